@@ -1,0 +1,79 @@
+# `make` builds the library and `tune`. The README explains `make run` and `make test`; mk/ holds the other targets.
+
+BUILD ?= build
+CUDA_HOME ?= $(or $(patsubst %/bin/nvcc,%,$(firstword $(wildcard /usr/local/cuda/bin/nvcc) $(shell command -v nvcc))),/usr)
+PREFIX ?= /usr/local
+LUA ?= lua5.4
+CFLAGS ?= -O2 -g
+
+VERSION := $(shell sed -n 's/^.define WT_VERSION "\(.*\)"/\1/p' runtime/include/warptune.h)
+SONAME := libwarptune.so.$(firstword $(subst ., ,$(VERSION)))
+FAMILIES := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tune/workloads/*/*.c)))))
+
+WARNINGS := -Wall -Wextra -Wshadow -Werror
+INCLUDES = -I. -Iruntime/include -idirafter $(CUDA_HOME)/include \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags lua5.4))
+DEFINES = -D_GNU_SOURCE -DWT_SHARE_FOLDER='"$(PREFIX)/share/warptune"' -DWT_CUDA_HOME='"$(CUDA_HOME)"' \
+	-D'WORKLOADS(X)=$(foreach family,$(FAMILIES),X($(family)))'
+# References must round as written, so nothing is fused.
+COMPILE = $(CC) -std=gnu11 -fPIC -fvisibility=hidden -ffp-contract=off -fopenmp $(WARNINGS) $(INCLUDES) $(DEFINES) \
+	$(CPPFLAGS) $(CFLAGS) -MMD -MP
+RUNTIME_LIBS = $(shell pkg-config --libs lua5.4 sqlite3) -lm -ldl -pthread
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+EMBEDDED := $(sort $(shell find gen templates -type f) $(wildcard results/*/policies.json))
+RUNTIME_SOURCES := $(call sources,runtime)
+WORKLOAD_SOURCES := $(call sources,tune/workloads)
+TUNE_SOURCES := $(filter-out tune/bench/%,$(call sources,tune))
+RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES)) $(BUILD)/obj/embedded.o
+TUNE_OBJECTS := $(call objects,$(TUNE_SOURCES))
+
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/libwarptune.so $(BUILD)/libwarptune.a $(if $(wildcard tune/main.c),$(BUILD)/tune)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) -c $< -o $@
+
+# Changes whenever a setting or the list of embedded files does, which no file's date would show.
+$(BUILD)/settings: FORCE
+	@mkdir -p $(@D)
+	@echo '$(PREFIX) $(CUDA_HOME) $(FAMILIES) $(EMBEDDED)' | cmp -s - $@ || \
+		echo '$(PREFIX) $(CUDA_HOME) $(FAMILIES) $(EMBEDDED)' >$@
+$(call objects,$(shell grep -rlE --include='*.c' 'WT_SHARE_FOLDER|WT_CUDA_HOME|WORKLOADS' runtime tune)): $(BUILD)/settings
+
+$(BUILD)/embedded.c: scripts/embed.lua $(EMBEDDED) $(BUILD)/settings
+	@$(LUA) scripts/embed.lua $(EMBEDDED) >$@
+
+$(BUILD)/obj/embedded.o: $(BUILD)/embedded.c
+	@mkdir -p $(@D)
+	@$(COMPILE) -c $< -o $@
+
+# Graphs call back into the library when they are destroyed, so it is never unloaded.
+$(BUILD)/libwarptune.so: $(RUNTIME_OBJECTS)
+	@echo "  LINK $@"
+	@$(CC) -shared -Wl,-soname,$(SONAME),-z,nodelete,-z,defs $(LDFLAGS) $^ $(RUNTIME_LIBS) -o $@
+	@ln -sf libwarptune.so $(BUILD)/$(SONAME)
+
+# One object with its internal symbols made local, since visibility hides nothing in an archive.
+$(BUILD)/libwarptune.a: $(RUNTIME_OBJECTS)
+	@echo "  LINK $@"
+	@$(LD) -r $^ -o $(BUILD)/obj/warptune.o
+	@objcopy --localize-hidden $(BUILD)/obj/warptune.o
+	@$(AR) rcs $@ $(BUILD)/obj/warptune.o
+
+$(BUILD)/tune: $(TUNE_OBJECTS) $(RUNTIME_OBJECTS)
+	@echo "  LINK $@"
+	@$(CC) -fopenmp $(LDFLAGS) $^ $(RUNTIME_LIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard mk/*.mk))
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

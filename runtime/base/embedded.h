@@ -1,0 +1,13 @@
+/* The files built into the library: gen/, templates/ and the shipped policies. scripts/embed.lua writes the table. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct wt_embedded_file {
+    const char *path; /* as in the source tree, such as "results/NAME/policies.json" */
+    const char *text; /* followed by a NUL */
+    size_t size;
+} wt_embedded_file;
+
+/* Sorted by path, and ended by an entry whose path is NULL. */
+extern const wt_embedded_file wt_embedded_files[];

@@ -1,0 +1,83 @@
+/* A problem: all that decides which kernel is best for a call. */
+#pragma once
+
+#include "runtime/base/hash.h"
+#include "warptune.h"
+
+enum {
+    WT_RECORD_SIZE = 256, /* holds any problem's or policy's text */
+    WT_LEAST_SIZE_CLASS = 10,
+    WT_GREATEST_SIZE_CLASS = 28,
+    WT_MAX_FIELDS = 20
+};
+
+/* The pieces of a user's own code. */
+typedef enum {
+    WT_TEXT_DECLARATIONS,
+    WT_TEXT_ITEM_STRUCT,
+    WT_TEXT_OUT_STRUCT,
+    WT_TEXT_OP,
+    WT_TEXT_IDENTITY,
+    WT_TEXT_MAP,
+    WT_TEXT_WHERE,
+    WT_TEXT_EQUAL,
+    WT_TEXT_COUNT
+} wt_text;
+
+/* "declarations", "item_struct" and so on. */
+extern const char *const wt_text_names[WT_TEXT_COUNT];
+
+/* A problem as the generator, the store and `tune` see it. Only its family looks inside `text`. */
+typedef struct wt_problem {
+    const char *family;
+    char text[WT_RECORD_SIZE]; /* sorted fields: "op=sum out=u64 type=u8"; a user's code stands as "code=HASH" */
+    int size_class;
+    const char *code[WT_TEXT_COUNT]; /* borrowed; NULL where there is none */
+} wt_problem;
+
+/* Class c holds the counts up to 2^c. The greatest holds all that are larger, too. */
+static inline int wt_size_class(uint64_t count) {
+    if (count <= 1ULL << WT_LEAST_SIZE_CLASS)
+        return WT_LEAST_SIZE_CLASS;
+    return count > 1ULL << WT_GREATEST_SIZE_CLASS ? WT_GREATEST_SIZE_CLASS : 64 - __builtin_clzll(count - 1);
+}
+
+/* A problem as a call builds it: quick to fill and to hash, and turned into text only when it is new. The family, the
+ * names and the words must be static strings, since their addresses are what is hashed. */
+typedef struct wt_signature {
+    const char *code[WT_TEXT_COUNT];
+    int field_count;
+    struct wt_hashed_fields {
+        wt_hash scope; /* the planner's: the handle's settings and the user's code */
+        uint64_t context;
+        const char *family;
+        int64_t size_class;
+        struct wt_field {
+            const char *name;
+            const char *word; /* NULL for a number */
+            int64_t number;
+        } fields[WT_MAX_FIELDS];
+    } hashed;
+} wt_signature;
+
+static inline void wt_start_signature(wt_signature *signature, const char *family, uint64_t count) {
+    __builtin_memset(signature->code, 0, sizeof signature->code);
+    signature->field_count = 0;
+    signature->hashed.family = family;
+    signature->hashed.size_class = wt_size_class(count);
+}
+
+static inline void wt_add_word(wt_signature *signature, const char *name, const char *word) {
+    signature->hashed.fields[signature->field_count++] = (struct wt_field){name, word, 0};
+}
+
+/* A field that is 0 or false is left out, so a new option does not rename the problems that do not use it. */
+static inline void wt_add_number(wt_signature *signature, const char *name, int64_t number) {
+    if (number)
+        signature->hashed.fields[signature->field_count++] = (struct wt_field){name, NULL, number};
+}
+
+/* Names the signature within this process, for one context and one set of a handle's settings. */
+wt_hash wt_signature_key(wt_signature *signature, wt_hash settings, uint64_t context);
+
+void wt_signature_problem(const wt_signature *signature, wt_problem *problem);

@@ -1,0 +1,41 @@
+/* What the planner needs of the store. Nothing here can fail a call: what cannot be read or written is logged and
+ * passed over, after a short wait at most. Any thread may call these. */
+#pragma once
+
+#include "runtime/cuda/compiler.h"
+#include "runtime/cuda/device.h"
+#include "runtime/plan/problem.h"
+
+/* Where a handle's files are. */
+typedef struct wt_store {
+    char *database;    /* NULL if there is nowhere to keep one */
+    char *cache;       /* likewise */
+    char *policy_path; /* files and folders of exports and bundles, between colons */
+    bool read_only;
+} wt_store;
+
+/* Settles the paths from the options, the environment and the XDG folders. It touches no file. */
+wt_status wt_store_init(wt_store *store, const wt_options *options);
+void wt_store_release(wt_store *store);
+
+typedef struct wt_stored_policy {
+    const char *policy;
+    const char *problem; /* what it was tuned for: the problem itself, or one that is alike */
+    int size_class;      /* and at which size */
+    const char *origin;  /* for people: "the database PATH", "shipped results for NAME" and so on */
+    bool tuned_here;     /* it is for this very problem and device, at a size class close by */
+} wt_stored_policy;
+
+/* Returns true to take the policy. Its strings last for the visit alone. */
+typedef bool wt_policy_visitor(void *context, const wt_stored_policy *stored);
+
+/* Offers stored policies, the best match first, until one is taken. Returns whether one was. */
+bool wt_visit_policies(const wt_store *store, const wt_device *device, const wt_problem *problem,
+                       wt_policy_visitor *visit, void *context);
+
+/* Notes, for `tune --observed`, a problem that had no policy tuned here. It never waits for a lock. */
+void wt_note_problem(const wt_store *store, const wt_device *device, const wt_problem *problem);
+
+/* Looks for a compiled kernel in the cache and the bundles. Returns "the cache" or "a bundle", or NULL for a miss. */
+const char *wt_find_image(const wt_store *store, wt_hash hash, wt_image *image);
+void wt_keep_image(const wt_store *store, wt_hash hash, const wt_image *image);

@@ -1,0 +1,43 @@
+// Hopper's bulk copies and the barriers that they complete. Addresses and sizes are multiples of 16 bytes.
+
+#ifdef __CUDACC__
+DEVICE u32 shared_address(const void *pointer) {
+    return (u32)__cvta_generic_to_shared(pointer);
+}
+
+DEVICE void ptx_barrier_init(u64 *barrier, u32 arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(arrivals) : "memory");
+}
+
+// Arrives, and makes the phase wait for so many more bytes of copies.
+DEVICE void ptx_barrier_arrive_expecting(u64 *barrier, u32 bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(barrier)), "r"(bytes)
+                 : "memory");
+}
+
+// Whether the phase of this parity is complete.
+DEVICE bool ptx_barrier_try_wait(u64 *barrier, u32 parity) {
+    u32 complete;
+    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+                 : "=r"(complete)
+                 : "r"(shared_address(barrier)), "r"(parity)
+                 : "memory");
+    return complete;
+}
+
+DEVICE void ptx_bulk_load(void *to_shared, const void *from, u32 bytes, u64 *barrier) {
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+                     shared_address(to_shared)),
+                 "l"(from), "r"(bytes), "r"(shared_address(barrier))
+                 : "memory");
+}
+
+DEVICE void ptx_bulk_prefetch(const void *from, u32 bytes) {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
+}
+
+// Orders this thread's plain accesses to shared memory before later bulk copies.
+DEVICE void ptx_fence_before_bulk() {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+#endif

@@ -1,0 +1,25 @@
+// Hopper's thread block clusters.
+
+#ifdef __CUDACC__
+// Every thread of the cluster arrives, then waits. Writes before an arrival are seen after the wait.
+DEVICE void ptx_cluster_arrive() {
+    asm volatile("barrier.cluster.arrive;" ::: "memory");
+}
+
+DEVICE void ptx_cluster_wait() {
+    asm volatile("barrier.cluster.wait;" ::: "memory");
+}
+
+DEVICE u32 ptx_cluster_rank() {
+    u32 rank;
+    asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+    return rank;
+}
+
+// The same place in the shared memory of the cluster's block `rank`, which must have started and not have ended.
+DEVICE void *ptx_map_shared(void *local, u32 rank) {
+    void *remote;
+    asm("mapa.u64 %0, %1, %2;" : "=l"(remote) : "l"(local), "r"(rank));
+    return remote;
+}
+#endif

@@ -1,0 +1,42 @@
+// Global memory beyond plain loads and stores.
+
+#ifdef __CUDACC__
+// For words that other blocks write or read while the kernel runs. Each is one indivisible access that skips L1.
+DEVICE u64 ptx_load_relaxed(const u64 *from) {
+    u64 word;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
+    return word;
+}
+
+DEVICE void ptx_store_relaxed(u64 *to, u64 word) {
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
+}
+
+// Two neighbouring words, 16-byte aligned. Each is indivisible; the pair is not.
+DEVICE void ptx_load_relaxed_pair(const u64 *from, u64 &first, u64 &second) {
+    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(first), "=l"(second) : "l"(from) : "memory");
+}
+
+DEVICE void ptx_store_relaxed_pair(u64 *to, u64 first, u64 second) {
+    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(to), "l"(first), "l"(second) : "memory");
+}
+
+// A vector that is read once, and so is kept out of L1.
+DEVICE uint4 ptx_load_once(const uint4 *from) {
+    uint4 words;
+    asm volatile("ld.global.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+                 : "l"(from)
+                 : "memory");
+    return words;
+}
+
+// Starts to bring the byte's line into L2.
+DEVICE void ptx_prefetch(const void *from) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(from));
+}
+
+DEVICE void ptx_sleep(u32 nanoseconds) {
+    asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds));
+}
+#endif

@@ -1,0 +1,143 @@
+/* A job: one case of a family at one count, with its data, its expected results and its device memory. `tune`, the
+ * tests and the benchmark all run the library through jobs.
+ *
+ * A case is a spec: fields as in a problem's text, such as "op=sum out=u64 type=u8", so that any problem without a
+ * user's code is a spec too. Further fields pick the data ("data=skewed") and are the family's own. */
+#pragma once
+
+#include "runtime/base/types.h"
+#include "runtime/plan/generator.h"
+
+enum { JOB_MAX_ARRAYS = 12, JOB_MAX_FIELDS = 32, JOB_MAX_COUNTS = 24 };
+
+typedef enum { JOB_INPUT = 1, JOB_OUTPUT = 2, JOB_IN_PLACE = JOB_INPUT | JOB_OUTPUT } job_role;
+
+typedef struct job_array {
+    const char *name; /* NULL for a slot that this case does not use */
+    job_role role;
+    wt_type type;
+    size_t item_size;
+    uint64_t length;
+    void *data;       /* an input's items, on the host */
+    void *expected;   /* an output's items, on the host */
+    uint64_t written; /* how many of them the call must write, at first `length`; the rest it must leave alone */
+    double tolerance; /* the relative error that a float may have; with 0, bits must match, but any NaN is any other */
+} job_array;
+
+typedef struct workload workload;
+
+typedef struct job {
+    const workload *family;
+    uint64_t count;
+    uint64_t seed;
+    job_array arrays[JOB_MAX_ARRAYS]; /* arrays[0] is the call's `in` */
+    void *state;                      /* the family's: `state_size` bytes, zeroed */
+    struct job_private *own;
+} job;
+
+/* A case of the matrix that `tune` and the benchmark cover. */
+typedef struct workload_case {
+    const char *name; /* "sum_u8_to_u64" */
+    const char *spec;
+    bool tuning_only; /* it keeps the tuner honest, and is no cell of the benchmark */
+} workload_case;
+
+/* What a family supplies, as `const workload FAMILY_workload` in tune/workloads/FAMILY/. */
+struct workload {
+    const char *name;
+    const workload_case *cases; /* ended by one with no name */
+    size_t state_size;
+    /* Reads the spec and declares the arrays. Quick at any count. */
+    wt_status (*define)(job *);
+    /* Writes the inputs' `data`, from the seed. */
+    void (*fill)(job *);
+    /* The CPU reference: writes the outputs' `expected` and `written`, from the inputs' `data`. */
+    void (*expect)(job *);
+    /* Makes the public call. `device[k]` is arrays[k] on the device, or NULL for an unused slot. */
+    wt_status (*call)(const job *, wt_handle *, void *const *device);
+    /* Optional, after `expect`: the bytes that the job must read, where that is less than all its inputs. */
+    uint64_t (*bytes_read)(const job *);
+};
+
+/* All the families, ended by NULL. */
+extern const workload *const workloads[];
+
+/* By name, in any letter case; NULL for none. */
+const workload *workload_named(const char *name);
+
+/* ---- For those who run jobs. Failures leave their message in wt_message(). */
+
+/* Defines a job, and allocates none of its arrays. A field of `spec` that nothing reads is refused; of two with one
+ * name the later counts. Any spec may have "offset=N", which moves array k by N * (k + 1) items off its alignment. */
+wt_status job_create(const workload *family, const char *spec, uint64_t count, uint64_t seed, job **made);
+void job_destroy(job *);
+
+/* The job's problem. It needs no GPU and no data, and the code that it points to lasts as long as the job. */
+wt_status job_problem(const job *, wt_problem *problem);
+
+/* Allocates and fills the inputs on the host, unless that is done. The caller may then change them, until job_upload.
+ */
+wt_status job_fill(job *);
+
+/* Fills, then puts `copies` sets of all the arrays into the current context, so that timed calls can rotate. */
+wt_status job_upload(job *, size_t copies);
+size_t job_copies(const job *);
+
+/* The device bytes of one copy. Known from job_create on. */
+uint64_t job_footprint(const job *);
+
+/* The arrays of one copy, by slot. */
+void job_device_arrays(const job *, size_t copy, void *device[JOB_MAX_ARRAYS]);
+
+/* Makes the call on one copy, and does not wait. */
+wt_status job_call(const job *, wt_handle *, size_t copy);
+
+/* Poisons the outputs of copy 0 and the bytes around them, and restores what is worked on in place. It waits. */
+wt_status job_reset(job *);
+
+/* Waits for the device, then holds copy 0 to the CPU reference. A wrong or stray write gives JOB_WRONG. */
+wt_status job_verify(job *);
+enum { JOB_WRONG = 100 };
+
+/* Reset, call and verify. */
+wt_status job_check(job *, wt_handle *);
+
+/* The bytes that the job must move. This runs the CPU reference, unless that is done. */
+wt_status job_traffic(job *, uint64_t *read, uint64_t *written);
+
+/* Counts where kernels break: none, one, and either side of a vector, a tile and a whole grid of tiles. All are at
+ * most `limit`. Returns how many it wrote. */
+size_t job_awkward_counts(const wt_geometry *, const wt_device *, uint64_t limit, uint64_t counts[JOB_MAX_COUNTS]);
+
+/* ---- For a family's `define` and `fill`. */
+
+/* A field of the spec, or `otherwise`. */
+const char *job_word(job *, const char *name, const char *otherwise);
+int64_t job_number(job *, const char *name, int64_t otherwise);
+
+/* A field that names a type. One that names none fails job_create. */
+wt_type job_type(job *, const char *name, wt_type otherwise);
+
+/* Which of `words`, ended by NULL, a field is: 0 if it is absent. Any other word fails job_create. */
+int job_choice(job *, const char *name, const char *const *words);
+
+/* Declares arrays[slot]. For WT_STRUCT, set `item_size` on what comes back. */
+job_array *job_declare(job *, int slot, const char *name, job_role role, wt_type type, uint64_t length);
+
+/* Random bits that depend on `seed` and `index` alone, so that fills can run in parallel. */
+static inline uint64_t job_random(uint64_t seed, uint64_t index) {
+    uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15 + seed * 0xd1b54a32d192ed03;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+}
+
+/* Likewise, uniform in [0, 1). */
+static inline double job_uniform(uint64_t seed, uint64_t index) {
+    return (double)(job_random(seed, index) >> 11) * 0x1p-53;
+}
+
+/* Item `index` of an array's `data` or `expected`. */
+static inline void *job_item(const job_array *array, void *items, uint64_t index) {
+    return (char *)items + index * array->item_size;
+}
