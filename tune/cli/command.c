@@ -1,0 +1,143 @@
+/* Finds the command to run, parses the options that commands share, and turns statuses into exit codes. */
+#include "tune/cli/command.h"
+
+#include "tune/cli/parse.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+extern const command *const first_command[] __asm__("__start_commands") __attribute__((weak));
+extern const command *const end_of_commands[] __asm__("__stop_commands") __attribute__((weak));
+
+static const command *command_named(const char *name) {
+    for (const command *const *each = first_command; each < end_of_commands; each++)
+        if (strcasecmp((*each)->name, name) == 0)
+            return *each;
+    return NULL;
+}
+
+char *list_commands(void) {
+    char *text = NULL;
+    size_t size;
+    FILE *list = open_memstream(&text, &size);
+    if (!list)
+        return NULL;
+    for (const command *const *each = first_command; each < end_of_commands; each++)
+        if ((*each)->summary)
+            fprintf(list, "  tune %-9s %s\n", (*each)->name, (*each)->summary);
+    fclose(list);
+    return text;
+}
+
+int run_command(int argc, char **argv) {
+    static char name[64] = "tune";
+    const command *chosen = argc > 1 && *argv[1] ? command_named(argv[1]) : NULL;
+    if (chosen) {
+        snprintf(name, sizeof name, "tune %s", chosen->name);
+        argc--;
+        argv++;
+    } else if (!(chosen = command_named(""))) {
+        return exit_code(wt_fail(WT_BAD_ARGUMENT, "name a command"));
+    }
+    argv[0] = program_invocation_short_name = name;
+    const int code = chosen->run(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return exit_code(wt_fail(WT_INTERNAL_ERROR, "cannot write the output: %s", strerror(errno)));
+    return code;
+}
+
+int exit_code(wt_status status) {
+    if (status == WT_OK)
+        return EXIT_SUCCESS;
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, wt_message());
+    switch (status) {
+    case WT_BAD_ARGUMENT:
+        return EXIT_BAD_INPUT;
+    case WT_NO_DRIVER:
+    case WT_NO_DEVICE:
+    case WT_NO_COMPILER:
+        return EXIT_NO_GPU;
+    case WT_STORE_ERROR:
+        return EXIT_STORE;
+    default:
+        return EXIT_FAILED;
+    }
+}
+
+void check_option(struct argp_state *state, const char *option, wt_status status) {
+    if (status != WT_OK)
+        argp_error(state, "%s: %s", option, wt_message());
+}
+
+enum { SHARED_KEYS = 0x7000, SHARED_COUNT = 5 };
+
+static const struct argp_option shared_list[SHARED_COUNT] = {
+    {"database", SHARED_KEYS + OPTION_DATABASE, "FILE", 0,
+     "The tuning database (default: WARPTUNE_DB, or in the XDG data folder)", 0},
+    {"cache", SHARED_KEYS + OPTION_CACHE, "FILE", 0,
+     "The kernel cache (default: WARPTUNE_CACHE, or in the XDG cache folder)", 0},
+    {"device", SHARED_KEYS + OPTION_DEVICE, "N", 0, "Which GPU, counting from 0", 0},
+    {"arch", SHARED_KEYS + OPTION_ARCH, "sm_NN", 0, "An architecture, in place of a GPU", 0},
+    {"json", SHARED_KEYS + OPTION_JSON, NULL, 0, "Print the result as JSON", 0},
+};
+
+static wt_status parse_path(const char *text, const char **path) {
+    *path = text;
+    return *text ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "the file's name is empty");
+}
+
+static error_t parse_shared(int key, char *arg, struct argp_state *state) {
+    shared_options *shared = state->input;
+    switch (key) {
+    case SHARED_KEYS + OPTION_DATABASE:
+        check_option(state, "--database", parse_path(arg, &shared->library.database));
+        return 0;
+    case SHARED_KEYS + OPTION_CACHE:
+        check_option(state, "--cache", parse_path(arg, &shared->library.cache));
+        return 0;
+    case SHARED_KEYS + OPTION_DEVICE:
+        check_option(state, "--device", parse_number(arg, 0, INT_MAX, &shared->device));
+        return 0;
+    case SHARED_KEYS + OPTION_ARCH:
+        check_option(state, "--arch", parse_arch(arg, &shared->arch));
+        return 0;
+    case SHARED_KEYS + OPTION_JSON:
+        shared->json = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+/* Hands each of the two child parsers its input. */
+static error_t share_inputs(int key, char *arg, struct argp_state *state) {
+    (void)arg;
+    if (key != ARGP_KEY_INIT)
+        return ARGP_ERR_UNKNOWN;
+    void **inputs = (void **)state->input;
+    state->child_inputs[0] = inputs[0];
+    state->child_inputs[1] = inputs[1];
+    return 0;
+}
+
+void parse_command(const struct argp *parser, unsigned wanted, int argc, char **argv, void *input,
+                   shared_options *shared) {
+    struct argp_option options[SHARED_COUNT + 1] = {0};
+    for (int from = 0, to = 0; from < SHARED_COUNT; from++)
+        if (wanted & (unsigned)(shared_list[from].key - SHARED_KEYS))
+            options[to++] = shared_list[from];
+    const struct argp shared_parser = {.options = options, .parser = parse_shared};
+    const struct argp_child children[] = {{.argp = parser}, {.argp = &shared_parser, .group = 9}, {0}};
+    const struct argp whole = {.parser = share_inputs, .children = children};
+    void *inputs[] = {input, shared};
+    *shared = (shared_options){0};
+    argp_program_version = "tune (warptune) " WT_VERSION;
+    argp_err_exit_status = EXIT_BAD_INPUT;
+    const error_t error = argp_parse(&whole, argc, argv, 0, NULL, (void *)inputs);
+    if (error)
+        exit(exit_code(wt_fail(WT_BAD_ARGUMENT, "%s", strerror(error))));
+}
