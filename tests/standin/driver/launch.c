@@ -1,0 +1,126 @@
+/* Launches, with the limits that a GPU puts on them, and occupancy. */
+#include "driver.h"
+
+enum { MAX_ARGUMENT_BYTES = 4096, ARGUMENT_ALIGNMENT = 16, PORTABLE_CLUSTER = 8 };
+
+/* The arguments are copied, so a graph keeps them as they were. Only the part in use is queued. */
+typedef struct {
+    CUfunction function;
+    engine_launch launch;
+    _Alignas(ARGUMENT_ALIGNMENT) unsigned char arguments[MAX_ARGUMENT_BYTES];
+} frozen_launch;
+
+static size_t argument_offset(const standin_kernel *kernel, unsigned index) {
+    size_t offset = 0;
+    for (unsigned i = 0; i < index; i++)
+        offset += roundup((size_t)kernel->parameter_bytes[i], ARGUMENT_ALIGNMENT);
+    return offset;
+}
+
+static CUresult run_launch(const operation *work) {
+    const frozen_launch *frozen = (const frozen_launch *)work->payload;
+    TRY(check_function(frozen->function)); /* a graph may outlive its module */
+    engine_launch launch = frozen->launch;
+    for (unsigned i = 0; i < launch.kernel.parameter_count; i++)
+        launch.parameters[i] = (void *)(frozen->arguments + argument_offset(&launch.kernel, i));
+    const engine_outcome outcome = engine_run(&launch, machine.watchdog);
+    REQUIRE(outcome != ENGINE_STUCK, LAUNCH_TIMEOUT);
+    REQUIRE(outcome != ENGINE_FAULT, LAUNCH_FAILED);
+    return CUDA_SUCCESS;
+}
+
+static int blocks_per_sm(CUfunction function, long threads, size_t dynamic_bytes) {
+    if (threads < 1 || threads > 1024 || dynamic_bytes > (size_t)function->max_dynamic_bytes)
+        return 0;
+    const int reserved = device_attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK);
+    const int shared = MAX(1, function->static_bytes + (int)dynamic_bytes + reserved);
+    const int by_shared = device_attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) / shared;
+    const int by_threads =
+        device_attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / (int)roundup(threads, 32);
+    return MIN(MIN(by_shared, by_threads), device_attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR));
+}
+
+static long resident_blocks(CUfunction function, const CUlaunchConfig *config) {
+    const long threads = (long)config->blockDimX * config->blockDimY * config->blockDimZ;
+    return (long)blocks_per_sm(function, threads, config->sharedMemBytes) * function->context->sm_count;
+}
+
+static CUresult read_attributes(CUfunction function, const CUlaunchConfig *config, engine_launch *launch) {
+    launch->cluster = 1;
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        const CUlaunchAttribute *attribute = &config->attrs[i];
+        if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+            launch->cooperative = attribute->value.cooperative;
+        if (attribute->id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+            continue;
+        REQUIRE(machine.arch >= 90 && attribute->value.clusterDim.y * attribute->value.clusterDim.z == 1,
+                NOT_SUPPORTED);
+        launch->cluster = attribute->value.clusterDim.x;
+    }
+    const unsigned most = function->large_clusters ? ENGINE_MAX_CLUSTER : PORTABLE_CLUSTER;
+    REQUIRE(launch->cluster >= 1 && launch->cluster <= most && config->gridDimX % launch->cluster == 0,
+            INVALID_CLUSTER_SIZE);
+    return CUDA_SUCCESS;
+}
+
+static CUresult launch_kernel(const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra) {
+    CUstream stream = config->hStream;
+    TRY(find_stream(&stream));
+    TRY(check_function(function));
+    REQUIRE(function->context == stream->context, INVALID_HANDLE);
+    REQUIRE(!extra, NOT_SUPPORTED);
+    frozen_launch frozen;
+    const standin_kernel *kernel = &function->kernel;
+    frozen.function = function;
+    frozen.launch = (engine_launch){.kernel = *kernel,
+                                    .name = function->name,
+                                    .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
+                                    .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
+                                    .dynamic_bytes = config->sharedMemBytes};
+    TRY(read_attributes(function, config, &frozen.launch));
+
+    REQUIRE(config->gridDimY <= UINT16_MAX && config->gridDimZ <= UINT16_MAX, INVALID_VALUE);
+    const unsigned long long blocks = (unsigned long long)config->gridDimX * config->gridDimY * config->gridDimZ;
+    const unsigned long long room = (unsigned long long)resident_blocks(function, config);
+    REQUIRE(blocks >= 1 && blocks <= INT32_MAX && room, INVALID_VALUE);
+    REQUIRE(!frozen.launch.cooperative || blocks <= room, COOPERATIVE_LAUNCH_TOO_LARGE);
+
+    const size_t argument_bytes = argument_offset(kernel, kernel->parameter_count);
+    REQUIRE(argument_bytes <= MAX_ARGUMENT_BYTES && (parameters || !kernel->parameter_count), INVALID_VALUE);
+    for (unsigned i = 0; i < kernel->parameter_count; i++)
+        memcpy(frozen.arguments + argument_offset(kernel, i), parameters[i], kernel->parameter_bytes[i]);
+    TRY(submit(stream, run_launch, &frozen, offsetof(frozen_launch, arguments) + argument_bytes));
+    counts.launches++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra) {
+    ENTER(NEEDS_INIT);
+    return launch_kernel(config, function, parameters, extra);
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream, void **parameters,
+                        void **extra) {
+    ENTER(NEEDS_INIT);
+    const CUlaunchConfig config = {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, NULL, 0};
+    return launch_kernel(&config, function, parameters, extra);
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads, size_t bytes) {
+    ENTER(NEEDS_CONTEXT);
+    TRY(check_function(function));
+    *blocks = blocks_per_sm(function, threads, bytes);
+    return CUDA_SUCCESS;
+}
+
+/* One cluster of any allowed size fits, as on a real GPU, although the stand-in has fewer SMs than that takes. */
+CUresult cuOccupancyMaxActiveClusters(int *clusters, CUfunction function, const CUlaunchConfig *config) {
+    ENTER(NEEDS_CONTEXT);
+    TRY(check_function(function));
+    engine_launch launch = {0};
+    TRY(read_attributes(function, config, &launch));
+    const long room = resident_blocks(function, config);
+    *clusters = (int)MAX(room > 0, room / launch.cluster);
+    return CUDA_SUCCESS;
+}
