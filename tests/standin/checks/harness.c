@@ -24,7 +24,9 @@ char *compile(const char *source, const char *arch_option, nvrtcResult expected)
 static void load_kernels(void) {
     static char source[1 << 16];
     FILE *file = fopen("tests/standin/checks/kernels.cu", "r");
-    assert_true(file && fread(source, 1, sizeof source - 1, file) && fclose(file) == 0);
+    assert_non_null(file);
+    assert_true(fread(source, 1, sizeof source - 1, file) > 0);
+    fclose(file);
     char *image = compile(source, "--gpu-architecture=sm_90", NVRTC_SUCCESS);
     assert_success(cuModuleLoadData(&module, image));
     free(image);

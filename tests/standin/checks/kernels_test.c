@@ -14,6 +14,7 @@ typedef struct {
 /* A sanitizer ends the process, so the kernel runs in a child. Returns whether it ran cleanly. */
 static int run_in_child(const char *name, unsigned planted, char *report, size_t room) {
     FILE *log = tmpfile();
+    assert_non_null(log);
     const pid_t child = fork();
     if (child == 0) {
         dup2(fileno(log), STDERR_FILENO);

@@ -26,8 +26,12 @@ typedef struct {
     unsigned char *static_begin, *static_end;
 } standin_kernel;
 
-/* Ends the kernel with a sticky error, and says why on stderr. */
-void standin_fault(const char *reason);
+/* Ends the kernel with a sticky error, and says why on stderr. A kernel is not told that it never returns, since ASan
+ * would then try to clean a stack that it does not know. */
+#ifndef __cplusplus
+_Noreturn
+#endif
+    void standin_fault(const char *reason);
 /* Lets every other thread run first. Each turn of a spin loop must reach this. */
 void standin_yield(void);
 /* May switch to any other thread. It goes before whatever another block could observe. */

@@ -36,7 +36,7 @@ static bool must_precede(const operation *earlier, const operation *later) {
            (implied && earlier->context == later->context);
 }
 
-/* The search stops at the stream's previous operation only if that one covers the rest: `last` waits for no event. */
+/* The stream's previous operation brings in all that came before it, except an event that `last` waits for. */
 static void need_predecessors(operation *last) {
     for (operation *work = last; (work = TAILQ_PREV(work, operation_list, link));) {
         work->needed |= must_precede(work, last);

@@ -49,8 +49,8 @@ static void end_thread(void) {
     running.block->alive--;
     running.block->cluster->cluster_alive--;
     release_waiters_of_ended_thread();
-    if (!running.block->alive)
-        retire_block();
+    if (!running.block->alive && running.block->copy_count)
+        standin_fault("a block ended with a bulk copy that no thread waited for");
 }
 
 /* Threads that never wait share one stack, one after another. */
@@ -119,4 +119,5 @@ void run_fibers(void) {
 void leave_fibers(void) {
     void *abandoned;
     switch_stack(&abandoned, launcher);
+    __builtin_unreachable();
 }

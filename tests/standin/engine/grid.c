@@ -88,10 +88,8 @@ void switch_block(void) {
         running.block = NULL;
     }
     block_state *next = choose_block();
-    if (!next) {
-        end_kernel(ENGINE_DONE, NULL);
-        return;
-    }
+    if (!next)
+        end_kernel(ENGINE_DONE, "it ended");
     wake_nappers(next);
     if (next != running.block)
         swap_static_shared(running.block, next);
@@ -102,14 +100,9 @@ void switch_block(void) {
     standin_dynamic_shared = next->dynamic;
 }
 
-void retire_block(void) {
-    if (running.block->copy_count)
-        standin_fault("a block ended with a bulk copy that no thread waited for");
-}
-
 void end_kernel(engine_outcome outcome, const char *reason) {
-    ending = outcome;
     ending_reason = reason;
+    ending = outcome;
     leave_fibers();
 }
 

@@ -98,10 +98,8 @@ int standin_is_shared(const void *address, unsigned long bytes) {
 
 unsigned standin_shared_address(const void *pointer) {
     const block_state *block = owner_of(pointer, 0);
-    if (!block) {
+    if (!block)
         standin_fault("a pointer that is not into shared memory was used as one");
-        return 0;
-    }
     const unsigned rank = block == running.block ? 0 : (block->rank + 1) << RANK_SHIFT;
     if (within(pointer, 0, block->dynamic, running.launch->dynamic_bytes))
         return rank | DYNAMIC_BIT | (unsigned)((const unsigned char *)pointer - block->dynamic);

@@ -78,12 +78,11 @@ static inline void wake_lanes(block_state *block, warp_state *warp, uint32_t lan
 
 /* grid.c */
 void switch_block(void); /* to one that has a ready thread; ends the kernel if none can have one */
-void retire_block(void);
-void end_kernel(engine_outcome outcome, const char *reason);
+_Noreturn void end_kernel(engine_outcome outcome, const char *reason);
 
 /* fibers.c */
 void run_fibers(void);
-void leave_fibers(void);
+_Noreturn void leave_fibers(void);
 void wait_until_woken(void);
 
 /* sync.c */
