@@ -24,8 +24,8 @@ typedef struct timed {
 typedef struct timer timer;
 
 /* The timer's own kernels are cached in `store`, which may be NULL. */
-wt_status timer_create(const wt_store *store, timer **made);
-void timer_destroy(timer *);
+wt_status timer_open(const wt_store *store, timer **made);
+void timer_close(timer *);
 
 /* The stream that every call is given, for wt_options. It does not wait for the default stream. */
 CUstream timer_stream(const timer *);

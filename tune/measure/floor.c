@@ -1,0 +1,146 @@
+/* Finds the shape in which the traffic kernel moves a job's bytes fastest. */
+#include "tune/measure/floor.h"
+
+#include "tune/measure/probe.h"
+#include "tune/measure/summary.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { DEPTHS = 4, ALIGNMENT = 256, FINALISTS = 4, MOST_SAMPLES = 9 };
+
+static const struct shape {
+    unsigned depth; /* a thread has 2^depth vectors in flight */
+    unsigned threads;
+    unsigned blocks_per_sm; /* 0 for a block to each tile */
+    bool dependent;         /* where the device can */
+} shapes[] = {
+    {0, 64, 0, true},  {0, 128, 0, true},  {0, 256, 0, true},  {0, 512, 0, true},  {1, 128, 0, true},
+    {1, 256, 0, true}, {1, 512, 0, true},  {2, 128, 0, true},  {2, 256, 0, true},  {2, 512, 0, true},
+    {3, 256, 0, true}, {2, 256, 4, true},  {2, 512, 2, true},  {2, 512, 4, true},  {3, 256, 4, true},
+    {3, 512, 1, true}, {1, 1024, 2, true}, {0, 128, 0, false}, {0, 256, 0, false}, {2, 256, 0, false},
+};
+enum { SHAPE_COUNT = sizeof shapes / sizeof *shapes };
+
+/* One shape, cut to the bytes at hand. */
+typedef struct candidate {
+    const floor_probe *owner;
+    const probe *kernel;
+    probe_grid grid;
+    traffic_args args;
+    double microseconds;
+} candidate;
+
+struct floor_probe {
+    timer *clock;
+    wt_device device;
+    probe kernels[DEPTHS];
+    CUdeviceptr memory; /* all zeros: `copies` inputs, each followed by its output */
+    uint64_t capacity, input_bytes, copy_bytes;
+    size_t copies;
+    candidate candidates[SHAPE_COUNT];
+};
+
+static bool has_dependent_launch(const floor_probe *self) {
+    return self->device.arch >= 90;
+}
+
+wt_status floor_create(timer *clock, const wt_store *store, floor_probe **made) {
+    floor_probe *self = *made = calloc(1, sizeof *self);
+    if (!self)
+        return wt_fail(WT_OUT_OF_MEMORY, "no memory for the floor's probe");
+    self->clock = clock;
+    wt_status status = wt_current_device(&self->device);
+    for (int depth = 0; depth < DEPTHS && status == WT_OK; depth++)
+        status = probe_load(&self->kernels[depth], store, "traffic", 1U << depth, has_dependent_launch(self));
+    if (status != WT_OK) {
+        floor_destroy(self);
+        *made = NULL;
+    }
+    return status;
+}
+
+static void release_memory(floor_probe *self) {
+    if (self->memory) {
+        wt_cuda.StreamSynchronize(timer_stream(self->clock));
+        wt_cuda.MemFree(self->memory);
+    }
+    self->memory = self->capacity = 0;
+}
+
+void floor_destroy(floor_probe *self) {
+    if (!self)
+        return;
+    release_memory(self);
+    for (int depth = 0; depth < DEPTHS; depth++)
+        probe_unload(&self->kernels[depth]);
+    free(self);
+}
+
+static wt_status lay_out_memory(floor_probe *self, timer_mode mode, uint64_t read, uint64_t written) {
+    self->input_bytes = roundup(read, ALIGNMENT);
+    self->copy_bytes = self->input_bytes + roundup(MAX(written, 1), ALIGNMENT);
+    self->copies = mode == TIMER_STREAM ? timer_copies(self->clock, self->copy_bytes) : 1;
+    const uint64_t bytes = self->copies * self->copy_bytes;
+    if (bytes <= self->capacity)
+        return WT_OK;
+    release_memory(self);
+    WT_TRY(WT_CUDA(MemAlloc, &self->memory, bytes));
+    WT_TRY(WT_CUDA(MemsetD8Async, self->memory, 0, bytes, timer_stream(self->clock)));
+    self->capacity = bytes;
+    return WT_OK;
+}
+
+static wt_status launch_candidate(void *context, CUstream stream, size_t copy) {
+    candidate *self = context;
+    const CUdeviceptr start = self->owner->memory + copy * self->owner->copy_bytes;
+    self->args.in = wt_pointer(start);
+    self->args.out = wt_pointer(start + self->owner->input_bytes);
+    return probe_launch(self->kernel, self->grid, stream, &self->args);
+}
+
+/* Returns how many there are. A shape whose grid would hold every tile is the same as one with a block to each. */
+static size_t list_candidates(floor_probe *self, uint64_t read, uint64_t written) {
+    size_t count = 0;
+    for (const struct shape *shape = shapes; shape < shapes + SHAPE_COUNT; shape++) {
+        const probe *kernel = &self->kernels[shape->depth];
+        const traffic_args args = probe_tiles(kernel, shape->threads, read, written);
+        const unsigned blocks = shape->blocks_per_sm * (unsigned)self->device.sm_count;
+        const probe_grid grid = {blocks ? blocks : args.tiles, shape->threads,
+                                 shape->dependent && has_dependent_launch(self)};
+        if (blocks < args.tiles)
+            self->candidates[count++] = (candidate){self, kernel, grid, args, 0};
+    }
+    return count;
+}
+
+static int by_time(const void *left, const void *right) {
+    const double a = ((const candidate *)left)->microseconds, b = ((const candidate *)right)->microseconds;
+    return (a > b) - (a < b);
+}
+
+/* Times the first `count` candidates, and sorts them with the fastest first. */
+static wt_status race(floor_probe *self, timer_mode mode, size_t count, size_t samples) {
+    timed subjects[SHAPE_COUNT] = {0};
+    double microseconds[SHAPE_COUNT * MOST_SAMPLES];
+    for (size_t k = 0; k < count; k++)
+        subjects[k] = (timed){launch_candidate, &self->candidates[k], self->copies};
+    WT_TRY(timer_measure(self->clock, mode, subjects, count, samples, microseconds));
+    for (size_t k = 0; k < count; k++)
+        self->candidates[k].microseconds = summarise_samples(&microseconds[k * samples], samples).median;
+    qsort(self->candidates, count, sizeof(candidate), by_time);
+    return WT_OK;
+}
+
+wt_status floor_fit(floor_probe *self, timer_mode mode, uint64_t read, uint64_t written, timed *fastest) {
+    WT_TRY(lay_out_memory(self, mode, read, written));
+    const size_t count = list_candidates(self, read, written);
+    for (size_t k = 0; k < count; k++)
+        WT_TRY(launch_candidate(&self->candidates[k], timer_stream(self->clock), 0));
+
+    /* A stream sample is a mean of many calls already. */
+    WT_TRY(race(self, mode, count, mode == TIMER_COLD ? 3 : 1));
+    WT_TRY(race(self, mode, FINALISTS, mode == TIMER_COLD ? MOST_SAMPLES : 3));
+    *fastest = (timed){launch_candidate, &self->candidates[0], self->copies};
+    return WT_OK;
+}

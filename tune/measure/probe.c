@@ -1,0 +1,84 @@
+/* Puts a probe's source together from the embedded files, compiles, loads and launches it. */
+#include "tune/measure/probe.h"
+
+#include "runtime/base/embedded.h"
+#include "runtime/plan/choice.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* A tile's share starts on a line of its own. */
+enum { LINE_VECTORS = 8 };
+
+static const char *embedded_text(const char *path) {
+    const wt_embedded_file *file = wt_embedded_files;
+    while (file->path && strcmp(file->path, path) != 0)
+        file++;
+    return file->path ? file->text : "#error a probe's file is not embedded";
+}
+
+/* To the compiler, the one Lua condition in launch.cu is a comment, so that file is left out where it would not hold.
+ */
+static char *probe_source(const char *name, unsigned vectors, bool dependent) {
+    char path[64], *source = NULL;
+    snprintf(path, sizeof path, "templates/probes/%s.cu", name);
+    const int length = asprintf(
+        &source,
+        "#define DEVICE __device__ __forceinline__\n#define VECTORS %u\n#define DEPENDENT_LAUNCH %d\n%s%s%s%s%s",
+        vectors, dependent, embedded_text("templates/common/args.h"), embedded_text("templates/probes/args.h"),
+        embedded_text("templates/arch/memory.cu"), dependent ? embedded_text("templates/arch/launch.cu") : "",
+        embedded_text(path));
+    return length < 0 ? NULL : source;
+}
+
+static wt_status obtain_image(const wt_store *store, char *source, int arch, wt_image *image) {
+    if (!store)
+        return wt_compile(source, arch, image);
+    wt_kernel kernel = {.source = source, .hash = wt_hash_more(wt_hash_bytes(&arch, sizeof arch), source)};
+    for (const char *const *option = wt_compile_options; *option; option++)
+        kernel.hash = wt_hash_more(kernel.hash, *option);
+    const char *origin = NULL;
+    return wt_obtain_image(store, &kernel, arch, image, &origin);
+}
+
+wt_status probe_load(probe *self, const wt_store *store, const char *name, unsigned vectors, bool dependent) {
+    wt_device device;
+    WT_TRY(wt_current_device(&device));
+    char *source = probe_source(name, vectors, dependent);
+    if (!source)
+        return wt_fail(WT_OUT_OF_MEMORY, "no memory for the source of the %s kernel", name);
+
+    wt_image image = {0};
+    self->vectors = vectors;
+    wt_status status = obtain_image(store, source, device.arch, &image);
+    if (status == WT_OK)
+        status = WT_CUDA(ModuleLoadData, &self->module, image.bytes);
+    if (status == WT_OK)
+        status = WT_CUDA(ModuleGetFunction, &self->function, self->module, WT_KERNEL_PREFIX "probe");
+    free(image.bytes);
+    free(source);
+    return status;
+}
+
+void probe_unload(probe *self) {
+    if (self->module)
+        wt_cuda.ModuleUnload(self->module);
+}
+
+wt_status probe_launch(const probe *self, probe_grid grid, CUstream stream, void *args) {
+    CUlaunchAttribute dependent = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                   .value.programmaticStreamSerializationAllowed = 1};
+    const CUlaunchConfig config = {grid.blocks, 1, 1, grid.threads, 1, 1, 0, stream, &dependent, grid.dependent};
+    return WT_CUDA(LaunchKernelEx, &config, self->function, &args, NULL);
+}
+
+traffic_args probe_tiles(const probe *self, unsigned threads, uint64_t read, uint64_t written) {
+    traffic_args args = {.read = howmany(read, PROBE_VECTOR_BYTES), .written = howmany(written, PROBE_VECTOR_BYTES)};
+    const u64 tile_vectors = (u64)threads * self->vectors, longer = MAX(MAX(args.read, args.written), 1);
+    args.tiles = (u32)howmany(longer, tile_vectors);
+    args.read_per_tile = (u32)roundup(howmany(args.read * tile_vectors, longer), LINE_VECTORS);
+    args.written_per_tile = (u32)roundup(howmany(args.written * tile_vectors, longer), LINE_VECTORS);
+    return args;
+}

@@ -1,0 +1,168 @@
+/* Times calls with a cold L2 between two events, or back to back by the wall clock. */
+#include "tune/measure/timer.h"
+
+#include "tune/measure/probe.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
+
+enum {
+    L2_MULTIPLE = 4, /* L2 does not evict in strict order, so reading it once over would leave some of it */
+    FLUSH_THREADS = 256,
+    FLUSH_VECTORS = 4,
+    BATCH = 32, /* cold samples behind one gate: queued long before it gives way */
+    LEAST_CALLS = 4,
+    MOST_CALLS = 256, /* in a stream sample, and so the most copies that one can use */
+    STREAM_SAMPLE_MICROSECONDS = 2500
+};
+
+const char *const timer_mode_names[TIMER_MODE_COUNT] = {"cold", "stream"};
+
+struct timer {
+    CUstream stream;
+    probe gate, flush;
+    volatile u32 *gate_open;
+    uint64_t flush_bytes;
+    CUdeviceptr flush_memory;
+    CUevent events[BATCH][2];
+};
+
+double timer_now_microseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
+}
+
+/* By reading, since lines left dirty would make the timed call pay for writing them back. */
+static wt_status flush_l2(timer *self) {
+    traffic_args args = probe_tiles(&self->flush, FLUSH_THREADS, self->flush_bytes, 0);
+    args.in = args.out = wt_pointer(self->flush_memory);
+    return probe_launch(&self->flush, (probe_grid){args.tiles, FLUSH_THREADS, false}, self->stream, &args);
+}
+
+static wt_status launch_gate(timer *self, bool open) {
+    *self->gate_open = open;
+    return probe_launch(&self->gate, (probe_grid){1, 1, false}, self->stream, &(gate_args){self->gate_open});
+}
+
+static wt_status set_up(timer *self, const wt_store *store) {
+    wt_device device;
+    WT_TRY(wt_current_device(&device));
+    self->flush_bytes = roundup((uint64_t)device.l2_bytes * L2_MULTIPLE, PROBE_VECTOR_BYTES);
+    WT_TRY(WT_CUDA(StreamCreate, &self->stream, CU_STREAM_NON_BLOCKING));
+    WT_TRY(WT_CUDA(MemHostAlloc, (void **)&self->gate_open, sizeof(u32), CU_MEMHOSTALLOC_DEVICEMAP));
+    WT_TRY(WT_CUDA(MemAlloc, &self->flush_memory, self->flush_bytes));
+    WT_TRY(WT_CUDA(MemsetD8Async, self->flush_memory, 0, self->flush_bytes, self->stream));
+    for (int k = 0; k < 2 * BATCH; k++)
+        WT_TRY(WT_CUDA(EventCreate, &self->events[k / 2][k % 2], CU_EVENT_DEFAULT));
+    WT_TRY(probe_load(&self->gate, store, "gate", 0, false));
+    WT_TRY(probe_load(&self->flush, store, "traffic", FLUSH_VECTORS, false));
+
+    /* A kernel's first launch may wait for those that are running, so it must not come behind a shut gate. */
+    WT_TRY(launch_gate(self, true));
+    WT_TRY(flush_l2(self));
+    return WT_CUDA(StreamSynchronize, self->stream);
+}
+
+wt_status timer_open(const wt_store *store, timer **made) {
+    *made = calloc(1, sizeof **made);
+    if (!*made)
+        return wt_fail(WT_OUT_OF_MEMORY, "no memory for a timer");
+    const wt_status status = set_up(*made, store);
+    if (status != WT_OK) {
+        timer_close(*made);
+        *made = NULL;
+    }
+    return status;
+}
+
+void timer_close(timer *self) {
+    if (!self)
+        return;
+    if (self->stream) {
+        wt_cuda.StreamSynchronize(self->stream);
+        wt_cuda.StreamDestroy(self->stream);
+    }
+    for (int k = 0; k < 2 * BATCH && self->events[k / 2][k % 2]; k++)
+        wt_cuda.EventDestroy(self->events[k / 2][k % 2]);
+    probe_unload(&self->gate);
+    probe_unload(&self->flush);
+    if (self->flush_memory)
+        wt_cuda.MemFree(self->flush_memory);
+    if (self->gate_open)
+        wt_cuda.MemFreeHost((void *)self->gate_open);
+    free(self);
+}
+
+CUstream timer_stream(const timer *self) {
+    return self->stream;
+}
+
+size_t timer_copies(const timer *self, uint64_t footprint) {
+    return MIN(howmany(self->flush_bytes, MAX(footprint, 1)), MOST_CALLS);
+}
+
+static wt_status queue_cold_sample(timer *self, const timed *subject, CUevent events[2]) {
+    WT_TRY(flush_l2(self));
+    WT_TRY(WT_CUDA(EventRecord, events[0], self->stream));
+    WT_TRY(subject->call(subject->context, self->stream, 0));
+    return WT_CUDA(EventRecord, events[1], self->stream);
+}
+
+/* Turn t is sample t / subject_count of subject t % subject_count. */
+static wt_status run_cold_batch(timer *self, const timed *subjects, size_t subject_count, size_t first_turn,
+                                size_t turns) {
+    wt_status status = launch_gate(self, false);
+    for (size_t k = 0; k < turns && status == WT_OK; k++)
+        status = queue_cold_sample(self, &subjects[(first_turn + k) % subject_count], self->events[k]);
+    *self->gate_open = true;
+    const CUresult ended = wt_cuda.StreamSynchronize(self->stream);
+    return status != WT_OK ? status : wt_driver_status(ended, "cuStreamSynchronize");
+}
+
+static wt_status measure_cold(timer *self, const timed *subjects, size_t subject_count, size_t samples,
+                              double *microseconds) {
+    const size_t turns = subject_count * samples;
+    for (size_t turn = 0; turn < turns; turn++) {
+        if (turn % BATCH == 0)
+            WT_TRY(run_cold_batch(self, subjects, subject_count, turn, MIN(turns - turn, BATCH)));
+        float milliseconds = 0;
+        WT_TRY(WT_CUDA(EventElapsedTime, &milliseconds, self->events[turn % BATCH][0], self->events[turn % BATCH][1]));
+        microseconds[turn % subject_count * samples + turn / subject_count] = milliseconds * 1e3;
+    }
+    return WT_OK;
+}
+
+/* L2 starts cold, so a copy that the loop meets only once is not in it, however small the copies are. */
+static wt_status time_loop(timer *self, const timed *subject, size_t calls, double *microseconds_a_call) {
+    WT_TRY(flush_l2(self));
+    WT_TRY(WT_CUDA(StreamSynchronize, self->stream));
+    const double start = timer_now_microseconds();
+    for (size_t call = 0; call < calls; call++)
+        WT_TRY(subject->call(subject->context, self->stream, call % MAX(subject->copies, 1)));
+    WT_TRY(WT_CUDA(StreamSynchronize, self->stream));
+    *microseconds_a_call = (timer_now_microseconds() - start) / (double)calls;
+    return WT_OK;
+}
+
+/* Each sample's length comes from the one before, and the first's from a short trial. */
+static wt_status measure_stream(timer *self, const timed *subjects, size_t subject_count, size_t samples,
+                                double *microseconds) {
+    for (size_t turn = 0; turn < subject_count * samples; turn++) {
+        const timed *subject = &subjects[turn % subject_count];
+        double *sample = &microseconds[turn % subject_count * samples + turn / subject_count];
+        if (turn < subject_count)
+            WT_TRY(time_loop(self, subject, 2, sample));
+        else
+            *sample = sample[-1];
+        const double calls = MIN(MAX(STREAM_SAMPLE_MICROSECONDS / *sample, LEAST_CALLS), MOST_CALLS);
+        WT_TRY(time_loop(self, subject, (size_t)calls, sample));
+    }
+    return WT_OK;
+}
+
+wt_status timer_measure(timer *self, timer_mode mode, const timed *subjects, size_t subject_count, size_t samples,
+                        double *microseconds) {
+    return (mode == TIMER_COLD ? measure_cold : measure_stream)(self, subjects, subject_count, samples, microseconds);
+}
