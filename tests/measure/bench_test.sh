@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# The benchmark on the CPU stand-in, with a planted baseline in CUB's place.
+set -euo pipefail
+program=$(realpath "${BUILD:-build}/tests/bench")
+on_cpu=$(realpath tests/on-cpu)
+BUILD=$(realpath "${BUILD:-build}")
+export BUILD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() {
+    echo "FAIL: $1"
+    cat log
+    exit 1
+}
+# bench EXPECTED_EXIT_CODE ARGUMENTS...
+bench() {
+    local code=0
+    "$on_cpu" "$program" "${@:2}" >log 2>&1 || code=$?
+    [ "$code" = "$1" ] || fail "exit code $code from: ${*:2}"
+}
+# has WHAT PATTERN [FILE]
+has() { grep -qE -- "$2" "${3:-log}" || fail "$1"; }
+lacks() { ! grep -qE -- "$2" "${3:-log}" || fail "$1"; }
+case=reduce/max_u8
+small=(--sizes=1k --results=out/bench.json)
+
+"$program" --benchmark_list_tests >log
+for name in {cold,stream}/{warptune,default,cub,floor}/{1024,268435456}; do
+    has "listing needs no GPU, and has $name" "^$case/$name/"
+done
+bench 2 --benchmark_filter=nothing
+has "an empty selection is named" "no benchmark matches"
+bench 2 '--benchmark_filter=('
+has "a bad filter is named" "benchmark_filter"
+
+bench 0 --benchmark_filter="^$case/cold/warptune/1024$"
+[ ! -e results ] || fail "the stand-in's timings reach results/"
+
+bench 0 "${small[@]}" --benchmark_filter="^$case/cold/"
+has "the table has a row" "^$case +cold +[0-9.]+ +[0-9.]+x"
+has "the scores name CUB's version" "than CUB 1.2.3"
+for name in warptune default cub floor; do
+    has "$name is saved" "\"$case/cold/$name/1024\",\"real_time\":[0-9.]+,.*\"bytes\":1025" out/bench.json
+done
+
+cp out/bench.json earlier.json
+bench 0 "${small[@]}" --benchmark_filter="^$case/stream/(warptune|cub)/"
+has "a filtered run adds its cells" "$case/stream/cub/1024" out/bench.json
+[ "$(grep /cold/ out/bench.json | tr -d ,)" = "$(grep /cold/ earlier.json | tr -d ,)" ] || fail "other cells changed"
+
+PLANTED=inexact bench 0 "${small[@]}" --benchmark_filter="^$case/cold/cub/"
+has "a known difference is reported" "cub differs from the reference: it writes nothing"
+has "a known difference is saved" '"inexact":true' out/bench.json
+
+PLANTED=wrong bench 1 "${small[@]}" --benchmark_filter="^$case/cold/(warptune|cub)/"
+has "a wrong result is named" "^$case/cold/cub/1024: "
+lacks "a wrong result keeps no time" "$case/cold/cub/" out/bench.json
+has "the others are still timed" "$case/cold/warptune/" out/bench.json
+
+for damage in 's/CPU stand-in/another GPU/' 's/"benchmarks"/junk/'; do
+    sed "$damage" earlier.json | tee kept.json >out/bench.json
+    bench 2 "${small[@]}" --benchmark_filter="^$case/cold/"
+    has "the file that cannot be merged is named" "out/bench.json"
+    cmp -s kept.json out/bench.json || fail "a file that cannot be merged was overwritten"
+done
+
+for run in 1 2; do
+    bench 0 --draws=3 --seed=5 --largest=2000 --results=draws.json --benchmark_filter=-floor
+    grep -oE '"name":"[^"]*"|"label":"[^"]*"' draws.json >"drawn$run"
+done
+has "the worst draws are listed" "worst draws"
+has "a draw is saved with its case" 'reduce/draw_3/cold/cub/.*"label":"type=u8 op=max' draws.json
+cmp -s drawn1 drawn2 || fail "one seed gave two sets of draws"
+
+bench 0 --results=costs.json --benchmark_filter='^costs/first_call_cached/reduce/'
+has "a first call is measured" 'costs/first_call_cached/reduce/.*"value":[1-9].*"target":5000' costs.json

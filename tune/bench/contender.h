@@ -1,0 +1,30 @@
+/* A contender: warptune or CUB, set up to run on every copy of one job's data. */
+#pragma once
+
+#include "tune/bench/point.h"
+
+#include <array>
+
+class contender {
+  public:
+    /* The job must be uploaded, and must outlive the contender. */
+    contender(job *uploaded, implementation, wt_options options);
+    contender(const contender &) = delete;
+    contender &operator=(const contender &) = delete;
+    ~contender();
+
+    /* Runs it once and holds the result to the reference. Returns why it differs, if the baseline says that it may. */
+    const char *verify();
+
+    timed subject();
+
+    owned_handle handle; /* null for CUB */
+
+  private:
+    wt_status call(size_t copy);
+
+    job *work;
+    std::vector<std::array<void *, JOB_MAX_ARRAYS>> copies; /* looked up once, so that no timed call pays for it */
+    baseline cub;
+    baseline_args args{};
+};

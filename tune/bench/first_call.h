@@ -1,0 +1,16 @@
+/* What a process's first call costs, measured in a fresh process whose context is already made. */
+#pragma once
+
+#include "tune/workloads/job.h"
+
+/* The hidden command that such a process runs. */
+#define FIRST_CALL_COMMAND "-first-call"
+
+typedef struct first_call_cost {
+    double microseconds; /* from before the handle is made until the call returns */
+    double host_bytes;   /* what the process's resident memory grew by */
+} first_call_cost;
+
+/* The call is checked afterwards. The process has the database and the cache that `options` names. */
+wt_status measure_first_call(const workload *family, const char *spec, uint64_t count, int device,
+                             const wt_options *options, first_call_cost *cost);

@@ -1,0 +1,33 @@
+/* The results file, whose format docs/benchmark.md gives. */
+#pragma once
+
+#include "tune/bench/costs.h"
+
+#include <sqlite3.h>
+
+#include <filesystem>
+
+/* "h100" for "NVIDIA H100 80GB HBM3"; "" for a name that is not that of an NVIDIA product. */
+std::string folder_of_gpu(const std::string &name);
+
+class results_file {
+  public:
+    /* A `partial` run keeps the file's other benchmarks, so it is refused, before anything is timed, if they are of
+     * another GPU, CUB or seed, or cannot be read. */
+    results_file(std::filesystem::path file, const wt_device &, std::optional<uint64_t> seed, bool partial);
+
+    /* What was wanted and failed loses its earlier figure. */
+    void save(const point_list &, const std::deque<cost> &);
+
+    const std::filesystem::path path;
+
+  private:
+    /* The first column of the last row. `format` is sqlite3_mprintf's. */
+    std::string query(const char *format, ...);
+    void load_earlier();
+    void add(const point &, timer_mode, implementation);
+
+    owned<sqlite3, sqlite3_close> database;
+    std::string context;
+    bool drawn;
+};

@@ -1,0 +1,24 @@
+/* The rig: a GPU with its timer and its floor, on which points are checked and timed. */
+#pragma once
+
+#include "tune/bench/point.h"
+
+class rig {
+  public:
+    explicit rig(const shared_options &shared);
+
+    /* Fills the kernel cache for all that is wanted of the points, on every core. */
+    void compile(const point_list &points);
+
+    /* Checks and times the point's wanted cells, unless that is done. What fails is left in its `errors`. */
+    void measure(point &);
+
+    wt_device device{};
+    wt_options options; /* for handles that are to be timed */
+    owned<timer, timer_close> clock;
+    owned<floor_probe, floor_destroy> floor;
+
+  private:
+    wt_store store{};
+    owned<wt_store, wt_store_release> store_owner;
+};

@@ -1,0 +1,219 @@
+/* Prints tables and scores. A score is a geometric mean of CUB's time over another's. */
+#include "tune/bench/table.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+namespace {
+
+constexpr int NAME_WIDTH = 36, WORST_DRAWS = 12;
+constexpr uint64_t LARGE_COUNT = uint64_t{1} << 24, SHARE_COUNT = uint64_t{1} << WT_GREATEST_SIZE_CLASS;
+
+class geometric_mean {
+  public:
+    void add(std::optional<double> value) {
+        logarithms += value ? std::log(*value) : 0;
+        count += value.has_value();
+    }
+    std::optional<double> value() const {
+        return count ? std::optional(std::exp(logarithms / count)) : std::nullopt;
+    }
+
+  private:
+    double logarithms = 0;
+    int count = 0;
+};
+
+/* A dash stands for what was not measured. */
+void print_number(std::optional<double> number, int width, int decimals, const char *suffix = "") {
+    if (number)
+        printf("%*.*f%s", width, decimals, *number, suffix);
+    else
+        printf("%*s%*s", width, "-", static_cast<int>(std::string_view(suffix).size()), "");
+}
+
+std::optional<double> time_of(const point &at, timer_mode mode, implementation which) {
+    const auto &time = at.cells[mode][which].time;
+    return time ? std::optional(time->median) : std::nullopt;
+}
+
+std::string count_name(uint64_t count) {
+    char text[COUNT_TEXT_SIZE];
+    return count_text(count, text);
+}
+
+void print_row(const std::vector<const point *> &row, timer_mode mode, implementation against) {
+    const implementation needed = against == CUB ? WARPTUNE : against;
+    if (std::none_of(row.begin(), row.end(), [&](const point *at) { return at->cells[mode][needed].wanted; }))
+        return;
+    printf("%-*s %-6s", NAME_WIDTH, against == CUB ? row[0]->case_name().c_str() : "  against cub_composed",
+           timer_mode_names[mode]);
+    for (const point *at : row) {
+        const std::optional<double> time = time_of(*at, mode, WARPTUNE);
+        print_number(time, 8, time && *time < 100 ? 2 : 1);
+        print_number(at->speedup(mode, WARPTUNE, against), 6, 2, "x");
+    }
+    putchar('\n');
+}
+
+struct score_column {
+    const char *title;
+    implementation ours, theirs;
+    uint64_t least_count;
+};
+constexpr score_column score_columns[] = {{"score", WARPTUNE, CUB, 0},
+                                          {"2^24 up", WARPTUNE, CUB, LARGE_COUNT},
+                                          {"default", DEFAULT, CUB, 0},
+                                          {"floor", FLOOR, CUB, 0},
+                                          {"composed", WARPTUNE, CUB_COMPOSED, 0}};
+
+/* With no family, the mean of the families' scores, so that each weighs the same. */
+std::optional<double> score(const point_list &points, const workload *family, timer_mode mode,
+                            const score_column &column) {
+    geometric_mean overall;
+    for (const workload *const *each = workloads; *each; each++) {
+        geometric_mean mean;
+        for (const point &at : points)
+            if (at.family == *each && at.count >= column.least_count)
+                mean.add(at.speedup(mode, column.ours, column.theirs));
+        if (!family || family == *each)
+            overall.add(mean.value());
+    }
+    return overall.value();
+}
+
+void print_score_rows(const point_list &points, const workload *family) {
+    for (const timer_mode mode : timer_modes) {
+        if (!score(points, family, mode, score_columns[0]))
+            continue;
+        printf("%-12s %-6s", family ? family->name : "overall", timer_mode_names[mode]);
+        for (const score_column &column : score_columns)
+            print_number(score(points, family, mode, column), 10, 2);
+        putchar('\n');
+    }
+}
+
+/* Returns false if there are none. */
+bool print_scores(const point_list &points) {
+    if (!score(points, nullptr, TIMER_COLD, score_columns[0]) &&
+        !score(points, nullptr, TIMER_STREAM, score_columns[0]))
+        return false;
+    printf("\nTimes faster than CUB %s (composed: warptune against cub_composed)\n%19s", cub_version().c_str(), "");
+    for (const score_column &column : score_columns)
+        printf("%10s", column.title);
+    putchar('\n');
+    for (const workload *const *family = workloads; *family; family++)
+        print_score_rows(points, *family);
+    print_score_rows(points, nullptr);
+    return true;
+}
+
+void print_shares(const point_list &points) {
+    const char *title = "\nShare of the floor at 2^28 items: cold, stream\n";
+    for (const point &at : points) {
+        if (at.count != SHARE_COUNT ||
+            !(at.speedup(TIMER_COLD, WARPTUNE, FLOOR) || at.speedup(TIMER_STREAM, WARPTUNE, FLOOR)))
+            continue;
+        printf("%s%-*s", title, NAME_WIDTH, at.case_name().c_str());
+        title = "";
+        for (const timer_mode mode : timer_modes) {
+            const std::optional<double> share = at.speedup(mode, WARPTUNE, FLOOR);
+            print_number(share ? std::optional(*share * 100) : share, 7, 1, "%");
+        }
+        putchar('\n');
+    }
+}
+
+void print_losses(const point_list &points) {
+    int losses = 0;
+    puts("\nSlower than CUB by more than 3% and 0.5 us");
+    for (const point &at : points)
+        for (const timer_mode mode : timer_modes)
+            for (const implementation theirs : {CUB, CUB_COMPOSED})
+                if (at.loses(mode, theirs)) {
+                    printf("%s: %.2f us against %s's %.2f; %s\n", at.cell_name(mode, WARPTUNE).c_str(),
+                           time_of(at, mode, WARPTUNE).value_or(0), implementation_names[theirs],
+                           time_of(at, mode, theirs).value_or(0), at.policy.c_str());
+                    losses++;
+                }
+    if (!losses)
+        puts("none");
+}
+
+/* Once for each case. */
+void print_inexact(const point_list &points) {
+    std::string last;
+    for (const point &at : points)
+        for (const implementation theirs : {CUB, CUB_COMPOSED})
+            if (at.inexact[theirs] && at.case_name() != last)
+                printf("%s: %s differs from the reference: %s\n", (last = at.case_name()).c_str(),
+                       implementation_names[theirs], at.inexact[theirs]);
+}
+
+} // namespace
+
+void print_case_if_done(const point_list &points, const point &just_measured) {
+    std::vector<const point *> row;
+    for (const point &at : points)
+        if (at.family == just_measured.family && at.name == just_measured.name)
+            row.push_back(&at);
+    for (const point *at : row)
+        if (!at->measured && std::any_of(std::begin(implementations), std::end(implementations),
+                                         [&](implementation which) { return at->wants(which); }))
+            return;
+
+    static const workload *titled = nullptr;
+    if (titled != just_measured.family) {
+        titled = just_measured.family;
+        printf("\n%-*s", NAME_WIDTH + 7, "warptune's us, and CUB's time over that");
+        for (const point *at : row)
+            printf("%14s ", count_name(at->count).c_str());
+        putchar('\n');
+    }
+    for (const implementation against : {CUB, CUB_COMPOSED})
+        for (const timer_mode mode : timer_modes)
+            print_row(row, mode, against);
+    fflush(stdout);
+}
+
+void print_matrix_summary(const point_list &points) {
+    const bool scored = print_scores(points);
+    print_shares(points);
+    if (scored)
+        print_losses(points);
+    print_inexact(points);
+}
+
+void print_draw(const point &at) {
+    printf("%-20s %11s", at.case_name().c_str(), count_name(at.count).c_str());
+    print_number(time_of(at, TIMER_COLD, WARPTUNE), 10, 2, " us");
+    print_number(at.speedup(TIMER_COLD, WARPTUNE, CUB), 7, 2, "x");
+    print_number(at.speedup(TIMER_COLD, DEFAULT, CUB), 7, 2, "x by default");
+    printf("  %s\n", at.spec.c_str());
+    fflush(stdout);
+}
+
+void print_draws_summary(const point_list &points) {
+    if (!print_scores(points))
+        return;
+    for (const implementation ours : {WARPTUNE, DEFAULT}) {
+        std::vector<std::pair<double, const point *>> ranked;
+        for (const point &at : points)
+            if (const std::optional<double> speedup = at.speedup(TIMER_COLD, ours, CUB))
+                ranked.emplace_back(*speedup, &at);
+        std::sort(ranked.begin(), ranked.end());
+        ranked.resize(std::min<size_t>(ranked.size(), WORST_DRAWS));
+        printf("\nThe worst draws for `%s`\n", implementation_names[ours]);
+        for (const auto &worst : ranked)
+            print_draw(*worst.second);
+    }
+    print_inexact(points);
+}
+
+void print_cost(const cost &each) {
+    if (each.result)
+        printf("%-64s %12.2f %-5s  target %.8g%s\n", each.name.c_str(), each.result->value, each.unit,
+               each.result->target, each.result->value > each.result->target ? "  MISSED" : "");
+    fflush(stdout);
+}
