@@ -2,15 +2,17 @@
  * passed over, after a short wait at most. Any thread may call these. */
 #pragma once
 
+#include "runtime/base/embedded.h"
 #include "runtime/cuda/compiler.h"
 #include "runtime/cuda/device.h"
 #include "runtime/plan/problem.h"
 
 /* Where a handle's files are. */
 typedef struct wt_store {
-    char *database;    /* NULL if there is nowhere to keep one */
-    char *cache;       /* likewise */
-    char *policy_path; /* files and folders of exports and bundles, between colons */
+    char *database;                  /* NULL if there is nowhere to keep one */
+    char *cache;                     /* a folder; likewise */
+    char *policy_path;               /* files and folders of exports and bundles, between colons */
+    const wt_embedded_file *shipped; /* the library's own files, among them its exports */
     bool read_only;
 } wt_store;
 

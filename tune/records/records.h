@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/plan/generator.h"
+#include "runtime/store/store.h"
 
 #include <stdio.h>
 
@@ -115,7 +116,7 @@ typedef struct record_filter {
     int size_class;
 } record_filter;
 
-/* Sorted by name. */
+/* Those that were tuned on, sorted by name. */
 wt_status records_devices(records *, device_record **devices, size_t *count);
 wt_status records_trials(records *, const wt_device *, const record_filter *, trial_record **trials, size_t *count);
 wt_status records_policies(records *, const wt_device *, const record_filter *, policy_record **policies,
@@ -123,9 +124,12 @@ wt_status records_policies(records *, const wt_device *, const record_filter *, 
 
 /* What calls had no tuned policy for. A NULL device matches all. */
 wt_status records_observed(records *, const wt_device *, observed_record **observed, size_t *count);
+
+/* Likewise, with those that were cleared since. */
+wt_status records_ever_observed(records *, const wt_device *, observed_record **observed, size_t *count);
 void records_free_observed(observed_record *observed, size_t count);
 
-/* Forgets the observed problems that match. A NULL device matches all. */
+/* Marks the observed problems that match as tuned; their code stays, for `tune compile`. A NULL device matches all. */
 wt_status records_clear_observed(records *, const wt_device *, const record_filter *);
 
 /* ---- Exports, as docs/formats.md describes them. */
@@ -134,8 +138,10 @@ typedef struct export_options {
     bool policies_only;
     const char *const *families; /* ended by NULL; NULL for all */
     const char *device;          /* a part of the name, in any letter case; NULL for all */
+    int arch;                    /* 0 for all */
 } export_options;
 
+/* Writes nothing unless all of it could be read. `out` is the caller's to flush. */
 wt_status records_export(records *, const export_options *, FILE *out);
 
 /* The rows that a file held, and how many of them changed the database. */
@@ -145,3 +151,7 @@ typedef struct import_counts {
 
 /* Merges all the files or none, and adds to `*counts`. "-" is stdin. A bad file gives WT_BAD_ARGUMENT. */
 wt_status records_import(records *, const char *const *files, size_t file_count, import_counts *counts);
+
+/* Merges the exports that calls take policies from: those on the store's policy path, and the shipped ones. One that
+ * is bad is logged and passed over, as a call would. */
+void records_add_exports(records *, const wt_store *store);

@@ -1,0 +1,201 @@
+/* Finds the stored policies that could serve a problem, and offers them in order. */
+#include "runtime/plan/generator.h"
+#include "runtime/store/database.h"
+#include "runtime/store/exports.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NEAR_CLASSES = 2, LOCK_WAIT_MS = 200 };
+
+/* What makes a policy a worse match, the gravest first. */
+enum { FAR_IN_SIZE, BORROWED, OTHER_DEVICE, SOURCE, SIZE_DISTANCE, SM_DISTANCE, ARRIVAL, FAULT_COUNT };
+
+typedef struct candidate {
+    int faults[FAULT_COUNT];
+    int size_class;
+    bool offered;
+    char *policy; /* owns the other two strings as well */
+    const char *problem, *origin;
+} candidate;
+
+typedef struct lookup {
+    const wt_store *store;
+    const wt_device *device;
+    const wt_problem *problem;
+    char likeness[WT_RECORD_SIZE];
+    sqlite3 *parser; /* in memory, for its JSON functions */
+    int source;
+    const char *source_kind, *source_path;
+    candidate *candidates;
+    size_t count, room;
+} lookup;
+
+/* Both queries give the device's name and SM count, the problem, the size class and the policy. ?1 is the family and
+ * ?2 the architecture. */
+static const char database_query[] =
+    "SELECT name, sm_count, problem, size_class, policy FROM devices CROSS JOIN"
+    " (SELECT DISTINCT device, problem FROM devices CROSS JOIN policies ON device = id"
+    "  WHERE family = ?1 AND arch = ?2 LIMIT -1) AS tuned ON tuned.device = id"
+    " CROSS JOIN policies USING(device, problem) WHERE family = ?1 AND serves(tuned.problem)";
+
+/* The whole text is parsed once, and then only the family's part of it. */
+static const char export_query[] =
+    "WITH export(devices, problems) AS MATERIALIZED (SELECT json_extract(?3, '$.devices'),"
+    "  iif(json_extract(?3, '$.version') = ?4, json_extract(?3, '$.families.' || ?1), NULL)),"
+    " tuned(device, problem, policies) AS MATERIALIZED (SELECT json_extract(devices, printf('$[%d]', value->>'device')),"
+    "  value->>'problem', value->'policies' FROM export, json_each(problems) WHERE serves(value->>'problem'))"
+    "SELECT device->>'name', device->>'sm_count', problem, value->>0, value->>1 FROM tuned, json_each(policies)"
+    " WHERE device->>'arch' = ?2";
+
+/* The SQL function serves(problem): whether that is the wanted problem, or one that is alike. */
+static void serves(sqlite3_context *call, int count, sqlite3_value **values) {
+    (void)count;
+    lookup *search = sqlite3_user_data(call);
+    const wt_problem *wanted = search->problem;
+    const char *text = (const char *)sqlite3_value_text(values[0]);
+    char likeness[WT_RECORD_SIZE];
+    sqlite3_result_int(call, text && strlen(text) < WT_RECORD_SIZE &&
+                                 (strcmp(text, wanted->text) == 0 ||
+                                  (*search->likeness && wt_likeness(wanted->family, text, likeness) == WT_OK &&
+                                   strcmp(likeness, search->likeness) == 0)));
+}
+
+static wt_status add_candidate(void *context, sqlite3_stmt *row) {
+    lookup *search = context;
+    const char *name = wt_column_text(row, 0), *problem = wt_column_text(row, 2), *policy = wt_column_text(row, 4);
+    const int sm_count = (uint16_t)sqlite3_column_int(row, 1), size_class = sqlite3_column_int(row, 3);
+    if (size_class < WT_LEAST_SIZE_CLASS || size_class > WT_GREATEST_SIZE_CLASS || strlen(policy) >= WT_RECORD_SIZE)
+        return WT_OK;
+    if (search->count == search->room) {
+        candidate *grown = reallocarray(search->candidates, 2 * search->room + 32, sizeof *grown);
+        if (!grown)
+            return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+        search->candidates = grown;
+        search->room = 2 * search->room + 32;
+    }
+    const bool other_device = strcmp(name, search->device->name) != 0 || sm_count != search->device->sm_count;
+    const int distance = abs(size_class - search->problem->size_class);
+    candidate found = {.size_class = size_class,
+                       .faults = {[FAR_IN_SIZE] = distance > NEAR_CLASSES,
+                                  [BORROWED] = strcmp(problem, search->problem->text) != 0,
+                                  [OTHER_DEVICE] = other_device,
+                                  [SOURCE] = search->source,
+                                  /* Between two classes, the larger's policy has met such counts in its checks. */
+                                  [SIZE_DISTANCE] = 2 * distance + (size_class < search->problem->size_class),
+                                  [SM_DISTANCE] = abs(sm_count - search->device->sm_count),
+                                  [ARRIVAL] = (int)search->count}};
+    if (asprintf(&found.policy, "%s%c%s%c%s%s for %.127s%s", policy, 0, problem, 0, search->source_kind,
+                 search->source_path, name, other_device ? " (another device of this architecture)" : "") < 0)
+        return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+    found.problem = found.policy + strlen(policy) + 1;
+    found.origin = found.problem + strlen(problem) + 1;
+    search->candidates[search->count++] = found;
+    return WT_OK;
+}
+
+static wt_status gather(lookup *search, sqlite3 *database, const char *query, const char *export) {
+    sqlite3_create_function(database, "serves", 1, SQLITE_UTF8, search, serves, NULL, NULL);
+    return wt_query(database, add_candidate, search, query, "titi", search->problem->family, search->device->arch,
+                    export, WT_EXPORT_VERSION);
+}
+
+static void gather_database(lookup *search) {
+    if (!search->store->database)
+        return;
+    search->source_kind = "the database ";
+    search->source_path = search->store->database;
+    /* Only a connection that may write can undo what a killed writer left half done. */
+    const int flags = search->store->read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    sqlite3 *database = NULL;
+    wt_status status = wt_open_database(search->store->database, flags, LOCK_WAIT_MS, &database);
+    if (database)
+        status = gather(search, database, database_query, NULL);
+    if (status != WT_OK)
+        wt_log("passed over the database: %s", wt_message());
+    sqlite3_close(database);
+}
+
+static wt_status gather_export(lookup *search, const char *text) {
+    if (!search->parser && sqlite3_open(":memory:", &search->parser) != SQLITE_OK)
+        return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+    return gather(search, search->parser, export_query, text);
+}
+
+static void gather_file(void *context, const char *path, const char *text) {
+    lookup *search = context;
+    search->source++;
+    search->source_kind = "the export ";
+    search->source_path = path;
+    if (gather_export(search, text) != WT_OK)
+        wt_log("passed over %s: %s; `tune import` checks an export", path, wt_message());
+}
+
+static void gather_path(lookup *search) {
+    wt_visit_path_exports(search->store, gather_file, search);
+}
+
+/* The files that name the device come first, and mostly save parsing the rest. */
+static void gather_shipped(lookup *search, bool naming_device) {
+    search->source = INT_MAX;
+    search->source_kind = "shipped results";
+    search->source_path = "";
+    for (const wt_embedded_file *file = search->store->shipped; file->path; file++)
+        if (wt_is_shipped_export(file) && (strstr(file->text, search->device->name) != NULL) == naming_device &&
+            gather_export(search, file->text) != WT_OK)
+            wt_log("passed over %s: %s", file->path, wt_message());
+}
+
+static void gather_shipped_here(lookup *search) {
+    gather_shipped(search, true);
+}
+
+static void gather_shipped_elsewhere(lookup *search) {
+    gather_shipped(search, false);
+}
+
+static int better_first(const void *left, const void *right) {
+    const int *a = ((const candidate *)left)->faults, *b = ((const candidate *)right)->faults;
+    for (int k = 0; k < FAULT_COUNT; k++)
+        if (a[k] != b[k])
+            return a[k] < b[k] ? -1 : 1;
+    return 0;
+}
+
+/* While sources remain, only a policy that was tuned here is offered: none of theirs can come before it. */
+static bool offer(lookup *search, bool sources_remain, wt_policy_visitor *visit, void *context) {
+    if (search->count)
+        qsort(search->candidates, search->count, sizeof *search->candidates, better_first);
+    for (size_t k = 0; k < search->count; k++) {
+        candidate *next = &search->candidates[k];
+        const bool tuned_here = !next->faults[FAR_IN_SIZE] && !next->faults[BORROWED] && !next->faults[OTHER_DEVICE];
+        if (sources_remain && !tuned_here)
+            break;
+        const wt_stored_policy stored = {next->policy, next->problem, next->size_class, next->origin, tuned_here};
+        if (!next->offered && visit(context, &stored))
+            return true;
+        next->offered = true;
+    }
+    return false;
+}
+
+bool wt_visit_policies(const wt_store *store, const wt_device *device, const wt_problem *problem,
+                       wt_policy_visitor *visit, void *context) {
+    static void (*const sources[])(lookup *) = {gather_database, gather_path, gather_shipped_here,
+                                                gather_shipped_elsewhere, NULL};
+    lookup search = {.store = store, .device = device, .problem = problem};
+    if (wt_likeness(problem->family, problem->text, search.likeness) != WT_OK)
+        *search.likeness = 0;
+    bool taken = false;
+    for (int k = 0; sources[k] && !taken; k++) {
+        sources[k](&search);
+        taken = offer(&search, sources[k + 1] != NULL, visit, context);
+    }
+    for (size_t k = 0; k < search.count; k++)
+        free(search.candidates[k].policy);
+    free(search.candidates);
+    sqlite3_close(search.parser);
+    return taken;
+}

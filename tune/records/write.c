@@ -1,0 +1,159 @@
+/* Opens the database for `tune`, and writes its rows. */
+#include "tune/records/private.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* A lock is reported soon at the start, and waited out once there are measurements to lose. */
+enum { OPENING_WAIT_MS = 4000, WRITING_WAIT_MS = 120000 };
+
+const char *const trial_outcome_names[TRIAL_OUTCOME_COUNT] = {"ok",      "wrong",    "compile failed", "launch failed",
+                                                              "trapped", "timed out"};
+
+static wt_status wrap(sqlite3 *database, records **made) {
+    if (!database)
+        WT_TRY(wt_open_database(":memory:", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, 0, &database));
+    *made = calloc(1, sizeof **made);
+    if (!*made) {
+        sqlite3_close(database);
+        return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+    }
+    wt_wait_for_locks(database, WRITING_WAIT_MS);
+    (*made)->database = database;
+    return WT_OK;
+}
+
+wt_status records_open(const char *path, records_mode mode, records **opened) {
+    *opened = NULL;
+    if (!path)
+        return wt_fail(WT_STORE_ERROR, "there is nowhere to keep the database, since HOME is not set: name a file with "
+                                       "--database or WARPTUNE_DB");
+    sqlite3 *database = NULL;
+    WT_TRY(wt_open_database(path, SQLITE_OPEN_READWRITE | (mode == RECORDS_WRITE ? SQLITE_OPEN_CREATE : 0),
+                            OPENING_WAIT_MS, &database));
+    return wrap(database, opened);
+}
+
+wt_status records_load(const char *const *files, size_t file_count, records **loaded) {
+    *loaded = NULL;
+    WT_TRY(wrap(NULL, loaded));
+    const wt_status status = records_import(*loaded, files, file_count, &(import_counts){0});
+    if (status != WT_OK) {
+        records_close(*loaded);
+        *loaded = NULL;
+    }
+    return status;
+}
+
+void records_close(records *self) {
+    if (self)
+        sqlite3_close(self->database);
+    free(self);
+}
+
+wt_status records_begin(records *self) {
+    if (self->depth == 0)
+        WT_TRY(wt_execute(self->database, "BEGIN IMMEDIATE", ""));
+    self->depth++;
+    return WT_OK;
+}
+
+wt_status records_end(records *self, wt_status status) {
+    if (self->depth == 0)
+        return status;
+    return --self->depth ? status : wt_end_transaction(self->database, status);
+}
+
+/* Starts a write about a device. It needs a records_end only if it succeeds. */
+static wt_status begin_for(records *self, const wt_device *device, int64_t *id) {
+    WT_TRY(records_begin(self));
+    const wt_status status = wt_add_device(self->database, device, id);
+    return status == WT_OK ? WT_OK : records_end(self, status);
+}
+
+wt_status records_put_device(records *self, const wt_device *device, int driver_version, int nvrtc_version) {
+    int64_t id = 0;
+    WT_TRY(begin_for(self, device, &id));
+    return records_end(self, wt_execute(self->database,
+                                        "UPDATE devices SET driver = ?2, nvrtc = ?3, warptune = ?4 WHERE id = ?1",
+                                        "liit", id, driver_version, nvrtc_version, WT_VERSION));
+}
+
+void keep_printable(char *text) {
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~')
+            *text = '?';
+}
+
+/* To the ten-thousandth, which keeps exports short. What is no measurement becomes 0. */
+static double rounded(double value) {
+    return value > 0 && value < 1e11 ? (double)(int64_t)(value * 1e4 + 0.5) / 1e4 : 0;
+}
+
+wt_status records_put_trial(records *self, const wt_device *device, const trial_record *trial) {
+    char kernel[WT_HASH_TEXT_SIZE], reason[WT_RECORD_SIZE];
+    wt_hash_text(trial->kernel, kernel);
+    /* Further lines are where a compiler quotes a user's code, which no export may hold. */
+    snprintf(reason, sizeof reason, "%.*s", (int)strcspn(trial->reason, "\r\n"), trial->reason);
+    keep_printable(reason);
+    int64_t id = 0;
+    WT_TRY(begin_for(self, device, &id));
+    const record_key *key = &trial->key;
+    return records_end(
+        self, wt_execute(self->database, "REPLACE INTO trials VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                         "lttitttrrirti", id, key->family, key->problem, key->size_class, trial->policy, kernel,
+                         trial_outcome_names[trial->outcome], rounded(trial->cold_us), rounded(trial->stream_us),
+                         trial->samples, rounded(trial->noise), reason, (int)trial->stale));
+}
+
+wt_status records_put_policy(records *self, const wt_device *device, const policy_record *policy) {
+    int64_t id = 0;
+    WT_TRY(begin_for(self, device, &id));
+    const record_key *key = &policy->key;
+    return records_end(
+        self, wt_execute(self->database, "REPLACE INTO policies VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                         "lttitrrrrrrrltl", id, key->family, key->problem, key->size_class, policy->policy,
+                         rounded(policy->cold_us), rounded(policy->stream_us), rounded(policy->noise),
+                         rounded(policy->default_cold_us), rounded(policy->default_stream_us),
+                         rounded(policy->floor_cold_us), rounded(policy->floor_stream_us), (int64_t)policy->bytes,
+                         policy->cases, policy->tuned_at ? policy->tuned_at : (int64_t)time(NULL)));
+}
+
+typedef struct judgement {
+    const wt_device *device;
+    const wt_problem *problem;
+} judgement;
+
+/* The SQL function kernel_now(policy): the hash of the kernel that it gives, or '' if it gives none. */
+static void kernel_now(sqlite3_context *call, int count, sqlite3_value **values) {
+    (void)count;
+    const judgement *about = sqlite3_user_data(call);
+    const char *policy = (const char *)sqlite3_value_text(values[0]);
+    char hash[WT_HASH_TEXT_SIZE] = "";
+    wt_kernel kernel;
+    if (policy && wt_generate(about->problem, about->device, policy, &kernel) == WT_OK) {
+        wt_hash_text(kernel.hash, hash);
+        free(kernel.source);
+    }
+    sqlite3_result_text(call, hash, -1, SQLITE_TRANSIENT);
+}
+
+#define TRIALS_OF_PROBLEM                                                                                              \
+    "device = (SELECT id FROM devices WHERE (name, arch, sm_count) = (?1, ?2, ?3)) AND family = ?4 AND problem = ?5"
+
+wt_status records_mark_stale(records *self, const wt_device *device, const wt_problem *problem) {
+    judgement about = {device, problem};
+    sqlite3_create_function(self->database, "kernel_now", 1, SQLITE_UTF8, &about, kernel_now, NULL, NULL);
+    /* Generating is slow, so it works on a table of this connection's own, and locks no one out. */
+    const wt_status status =
+        wt_execute(self->database,
+                   "DROP TABLE IF EXISTS temp.tried; CREATE TEMP TABLE tried(policy PRIMARY KEY, kernel);"
+                   "INSERT INTO tried(policy) SELECT DISTINCT policy FROM trials WHERE " TRIALS_OF_PROBLEM ";"
+                   "UPDATE tried SET kernel = kernel_now(policy);"
+                   "UPDATE trials SET stale = NOT stale WHERE " TRIALS_OF_PROBLEM
+                   " AND stale = (kernel = (SELECT kernel FROM tried WHERE tried.policy = trials.policy))",
+                   "tiitt", device->name, device->arch, device->sm_count, problem->family, problem->text);
+    sqlite3_create_function(self->database, "kernel_now", 1, SQLITE_UTF8, NULL, NULL, NULL, NULL);
+    return status;
+}
