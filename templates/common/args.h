@@ -30,6 +30,7 @@ typedef struct input_args {
     u64 validity_first_bit;  /* 0 to 7 */
     u64 row_length;          /* in problems with `rows` */
     u64 row_stride;
+    u64 params[16]; /* the user's `struct params`: WT_MAX_PARAMS_SIZE */
 } input_args;
 
 /* A value that a call gives from the host, or points to on the device. */
@@ -38,10 +39,5 @@ typedef struct scalar_args {
     u64 given;          /* 0 if the call gave none */
     u64 words[16];      /* WT_MAX_STRUCT_SIZE */
 } scalar_args;
-
-/* The user's `struct params`. */
-typedef struct params_args {
-    u64 words[16]; /* WT_MAX_PARAMS_SIZE */
-} params_args;
 
 #endif

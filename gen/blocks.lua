@@ -1,0 +1,59 @@
+-- The sizes and choices of templates/block/, for the families' descriptions.
+
+local blocks = {}
+
+-- The items in a pack, as block/pack.cu has it.
+---@param problem Problem
+---@return integer
+function blocks.pack_items(problem)
+  local size = problem.item.size
+  return (problem.align or size) == size and 16 // size or 1
+end
+
+---@param problem Problem
+---@return integer
+function blocks.pack_bytes(problem)
+  return blocks.pack_items(problem) * problem.item.size
+end
+
+-- The bytes of tagged scratch before block/mailbox.cu's first box.
+blocks.mailbox_header = 256
+
+-- The bytes of a box that holds a value of `size` bytes.
+---@param size integer
+---@return integer
+function blocks.box_bytes(size)
+  return size <= 4 and 8 or (size + 7) // 8 * 16
+end
+
+-- The forms of block/reduce.cu that an operator allows.
+---@param any_order boolean
+---@return string[]
+function blocks.reduce_forms(any_order)
+  return { "shuffles", "raking", any_order and "raking_commutative" or nil }
+end
+
+-- Whether a form of block/reduce.cu has room in static shared memory for values of `size` bytes.
+---@param policy Policy
+---@param size integer
+---@return boolean
+function blocks.reduce_fits(policy, size)
+  return policy.reduce == "shuffles" or (policy.threads + 32) * size <= 40 * 1024
+end
+
+-- The geometry of a kernel that ends in block/grid_reduce.cu, over values of `size` bytes.
+---@param policy Policy
+---@param tile_items integer
+---@param size integer
+---@return Geometry
+function blocks.grid_reduce_geometry(policy, tile_items, size)
+  return {
+    threads = policy.threads,
+    tile_items = tile_items,
+    blocks_per_sm = policy.blocks_per_sm,
+    max_blocks = 4 * policy.threads,
+    tagged = { fixed = blocks.mailbox_header, per_block = blocks.box_bytes(size) },
+  }
+end
+
+return blocks

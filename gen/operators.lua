@@ -1,0 +1,150 @@
+-- Operators as CUDA C text, which block/operator.cu wraps in functions. A user's operator takes the same path.
+
+local types = require("gen.types")
+
+---@class Operator
+---@field core string the type that is combined
+---@field size integer at least the bytes of what blocks exchange
+---@field neutral string changes nothing that it is combined with
+---@field combine string in `a` and `b`
+---@field lift string the core for the result-typed `x` at index `i`
+---@field lower string the result for the core `v`
+---@field identity? string the result for no items, where that is not the neutral's
+---@field commutes boolean
+---@field exact boolean whether every grouping gives the same bits
+---@field optional? boolean values carry a flag, so that padding never reaches `combine`
+---@field keys? boolean it needs block/keys.cu
+---@field flip? string of min and max and their arg forms: the constant in block/keys.cu that gives their order
+---@field indexed? boolean the core has an index
+---@field redux? string the warp instruction that does the same
+---@field packed? "sum"|"bitwise"|"extreme"|"extremes" how block/fold.cu treats whole words of narrow items
+---@field symbol? string of a bitwise operator
+---@field float_sum? boolean
+
+local operators = {}
+
+---@param result Type
+---@return string, integer
+local function word_of(result)
+  return result.size == 8 and "u64" or "u32", math.max(result.size, 4)
+end
+
+-- Integers are combined as unsigned words, which wrap.
+---@param symbol string
+---@param neutral string
+---@param redux? string
+---@param packed? string
+---@return fun(result: Type): Operator
+local function arithmetic(symbol, neutral, redux, packed)
+  return function(result)
+    local word, size = word_of(result)
+    local float_sum = not result.integer and symbol == "+"
+    return {
+      core = result.integer and word or "f" .. 8 * size,
+      size = size,
+      neutral = float_sum and "-0.0f" or neutral, -- +0 would turn a sum of -0 into +0
+      identity = float_sum and "0.0f" or nil,
+      combine = "a " .. symbol .. " b",
+      lift = "(core)x",
+      lower = "v",
+      commutes = true,
+      exact = result.integer,
+      redux = result.integer and size == 4 and redux or nil,
+      packed = result.integer and packed or nil,
+      symbol = symbol,
+      float_sum = float_sum,
+    }
+  end
+end
+
+-- Min and max are both the greatest of keys.
+---@param flip string
+---@param indexed boolean
+---@return fun(result: Type): Operator
+local function extreme(flip, indexed)
+  return function(result)
+    local _, size = word_of(result)
+    local key = ("to_key(x, %s)"):format(flip)
+    return {
+      core = indexed and "ranked_key" or "key",
+      size = indexed and 16 or size,
+      neutral = indexed and "{0, ~0ull}" or "0",
+      combine = indexed and "b.best > a.best || (b.best == a.best && b.index < a.index) ? b : a" or "max(a, b)",
+      lift = indexed and ("{%s, i}"):format(key) or key,
+      lower = ("from_key(%s, %s)"):format(indexed and "v.best" or "v", flip),
+      commutes = true,
+      exact = true,
+      keys = true,
+      flip = flip,
+      indexed = indexed,
+      redux = not indexed and size == 4 and "max" or nil,
+      packed = "extreme",
+    }
+  end
+end
+
+---@type table<string, fun(result: Type, problem: Problem): Operator>
+local makers = {
+  sum = arithmetic("+", "0", "add", "sum"),
+  product = arithmetic("*", "1"),
+  ["and"] = arithmetic("&", "~(core)0", "and", "bitwise"),
+  ["or"] = arithmetic("|", "0", "or", "bitwise"),
+  xor = arithmetic("^", "0", "xor", "bitwise"),
+  min = extreme("FOR_MIN", false),
+  max = extreme("FOR_MAX", false),
+  argmin = extreme("FOR_MIN", true),
+  argmax = extreme("FOR_MAX", true),
+}
+
+function makers.minmax(result)
+  local _, size = word_of(result)
+  return {
+    core = "key_range",
+    size = 2 * size,
+    neutral = "{0, 0}",
+    combine = "{max(a.least, b.least), max(a.greatest, b.greatest)}",
+    lift = "{to_key(x, FOR_MIN), to_key(x, FOR_MAX)}",
+    lower = "from_key(v.least, FOR_MIN)",
+    commutes = true,
+    exact = true,
+    keys = true,
+    packed = "extremes",
+  }
+end
+
+function makers.custom(result, problem)
+  return {
+    core = "result",
+    size = result.size,
+    neutral = "user::wt_identity()",
+    combine = "user::wt_op(a, b)",
+    lift = "x",
+    lower = "v",
+    commutes = problem.commutes == 1,
+    exact = result.integer,
+    optional = true,
+  }
+end
+
+-- The operator of a problem that has `op`, and so `item` and `result`.
+---@param problem Problem
+---@return Operator
+function operators.of(problem)
+  local make = makers[problem.op] or error(("%s is no operator"):format(problem.op), 0)
+  local item, result = problem.item, problem.result
+  local operator = make(result, problem)
+
+  -- Without a flag, a column of nulls would sum to the neutral -0.
+  operator.optional = operator.optional or operator.float_sum and problem.nullable ~= nil
+  if operator.optional then
+    operator.size = (operator.size + 7) // 8 * 8 + (operator.size % 16 == 0 and 16 or 8)
+  end
+
+  local same_order = not operator.keys or types.preserves(item, result)
+  if problem.map or not same_order or item.size > 2 and not operator.indexed then
+    operator.packed = nil
+  end
+  return operator
+end
+
+return operators

@@ -1,0 +1,66 @@
+// Keys: unsigned words whose greatest belongs to the greatest item, or with FOR_MIN to the least. In both orders -0
+// lies below +0, and every NaN has one key that beats all others. Key 0 is the result for no items.
+//@ include("common/types.cu")
+
+//@ for _, role in ipairs({ "item", "result" }) do
+//@ local type = problem[role]
+//@ if type.kind ~= "struct" then
+struct $(role.."_order") {
+    typedef $(type.size == 8 and "u64" or "u32") word;
+    typedef $role type;
+    static constexpr bool IS_FLOAT = $(type.kind == "float"), IS_SIGNED = $(type.kind ~= "unsigned");
+    static constexpr word SIGN = (word)1 << (8 * sizeof(type) - 1), ALL = SIGN - 1 + SIGN;
+    static constexpr word NANS = ((word)1 << $(type.fraction_bits or 0)) - 1; // how many of each sign there are
+    static constexpr word NAN_KEY = ALL - 2 * NANS + 1;
+};
+//@ end
+//@ end
+
+constexpr bool FOR_MIN = true, FOR_MAX = false;
+
+// The bits to invert so that the order turns round, or does not.
+template <class Order> DEVICE typename Order::word flip_bits(bool for_min) {
+    return !for_min ? 0 : Order::IS_FLOAT ? Order::SIGN : Order::ALL;
+}
+
+template <class Order> DEVICE typename Order::word key_of(typename Order::type x, bool for_min) {
+    typename Order::word bits = 0;
+    memcpy(&bits, &x, sizeof x);
+    bits ^= flip_bits<Order>(for_min);
+    if (!Order::IS_FLOAT)
+        return bits ^ (Order::IS_SIGNED ? Order::SIGN : 0);
+    // Ordered so, the negative NaNs come first. Subtracting their number wraps them round to join the positive ones.
+    bits ^= bits & Order::SIGN ? Order::ALL : Order::SIGN;
+    return min((bits - Order::NANS) & Order::ALL, +Order::NAN_KEY);
+}
+
+template <class Order> DEVICE typename Order::type keyed_by(typename Order::word bits, bool for_min) {
+    if (!Order::IS_FLOAT) {
+        bits ^= Order::IS_SIGNED ? Order::SIGN : 0;
+    } else if (bits >= Order::NAN_KEY) {
+        return bits_as<typename Order::type>(Order::SIGN - 1);
+    } else {
+        bits += Order::NANS;
+        bits ^= bits & Order::SIGN ? Order::SIGN : Order::ALL;
+    }
+    return bits_as<typename Order::type>(bits ^ flip_bits<Order>(for_min));
+}
+
+typedef result_order::word key;
+
+struct ranked_key {
+    key best;
+    u64 index;
+};
+
+struct key_range {
+    key least, greatest;
+};
+
+DEVICE key to_key(result x, bool for_min) {
+    return key_of<result_order>(x, for_min);
+}
+
+DEVICE result from_key(key bits, bool for_min) {
+    return keyed_by<result_order>(bits, for_min);
+}

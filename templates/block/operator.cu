@@ -1,0 +1,98 @@
+// The problem's operator, from gen/operators.lua or from the user. The block layer works on `value`, with `neutral`
+// and `combine`; items come in through `take`, and results go out through `lower`.
+//@ include("common/input.cu")
+//@ local operator = problem.operator
+//@ if operator.keys then include("block/keys.cu") end
+
+//@ if problem.op == "custom" then
+namespace user {
+DEVICE wt_result wt_op(const wt_result a, const wt_result b) {
+    //@ paste("op", "return " .. problem.texts.op .. "\n;")
+}
+
+DEVICE wt_result wt_identity() {
+    //@ paste("identity", "return " .. problem.texts.identity .. "\n;")
+}
+} // namespace user
+//@ end
+
+typedef $operator.core core;
+
+// Whether `combine` may be handed operands out of order, or twice, when its result goes unused.
+constexpr bool OPERATOR_IS_PURE = $(problem.op ~= "custom");
+
+DEVICE core combine_cores(core a, core b) {
+    return $operator.combine;
+}
+
+//@ if operator.optional then
+// Padding is a value that is not present, and never reaches the operator.
+struct value {
+    core payload;
+    bool present;
+};
+
+DEVICE value make_value(core payload, bool present) {
+    return {payload, present};
+}
+
+DEVICE core payload_of(const value &v) {
+    return v.payload;
+}
+
+DEVICE bool is_present(const value &v) {
+    return v.present;
+}
+
+DEVICE value combine(const value &a, const value &b) {
+    if (a.present && b.present)
+        return {combine_cores(a.payload, b.payload), true};
+    return a.present ? a : b;
+}
+//@ else
+typedef core value;
+
+DEVICE value make_value(core payload, bool) {
+    return payload;
+}
+
+DEVICE core payload_of(const value &v) {
+    return v;
+}
+
+DEVICE bool is_present(const value &) {
+    return true;
+}
+
+DEVICE value combine(const value &a, const value &b) {
+    return combine_cores(a, b);
+}
+//@ end
+
+// Pads a partial tile: combining with it changes no bit.
+DEVICE value neutral() {
+    return make_value($operator.neutral, false);
+}
+
+DEVICE value lift(result x, u64 i) {
+    return make_value($operator.lift, true);
+}
+
+DEVICE value take(const input_args &input, item x, u64 index) {
+    return lift(convert(input, x, index), index);
+}
+
+// The result for no items. For a float sum that is +0, which is not the neutral.
+DEVICE result identity() {
+    //@ if operator.identity then
+    return (result)$operator.identity;
+    //@ else
+    const core v = $operator.neutral;
+    return (result)($operator.lower);
+    //@ end
+}
+
+DEVICE result lower(const value &total) {
+    const core v = payload_of(total);
+    return is_present(total) ? (result)($operator.lower) : identity();
+}

@@ -1,0 +1,115 @@
+// Visits every item once, over the whole grid, for kernels to which order does not matter. Aligned packs go to
+// `on_pack(pack, index)`, in rising order within a thread, and the items around them to `on_item(item, index)`.
+// The policy gives `vectors`, the packs that a thread has in flight, and `early_tiles`.
+//@ include("common/input.cu")
+//@ include("block/pack.cu")
+
+constexpr u32 VECTORS = $vectors;
+constexpr u32 TILE_PACKS = THREADS * VECTORS;
+
+//@ if early_tiles > 0 and not problem.rows then include("arch/bulk.cu") end
+
+// Starts the block's first tiles on their way to L2. Before enter_kernel(), this overlaps the end of the kernel before.
+DEVICE void prefetch_walk(const input_args &input) {
+    //@ if early_tiles > 0 and not problem.rows then
+    constexpr u64 TILE_BYTES = (TILE_PACKS * PACK_ITEMS * sizeof(item)) & ~15;
+    const u64 start = ((u64)input.items + 15) & ~15ull;
+    const u64 end = ((u64)input.items + input.count * sizeof(item)) & ~15ull;
+    const u64 from = start + (blockIdx.x + (u64)threadIdx.x * gridDim.x) * TILE_BYTES;
+    if (threadIdx.x < $early_tiles && from < end && !input.device_count)
+        ptx_bulk_prefetch((const u8 *)input.items + (from - (u64)input.items), min(end - from, TILE_BYTES));
+    //@ end
+}
+
+//@ if not problem.rows then
+template <class OnPack, class OnItem>
+DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item) {
+    const item *items = (const item *)input.items;
+    const u32 head = min((u64)items_before_pack(items), count);
+    const u64 packs = (count - head) / PACK_ITEMS;
+
+    // The first block takes the loose items at both ends. They load beside the first tile, not after the last.
+    const u64 loose_index = threadIdx.x < head ? threadIdx.x : threadIdx.x + packs * PACK_ITEMS;
+    const bool has_loose = blockIdx.x == 0 && loose_index < count;
+    words_of<item> loose = {};
+    if (has_loose)
+        loose = to_words(load_item(items + loose_index));
+
+    for (u64 first = (u64)blockIdx.x * TILE_PACKS; first < packs; first += (u64)gridDim.x * TILE_PACKS) {
+        const u32 left = min(packs - first, (u64)TILE_PACKS);
+        const u64 index = head + (first + threadIdx.x) * PACK_ITEMS;
+        pack loaded[VECTORS] = {};
+#pragma unroll
+        for (u32 k = 0; k < VECTORS; k++)
+            if (threadIdx.x + k * THREADS < left)
+                loaded[k] = load_pack(items + index + k * THREADS * PACK_ITEMS);
+#pragma unroll
+        for (u32 k = 0; k < VECTORS; k++)
+            if (threadIdx.x + k * THREADS < left)
+                on_pack(loaded[k], index + k * THREADS * PACK_ITEMS);
+    }
+
+    if (has_loose)
+        on_item(bits_as<item>(loose), loose_index);
+}
+//@ else
+// A thread's place in a grid of `width` columns, which moves on by a whole launch's threads with no division.
+struct cursor {
+    u64 row, column, row_step, column_step, width;
+
+    DEVICE cursor(u64 columns) : width(columns) {
+        const u64 first = (u64)blockIdx.x * THREADS + threadIdx.x, step = (u64)gridDim.x * THREADS;
+        row = first / width, column = first % width, row_step = step / width, column_step = step % width;
+    }
+
+    DEVICE void advance() {
+        row += row_step, column += column_step;
+        if (column >= width)
+            row++, column -= width;
+    }
+};
+
+// One row: its first index, its items, and how they split into a head, packs and a tail.
+struct row_span {
+    const item *items;
+    u64 index, length, head, packs;
+
+    DEVICE row_span(const input_args &input, u64 count, u64 row) {
+        index = row * input.row_length;
+        length = index < count ? min(input.row_length, count - index) : 0;
+        items = (const item *)((const u8 *)input.items + (length ? row * input.row_stride : 0));
+        head = min((u64)items_before_pack(items), length);
+        packs = (length - head) / PACK_ITEMS;
+    }
+};
+
+// First every row's packs, then every row's loose items, so that neither loop diverges much.
+template <class OnPack, class OnItem>
+DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item) {
+    if (input.row_length >= PACK_ITEMS)
+        for (cursor at(input.row_length / PACK_ITEMS); at.row * input.row_length < count;) {
+            pack loaded[VECTORS] = {};
+            u64 indices[VECTORS];
+#pragma unroll
+            for (u32 k = 0; k < VECTORS; k++, at.advance()) {
+                const row_span row(input, count, at.row);
+                const u64 offset = row.head + at.column * PACK_ITEMS;
+                indices[k] = at.column < row.packs ? row.index + offset : count;
+                if (at.column < row.packs)
+                    loaded[k] = load_pack(row.items + offset);
+            }
+#pragma unroll
+            for (u32 k = 0; k < VECTORS; k++)
+                if (indices[k] < count)
+                    on_pack(loaded[k], indices[k]);
+        }
+
+    if (PACK_ITEMS > 1)
+        for (cursor at(min(input.row_length, 2ull * PACK_ITEMS - 2)); at.row * input.row_length < count; at.advance()) {
+            const row_span row(input, count, at.row);
+            const u64 offset = at.column < row.head ? at.column : at.column + row.packs * PACK_ITEMS;
+            if (offset < row.length)
+                on_item(load_item(row.items + offset), row.index + offset);
+        }
+}
+//@ end

@@ -1,0 +1,54 @@
+// What every kernel starts with. Kernels include no headers, which would dominate the time to compile them.
+//@ include("common/args.h")
+
+#define DEVICE __device__ __forceinline__
+#define KERNEL extern "C" __global__ void __launch_bounds__($geometry.threads)
+
+typedef float f32;
+typedef double f64;
+
+constexpr u32 THREADS = $geometry.threads;
+constexpr u32 WARPS = THREADS / 32;
+constexpr u32 ALL_LANES = 0xffffffff;
+
+DEVICE u32 lane() {
+    return threadIdx.x % 32;
+}
+
+DEVICE u32 warp() {
+    return threadIdx.x / 32;
+}
+
+// The first bytes of `from`, as another type.
+template <class To, class From> DEVICE To bits_as(const From &from) {
+    static_assert(sizeof(To) <= sizeof(From), "too few bytes");
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+// Any value as 32-bit words, which is how it crosses between threads and between blocks.
+template <class Value> struct words_of {
+    static constexpr u32 COUNT = (sizeof(Value) + 3) / 4;
+    u32 words[COUNT];
+};
+
+template <class Value> DEVICE words_of<Value> to_words(const Value &from) {
+    words_of<Value> to = {};
+    memcpy(&to, &from, sizeof from);
+    return to;
+}
+
+// Room in shared memory for values whose type may have a constructor.
+template <class Value, u32 COUNT> struct room_for {
+    alignas(Value) u8 bytes[COUNT * sizeof(Value)];
+    DEVICE Value &operator[](u32 index) {
+        return reinterpret_cast<Value *>(bytes)[index];
+    }
+};
+
+template <class Value> DEVICE Value read_scalar(const scalar_args &scalar) {
+    return scalar.device ? *(const Value *)scalar.device : bits_as<Value>(scalar.words);
+}
+//@ include("arch/memory.cu")
+//@ include("arch/launch.cu")

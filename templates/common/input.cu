@@ -1,0 +1,58 @@
+// How every kernel reads its count and its items: the one place for counts on the device, rows, nulls and maps.
+//@ include("common/types.cu")
+
+// Call it after enter_kernel().
+DEVICE u64 input_count(const input_args &input) {
+    return input.device_count ? min(*input.device_count, input.count) : input.count;
+}
+
+DEVICE const item *item_address(const input_args &input, u64 index) {
+    //@ if problem.rows then
+    const u8 *row = (const u8 *)input.items + index / input.row_length * input.row_stride;
+    return (const item *)row + index % input.row_length;
+    //@ else
+    return (const item *)input.items + index;
+    //@ end
+}
+
+// COUNT bits, at most 25, from bit `first` of a bitmap. It reads only the bytes that hold them.
+template <u32 COUNT> DEVICE u32 load_bits(const u8 *bitmap, u64 first) {
+    const u8 *bytes = bitmap + first / 8;
+    const u32 shift = first % 8;
+    u32 bits = 0;
+#pragma unroll
+    for (u32 byte = 0; byte < (COUNT + 14) / 8; byte++)
+        if (8 * byte < shift + COUNT)
+            bits |= (u32)bytes[byte] << 8 * byte;
+    return bits >> shift & ((1u << COUNT) - 1);
+}
+
+// A bit for each of COUNT items from `index` on, set unless the item is null.
+template <u32 COUNT> DEVICE u32 valid_items(const input_args &input, u64 index) {
+    //@ if problem.nullable then
+    return load_bits<COUNT>(input.validity, input.validity_first_bit + index);
+    //@ else
+    return (1u << COUNT) - 1;
+    //@ end
+}
+
+DEVICE user::wt_params input_params(const input_args &input) {
+    return bits_as<user::wt_params>(input.params);
+}
+
+//@ if problem.map then
+namespace user {
+DEVICE wt_result wt_map(const wt_item x, const ::u64 i, const wt_params p) {
+    //@ paste("map", "return (wt_result)(" .. problem.texts.map .. "\n);")
+}
+} // namespace user
+//@ end
+
+// The item at `index` as the output's type.
+DEVICE result convert(const input_args &input, item x, u64 index) {
+    //@ if problem.map then
+    return user::wt_map(x, index, input_params(input));
+    //@ else
+    return (result)x;
+    //@ end
+}

@@ -1,0 +1,94 @@
+// Reduce in order. Each warp takes one stretch of the items, a strip at a time, and each lane a run of the strip.
+// Every step is a binary tree. With `fixed_order` a stretch is a power of two strips too, so the whole is the one tree
+// over the items' indices, whatever the policy, the alignment and the grid.
+//@ include("block/fold.cu")
+//@ include("reduce/result.cu")
+//@ include("block/grid_reduce.cu")
+
+constexpr u32 VECTORS = $vectors;
+constexpr u32 RUN_ITEMS = VECTORS * PACK_ITEMS;
+constexpr u32 STRIP_ITEMS = 32 * RUN_ITEMS;
+
+// Builds a binary tree over values that come one at a time, as a counter carries: lane k keeps the waiting subtree of
+// 2^k values. The whole warp passes the same values.
+struct carry_tree {
+    value subtree = neutral();
+    u32 size = 0;
+
+    DEVICE void add(value next) {
+        u32 level = 0;
+        for (; size >> level & 1; level++)
+            next = combine(shuffle(subtree, level), next);
+        if (lane() == level)
+            subtree = next;
+        size++;
+    }
+
+    DEVICE value total() const {
+        value sum = neutral();
+        for (u32 levels = size; levels; levels &= levels - 1)
+            sum = combine(shuffle(subtree, __ffs(levels) - 1), sum);
+        return sum;
+    }
+};
+
+// Whether load_run can take the run at `index`. It may read the padding between rows, but nothing beyond the input.
+DEVICE bool is_whole_run(const input_args &input, u64 count, u64 index) {
+    //@ if problem.rows then
+    return index % input.row_length + RUN_ITEMS <= input.row_length && index >= PACK_ITEMS &&
+           index + RUN_ITEMS + PACK_ITEMS <= count;
+    //@ else
+    const u32 margin = items_before_pack((const item *)input.items) ? PACK_ITEMS : 0;
+    return index >= margin && index + RUN_ITEMS + margin <= count;
+    //@ end
+}
+
+// A pack's worth of items, of which any may lie past the end. Rare, so it is kept out of line.
+__noinline__ __device__ value fold_ragged_pack(const input_args &input, u64 count, u64 index) {
+    value values[PACK_ITEMS];
+#pragma unroll
+    for (u32 k = 0; k < PACK_ITEMS; k++)
+        values[k] =
+            index + k < count ? fold_item(input, load_item(item_address(input, index + k)), index + k) : neutral();
+    return fold(values);
+}
+
+DEVICE value fold_run(const input_args &input, u64 count, u64 index) {
+    value values[VECTORS];
+    if (is_whole_run(input, count, index)) {
+        pack packs[VECTORS];
+        load_run(packs, item_address(input, index));
+#pragma unroll
+        for (u32 k = 0; k < VECTORS; k++)
+            values[k] = fold_pack(input, packs[k], index + k * PACK_ITEMS);
+        return fold(values);
+    }
+    if (index >= count)
+        return neutral();
+#pragma unroll
+    for (u32 k = 0; k < VECTORS; k++)
+        values[k] = fold_ragged_pack(input, count, index + k * PACK_ITEMS);
+    return fold(values);
+}
+
+KERNEL wt_reduce(const __grid_constant__ reduce_args args) {
+    enter_kernel();
+    const u64 drawn = start_grid_reduce(args.scratch);
+    const u64 count = input_count(args.input);
+
+    const u32 strips = (count + STRIP_ITEMS - 1) / STRIP_ITEMS, warps = gridDim.x * WARPS;
+    u32 stretch = (strips + warps - 1) / warps;
+    //@ if problem.fixed_order then
+    stretch = stretch > 1 ? 1u << (32 - __clz(stretch - 1)) : 1;
+    //@ end
+    const u64 first = (u64)(blockIdx.x * WARPS + warp()) * stretch;
+
+    carry_tree tree;
+    for (u64 strip = first; strip < min(first + stretch, (u64)strips); strip++)
+        tree.add(shuffle(warp_reduce(fold_run(args.input, count, strip * STRIP_ITEMS + lane() * RUN_ITEMS)), 0));
+
+    const value of_warp = tree.total();
+    value total = lane() == 0 ? of_warp : neutral();
+    if (grid_reduce(args.scratch, drawn, total))
+        write_result(args, count, total);
+}

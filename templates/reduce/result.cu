@@ -1,0 +1,19 @@
+// Writes a reduce's result.
+//@ include("block/operator.cu")
+//@ include("reduce/args.h")
+
+DEVICE void write_result(const reduce_args &args, u64 count, value total) {
+    result *out = (result *)args.out;
+    //@ if problem.operator.indexed then
+    *args.out_index = total.index;
+    if (!out)
+        return;
+    //@ else
+    if (args.init.given)
+        total = combine(lift(read_scalar<result>(args.init), 0), total);
+    //@ end
+    out[0] = count || args.init.given ? lower(total) : identity();
+    //@ if problem.op == "minmax" then
+    out[1] = from_key(total.greatest, FOR_MAX);
+    //@ end
+}

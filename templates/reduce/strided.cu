@@ -1,0 +1,22 @@
+// Reduce for operators that commute: blocks stride over aligned tiles, and each thread keeps one running value.
+//@ include("reduce/tally.cu")
+//@ include("reduce/result.cu")
+//@ include("block/walk.cu")
+//@ include("block/grid_reduce.cu")
+
+KERNEL wt_reduce(const __grid_constant__ reduce_args args) {
+    prefetch_walk(args.input);
+    enter_kernel();
+    const u64 drawn = start_grid_reduce(args.scratch);
+    const u64 count = input_count(args.input);
+
+    tally packs;
+    value loose = neutral();
+    walk(
+        args.input, count, [&](const pack &items, u64 index) { packs.add(args.input, items, index); },
+        [&](item x, u64 index) { loose = combine(loose, fold_item(args.input, x, index)); });
+
+    value total = combine(packs.total(), loose);
+    if (grid_reduce(args.scratch, drawn, total))
+        write_result(args, count, total);
+}

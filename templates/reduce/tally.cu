@@ -1,0 +1,61 @@
+// A thread's running value over the packs that it sees, in rising order.
+//@ include("block/fold.cu")
+//@ local operator = problem.operator
+
+//@ if operator.indexed and operator.packed and not problem.nullable then
+// Keeps the best pack whole, and looks for the item in it only once, at the end.
+struct tally {
+    key best = 0;
+    pack items = {};
+    u64 index = ~0ull;
+
+    DEVICE void add(const input_args &, const pack &seen, u64 seen_index) {
+        //@ if problem.item.size <= 2 then
+        const key seen_best = fold_words(seen, 0).best;
+        //@ else
+        key seen_best = 0;
+#pragma unroll
+        for (u32 k = 0; k < PACK_ITEMS; k++)
+            seen_best = max(seen_best, to_key((result)item_in(seen, k), $operator.flip));
+        //@ end
+        if (seen_best > best || index == ~0ull)
+            best = seen_best, items = seen, index = seen_index;
+    }
+
+    DEVICE value total() const {
+        u32 first = 0;
+#pragma unroll
+        for (u32 k = PACK_ITEMS; k-- > 0;)
+            first = to_key((result)item_in(items, k), $operator.flip) == best ? k : first;
+        return {best, index == ~0ull ? index : index + first};
+    }
+};
+//@ elseif operator.float_sum and operator.core == "f32" then
+// In f64, so that the error does not grow with the number of packs.
+struct tally {
+    f64 sum = -0.0;
+    bool present = false;
+
+    DEVICE void add(const input_args &input, const pack &seen, u64 index) {
+        const value folded = fold_pack(input, seen, index);
+        sum += payload_of(folded);
+        present |= is_present(folded);
+    }
+
+    DEVICE value total() const {
+        return make_value((f32)sum, present);
+    }
+};
+//@ else
+struct tally {
+    value running = neutral();
+
+    DEVICE void add(const input_args &input, const pack &seen, u64 index) {
+        running = combine(running, fold_pack(input, seen, index));
+    }
+
+    DEVICE value total() const {
+        return running;
+    }
+};
+//@ end
