@@ -1,7 +1,7 @@
 /* The files built into the library: gen/, templates/ and the shipped policies. scripts/embed.lua writes the table. */
 #pragma once
 
-#include <stddef.h>
+#include <string.h>
 
 typedef struct wt_embedded_file {
     const char *path; /* as in the source tree, such as "results/NAME/policies.json" */
@@ -11,3 +11,11 @@ typedef struct wt_embedded_file {
 
 /* Sorted by path, and ended by an entry whose path is NULL. */
 extern const wt_embedded_file wt_embedded_files[];
+
+/* NULL if there is no such file. */
+static inline const wt_embedded_file *wt_embedded_named(const char *path) {
+    for (const wt_embedded_file *file = wt_embedded_files; file->path; file++)
+        if (strcmp(file->path, path) == 0)
+            return file;
+    return NULL;
+}

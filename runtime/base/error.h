@@ -12,6 +12,8 @@ const char *wt_message(void);
 /* `return wt_fail(WT_BAD_ARGUMENT, "...")`. A macro, so that analysers see which status comes back. */
 #define wt_fail(status, ...) (wt_set_message(__VA_ARGS__), (wt_status)(status))
 
+#define wt_out_of_memory() wt_fail(WT_OUT_OF_MEMORY, "the host is out of memory")
+
 /* Returns from the caller if `call` fails. For functions that hold nothing that needs releasing. */
 #define WT_TRY(call)                                                                                                   \
     do {                                                                                                               \

@@ -42,6 +42,12 @@ static inline int wt_size_class(uint64_t count) {
     return count > 1ULL << WT_GREATEST_SIZE_CLASS ? WT_GREATEST_SIZE_CLASS : 64 - __builtin_clzll(count - 1);
 }
 
+struct wt_field {
+    const char *name;
+    const char *word; /* NULL for a number */
+    int64_t number;
+};
+
 /* A problem as a call builds it: quick to fill and to hash, and turned into text only when it is new. The family, the
  * names and the words must be static strings, since their addresses are what is hashed. */
 typedef struct wt_signature {
@@ -52,11 +58,7 @@ typedef struct wt_signature {
         uint64_t context;
         const char *family;
         int64_t size_class;
-        struct wt_field {
-            const char *name;
-            const char *word; /* NULL for a number */
-            int64_t number;
-        } fields[WT_MAX_FIELDS];
+        struct wt_field fields[WT_MAX_FIELDS];
     } hashed;
 } wt_signature;
 

@@ -1,0 +1,113 @@
+/* What a family's entry point is made of. It starts a wt_call, passes each field through a wt_take function, which
+ * checks it and adds it to the problem and the kernel's arguments, and ends with wt_run. A bad field gives
+ * WT_BAD_ARGUMENT and a message that names it. */
+#pragma once
+
+#include "runtime/base/types.h"
+#include "runtime/calls/handle.h"
+
+#define wt_refuse(...) wt_fail(WT_BAD_ARGUMENT, __VA_ARGS__)
+
+/* Far above any GPU's memory, and far below where byte counts overflow. */
+#define WT_MAX_COUNT (1ULL << 44)
+
+/* What an array holds. */
+typedef struct wt_element {
+    const wt_type_info *info;
+    size_t size;
+} wt_element;
+
+/* How a call uses an array. One that is written may overlap no other, except that two which are given the same
+ * WT_SAME_ flag may start at the same address. */
+enum {
+    WT_READ = 0,
+    WT_WRITTEN = 1,
+    WT_OPTIONAL = 2, /* it may be NULL */
+    WT_CLEARED = 4,  /* it is zeroed before a kernel whose geometry has `clear_outputs` */
+    WT_SAME_ITEMS = 8,
+    WT_SAME_VALUES = 16,
+    WT_SAME_COUNT = 32,
+    WT_SAME_SCALAR = 64
+};
+
+enum { WT_MAX_SPANS = 24 };
+
+typedef struct wt_span {
+    const char *name;
+    uintptr_t start, end;
+    unsigned use;
+} wt_span;
+
+typedef struct wt_call {
+    wt_signature signature;
+    uint64_t items; /* what the geometry cuts into tiles: at first the call's count */
+    uint64_t units; /* what its `per_unit` counts: at first 0 */
+    bool prepare;
+    wt_element item;   /* set by wt_take_input */
+    wt_element result; /* likewise, to the item, until wt_take_operator */
+    size_t span_count;
+    wt_span spans[WT_MAX_SPANS];
+} wt_call;
+
+static inline void wt_start_call(wt_call *call, const char *family, uint64_t count, bool prepare) {
+    wt_start_signature(&call->signature, family, count);
+    call->items = count;
+    call->units = 0;
+    call->prepare = prepare;
+    call->span_count = 0;
+}
+
+/* Checks that the arrays lie apart, then finds the plan and launches it. `kernel_args` is the first field of the
+ * kernel's struct of arguments, and is filled in here. */
+wt_status wt_run(wt_handle *handle, wt_call *call, scratch_args *kernel_args);
+
+/* ---- fields.c */
+
+/* One of the twelve built-in types. */
+wt_status wt_take_type(const char *name, wt_type type, wt_element *element);
+
+/* `length` elements, at most WT_MAX_COUNT: as many as the call is sure to touch. With none, `start` may be NULL. */
+wt_status wt_take_array(wt_call *call, const char *name, const void *start, uint64_t length, wt_element element,
+                        unsigned use);
+
+/* One uint64_t on the device. */
+wt_status wt_take_word(wt_call *call, const char *name, const uint64_t *word, unsigned use);
+
+/* `count` bits from `*first_bit` on. Moves `*bits` to their first byte, and leaves `*first_bit` below 8. */
+wt_status wt_take_bits(wt_call *call, const char *name, const void **bits, uint64_t *first_bit, uint64_t count,
+                       unsigned use);
+
+/* A scalar of the element's type, which may be absent. On the device it is read, with WT_SAME_SCALAR. */
+wt_status wt_take_scalar(wt_call *call, const char *name, const wt_scalar *scalar, wt_element element,
+                         scalar_args *taken);
+
+/* ---- input.c */
+
+/* The fields that describe a call's items. Those that a call lacks are zero. */
+typedef struct wt_input {
+    wt_type type;
+    const void *in;
+    uint64_t count;
+    size_t channels; /* elements of `type` per item, if more than one */
+    const uint64_t *device_count;
+    const void *validity;
+    uint64_t validity_first_bit;
+    uint64_t row_length;
+    uint64_t row_stride;
+    const wt_code *code;
+} wt_input;
+
+/* Adds the fields type, bytes, align, nullable, rows and params. `in` is read with WT_SAME_ITEMS, and `device_count`
+ * with WT_SAME_COUNT. */
+wt_status wt_take_input(wt_call *call, const wt_input *input, input_args *taken);
+
+/* A piece of the user's code, or NULL. */
+wt_status wt_take_text(wt_call *call, wt_text which, const char *name, const char *text);
+
+/* After wt_take_input: adds the fields op, out, out_bytes, out_align, commutes and map. `out` is the first output. */
+wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, const void *out, const wt_code *code);
+
+/* After wt_take_operator: whether the grouping can change the result's bits. */
+static inline bool wt_grouping_shows(const wt_call *call, wt_op op) {
+    return !wt_is_integer(call->result.info) && (op == WT_SUM || op == WT_PRODUCT || op == WT_CUSTOM);
+}

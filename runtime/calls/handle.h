@@ -1,0 +1,39 @@
+/* The inside of a handle, and the frame of every public call. */
+#pragma once
+
+#include "runtime/plan/plan.h"
+#include "runtime/scratch/scratch.h"
+
+#include <pthread.h>
+
+struct wt_handle {
+    _Atomic(CUstream) stream;
+    wt_settings settings;
+    wt_problem *described; /* see wt_describe_calls */
+
+    pthread_mutex_t lock; /* for what follows */
+    wt_scratch scratch;
+    const wt_plan *last_plan;
+    char message[WT_MESSAGE_SIZE];
+};
+
+/* Copies a caller's struct of `given_size` bytes into ours. Fields that the caller's header lacked become zero, and
+ * fields that this library lacks must be zero. */
+wt_status wt_read_struct(void *ours, size_t size, const void *given, size_t given_size);
+
+/* Puts the call's name before this thread's message, and keeps that with the handle, which may be NULL. */
+wt_status wt_report(wt_handle *handle, const char *call, wt_status status) __attribute__((cold));
+
+/* Defines the exported NAME_sized, around `wt_status body(wt_handle *, const NAME_args *)`. */
+#define WT_DEFINE_CALL(name, body)                                                                                     \
+    wt_status name##_sized(wt_handle *handle, const name##_args *args, size_t size) {                                  \
+        name##_args resized;                                                                                           \
+        wt_status status = handle ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "the handle is NULL");                            \
+        if (status == WT_OK && (!args || size != sizeof resized)) {                                                    \
+            status = wt_read_struct(&resized, sizeof resized, args, size);                                             \
+            args = &resized;                                                                                           \
+        }                                                                                                              \
+        if (status == WT_OK)                                                                                           \
+            status = body(handle, args);                                                                               \
+        return status == WT_OK ? WT_OK : wt_report(handle, #name, status);                                             \
+    }

@@ -1,0 +1,41 @@
+/* wt_reduce. */
+#include "runtime/calls/call.h"
+
+#include "templates/reduce/args.h"
+
+static wt_status take_outputs(wt_call *call, const wt_reduce_args *args) {
+    if (args->op != WT_ARGMIN && args->op != WT_ARGMAX) {
+        if (args->out_index)
+            return wt_refuse("out_index needs op WT_ARGMIN or WT_ARGMAX");
+        /* One thread reads `init` and then writes `out`, so a running total may be both. */
+        return wt_take_array(call, "out", args->out, args->op == WT_MINMAX ? 2 : 1, call->result,
+                             WT_WRITTEN | WT_SAME_SCALAR);
+    }
+    if (args->init.kind)
+        return wt_refuse("init has no index, so %s takes none", wt_op_name(args->op));
+    WT_TRY(wt_take_word(call, "out_index", args->out_index, WT_WRITTEN));
+    return wt_take_array(call, "out", args->out, 1, call->result, WT_WRITTEN | WT_OPTIONAL);
+}
+
+static wt_status reduce(wt_handle *handle, const wt_reduce_args *args) {
+    const wt_input input = {.type = args->type,
+                            .in = args->in,
+                            .count = args->count,
+                            .device_count = args->device_count,
+                            .validity = args->validity,
+                            .validity_first_bit = args->validity_first_bit,
+                            .row_length = args->row_length,
+                            .row_stride = args->row_stride,
+                            .code = &args->code};
+    reduce_args kernel = {.out = args->out, .out_index = (u64 *)args->out_index};
+    wt_call call;
+    wt_start_call(&call, "reduce", args->count, args->prepare);
+    WT_TRY(wt_take_input(&call, &input, &kernel.input));
+    WT_TRY(wt_take_operator(&call, args->op, args->out_type, args->out, &args->code));
+    WT_TRY(take_outputs(&call, args));
+    WT_TRY(wt_take_scalar(&call, "init", &args->init, call.result, &kernel.init));
+    wt_add_number(&call.signature, "fixed_order", args->fixed_order && wt_grouping_shows(&call, args->op));
+    return wt_run(handle, &call, &kernel.scratch);
+}
+
+WT_DEFINE_CALL(wt_reduce, reduce)

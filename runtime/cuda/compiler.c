@@ -1,0 +1,156 @@
+#include "runtime/cuda/compiler.h"
+
+#include "runtime/base/error.h"
+
+#include <dlfcn.h>
+#include <nvrtc.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Nothing is fused, so a float result does not depend on what the optimiser saw. Users' functions need no __device__.
+ */
+const char *const wt_compile_options[] = {"--std=c++17", "--fmad=false", "--device-as-default-execution-space", NULL};
+
+#define NVRTC_FUNCTIONS(X)                                                                                             \
+    X(Version)                                                                                                         \
+    X(GetErrorString)                                                                                                  \
+    X(GetNumSupportedArchs)                                                                                            \
+    X(GetSupportedArchs)                                                                                               \
+    X(CreateProgram)                                                                                                   \
+    X(DestroyProgram)                                                                                                  \
+    X(CompileProgram)                                                                                                  \
+    X(GetProgramLogSize)                                                                                               \
+    X(GetProgramLog)                                                                                                   \
+    X(GetCUBINSize)                                                                                                    \
+    X(GetCUBIN)                                                                                                        \
+    X(GetPTXSize)                                                                                                      \
+    X(GetPTX)
+
+enum { LEAST_VERSION = 12040, MAX_ARCHS = 64 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+#define X(name) __typeof__(nvrtc##name) *name; // NOLINT(bugprone-macro-parentheses): a declarator
+    NVRTC_FUNCTIONS(X)
+#undef X
+    int version; /* 0 until it is open */
+    int archs[MAX_ARCHS];
+    int arch_count;
+} nvrtc;
+
+/* A driver cannot load the code of a later major version, so only NVRTC 12 is any use beside a 12.x driver. The
+ * driver is asked only if the process has loaded it. */
+static bool driver_predates_13(void) {
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    if (!driver)
+        return false;
+    int (*get_version)(int *) = (int (*)(int *))dlsym(driver, "cuDriverGetVersion");
+    int version = 0;
+    const bool older = get_version && get_version(&version) == 0 && version > 0 && version < 13000;
+    dlclose(driver);
+    return older;
+}
+
+static wt_status load_library(void) {
+    static const char *const names[] = {"libnvrtc.so.13", WT_CUDA_HOME "/lib64/libnvrtc.so.13", "libnvrtc.so.12",
+                                        WT_CUDA_HOME "/lib64/libnvrtc.so.12"};
+    const size_t first = driver_predates_13() ? 2 : 0;
+    void *library = NULL;
+    for (size_t k = first; k < 4 && !library; k++)
+        library = dlopen(names[k], RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return wt_fail(WT_NO_COMPILER,
+                       "NVRTC (%s) was not found: install the CUDA toolkit, 12.4 or later and no newer than the "
+                       "driver, or add its folder to LD_LIBRARY_PATH",
+                       first ? "libnvrtc.so.12" : "libnvrtc.so.13 or libnvrtc.so.12");
+
+#define X(name)                                                                                                        \
+    nvrtc.name = (__typeof__(nvrtc.name))dlsym(library, "nvrtc" #name);                                                \
+    if (!nvrtc.name)                                                                                                   \
+        return wt_fail(WT_NO_COMPILER, "NVRTC has no nvrtc" #name ": install the CUDA toolkit, 12.4 or later");
+    NVRTC_FUNCTIONS(X)
+#undef X
+
+    int major = 0, minor = 0;
+    nvrtc.Version(&major, &minor);
+    if (major * 1000 + minor * 10 < LEAST_VERSION)
+        return wt_fail(WT_NO_COMPILER, "NVRTC is %d.%d: install the CUDA toolkit, 12.4 or later", major, minor);
+    if (nvrtc.GetNumSupportedArchs(&nvrtc.arch_count) || nvrtc.arch_count < 1 || nvrtc.arch_count > MAX_ARCHS ||
+        nvrtc.GetSupportedArchs(nvrtc.archs))
+        return wt_fail(WT_NO_COMPILER, "NVRTC %d.%d does not list its architectures", major, minor);
+    nvrtc.version = major * 1000 + minor * 10;
+    return WT_OK;
+}
+
+wt_status wt_compiler_version(int *version) {
+    pthread_mutex_lock(&lock);
+    const wt_status status = nvrtc.version ? WT_OK : load_library();
+    *version = nvrtc.version;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static wt_status failure(nvrtcResult result) {
+    return wt_fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? WT_OUT_OF_MEMORY : WT_COMPILE_FAILED, "NVRTC failed: %s",
+                   nvrtc.GetErrorString(result));
+}
+
+static wt_status explain_failure(nvrtcProgram program, nvrtcResult result) {
+    size_t size = 0;
+    char *log = nvrtc.GetProgramLogSize(program, &size) == NVRTC_SUCCESS && size > 1 ? malloc(size) : NULL;
+    const wt_status status = log && nvrtc.GetProgramLog(program, log) == NVRTC_SUCCESS
+                                 ? wt_fail(WT_COMPILE_FAILED, "the kernel does not compile:\n%s", log)
+                                 : failure(result);
+    free(log);
+    return status;
+}
+
+static wt_status take_image(nvrtcProgram program, bool cubin, wt_image *image) {
+    nvrtcResult result = (cubin ? nvrtc.GetCUBINSize : nvrtc.GetPTXSize)(program, &image->size);
+    if (result != NVRTC_SUCCESS)
+        return failure(result);
+    image->bytes = malloc(image->size);
+    if (!image->bytes)
+        return wt_out_of_memory();
+    result = (cubin ? nvrtc.GetCUBIN : nvrtc.GetPTX)(program, image->bytes);
+    if (result == NVRTC_SUCCESS)
+        return WT_OK;
+    free(image->bytes);
+    image->bytes = NULL;
+    return failure(result);
+}
+
+wt_status wt_compile(const char *source, int arch, wt_image *image) {
+    int version;
+    WT_TRY(wt_compiler_version(&version));
+
+    /* NVRTC lists its architectures in rising order. */
+    int target = 0;
+    for (int k = 0; k < nvrtc.arch_count && nvrtc.archs[k] <= arch; k++)
+        target = nvrtc.archs[k];
+    if (!target)
+        return wt_fail(WT_NO_COMPILER, "this NVRTC compiles for sm_%d and later, not sm_%d", nvrtc.archs[0], arch);
+    char target_option[48];
+    snprintf(target_option, sizeof target_option, "--gpu-architecture=%s_%d", target == arch ? "sm" : "compute",
+             target);
+
+    /* Left alone, NVRTC changes the process's stack limit, and opens the driver for a cache of its own. Its warnings
+     * would bury a user's mistake under remarks on the unused parts of templates. */
+    const char *options[16] = {target_option, "--modify-stack-limit=false", "--disable-warnings"};
+    int count = 3;
+    if (version >= 12090)
+        options[count++] = "--no-cache";
+    for (const char *const *option = wt_compile_options; *option; option++)
+        options[count++] = *option;
+
+    nvrtcProgram program;
+    nvrtcResult result = nvrtc.CreateProgram(&program, source, "kernel.cu", 0, NULL, NULL);
+    if (result != NVRTC_SUCCESS)
+        return failure(result);
+    result = nvrtc.CompileProgram(program, count, options);
+    const wt_status status =
+        result == NVRTC_SUCCESS ? take_image(program, target == arch, image) : explain_failure(program, result);
+    nvrtc.DestroyProgram(&program);
+    return status;
+}

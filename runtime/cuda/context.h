@@ -1,0 +1,25 @@
+/* The context that a call runs in, and the care that graph capture needs. */
+#pragma once
+
+#include "runtime/cuda/driver.h"
+
+typedef struct wt_context {
+    uint64_t id; /* unlike the context's address, it changes with a reset */
+    bool pushed;
+} wt_context;
+
+/* Makes the stream's context current; for a default stream that is the current one, or else the first device's primary
+ * one. If this succeeds, wt_leave_context must follow, which leaves the thread as it was. */
+wt_status wt_enter_context(CUstream stream, wt_context *context);
+void wt_leave_context(const wt_context *context);
+
+/* Allocating, freeing and loading would invalidate a graph capture, even another thread's, unless they stand between
+ * these two. */
+static inline wt_status wt_relax_capture(CUstreamCaptureMode *earlier) {
+    *earlier = CU_STREAM_CAPTURE_MODE_RELAXED;
+    return WT_CUDA(ThreadExchangeStreamCaptureMode, earlier);
+}
+
+static inline void wt_restore_capture(CUstreamCaptureMode earlier) {
+    wt_cuda.ThreadExchangeStreamCaptureMode(&earlier);
+}

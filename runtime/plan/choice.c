@@ -1,0 +1,54 @@
+#include "runtime/plan/choice.h"
+
+#include "runtime/base/error.h"
+
+#include <stdio.h>
+
+typedef struct chooser {
+    const wt_device *device;
+    const wt_problem *problem;
+    wt_policy_trial *trial;
+    void *context;
+    wt_choice *choice;
+    wt_status status;
+} chooser;
+
+static bool consider(void *context, const wt_stored_policy *stored) {
+    chooser *self = context;
+    self->status = wt_check_policy(self->problem, self->device, stored->policy);
+    if (self->status == WT_OK && self->trial)
+        self->status = self->trial(self->context, stored->policy);
+    if (self->status == WT_BAD_ARGUMENT) {
+        wt_log("passing over a policy from %s: %s", stored->origin, wt_message());
+        return false;
+    }
+    snprintf(self->choice->policy, sizeof self->choice->policy, "%s", stored->policy);
+    snprintf(self->choice->reason, sizeof self->choice->reason, "%s, tuned for %s at 2^%d items", stored->origin,
+             stored->problem, stored->size_class);
+    self->choice->tuned_here = stored->tuned_here;
+    return true;
+}
+
+wt_status wt_choose(const wt_store *store, const wt_device *device, const wt_problem *problem, wt_policy_trial *trial,
+                    void *context, wt_choice *choice) {
+    chooser self = {device, problem, trial, context, choice, WT_OK};
+    if (store && wt_visit_policies(store, device, problem, consider, &self))
+        return self.status;
+
+    *choice = (wt_choice){0};
+    snprintf(choice->reason, sizeof choice->reason, "the default rule, since %s",
+             store ? "no stored policy fits" : "tuning is turned off");
+    WT_TRY(wt_default_policy(problem, device, choice->policy));
+    return trial ? trial(context, choice->policy) : WT_OK;
+}
+
+wt_status wt_obtain_image(const wt_store *store, const wt_kernel *kernel, int arch, wt_image *image,
+                          const char **origin) {
+    *origin = wt_find_image(store, kernel->hash, image);
+    if (*origin)
+        return WT_OK;
+    WT_TRY(wt_compile(kernel->source, arch, image));
+    wt_keep_image(store, kernel->hash, image);
+    *origin = "NVRTC";
+    return WT_OK;
+}

@@ -1,0 +1,152 @@
+#include "runtime/plan/generator.h"
+
+#include "runtime/base/error.h"
+#include "runtime/cuda/compiler.h"
+#include "runtime/plan/interpreter.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* One call of an entry point of gen/generator.lua. */
+typedef struct request {
+    const char *entry;
+    const wt_problem *problem;
+    const wt_device *device; /* may be NULL */
+    const char *policy;      /* may be NULL */
+    wt_geometry *geometry;   /* where the second result goes, if there is one */
+    char *text;              /* the first result, allocated */
+    bool refused;
+} request;
+
+static void set_text(lua_State *lua, const char *name, const char *text) {
+    lua_pushstring(lua, text);
+    lua_setfield(lua, -2, name);
+}
+
+static void set_number(lua_State *lua, const char *name, int number) {
+    lua_pushinteger(lua, number);
+    lua_setfield(lua, -2, name);
+}
+
+static void push_request(lua_State *lua, const request *asked) {
+    lua_newtable(lua);
+    set_text(lua, "family", asked->problem->family);
+    set_text(lua, "problem", asked->problem->text);
+    set_text(lua, "policy", asked->policy);
+    set_number(lua, "size_class", asked->problem->size_class);
+
+    lua_newtable(lua);
+    for (size_t k = 0; k < WT_TEXT_COUNT; k++)
+        set_text(lua, wt_text_names[k], asked->problem->code[k]);
+    lua_setfield(lua, -2, "texts");
+
+    if (!asked->device)
+        return;
+    lua_newtable(lua);
+    set_number(lua, "arch", asked->device->arch);
+    set_number(lua, "sm_count", asked->device->sm_count);
+    set_number(lua, "shared_bytes", asked->device->shared_bytes);
+    set_number(lua, "l2_bytes", asked->device->l2_bytes);
+    lua_setfield(lua, -2, "device");
+}
+
+/* A field of the table on top of the stack. Nil and false are 0, and true is 1. */
+static int64_t get_number(lua_State *lua, const char *name) {
+    const int type = lua_getfield(lua, -1, name);
+    if (type != LUA_TNIL && type != LUA_TBOOLEAN && !lua_isinteger(lua, -1))
+        luaL_error(lua, "the geometry's %s is no integer", name);
+    const int64_t number = type == LUA_TNUMBER ? lua_tointeger(lua, -1) : lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
+    return number;
+}
+
+static wt_linear get_linear(lua_State *lua, const char *name) {
+    wt_linear linear = {0};
+    if (lua_getfield(lua, -1, name) != LUA_TNIL)
+        linear = (wt_linear){get_number(lua, "fixed"), get_number(lua, "per_block"), get_number(lua, "per_tile"),
+                             get_number(lua, "per_unit")};
+    lua_pop(lua, 1);
+    return linear;
+}
+
+static wt_geometry get_geometry(lua_State *lua) {
+    return (wt_geometry){
+        .threads = get_number(lua, "threads"),
+        .tile_items = get_number(lua, "tile_items"),
+        .extra_items = get_number(lua, "extra_items"),
+        .blocks_per_sm = get_number(lua, "blocks_per_sm"),
+        .max_blocks = get_number(lua, "max_blocks"),
+        .blocks_per_tile = get_number(lua, "blocks_per_tile") ?: 1,
+        .cluster = get_number(lua, "cluster") ?: 1,
+        .shared_bytes = get_number(lua, "shared_bytes"),
+        .cooperative = get_number(lua, "cooperative"),
+        .dependent = get_number(lua, "dependent"),
+        .clear_outputs = get_number(lua, "clear_outputs"),
+        .scratch = {[WT_REGION_ZEROED] = get_linear(lua, "zeroed"),
+                    [WT_REGION_TAGGED] = get_linear(lua, "tagged"),
+                    [WT_REGION_PLAIN] = get_linear(lua, "plain")},
+    };
+}
+
+static int serve(lua_State *lua) {
+    request *asked = lua_touserdata(lua, 2);
+    lua_getfield(lua, 1, asked->entry);
+    push_request(lua, asked);
+    lua_call(lua, 1, 2);
+    asked->refused = lua_isnil(lua, -2);
+    if (asked->refused) {
+        wt_set_message("the %s policy '%s' cannot be used: %s", asked->problem->family, asked->policy,
+                       lua_tostring(lua, -1));
+        return 0;
+    }
+    if (asked->geometry)
+        *asked->geometry = get_geometry(lua);
+    asked->text = strdup(lua_tostring(lua, -2));
+    return 0;
+}
+
+/* The caller frees `*text`. */
+static wt_status ask(request asked, char **text) {
+    WT_TRY(wt_with_generator(serve, &asked));
+    if (asked.refused)
+        return WT_BAD_ARGUMENT;
+    *text = asked.text;
+    return asked.text ? WT_OK : wt_out_of_memory();
+}
+
+static wt_status ask_for_record(request asked, char record[WT_RECORD_SIZE]) {
+    char *text;
+    WT_TRY(ask(asked, &text));
+    snprintf(record, WT_RECORD_SIZE, "%s", text);
+    free(text);
+    return WT_OK;
+}
+
+wt_status wt_generate(const wt_problem *problem, const wt_device *device, const char *policy, wt_kernel *kernel) {
+    const request asked = {"kernel", problem, device, policy, .geometry = &kernel->geometry};
+    WT_TRY(ask(asked, &kernel->source));
+    kernel->hash = wt_hash_more((wt_hash){(uint64_t)device->arch, 0}, kernel->source);
+    for (const char *const *option = wt_compile_options; *option; option++)
+        kernel->hash = wt_hash_more(kernel->hash, *option);
+    return WT_OK;
+}
+
+wt_status wt_check_policy(const wt_problem *problem, const wt_device *device, const char *policy) {
+    char same[WT_RECORD_SIZE];
+    return ask_for_record((request){"check", problem, device, .policy = policy}, same);
+}
+
+wt_status wt_default_policy(const wt_problem *problem, const wt_device *device, char policy[WT_RECORD_SIZE]) {
+    return ask_for_record((request){"default", problem, .device = device}, policy);
+}
+
+wt_status wt_policy_space(const wt_problem *problem, const wt_device *device, char **policies) {
+    return ask((request){"space", problem, .device = device}, policies);
+}
+
+wt_status wt_likeness(const char *family, const char *problem_text, char likeness[WT_RECORD_SIZE]) {
+    wt_problem problem = {.family = family};
+    snprintf(problem.text, sizeof problem.text, "%s", problem_text);
+    return ask_for_record((request){"likeness", .problem = &problem}, likeness);
+}

@@ -1,0 +1,89 @@
+#include "runtime/plan/launch.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+enum { MAX_ATTRIBUTES = 3 };
+
+static CUlaunchConfig configure(const wt_geometry *geometry, unsigned blocks, CUstream stream,
+                                CUlaunchAttribute attributes[MAX_ATTRIBUTES]) {
+    unsigned count = 0;
+    if (geometry->cluster > 1)
+        attributes[count++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                                  .value.clusterDim = {(unsigned)geometry->cluster, 1, 1}};
+    if (geometry->cooperative)
+        attributes[count++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    if (geometry->dependent)
+        attributes[count++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                                  .value.programmaticStreamSerializationAllowed = 1};
+    return (CUlaunchConfig){
+        blocks, 1, 1, (unsigned)geometry->threads, 1, 1, (unsigned)geometry->shared_bytes, stream, attributes, count};
+}
+
+/* How many of the plan's blocks the device holds at once. */
+static wt_status resident_blocks(const wt_plan *plan, const wt_device *device, int64_t *blocks) {
+    const wt_geometry *geometry = &plan->geometry;
+    int static_bytes, per_sm = 0;
+    WT_TRY(WT_CUDA(FuncGetAttribute, &static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, plan->function));
+    if (static_bytes + geometry->shared_bytes <= device->shared_bytes)
+        WT_TRY(WT_CUDA(OccupancyMaxActiveBlocksPerMultiprocessor, &per_sm, plan->function, (int)geometry->threads,
+                       (size_t)geometry->shared_bytes));
+    *blocks = (int64_t)per_sm * device->sm_count;
+    if (geometry->cluster == 1 || *blocks == 0)
+        return WT_OK;
+
+    int clusters = 0;
+    CUlaunchAttribute attributes[MAX_ATTRIBUTES];
+    CUlaunchConfig config = configure(geometry, (unsigned)geometry->cluster, NULL, attributes);
+    config.numAttrs = 1;
+    const CUresult result = wt_cuda.OccupancyMaxActiveClusters(&clusters, plan->function, &config);
+    if (result != CUDA_ERROR_INVALID_CLUSTER_SIZE)
+        WT_TRY(wt_driver_status(result, "cuOccupancyMaxActiveClusters"));
+    *blocks = MIN(*blocks, clusters * geometry->cluster);
+    return WT_OK;
+}
+
+wt_status wt_fit_grid(wt_plan *plan, const wt_device *device) {
+    const wt_geometry *geometry = &plan->geometry;
+    int64_t step = geometry->blocks_per_tile, resident;
+    while (step % geometry->cluster)
+        step += geometry->blocks_per_tile;
+    WT_TRY(resident_blocks(plan, device, &resident));
+    if (resident < (geometry->cooperative ? step : 1))
+        return wt_fail(WT_BAD_ARGUMENT, "the policy's blocks do not fit on %s", device->name);
+
+    int64_t limit = geometry->max_blocks ?: INT64_MAX;
+    if (geometry->blocks_per_sm)
+        limit = MIN(limit, geometry->blocks_per_sm * device->sm_count);
+    if (geometry->blocks_per_sm || geometry->cooperative)
+        limit = MIN(limit, resident);
+    plan->grid_step = (uint64_t)step;
+    plan->grid_limit = limit == INT64_MAX ? 0 : (uint64_t)MAX(step, limit / step * step);
+    return WT_OK;
+}
+
+wt_status wt_size_launch(const wt_plan *plan, uint64_t items, uint64_t units, wt_launch *launch) {
+    const wt_geometry *geometry = &plan->geometry;
+    const uint64_t tiles = MAX(1, howmany(items + (uint64_t)geometry->extra_items, (uint64_t)geometry->tile_items));
+    uint64_t blocks = tiles * (uint64_t)geometry->blocks_per_tile;
+    if (geometry->cluster > 1)
+        blocks = roundup(blocks, plan->grid_step);
+    if (plan->grid_limit)
+        blocks = MIN(blocks, plan->grid_limit);
+    if (blocks > INT32_MAX)
+        return wt_fail(WT_BAD_ARGUMENT, "count is too large: it needs %" PRIu64 " blocks", blocks);
+
+    launch->blocks = (unsigned)blocks;
+    for (size_t region = 0; region < WT_REGION_COUNT; region++) {
+        const wt_linear *bytes = &geometry->scratch[region];
+        launch->scratch_bytes[region] = (size_t)(bytes->fixed + bytes->per_block * (int64_t)blocks +
+                                                 bytes->per_tile * (int64_t)tiles + bytes->per_unit * (int64_t)units);
+    }
+    return WT_OK;
+}
+
+wt_status wt_launch_kernel(const wt_plan *plan, unsigned blocks, CUstream stream, void *kernel_args) {
+    CUlaunchAttribute attributes[MAX_ATTRIBUTES];
+    const CUlaunchConfig config = configure(&plan->geometry, blocks, stream, attributes);
+    return WT_CUDA(LaunchKernelEx, &config, plan->function, &kernel_args, NULL);
+}

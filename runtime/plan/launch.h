@@ -1,0 +1,16 @@
+/* Evaluates a plan's geometry for a call, within the device's limits, and launches it. */
+#pragma once
+
+#include "runtime/plan/plan.h"
+
+typedef struct wt_launch {
+    unsigned blocks;
+    size_t scratch_bytes[WT_REGION_COUNT];
+} wt_launch;
+
+/* Sets the plan's grid step and limit from its function and geometry. WT_BAD_ARGUMENT if the device cannot run it. */
+wt_status wt_fit_grid(wt_plan *plan, const wt_device *device);
+
+wt_status wt_size_launch(const wt_plan *plan, uint64_t items, uint64_t units, wt_launch *launch);
+
+wt_status wt_launch_kernel(const wt_plan *plan, unsigned blocks, CUstream stream, void *kernel_args);

@@ -1,0 +1,75 @@
+#include "runtime/scratch/memory.h"
+
+/* For an address that is not allocated, both come back as 0. */
+static CUresult identify(const void *start, unsigned long long *buffer_id, CUcontext *context) {
+    CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_BUFFER_ID, CU_POINTER_ATTRIBUTE_CONTEXT};
+    void *values[] = {buffer_id, (void *)context};
+    *buffer_id = 0;
+    *context = NULL;
+    return wt_cuda.PointerGetAttributes(2, attributes, values, wt_address(start));
+}
+
+static wt_status allocate_from_driver(wt_memory *memory) {
+    CUdeviceptr address;
+    CUcontext context;
+    WT_TRY(WT_CUDA(MemAlloc, &address, memory->bytes));
+    memory->start = wt_pointer(address);
+    const CUresult result = identify(memory->start, &memory->buffer_id, &context);
+    if (result != CUDA_SUCCESS)
+        wt_cuda.MemFree(address);
+    return wt_driver_status(result, "cuPointerGetAttributes");
+}
+
+static wt_status allocate_zeroed(const wt_allocator *allocator, CUstream stream, wt_memory *memory) {
+    if (allocator->allocate)
+        memory->start = allocator->allocate(allocator->user, memory->bytes, stream);
+    else
+        WT_TRY(allocate_from_driver(memory));
+    if (!memory->start)
+        return wt_fail(WT_OUT_OF_MEMORY, "the handle's allocator has no %zu bytes for scratch", memory->bytes);
+
+    const wt_status status = wt_address(memory->start) % 256
+                                 ? wt_fail(WT_BAD_ARGUMENT, "the handle's allocator gave memory not aligned to 256")
+                                 : WT_CUDA(MemsetD8Async, wt_address(memory->start), 0, memory->bytes, stream);
+    if (status != WT_OK)
+        wt_release(allocator, stream, memory);
+    return status;
+}
+
+wt_status wt_allocate(const wt_allocator *allocator, CUstream stream, size_t bytes, wt_memory *memory) {
+    wt_memory made = {.bytes = 512};
+    while (made.bytes < bytes)
+        made.bytes *= 2;
+    CUstreamCaptureMode mode;
+    WT_TRY(wt_relax_capture(&mode));
+    const wt_status status = allocate_zeroed(allocator, stream, &made);
+    wt_restore_capture(mode);
+    if (status == WT_OK)
+        *memory = made;
+    return status;
+}
+
+/* cuMemFree waits for the kernels that may still use the memory. Waiting for a stream instead would fail once the
+ * caller had destroyed it, and waiting for the context would break other threads' captures. */
+static void release_to_driver(const wt_memory *memory) {
+    unsigned long long buffer_id;
+    CUcontext context;
+    if (identify(memory->start, &buffer_id, &context) || buffer_id != memory->buffer_id ||
+        wt_cuda.CtxPushCurrent(context))
+        return;
+    wt_cuda.MemFree(wt_address(memory->start));
+    wt_cuda.CtxPopCurrent(&context);
+}
+
+void wt_release(const wt_allocator *allocator, CUstream stream, const wt_memory *memory) {
+    if (!memory->bytes)
+        return;
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    const bool relaxed = wt_cuda.ThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS;
+    if (allocator->allocate)
+        allocator->release(allocator->user, memory->start, memory->bytes, stream);
+    else
+        release_to_driver(memory);
+    if (relaxed)
+        wt_restore_capture(mode);
+}
