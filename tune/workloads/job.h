@@ -17,6 +17,7 @@ typedef struct job_array {
     job_role role;
     wt_type type;
     size_t item_size;
+    size_t alignment; /* the step of "offset", if that is less than an item */
     uint64_t length;
     void *data;       /* an input's items, on the host */
     void *expected;   /* an output's items, on the host */
@@ -32,6 +33,8 @@ typedef struct job {
     uint64_t seed;
     job_array arrays[JOB_MAX_ARRAYS]; /* arrays[0] is the call's `in` */
     void *state;                      /* the family's: `state_size` bytes, zeroed */
+    /* With job_create_observed, the user's code. There is then no CPU reference. */
+    const char *code[WT_TEXT_COUNT];
     struct job_private *own;
 } job;
 
@@ -71,6 +74,11 @@ const workload *workload_named(const char *name);
  * name the later counts. Any spec may have "offset=N", which moves array k by N * (k + 1) items off its alignment. */
 wt_status job_create(const workload *family, const char *spec, uint64_t count, uint64_t seed, job **made);
 void job_destroy(job *);
+
+/* Likewise for a problem that a program met; its code must outlast the job. With a user's own code the items are
+ * arbitrary, and job_verify finds only stray writes. A family refuses code that it cannot run without the program, such
+ * as code with params. */
+wt_status job_create_observed(const wt_problem *problem, uint64_t count, uint64_t seed, job **made);
 
 /* The job's problem. It needs no GPU and no data, and the code that it points to lasts as long as the job. */
 wt_status job_problem(const job *, wt_problem *problem);
@@ -120,6 +128,9 @@ wt_type job_type(job *, const char *name, wt_type otherwise);
 
 /* Which of `words`, ended by NULL, a field is: 0 if it is absent. Any other word fails job_create. */
 int job_choice(job *, const char *name, const char *const *words);
+
+/* Whether the job has a user's own code, and so no reference. */
+bool job_has_code(const job *);
 
 /* Declares arrays[slot]. For WT_STRUCT, set `item_size` on what comes back. */
 job_array *job_declare(job *, int slot, const char *name, job_role role, wt_type type, uint64_t length);

@@ -1,0 +1,68 @@
+#include "tests/support/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { COVERED_SIZE = 1 << 14 };
+
+/* Counts the policy's "|variant word|" pairs that `covered` lacks, and with `take` adds them. */
+static int new_words(const char *policy, coverage wanted, char *covered, bool take) {
+    const int variant = (int)strcspn(policy, " ");
+    int count = 0;
+    for (const char *word = policy; *word;) {
+        const int length = (int)strcspn(word, " ");
+        char pair[2 * WT_RECORD_SIZE];
+        snprintf(pair, sizeof pair, "|%.*s %.*s|", variant, policy, length, word);
+        if (!strstr(covered, pair)) {
+            count++;
+            if (take)
+                strncat(covered, pair, COVERED_SIZE - strlen(covered) - 1);
+        }
+        if (wanted == EACH_VARIANT)
+            break;
+        word += length + (word[length] == ' ');
+    }
+    return count;
+}
+
+void sample_policies(const wt_problem *problem, const wt_device *on, coverage wanted, uint64_t seed,
+                     policy_list *list) {
+    wt_problem any_size = *problem;
+    any_size.size_class = 0;
+    char *space = NULL;
+    assert_ok(wt_policy_space(&any_size, on, &space));
+    const char *end = space + strlen(space);
+    for (char *newline = space; (newline = strchr(newline, '\n'));)
+        *newline++ = '\0';
+
+    /* Greedily, with ties broken by the seed. */
+    char covered[COVERED_SIZE] = "";
+    for (list->count = 0;; list->count++) {
+        const char *best = NULL;
+        double best_score = 1;
+        for (const char *policy = space; policy < end; policy += strlen(policy) + 1) {
+            const double score = new_words(policy, wanted, covered, false) + job_uniform(seed, policy - space);
+            if (score >= best_score) {
+                best = policy;
+                best_score = score;
+            }
+        }
+        if (!best)
+            break;
+        assert_true(list->count < LENGTH(list->policies));
+        new_words(best, wanted, covered, true);
+        snprintf(list->policies[list->count], WT_RECORD_SIZE, "%s", best);
+    }
+    free(space);
+    assert_true(list->count > 0);
+}
+
+wt_problem problem_of(const char *family, const char *spec) {
+    job *made = NULL;
+    wt_problem problem;
+    assert_ok(job_create(workload_named(family), spec, 1 << 20, 1, &made));
+    assert_ok(job_problem(made, &problem));
+    job_destroy(made);
+    return problem;
+}

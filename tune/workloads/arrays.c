@@ -1,0 +1,199 @@
+/* A job's arrays on the device, and the check of what a call left in them. An output lies between guards. An input ends
+ * where its allocation does, so that a memory checker sees a read past it. */
+#include "runtime/cuda/driver.h"
+#include "tune/workloads/job_private.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    GUARD_BYTES = 256,
+    POISON = 0xa5,
+    CHUNK_BYTES = 32 << 20,       /* outputs are fetched and compared in pieces of about this size */
+    CHECKED_INPUT_BYTES = 1 << 18 /* inputs up to this size are checked for stray writes too */
+};
+
+static size_t guard_of(const job_array *array) {
+    return array->role & JOB_OUTPUT ? GUARD_BYTES : 0;
+}
+
+size_t job_lead(const job *self, int slot) {
+    const job_array *array = &self->arrays[slot];
+    return guard_of(array) + self->own->offset * (size_t)(slot + 1) * (array->alignment ?: array->item_size);
+}
+
+static size_t extent(const job *self, int slot) {
+    return job_lead(self, slot) + job_bytes(&self->arrays[slot]) + guard_of(&self->arrays[slot]);
+}
+
+static size_t stride(const job *self, int slot) {
+    return roundup(extent(self, slot), 256);
+}
+
+uint64_t job_footprint(const job *self) {
+    uint64_t bytes = 0;
+    for (int slot = 0; slot < JOB_MAX_ARRAYS; slot++)
+        bytes += stride(self, slot);
+    return bytes;
+}
+
+size_t job_copies(const job *self) {
+    return self->own->copies;
+}
+
+void job_device_arrays(const job *self, size_t copy, void *device[JOB_MAX_ARRAYS]) {
+    for (int slot = 0; slot < JOB_MAX_ARRAYS; slot++) {
+        char *allocation = self->own->allocations[slot];
+        device[slot] = allocation ? allocation + copy * stride(self, slot) + job_lead(self, slot) : NULL;
+    }
+}
+
+wt_status job_call(const job *self, wt_handle *handle, size_t copy) {
+    void *device[JOB_MAX_ARRAYS];
+    job_device_arrays(self, copy, device);
+    return self->family->call(self, handle, device);
+}
+
+void job_free_device(job *self) {
+    for (int slot = 0; slot < JOB_MAX_ARRAYS; slot++) {
+        if (self->own->allocations[slot])
+            wt_cuda.MemFree(wt_address(self->own->allocations[slot]));
+        self->own->allocations[slot] = NULL;
+    }
+    self->own->copies = 0;
+}
+
+/* Puts copy 0 of an array as it is before a call. */
+static wt_status restore(const job *self, int slot) {
+    const job_array *array = &self->arrays[slot];
+    const CUdeviceptr start = wt_address(self->own->allocations[slot]);
+    if (extent(self, slot))
+        WT_TRY(WT_CUDA(MemsetD8Async, start, POISON, extent(self, slot), NULL));
+    if (array->role & JOB_INPUT && array->length)
+        WT_TRY(WT_CUDA(MemcpyHtoD, start + job_lead(self, slot), array->data, job_bytes(array)));
+    return WT_OK;
+}
+
+static wt_status upload_array(job *self, int slot, size_t copies) {
+    const size_t step = stride(self, slot), bytes = (copies - 1) * step + extent(self, slot);
+    CUdeviceptr start;
+    WT_TRY(WT_CUDA(MemAlloc, &start, bytes ?: 1));
+    self->own->allocations[slot] = wt_pointer(start);
+    WT_TRY(restore(self, slot));
+    for (size_t done = step; done < bytes; done *= 2)
+        WT_TRY(WT_CUDA(MemcpyDtoDAsync, start + done, start, MIN(done, bytes - done), NULL));
+    return WT_OK;
+}
+
+wt_status job_upload(job *self, size_t copies) {
+    WT_TRY(wt_open_driver());
+    WT_TRY(job_fill(self));
+    job_free_device(self);
+    for (int slot = 0; slot < JOB_MAX_ARRAYS; slot++)
+        if (self->arrays[slot].name)
+            WT_TRY(upload_array(self, slot, copies));
+    self->own->copies = copies;
+    return WT_CUDA(CtxSynchronize);
+}
+
+wt_status job_reset(job *self) {
+    WT_TRY(WT_CUDA(CtxSynchronize));
+    for (int slot = 0; slot < JOB_MAX_ARRAYS; slot++)
+        if (self->arrays[slot].role & JOB_OUTPUT)
+            WT_TRY(restore(self, slot));
+    return WT_CUDA(CtxSynchronize);
+}
+
+static bool items_agree(const job_array *array, const void *found, const void *wanted) {
+    const wt_type_info *type = wt_type_of(array->type);
+    if (memcmp(found, wanted, array->item_size) == 0)
+        return true;
+    if (type->kind != WT_FLOAT || array->item_size != type->size)
+        return false;
+    const double a = wt_load_real(type, found), b = wt_load_real(type, wanted);
+    return (isnan(a) && isnan(b)) || (array->tolerance > 0 && isfinite(b) && fabs(a - b) <= array->tolerance * fabs(b));
+}
+
+static const char *show_item(const job_array *array, const void *item, char text[64]) {
+    const wt_type_info *type = wt_type_of(array->type);
+    if (type->kind == WT_FLOAT)
+        snprintf(text, 64, "%.17g", wt_load_real(type, item));
+    else if (type->kind != WT_OPAQUE)
+        snprintf(text, 64, "%.0Lf", (long double)wt_load_integer(type, item));
+    else
+        for (size_t byte = 0; byte < MIN(array->item_size, 24); byte++)
+            snprintf(text + 2 * byte, 3, "%02x", ((const unsigned char *)item)[byte]);
+    return text;
+}
+
+/* Holds the items [first, first + count) that were found to the reference, or to what was there before the call. */
+static wt_status compare_items(const job_array *array, uint64_t first, uint64_t count, const char *found) {
+    const uint64_t written = array->role & JOB_OUTPUT ? array->written : 0;
+    const char *source = first < written ? array->expected : array->data;
+    const size_t size = array->item_size;
+    if (source ? memcmp(found, source + first * size, count * size) == 0
+               : *(const unsigned char *)found == POISON && memcmp(found, found + 1, count * size - 1) == 0)
+        return WT_OK;
+    if (first >= written)
+        return wt_fail(JOB_WRONG, "%s was written beyond its first %" PRIu64 " items", array->name, written);
+
+    for (uint64_t k = 0; k < count; k++)
+        if (!items_agree(array, found + k * size, source + (first + k) * size)) {
+            char a[64], b[64];
+            return wt_fail(JOB_WRONG, "%s[%" PRIu64 "] is %s, and should be %s", array->name, first + k,
+                           show_item(array, found + k * size, a), show_item(array, source + (first + k) * size, b));
+        }
+    return WT_OK;
+}
+
+static wt_status verify_items(const job_array *array, CUdeviceptr items) {
+    const uint64_t most = MIN(array->length, CHUNK_BYTES / array->item_size);
+    char *found = malloc(most * array->item_size + 1);
+    wt_status status = found ? WT_OK : wt_out_of_memory();
+    for (uint64_t first = 0; first < array->length && status == WT_OK;) {
+        const uint64_t count = MIN(most, (first < array->written ? array->written : array->length) - first);
+        status = WT_CUDA(MemcpyDtoH, found, items + first * array->item_size, count * array->item_size);
+        if (status == WT_OK)
+            status = compare_items(array, first, count, found);
+        first += count;
+    }
+    free(found);
+    return status;
+}
+
+static wt_status verify_guard(const job_array *array, CUdeviceptr guard, const char *side) {
+    unsigned char found[GUARD_BYTES];
+    WT_TRY(WT_CUDA(MemcpyDtoH, found, guard, sizeof found));
+    for (size_t byte = 0; byte < sizeof found; byte++)
+        if (found[byte] != POISON)
+            return wt_fail(JOB_WRONG, "memory just %s %s was written", side, array->name);
+    return WT_OK;
+}
+
+wt_status job_verify(job *self) {
+    WT_TRY(job_expect(self));
+    WT_TRY(WT_CUDA(CtxSynchronize));
+    void *device[JOB_MAX_ARRAYS];
+    job_device_arrays(self, 0, device);
+    for (int slot = 0; slot < JOB_MAX_ARRAYS; slot++) {
+        const job_array *array = &self->arrays[slot];
+        const CUdeviceptr items = wt_address(device[slot]);
+        if (array->role & JOB_OUTPUT) {
+            WT_TRY(verify_guard(array, items - GUARD_BYTES, "before"));
+            WT_TRY(verify_guard(array, items + job_bytes(array), "after"));
+        }
+        if (array->role & JOB_OUTPUT ? !job_has_code(self) : array->name && job_bytes(array) <= CHECKED_INPUT_BYTES)
+            WT_TRY(verify_items(array, items));
+    }
+    return WT_OK;
+}
+
+wt_status job_check(job *self, wt_handle *handle) {
+    WT_TRY(job_reset(self));
+    WT_TRY(job_call(self, handle, 0));
+    return job_verify(self);
+}

@@ -1,0 +1,175 @@
+/* A combiner's fields and data. */
+#include "tune/workloads/combiner.h"
+
+#include "runtime/base/error.h"
+
+#include <string.h>
+
+static void store_number(const wt_type_info *type, void *to, long double number) {
+    if (type->kind == WT_FLOAT)
+        wt_store_real(type, to, number);
+    else
+        wt_store_integer(type, to, (wt_wide)number);
+}
+
+static wt_status adopt_code(job *self, combiner *made) {
+    if (job_number(self, "params", 0))
+        return wt_fail(WT_BAD_ARGUMENT, "its code has params, which only the program can give");
+    job_number(self, "map", 0);
+    job_number(self, "out_align", 0);
+    made->code = (wt_code){.declarations = self->code[WT_TEXT_DECLARATIONS],
+                           .item_struct = self->code[WT_TEXT_ITEM_STRUCT],
+                           .item_size = (size_t)job_number(self, "bytes", 0),
+                           .out_struct = self->code[WT_TEXT_OUT_STRUCT],
+                           .out_size = (size_t)job_number(self, "out_bytes", 0),
+                           .op = self->code[WT_TEXT_OP],
+                           .identity = self->code[WT_TEXT_IDENTITY],
+                           .commutative = job_number(self, "commutes", 0),
+                           .map = self->code[WT_TEXT_MAP]};
+    job_number(self, "align", 0);
+    return WT_OK;
+}
+
+static wt_status choose_code(job *self, combiner *made) {
+    static const int32_t bias = COMBINER_BIAS;
+    const int own = job_choice(self, "own", own_operator_names);
+    if (own) {
+        made->own = own_operator_at(own);
+        made->code = made->own->code;
+        made->alignment = made->own->alignment;
+        made->type = made->out_type = WT_STRUCT;
+    } else if (made->op == WT_CUSTOM) {
+        made->code = (wt_code){.op = "a + b", .identity = "0", .commutative = job_number(self, "commutes", 1)};
+    }
+    if (own ? made->op != WT_CUSTOM : made->type == WT_STRUCT || made->out_type == WT_STRUCT)
+        return wt_fail(WT_BAD_ARGUMENT, "a struct needs both op=custom and own=NAME");
+    if (!own && job_number(self, "map", 0)) {
+        made->code.declarations = "struct params { int32_t bias; };";
+        made->code.map = "wt_result(x) * wt_result(i % 3) + wt_result(p.bias)";
+        made->code.params = &bias;
+        made->code.params_size = sizeof bias;
+    }
+    return WT_OK;
+}
+
+wt_status combiner_define(job *self, combiner *made) {
+    static const char *const data_names[] = {"mixed", "real", "bits", "constant", "rising", NULL};
+    static const char *const init_names[] = {"none", "host", "device", NULL};
+    const char *op = job_word(self, "op", "sum");
+    *made = (combiner){.op = wt_op_named(op),
+                       .type = job_type(self, "type", WT_I32),
+                       .data = (combiner_data)job_choice(self, "data", data_names),
+                       .init = (combiner_init)job_choice(self, "init", init_names)};
+    made->out_type = job_type(self, "out", made->type);
+    if (!made->op)
+        return wt_fail(WT_BAD_ARGUMENT, "op is '%s', which is no operator", op);
+    WT_TRY(job_has_code(self) ? adopt_code(self, made) : choose_code(self, made));
+
+    made->item = wt_type_of(made->type);
+    made->result = wt_type_of(made->out_type);
+    made->item_size = made->item->size ?: made->code.item_size;
+    made->result_size = made->result->size ?: made->code.out_size ?: made->item_size;
+    if (made->item_size - 1 >= WT_MAX_STRUCT_SIZE || made->result_size - 1 >= WT_MAX_STRUCT_SIZE)
+        return wt_fail(WT_BAD_ARGUMENT, "a struct must have from 1 to %d bytes", WT_MAX_STRUCT_SIZE);
+    if (made->own)
+        made->own->make(made->init_value, job_random(self->seed, UINT64_MAX - 1), 0);
+    else if (made->out_type != WT_STRUCT)
+        store_number(made->result, made->init_value, 3);
+    return WT_OK;
+}
+
+job_array *combiner_declare_items(job *self, const combiner *with, int slot, const char *name, job_role role,
+                                  uint64_t length) {
+    job_array *array = job_declare(self, slot, name, role, with->type, length);
+    array->item_size = with->item_size;
+    array->alignment = with->alignment;
+    return array;
+}
+
+job_array *combiner_declare_results(job *self, const combiner *with, int slot, const char *name, job_role role,
+                                    uint64_t length) {
+    job_array *array = job_declare(self, slot, name, role, with->out_type, length);
+    array->item_size = with->result_size;
+    array->alignment = with->alignment;
+    if (with->data != DATA_MIXED && with->result->kind == WT_FLOAT && (with->op == WT_SUM || with->op == WT_CUSTOM))
+        array->tolerance = with->result->size == 2 ? 1e-2 : with->result->size == 4 ? 1e-5 : 1e-9;
+    return array;
+}
+
+wt_scalar combiner_scalar(const combiner *with, const void *on_device) {
+    if (with->init == INIT_NONE)
+        return (wt_scalar){0};
+    return with->init == INIT_HOST ? wt_host_value(with->init_value) : wt_device_value(on_device);
+}
+
+static bool is_extreme(wt_op op) {
+    return op == WT_MIN || op == WT_MAX || op == WT_ARGMIN || op == WT_ARGMAX || op == WT_MINMAX;
+}
+
+/* Small whole numbers, whose partial sums and products all stay exact in f32. */
+static int exact_number(const combiner *with, uint64_t random, uint64_t count) {
+    const int sign = with->item->kind != WT_UNSIGNED && random >> 63 ? -1 : 1;
+    if (with->op == WT_PRODUCT)
+        return sign * ((random >> 8) % (count + 12) < 12 ? 2 : 1);
+    if (with->item->kind == WT_UNSIGNED)
+        return (random >> 8) % (count + 1) < 1 << 21;
+    return sign * (int)(1 + random % 4);
+}
+
+/* Min, max, and and or would soon reach their limits, so their items stay clear of those: see plant. */
+static void mixed_item(const combiner *with, void *to, uint64_t random, uint64_t count) {
+    const wt_type_info *type = with->item;
+    if (is_extreme(with->op) && type->kind == WT_FLOAT)
+        wt_store_real(type, to, (double)(random >> 11) * 0x1p-52 - 1);
+    else if (is_extreme(with->op))
+        wt_store_integer(type, to, wt_least(type) + 2 + random % (uint64_t)(wt_greatest(type) - wt_least(type) - 3));
+    else if (with->result->kind == WT_FLOAT)
+        store_number(type, to, exact_number(with, random, count));
+    else if (with->op == WT_AND || with->op == WT_PRODUCT)
+        wt_store_integer(type, to, random | (with->op == WT_AND ? 15 : 1));
+    else
+        wt_store_integer(type, to, with->op == WT_OR ? random & ~15ULL : random);
+}
+
+/* Puts in the few items that decide the result: often last or first, where kernels lose them, and some twice. */
+static void plant(const job *self, const combiner *with, char *items) {
+    const wt_type_info *type = with->item;
+    for (uint64_t k = 0; k < 4; k++) {
+        const uint64_t random = job_random(self->seed + self->count, k);
+        const uint64_t places[] = {self->count - 1, self->count - 1, 0, (random >> 8) % self->count};
+        void *to = items + places[k < 2 ? 3 : random % 4] * type->size;
+        const bool low = (k % 2 == 1) == (with->op == WT_MIN || with->op == WT_ARGMIN);
+        if (with->op == WT_AND || with->op == WT_OR)
+            wt_store_integer(type, to, wt_load_integer(type, to) ^ 1 << k);
+        else if (is_extreme(with->op) && (k >= 2 || random % 2) && type->kind == WT_FLOAT)
+            wt_store_real(type, to, low ? -2 : 2);
+        else if (is_extreme(with->op) && (k >= 2 || random % 2))
+            wt_store_integer(type, to, low ? wt_least(type) + 1 : wt_greatest(type) - 1);
+    }
+}
+
+static void make_item(const job *self, const combiner *with, void *to, uint64_t index) {
+    const uint64_t random = job_random(self->seed, index);
+    if (with->own)
+        with->own->make(to, random, index + 1);
+    else if (with->type == WT_STRUCT)
+        memset(to, (int)(random % 64), with->item_size); /* small whether its fields are integers or floats */
+    else if (with->data == DATA_MIXED)
+        mixed_item(with, to, random, self->count);
+    else if (with->data == DATA_CONSTANT)
+        store_number(with->item, to, with->item->kind == WT_FLOAT ? 0.1 : 1);
+    else if (with->data == DATA_RISING)
+        store_number(with->item, to, 100.0 * (double)index / (double)self->count);
+    else if (with->data == DATA_REAL && with->item->kind == WT_FLOAT)
+        wt_store_real(with->item, to, job_uniform(self->seed, index));
+    else
+        wt_store_integer(with->item, to, random);
+}
+
+void combiner_fill(const job *self, const combiner *with, void *items) {
+#pragma omp parallel for if (self->count > 1 << 20)
+    for (uint64_t index = 0; index < self->count; index++)
+        make_item(self, with, (char *)items + index * with->item_size, index);
+    if (self->count && with->type != WT_STRUCT && with->data == DATA_MIXED)
+        plant(self, with, items);
+}

@@ -1,0 +1,66 @@
+/* What the workloads of the families with an operator share: their spec's fields, their data and the CPU reference.
+ *
+ *   op, type, out   as in a problem
+ *   own             with op=custom: one of own_operator_names
+ *   map=1           a map that uses the item, its index and params
+ *   init            none, host or device
+ *   data            mixed: random, but such that every grouping gives the same bits and a lost item shows
+ *                   real: floats in (0, 1), held to a tolerance; bits: any bits, NaNs too, for min and max
+ *                   constant; rising */
+#pragma once
+
+#include "tune/workloads/job.h"
+#include "tune/workloads/own_operators.h"
+
+typedef enum { DATA_MIXED, DATA_REAL, DATA_BITS, DATA_CONSTANT, DATA_RISING } combiner_data;
+typedef enum { INIT_NONE, INIT_HOST, INIT_DEVICE } combiner_init;
+
+typedef struct combiner {
+    wt_op op;
+    wt_type type, out_type;
+    const wt_type_info *item, *result;
+    size_t item_size, result_size, alignment;
+    wt_code code;
+    const own_operator *own; /* or NULL */
+    combiner_data data;
+    combiner_init init;
+    _Alignas(16) unsigned char init_value[WT_MAX_STRUCT_SIZE];
+} combiner;
+
+wt_status combiner_define(job *, combiner *);
+
+/* job_declare for an array of items, or of results, with the size and tolerance that they need. */
+job_array *combiner_declare_items(job *, const combiner *, int slot, const char *name, job_role, uint64_t length);
+job_array *combiner_declare_results(job *, const combiner *, int slot, const char *name, job_role, uint64_t length);
+
+/* Writes the job's `count` items. */
+void combiner_fill(const job *, const combiner *, void *items);
+
+/* The call's `init`. With init=device, the job has an input that holds `init_value`, and `on_device` is that. */
+wt_scalar combiner_scalar(const combiner *, const void *on_device);
+
+/* The reference's running value. Zeroed, it holds no item. */
+typedef struct running {
+    bool present;
+    uint64_t index; /* of the best item so far */
+    union {
+        wt_wide integer;
+        double real;
+        unsigned char bytes[WT_MAX_STRUCT_SIZE];
+    } value;
+} running;
+
+/* The initial value, or no item. */
+running running_start(const combiner *);
+
+/* WT_MINMAX is not served: run WT_MIN and WT_MAX. */
+void running_add(const combiner *, running *, const void *item, uint64_t index);
+
+/* Appends the items that `later` holds. */
+void running_join(const combiner *, running *, const running *later);
+
+/* Writes it as a result; with no item, the identity. */
+void running_store(const combiner *, const running *, void *result);
+
+/* The map of map=1 is x * (i % 3) + COMBINER_BIAS, in the output's type. */
+enum { COMBINER_BIAS = 1 };

@@ -1,0 +1,106 @@
+/* The reduce workload. Its spec has the fields of combiner.h and extent.h, and fixed_order. */
+#include "tune/workloads/combiner.h"
+#include "tune/workloads/extent.h"
+
+#include <string.h>
+
+enum { IN, OUT, OUT_INDEX, INIT };
+
+typedef struct state {
+    combiner with;
+    job_extent extent;
+    bool fixed_order;
+} state;
+
+static const workload_case cases[] = {
+    {"sum_u8_to_u64", "op=sum type=u8 out=u64", false},
+    {"sum_f16_to_f32", "op=sum type=f16 out=f32", false},
+    {"sum_i32", "op=sum type=i32", false},
+    {"sum_f32", "op=sum type=f32", false},
+    {"sum_f64", "op=sum type=f64", false},
+    {"max_u8", "op=max type=u8", false},
+    {"argmax_u8", "op=argmax type=u8", false},
+    {"argmax_f32", "op=argmax type=f32", false},
+    {"sum_f32_fixed_order", "op=sum type=f32 fixed_order=1", true},
+    {0},
+};
+
+static wt_status define(job *self) {
+    state *own = self->state;
+    const wt_status status = combiner_define(self, &own->with);
+    if (status != WT_OK)
+        return status;
+    own->extent = extent_define(self, EXTENT_NULLS | EXTENT_ROWS);
+    own->fixed_order = job_number(self, "fixed_order", 0);
+
+    combiner_declare_items(self, &own->with, IN, "in", JOB_INPUT, own->extent.length);
+    combiner_declare_results(self, &own->with, OUT, "out", JOB_OUTPUT, own->with.op == WT_MINMAX ? 2 : 1);
+    if (own->with.op == WT_ARGMIN || own->with.op == WT_ARGMAX)
+        job_declare(self, OUT_INDEX, "out_index", JOB_OUTPUT, WT_U64, 1);
+    if (own->with.init == INIT_DEVICE)
+        combiner_declare_results(self, &own->with, INIT, "init", JOB_INPUT, 1);
+    return WT_OK;
+}
+
+static void fill(job *self) {
+    const state *own = self->state;
+    combiner_fill(self, &own->with, self->arrays[IN].data);
+    extent_fill(self, &own->extent);
+    if (self->arrays[INIT].name)
+        memcpy(self->arrays[INIT].data, own->with.init_value, own->with.result_size);
+}
+
+/* One loop over the items, cut into stretches only so that the cores share it. */
+static running total_of(const job *self, const combiner *with) {
+    enum { STRETCHES = 64 };
+    const job_extent *extent = &((const state *)self->state)->extent;
+    running parts[STRETCHES];
+#pragma omp parallel for if (extent->count > 1 << 20)
+    for (uint64_t part = 0; part < STRETCHES; part++) {
+        running sum = {0};
+        for (uint64_t k = extent->count * part / STRETCHES; k < extent->count * (part + 1) / STRETCHES; k++) {
+            const void *item = extent_item(self, extent, k);
+            if (item)
+                running_add(with, &sum, item, k);
+        }
+        parts[part] = sum;
+    }
+    running total = running_start(with);
+    for (size_t part = 0; part < STRETCHES; part++)
+        running_join(with, &total, &parts[part]);
+    return total;
+}
+
+static void expect(job *self) {
+    const job_array *out = &self->arrays[OUT];
+    combiner with = ((const state *)self->state)->with;
+    for (uint64_t k = 0; k < out->length; k++) {
+        if (out->length == 2)
+            with.op = k == 0 ? WT_MIN : WT_MAX;
+        const running total = total_of(self, &with);
+        running_store(&with, &total, job_item(out, out->expected, k));
+        if (self->arrays[OUT_INDEX].name)
+            *(uint64_t *)self->arrays[OUT_INDEX].expected = total.present ? total.index : UINT64_MAX;
+    }
+}
+
+static wt_status call(const job *self, wt_handle *handle, void *const *device) {
+    const state *own = self->state;
+    return wt_reduce(handle, &(wt_reduce_args){.type = own->with.type,
+                                               .in = device[IN],
+                                               .count = self->count,
+                                               .out = device[OUT],
+                                               .op = own->with.op,
+                                               .out_type = own->with.out_type,
+                                               .init = combiner_scalar(&own->with, device[INIT]),
+                                               .out_index = device[OUT_INDEX],
+                                               .device_count = device[SLOT_DEVICE_COUNT],
+                                               .validity = device[SLOT_VALIDITY],
+                                               .validity_first_bit = own->extent.validity_first_bit,
+                                               .row_length = own->extent.row_length,
+                                               .row_stride = own->extent.row_pitch * own->with.item_size,
+                                               .fixed_order = own->fixed_order,
+                                               .code = own->with.code});
+}
+
+const workload reduce_workload = {"reduce", cases, sizeof(state), define, fill, expect, call, NULL};

@@ -1,0 +1,85 @@
+/* Reads a job's spec. */
+#include "runtime/base/error.h"
+#include "tune/workloads/job_private.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+wt_status job_parse_spec(job *self, const char *spec) {
+    struct job_private *own = self->own;
+    own->spec = strdup(spec);
+    if (!own->spec)
+        return wt_out_of_memory();
+    char *rest = NULL;
+    for (char *word = strtok_r(own->spec, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        char *equals = strchr(word, '=');
+        if (!equals || equals == word || !equals[1])
+            return wt_fail(WT_BAD_ARGUMENT, "'%s' is not FIELD=VALUE", word);
+        if (own->field_count == JOB_MAX_FIELDS)
+            return wt_fail(WT_BAD_ARGUMENT, "a case may have %d fields at most", JOB_MAX_FIELDS);
+        *equals = '\0';
+        own->fields[own->field_count++] = (struct job_field){word, equals + 1, false};
+    }
+    return WT_OK;
+}
+
+wt_status job_finish_spec(const job *self) {
+    WT_TRY(self->own->spec_status);
+    for (size_t k = 0; k < self->own->field_count; k++)
+        if (!self->own->fields[k].read)
+            return wt_fail(WT_BAD_ARGUMENT, "this %s case has no field '%s'", self->family->name,
+                           self->own->fields[k].name);
+    return WT_OK;
+}
+
+static void refuse(job *self, const char *name, const char *value, const char *wanted) {
+    if (self->own->spec_status == WT_OK)
+        self->own->spec_status = wt_fail(WT_BAD_ARGUMENT, "%s is '%s', which is not %s", name, value, wanted);
+}
+
+const char *job_word(job *self, const char *name, const char *otherwise) {
+    for (size_t k = 0; k < self->own->field_count; k++) {
+        struct job_field *field = &self->own->fields[k];
+        if (strcasecmp(field->name, name) == 0) {
+            field->read = true;
+            otherwise = field->value;
+        }
+    }
+    return otherwise;
+}
+
+int64_t job_number(job *self, const char *name, int64_t otherwise) {
+    const char *word = job_word(self, name, NULL);
+    if (!word)
+        return otherwise;
+    char *end;
+    errno = 0;
+    const int64_t number = strtoll(word, &end, 10);
+    if (!*end && !errno)
+        return number;
+    refuse(self, name, word, "a whole number");
+    return otherwise;
+}
+
+wt_type job_type(job *self, const char *name, wt_type otherwise) {
+    const char *word = job_word(self, name, NULL);
+    const wt_type type = word ? wt_type_named(word) : otherwise;
+    if (word && !type)
+        refuse(self, name, word, "one of i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32 and f64");
+    return type ?: otherwise;
+}
+
+int job_choice(job *self, const char *name, const char *const *words) {
+    const char *word = job_word(self, name, words[0]);
+    char wanted[WT_RECORD_SIZE] = "one of:";
+    for (int k = 0; words[k]; k++) {
+        if (strcasecmp(word, words[k]) == 0)
+            return k;
+        strncat(wanted, " ", sizeof wanted - strlen(wanted) - 1);
+        strncat(wanted, words[k], sizeof wanted - strlen(wanted) - 1);
+    }
+    refuse(self, name, word, wanted);
+    return 0;
+}
