@@ -1,6 +1,8 @@
 /* Starts and stops child processes, and carries bytes to and from them. */
 #include "tune/cli/child.h"
 
+#include "tune/cli/memory.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -75,4 +77,16 @@ bool channel_receive(int channel, void *bytes, size_t size) {
         done += (size_t)received;
     }
     return true;
+}
+
+bool channel_send_text(int channel, const char *text) {
+    const size_t size = text ? strlen(text) + 1 : 0;
+    return channel_send(channel, &size, sizeof size) && channel_send(channel, text, size);
+}
+
+bool channel_receive_text(int channel, char **text) {
+    size_t size = 0;
+    const bool received = channel_receive(channel, &size, sizeof size);
+    *text = received && size ? needed(malloc(size)) : NULL;
+    return received && channel_receive(channel, *text, size);
 }

@@ -23,3 +23,7 @@ int child_begin(int argc, char **argv, wt_options *options);
 /* Both wait until all the bytes have passed, and return false if the other side has gone. */
 bool channel_send(int channel, const void *bytes, size_t size);
 bool channel_receive(int channel, void *bytes, size_t size);
+
+/* Likewise for a string or NULL. The receiver frees it. */
+bool channel_send_text(int channel, const char *text);
+bool channel_receive_text(int channel, char **text);

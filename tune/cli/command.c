@@ -78,7 +78,7 @@ enum { SHARED_KEYS = 0x7000, SHARED_COUNT = 5 };
 static const struct argp_option shared_list[SHARED_COUNT] = {
     {"database", SHARED_KEYS + OPTION_DATABASE, "FILE", 0,
      "The tuning database (default: WARPTUNE_DB, or in the XDG data folder)", 0},
-    {"cache", SHARED_KEYS + OPTION_CACHE, "FILE", 0,
+    {"cache", SHARED_KEYS + OPTION_CACHE, "FOLDER", 0,
      "The kernel cache (default: WARPTUNE_CACHE, or in the XDG cache folder)", 0},
     {"device", SHARED_KEYS + OPTION_DEVICE, "N", 0, "Which GPU, counting from 0", 0},
     {"arch", SHARED_KEYS + OPTION_ARCH, "sm_NN", 0, "An architecture, in place of a GPU", 0},
@@ -87,7 +87,7 @@ static const struct argp_option shared_list[SHARED_COUNT] = {
 
 static wt_status parse_path(const char *text, const char **path) {
     *path = text;
-    return *text ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "the file's name is empty");
+    return *text ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "the path is empty");
 }
 
 static error_t parse_shared(int key, char *arg, struct argp_state *state) {

@@ -11,11 +11,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* Followed by the source and its NUL. */
+/* Followed by the source. */
 typedef struct request {
     wt_hash hash;
     int64_t arch;
-    size_t size;
 } request;
 
 /* Followed by the image. */
@@ -66,14 +65,23 @@ wt_status pool_submit(compile_pool *pool, const wt_kernel *kernel, int arch, voi
         idle++;
     if (!idle->process.process)
         WT_TRY(child_start("-compiler", &pool->options, &idle->process));
-    const request asked = {kernel->hash, arch, strlen(kernel->source) + 1};
+    const request asked = {kernel->hash, arch};
     /* A process that has died shows in pool_collect. */
     if (channel_send(idle->process.channel, &asked, sizeof asked))
-        channel_send(idle->process.channel, kernel->source, asked.size);
+        channel_send_text(idle->process.channel, kernel->source);
     idle->busy = true;
     idle->tag = tag;
     pool->pending++;
     return WT_OK;
+}
+
+void pool_cancel(compile_pool *pool) {
+    for (compiler *each = pool->compilers; each < pool->compilers + pool->size; each++) {
+        if (each->busy)
+            child_stop(&each->process);
+        each->busy = false;
+    }
+    pool->pending = 0;
 }
 
 int pool_watch(const compile_pool *pool, struct pollfd watched[POOL_MAX_SIZE]) {
@@ -115,9 +123,9 @@ static bool serve_one(int channel, const wt_store *store) {
     request asked;
     if (!channel_receive(channel, &asked, sizeof asked))
         return false;
-    const wt_kernel kernel = {.source = malloc(asked.size), .hash = asked.hash};
+    wt_kernel kernel = {.hash = asked.hash};
     wt_image image = {0};
-    bool served = kernel.source && channel_receive(channel, kernel.source, asked.size);
+    bool served = channel_receive_text(channel, &kernel.source);
     if (served) {
         const char *origin;
         reply answer = {.status = wt_obtain_image(store, &kernel, (int)asked.arch, &image, &origin)};

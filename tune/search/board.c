@@ -1,0 +1,88 @@
+/* Keeps the timings of a search. */
+#include "tune/search/board.h"
+
+#include "tune/cli/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+void board_init(scoreboard *board, const policy_space *space, size_set sizes) {
+    *board = (scoreboard){.space = space, .sizes = sizes, .entries = zeroed((size_t)space->count, sizeof(board_entry))};
+}
+
+void board_release(scoreboard *board) {
+    for (int policy = 0; board->entries && policy < board->space->count; policy++)
+        free(board->entries[policy].reason);
+    free(board->entries);
+    board->entries = NULL;
+}
+
+double timing_score(timing time) {
+    return sqrt(time.cold * time.stream);
+}
+
+void board_record(scoreboard *board, int policy, int size, timing time) {
+    board->entries[policy].timings[size] = time;
+    board->entries[policy].timed |= size_bit(size);
+    if (!board->best_cold[size] || time.cold < board->best_cold[size])
+        board->best_cold[size] = time.cold;
+    if (time.stream && (!board->leaders[size].stream || timing_score(time) < timing_score(board->leaders[size])))
+        board->leaders[size] = time;
+}
+
+void board_fail(scoreboard *board, int policy, trial_outcome outcome, const char *reason) {
+    board_entry *entry = &board->entries[policy];
+    free(entry->reason);
+    entry->outcome = outcome;
+    entry->reason = needed(strndup(reason, strcspn(reason, "\n")));
+}
+
+void board_take_trial(scoreboard *board, const trial_record *trial) {
+    const int policy = space_find(board->space, trial->policy), size = trial->key.size_class;
+    if (trial->stale || policy == NO_POLICY)
+        return;
+    if (trial->outcome != TRIAL_OK)
+        board_fail(board, policy, trial->outcome, trial->reason);
+    else if (trial->cold_us > 0 && board->sizes & board->space->points[policy].sizes & size_bit(size))
+        board_record(board, policy, size, (timing){trial->cold_us, trial->stream_us, trial->noise, 0, trial->samples});
+}
+
+size_set board_wanted(const scoreboard *board, int policy) {
+    const board_entry *entry = &board->entries[policy];
+    return entry->outcome == TRIAL_OK ? board->sizes & board->space->points[policy].sizes & ~entry->timed : 0;
+}
+
+double board_score(const scoreboard *board, int policy, int size) {
+    const board_entry *entry = &board->entries[policy];
+    if (entry->outcome != TRIAL_OK || !(entry->timed & size_bit(size)))
+        return INFINITY;
+    const timing time = entry->timings[size], leader = board->leaders[size];
+    if (time.stream)
+        return timing_score(time);
+    return leader.stream ? time.cold * timing_score(leader) / leader.cold : time.cold;
+}
+
+int board_rank(const scoreboard *board, int size, int variant, int *ranked, int limit) {
+    const policy_space *space = board->space;
+    const int end = variant == ANY_VARIANT ? space->count : space->variant_starts[variant + 1];
+    int count = 0;
+    for (int policy = variant == ANY_VARIANT ? 0 : space->variant_starts[variant]; policy < end; policy++) {
+        const double score = board_score(board, policy, size);
+        if (isinf(score))
+            continue;
+        int place = count;
+        for (; place > 0 && score < board_score(board, ranked[place - 1], size); place--)
+            if (place < limit)
+                ranked[place] = ranked[place - 1];
+        if (place < limit)
+            ranked[place] = policy;
+        count += count < limit;
+    }
+    return count;
+}
+
+int board_best(const scoreboard *board, int size, int variant) {
+    int best = NO_POLICY;
+    board_rank(board, size, variant, &best, 1);
+    return best;
+}

@@ -1,0 +1,57 @@
+/* What is known of each policy of a space, and how they rank. */
+#pragma once
+
+#include "tune/records/records.h"
+#include "tune/search/space.h"
+
+enum { ANY_VARIANT = -1 };
+
+/* One policy at one size. Times are in microseconds, and 0 where none was measured. */
+typedef struct timing {
+    double cold, stream;
+    double noise; /* of one cold sample, as a fraction */
+    double doubt; /* the standard error of the score, as a fraction */
+    int samples;
+} timing;
+
+typedef struct board_entry {
+    timing timings[SIZE_LIMIT];
+    size_set timed;
+    trial_outcome outcome;
+    char *reason;
+} board_entry;
+
+typedef struct scoreboard {
+    const policy_space *space;
+    size_set sizes; /* those that are being tuned */
+    board_entry *entries;
+    timing leaders[SIZE_LIMIT]; /* the best that has both times */
+    double best_cold[SIZE_LIMIT];
+} scoreboard;
+
+void board_init(scoreboard *, const policy_space *, size_set sizes);
+void board_release(scoreboard *);
+
+void board_record(scoreboard *, int policy, int size, timing);
+
+/* A policy that fails anywhere is out at every size. */
+void board_fail(scoreboard *, int policy, trial_outcome, const char *reason);
+
+/* Takes in a stored trial, unless it is stale or of a policy that is not in the space. */
+void board_take_trial(scoreboard *, const trial_record *);
+
+/* The sizes at which a policy has yet to be timed. */
+size_set board_wanted(const scoreboard *, int policy);
+
+/* Users pay both times, so the score is their geometric mean. Lower is better. */
+double timing_score(timing);
+
+/* Where only the cold time is known, the stream time is taken to be in proportion to the leader's. Infinite for a
+ * policy that failed or was not timed. */
+double board_score(const scoreboard *, int policy, int size);
+
+/* Writes up to `limit` of the policies that have a score, the best first, and returns how many. */
+int board_rank(const scoreboard *, int size, int variant, int *ranked, int limit);
+
+/* The first of those, or NO_POLICY. */
+int board_best(const scoreboard *, int size, int variant);

@@ -1,0 +1,188 @@
+/* The second stage: at each size the best few are timed again in turns, and the winner is checked at that size. */
+#include "tune/search/search.h"
+
+#include "tune/search/progress.h"
+#include "tune/search/verdict.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum { LEAST_RANKED = 2, MOST_RANKED = 6, ALWAYS_VERIFIED_SIZE = 20, STEADY_SIZE = 24 };
+
+static const double RACING_SHARE = 0.5;      /* of the time that is left; verifying and the floor get the rest */
+static const double SECONDS_A_ENTRY = 0.012; /* three rounds of one policy on one case */
+static const double VARIANT_MARGIN = 1.1;    /* within which a variant's best is a finalist */
+static const double UNSTEADY_NOISE = 0.1;
+
+static double time_left(const search *self) {
+    return self->end - tuner_now(self->owner);
+}
+
+static wt_status ask(search *self, const worker_request *request, worker_reply *reply) {
+    show_progress(self);
+    WT_TRY(worker_send(&self->owner->gpu, request));
+    return tuner_receive(self->owner, reply);
+}
+
+static void admit(search *self, int size, int policy) {
+    size_result *result = &self->results[size];
+    if (policy == NO_POLICY || result->finalist_count == MAX_FINALISTS ||
+        isinf(board_score(&self->board, policy, size)))
+        return;
+    for (int k = 0; k < result->finalist_count; k++)
+        if (result->finalists[k] == policy)
+            return;
+    result->finalists[result->finalist_count++] = policy;
+}
+
+/* The sizes are decided from the largest down, so of the neighbours only the larger has a winner yet. */
+static int neighbours_winner(const search *self, int size) {
+    const int larger = size_after(self->board.sizes, size);
+    return larger < SIZE_LIMIT ? self->results[larger].winner : NO_POLICY;
+}
+
+static void pick_finalists(search *self, int size, double seconds) {
+    const scoreboard *board = &self->board;
+    const double affordable = seconds / SECONDS_A_ENTRY / self->subject.case_count - 3;
+    int ranked[MOST_RANKED];
+    const int count =
+        board_rank(board, size, ANY_VARIANT, ranked, (int)fmin(fmax(affordable, LEAST_RANKED), MOST_RANKED));
+    self->results[size].finalist_count = 0;
+    admit(self, size, self->results[size].fallback);
+    admit(self, size, self->results[size].incumbent);
+    admit(self, size, neighbours_winner(self, size));
+    for (int k = 0; k < count; k++)
+        admit(self, size, ranked[k]);
+    for (int variant = 0; count && variant < self->space.variant_count; variant++) {
+        const int best = board_best(board, size, variant);
+        if (best != NO_POLICY && board_score(board, best, size) < board_score(board, ranked[0], size) * VARIANT_MARGIN)
+            admit(self, size, best);
+    }
+}
+
+/* Runs one policy alone, and holds any failure against it. */
+static wt_status try_alone(search *self, worker_task task, int size, int policy, bool *failed) {
+    worker_request request = search_request(self, task, size_bit(size));
+    worker_reply reply;
+    request_policy(self, &request, policy);
+    WT_TRY(ask(self, &request, &reply));
+    if (reply.outcome != TRIAL_OK)
+        search_fail(self, policy, size, reply.outcome, reply.message);
+    *failed |= reply.outcome != TRIAL_OK;
+    return WT_OK;
+}
+
+static int choose_winner(const search *self, int size) {
+    const size_result *result = &self->results[size];
+    const int neighbour = neighbours_winner(self, size);
+    finalist finalists[MAX_FINALISTS];
+    for (int k = 0; k < result->finalist_count; k++) {
+        const int policy = result->finalists[k];
+        finalists[k] =
+            (finalist){self->board.entries[policy].timings[size], policy == result->incumbent && result->defended,
+                       neighbour != NO_POLICY && search_share_kernel(self, policy, neighbour)};
+    }
+    return result->finalists[choose_finalist(finalists, result->finalist_count)];
+}
+
+/* If a race fails, those who fail alone are out, and the rest race again. */
+static wt_status race(search *self, int size, double seconds) {
+    size_result *result = &self->results[size];
+    for (bool again = true; again;) {
+        pick_finalists(self, size, seconds);
+        if (!result->finalist_count)
+            break;
+        worker_request request = search_request(self, TASK_RACE, size_bit(size));
+        worker_reply reply;
+        request.seconds = seconds;
+        for (int k = 0; k < result->finalist_count; k++)
+            request_policy(self, &request, result->finalists[k]);
+        WT_TRY(ask(self, &request, &reply));
+        if (reply.outcome == TRIAL_OK) {
+            for (int k = 0; k < result->finalist_count; k++)
+                search_record(self, result->finalists[k], size, reply.by_policy[k]);
+            result->winner = choose_winner(self, size);
+            break;
+        }
+        again = false;
+        for (int k = 0; k < result->finalist_count; k++)
+            WT_TRY(try_alone(self, TASK_RACE, size, result->finalists[k], &again));
+        if (!again)
+            progress_warn("the finalists at 2^%d items fail together, but not alone: %s", size, reply.message);
+    }
+    return WT_OK;
+}
+
+/* Those that have no winner, or one that has since failed at another size. */
+static size_set undecided_sizes(search *self) {
+    size_set undecided = 0;
+    FOR_EACH_SIZE (size, self->board.sizes) {
+        int *winner = &self->results[size].winner;
+        if (*winner != NO_POLICY && self->board.entries[*winner].outcome != TRIAL_OK)
+            *winner = NO_POLICY;
+        undecided |= *winner == NO_POLICY ? size_bit(size) : 0;
+    }
+    return undecided;
+}
+
+static wt_status race_all(search *self, size_set sizes) {
+    const double seconds = fmax(time_left(self), 0) * RACING_SHARE / __builtin_popcount(sizes);
+    for (int size = size_before(sizes, SIZE_LIMIT); size; size = size_before(sizes, size))
+        WT_TRY(race(self, size, seconds));
+    return WT_OK;
+}
+
+/* Goes up through the sizes while there is time for the next, going by the last. */
+static wt_status verify_winners(search *self, size_set sizes, bool *failed) {
+    double seconds_an_item = 0;
+    FOR_EACH_SIZE (size, sizes) {
+        const double start = tuner_now(self->owner);
+        if (size > ALWAYS_VERIFIED_SIZE && ldexp(seconds_an_item, size) > time_left(self) / 2)
+            break;
+        if (self->results[size].winner == NO_POLICY)
+            continue;
+        WT_TRY(try_alone(self, TASK_VERIFY, size, self->results[size].winner, failed));
+        seconds_an_item = ldexp(tuner_now(self->owner) - start, -size);
+    }
+    return WT_OK;
+}
+
+/* The largest sizes first, where the floor says most. */
+static wt_status measure_floors(search *self) {
+    for (int size = size_before(self->board.sizes, SIZE_LIMIT); size; size = size_before(self->board.sizes, size)) {
+        const worker_request request =
+            search_request(self, time_left(self) > 0 ? TASK_FLOOR : TASK_TRAFFIC, size_bit(size));
+        worker_reply reply = {0};
+        const wt_status status = ask(self, &request, &reply);
+        if (status != WT_OK && status != WT_OUT_OF_MEMORY)
+            return status;
+        self->results[size].bytes = reply.bytes;
+        self->results[size].floor = status == WT_OK ? reply.by_size[size] : (timing){0};
+    }
+    return WT_OK;
+}
+
+static void warn_if_unsteady(const search *self) {
+    const int size = size_before(self->board.sizes, SIZE_LIMIT), winner = self->results[size].winner;
+    const double noise = winner == NO_POLICY ? 0 : self->board.entries[winner].timings[size].noise;
+    if (size >= STEADY_SIZE && noise > UNSTEADY_NOISE)
+        progress_warn("timings vary by %.0f%%; the GPU may be busy with other work", 100 * noise);
+}
+
+static wt_status decide(search *self) {
+    for (bool failed = true; failed;) {
+        const size_set sizes = undecided_sizes(self);
+        failed = false;
+        WT_TRY(race_all(self, sizes));
+        health_check(&self->owner->health);
+        WT_TRY(verify_winners(self, sizes, &failed));
+    }
+    warn_if_unsteady(self);
+    return measure_floors(self);
+}
+
+wt_status hold_finals(search *self) {
+    const wt_status status = decide(self);
+    undecided_sizes(self);
+    return status;
+}

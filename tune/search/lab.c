@@ -1,0 +1,94 @@
+/* Holds the worker's context, handles and timing jobs. */
+#include "tune/search/lab.h"
+
+#include "runtime/calls/internal.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/time.h>
+
+wt_status lab_open(laboratory *lab) {
+    WT_TRY(wt_store_init(&lab->store, &lab->options));
+    WT_TRY(wt_use_device(lab->settings.device));
+    return wt_current_device(&lab->device);
+}
+
+static void unload(laboratory *lab, int size) {
+    for (int k = 0; k < TARGET_MAX_CASES; k++) {
+        job_destroy(lab->jobs[size][k]);
+        lab->jobs[size][k] = NULL;
+    }
+}
+
+wt_status lab_turn_to(laboratory *lab, target *subject) {
+    if (strcmp(lab->subject.key.family, subject->key.family) == 0 &&
+        strcmp(lab->subject.key.problem, subject->key.problem) == 0) {
+        lab->subject.sizes = subject->sizes;
+        target_release(subject);
+    } else {
+        for (int size = 0; size < SIZE_LIMIT; size++)
+            unload(lab, size);
+        for (check_job *check = lab->checks; check < lab->checks + MAX_CHECK_JOBS; check++) {
+            job_destroy(check->work);
+            *check = (check_job){0};
+        }
+        target_release(&lab->subject);
+        lab->subject = *subject;
+    }
+    return lab->clock ? WT_OK : timer_open(&lab->store, &lab->clock);
+}
+
+wt_status lab_make_job(laboratory *lab, int case_index, int size, job **made) {
+    WT_TRY(target_job(&lab->subject, case_index, false, 1ULL << size, made));
+    const wt_status status = lab->settings.input.path ? input_fill(&lab->settings.input, *made) : WT_OK;
+    if (status != WT_OK) {
+        job_destroy(*made);
+        *made = NULL;
+    }
+    return status;
+}
+
+wt_status lab_load(laboratory *lab, int size) {
+    wt_status status = WT_OK;
+    for (int k = 0; k < lab->subject.case_count && status == WT_OK; k++) {
+        job **work = &lab->jobs[size][k];
+        if (!*work && (status = lab_make_job(lab, k, size, work)) == WT_OK)
+            status = job_upload(*work, timer_copies(lab->clock, job_footprint(*work)));
+    }
+    if (status != WT_OK)
+        unload(lab, size);
+    return status;
+}
+
+wt_status lab_force(laboratory *lab, int k, const char *policy) {
+    if (!lab->handles[k]) {
+        wt_options options = lab->options;
+        options.stream = timer_stream(lab->clock);
+        WT_TRY(wt_create(&lab->handles[k], &options));
+    }
+    wt_force_policy(lab->handles[k], policy);
+    return WT_OK;
+}
+
+static void set_alarm(double seconds) {
+    const struct itimerval alarm = {.it_value = {(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * 1e6)}};
+    setitimer(ITIMER_REAL, &alarm, NULL);
+}
+
+void lab_start_trial(laboratory *lab) {
+    lab->on_trial = true;
+    set_alarm(lab->settings.timeout);
+}
+
+wt_status lab_end_trial(laboratory *lab, wt_status status) {
+    lab->on_trial = status != WT_OK;
+    set_alarm(0);
+    return status;
+}
+
+void lab_drop_handles(laboratory *lab) {
+    for (int k = 0; k < MAX_FINALISTS; k++) {
+        wt_destroy(lab->handles[k]);
+        lab->handles[k] = NULL;
+    }
+}

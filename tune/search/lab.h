@@ -1,0 +1,86 @@
+/* The worker's side of the GPU: it keeps one target's jobs uploaded, and checks and times policies on them.
+ *
+ * Everything here runs under the watchdog while a candidate is on the GPU: SIGALRM then ends the process. */
+#pragma once
+
+#include "tune/measure/timer.h"
+#include "tune/search/board.h"
+#include "tune/search/targets.h"
+
+enum { MAX_FINALISTS = 12 };
+
+typedef struct lab_settings {
+    int device;
+    double timeout; /* seconds that one step of a candidate may take */
+    input_file input;
+} lab_settings;
+
+/* A job that is kept for checking candidates. */
+typedef struct check_job {
+    job *work;
+    int case_index;
+    bool offset;
+    uint64_t last_use;
+} check_job;
+
+enum { MAX_CHECK_JOBS = 192 };
+
+typedef struct laboratory {
+    lab_settings settings;
+    wt_options options;
+    wt_store store;
+    wt_device device;
+    timer *clock;
+    struct floor_probe *floor;
+    wt_handle *handles[MAX_FINALISTS]; /* one for each policy that is timed side by side */
+    target subject;
+    job *jobs[SIZE_LIMIT][TARGET_MAX_CASES];
+    check_job checks[MAX_CHECK_JOBS];
+    uint64_t uses;
+    bool on_trial; /* a candidate is running, so a failure is its fault */
+} laboratory;
+
+/* ---- lab.c: jobs and handles. */
+
+wt_status lab_open(laboratory *);
+
+/* Takes the target over, and lets go of the jobs of any other. */
+wt_status lab_turn_to(laboratory *, target *);
+
+/* Defines one case of the target. Its items are the user's, if there are any. */
+wt_status lab_make_job(laboratory *, int case_index, int size, job **made);
+
+/* Uploads the target's cases at one size, unless that is done. */
+wt_status lab_load(laboratory *, int size);
+
+/* Has handles[k] use `policy`. */
+wt_status lab_force(laboratory *, int k, const char *policy);
+
+/* Starts or restarts the watchdog. */
+void lab_start_trial(laboratory *);
+
+/* Stops the watchdog, and passes on `status`. */
+wt_status lab_end_trial(laboratory *, wt_status status);
+
+/* After a failure, the handles' scratch may hold anything. */
+void lab_drop_handles(laboratory *);
+
+/* ---- lab_checks.c. A wrong result gives JOB_WRONG. */
+
+/* At awkward counts and offsets. It takes milliseconds. */
+wt_status lab_check(laboratory *, const char *policy, const wt_geometry *);
+
+/* At a size that is being tuned. It takes as long as the CPU reference does. */
+wt_status lab_verify(laboratory *, const char *policy, int size);
+
+/* ---- lab_timing.c. Times are geometric means over the target's cases. */
+
+/* Times a policy, and stops early if it is well behind `best_cold`, which is 0 if there is no best yet. */
+wt_status lab_screen(laboratory *, const char *policy, int size, double best_cold, timing *);
+
+/* Times policies in turns, for about so many seconds. */
+wt_status lab_race(laboratory *, const char (*policies)[WT_RECORD_SIZE], int count, int size, double seconds,
+                   timing *timings);
+
+/* The bytes that a call must move and, unless `floor` is NULL, the time of a plain kernel that moves them. */
+wt_status lab_floor(laboratory *, int size, uint64_t *bytes, timing *floor);

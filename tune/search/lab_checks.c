@@ -1,0 +1,86 @@
+/* Holds candidates to the CPU reference. The jobs are kept, since most candidates break at the same counts. */
+#include "tune/search/lab.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+enum {
+    AWKWARD_LIMIT = 1 << 18,
+    LONG_COUNT = 1500007, /* enough for a block to go round more than once */
+    LONG_FROM_SIZE = 20
+};
+
+static bool is_check_of(const check_job *check, int case_index, uint64_t count, bool offset) {
+    return check->work && check->work->count == count && check->case_index == case_index && check->offset == offset;
+}
+
+/* The kept job, or else an empty slot, for which the job that has waited longest makes way. */
+static check_job *find_check(laboratory *lab, int case_index, uint64_t count, bool offset) {
+    check_job *oldest = lab->checks;
+    for (check_job *check = lab->checks; check < lab->checks + MAX_CHECK_JOBS; check++) {
+        if (is_check_of(check, case_index, count, offset))
+            return check;
+        if (check->last_use < oldest->last_use)
+            oldest = check;
+    }
+    job_destroy(oldest->work);
+    *oldest = (check_job){.case_index = case_index, .offset = offset};
+    return oldest;
+}
+
+/* The reference runs first, so that the watchdog times the candidate alone. */
+static wt_status run_check(laboratory *lab, job *work, bool offset) {
+    uint64_t read, written;
+    WT_TRY(job_traffic(work, &read, &written));
+    lab_start_trial(lab);
+    const wt_status status = lab_end_trial(lab, job_check(work, lab->handles[0]));
+    if (status != WT_OK)
+        wt_set_message("with %" PRIu64 " items%s: %s", work->count, offset ? " off alignment" : "", wt_message());
+    return status;
+}
+
+static wt_status check_at(laboratory *lab, uint64_t count, bool offset) {
+    const int case_index = (int)((count + offset) % (uint64_t)lab->subject.case_count);
+    check_job *check = find_check(lab, case_index, count, offset);
+    check->last_use = ++lab->uses;
+    wt_status status = WT_OK;
+    if (!check->work) {
+        WT_TRY(target_job(&lab->subject, case_index, offset, count, &check->work));
+        status = job_upload(check->work, 1);
+    }
+    if (status == WT_OK)
+        status = run_check(lab, check->work, offset);
+    /* A stray write may have spoilt its inputs. */
+    if (status != WT_OK) {
+        job_destroy(check->work);
+        *check = (check_job){0};
+    }
+    return status;
+}
+
+wt_status lab_check(laboratory *lab, const char *policy, const wt_geometry *geometry) {
+    const int largest = size_before(lab->subject.sizes, SIZE_LIMIT);
+    uint64_t counts[JOB_MAX_COUNTS];
+    const size_t count = job_awkward_counts(geometry, &lab->device, MIN(4ULL << largest, AWKWARD_LIMIT), counts);
+    WT_TRY(lab_force(lab, 0, policy));
+    for (size_t k = 0; k < 2 * count; k++)
+        WT_TRY(check_at(lab, counts[k / 2], k % 2));
+    return largest >= LONG_FROM_SIZE ? check_at(lab, LONG_COUNT, true) : WT_OK;
+}
+
+/* A tolerance is set for generated data. The user's may cancel, and then a right sum can be far from the reference. */
+static bool can_verify(const laboratory *lab, const job *work) {
+    for (int k = 0; k < JOB_MAX_ARRAYS; k++)
+        if (lab->settings.input.path && work->arrays[k].tolerance > 0)
+            return false;
+    return true;
+}
+
+wt_status lab_verify(laboratory *lab, const char *policy, int size) {
+    WT_TRY(lab_load(lab, size));
+    WT_TRY(lab_force(lab, 0, policy));
+    for (int k = 0; k < lab->subject.case_count; k++)
+        if (can_verify(lab, lab->jobs[size][k]))
+            WT_TRY(run_check(lab, lab->jobs[size][k], false));
+    return WT_OK;
+}

@@ -1,0 +1,198 @@
+/* Times policies on the target's jobs, and the floor on their bytes. */
+#include "tune/search/lab.h"
+
+#include "tune/measure/floor.h"
+#include "tune/measure/summary.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    MAX_SUBJECTS = MAX_FINALISTS * TARGET_MAX_CASES,
+    FIRST_SAMPLES = 2,
+    COLD_ROUND = 5, /* a stream sample takes longer than so many cold ones */
+    MAX_ROUNDS = 9,
+    MAX_SAMPLES = COLD_ROUND * MAX_ROUNDS,
+    EXACT_TRAFFIC_SIZE = 20,
+    MAX_KNOWN_FLOORS = 512
+};
+
+/* How far behind the best cold time a candidate may be, and still get more cold samples, or a stream sample. */
+static const double WORTH_SAMPLING = 1.25, WORTH_STREAMING = 1.08;
+
+/* The standard error of a median, in half-distances between the quartiles, for one normal sample. */
+static const double MEDIAN_ERROR = 1.86;
+
+typedef struct forced_call {
+    job *work;
+    wt_handle *handle;
+} forced_call;
+
+/* Subject s is policy s / cases on case s % cases. */
+typedef struct contest {
+    laboratory *lab;
+    int cases, subject_count;
+    forced_call calls[MAX_SUBJECTS];
+    timed subjects[MAX_SUBJECTS];
+    double samples[TIMER_MODE_COUNT][MAX_SUBJECTS][MAX_SAMPLES];
+    size_t taken[TIMER_MODE_COUNT];
+} contest;
+
+static wt_status make_call(void *context, CUstream stream, size_t copy) {
+    (void)stream;
+    const forced_call *call = context;
+    return job_call(call->work, call->handle, copy);
+}
+
+/* Makes each call once, which loads its kernel and grows its scratch. */
+static wt_status enter(contest *self, laboratory *lab, const char *const *policies, int count, int size) {
+    WT_TRY(lab_load(lab, size));
+    self->lab = lab;
+    self->cases = lab->subject.case_count;
+    self->subject_count = count * self->cases;
+    self->taken[TIMER_COLD] = self->taken[TIMER_STREAM] = 0;
+    for (int k = 0; k < count; k++)
+        WT_TRY(lab_force(lab, k, policies[k]));
+    for (int s = 0; s < self->subject_count; s++) {
+        self->calls[s] = (forced_call){lab->jobs[size][s % self->cases], lab->handles[s / self->cases]};
+        self->subjects[s] = (timed){make_call, &self->calls[s], job_copies(self->calls[s].work)};
+        lab_start_trial(lab);
+        WT_TRY(lab_end_trial(lab, make_call(&self->calls[s], NULL, 0)));
+    }
+    return WT_OK;
+}
+
+static wt_status sample(contest *self, timer_mode mode, size_t count) {
+    double microseconds[MAX_SUBJECTS * COLD_ROUND];
+    lab_start_trial(self->lab);
+    WT_TRY(lab_end_trial(self->lab, timer_measure(self->lab->clock, mode, self->subjects, (size_t)self->subject_count,
+                                                  count, microseconds)));
+    for (int s = 0; s < self->subject_count; s++)
+        memcpy(&self->samples[mode][s][self->taken[mode]], &microseconds[(size_t)s * count], count * sizeof(double));
+    self->taken[mode] += count;
+    return WT_OK;
+}
+
+/* The geometric mean over the cases, with its spread as a fraction. Noise only adds time, so of two samples the less
+ * is the better guess. */
+static sample_summary over_cases(contest *self, timer_mode mode, int policy) {
+    sample_summary mean = {self->taken[mode] != 0, 0};
+    for (int k = 0; k < self->cases && self->taken[mode]; k++) {
+        double *samples = self->samples[mode][policy * self->cases + k];
+        const sample_summary one = summarise_samples(samples, self->taken[mode]);
+        const double time = fmax(self->taken[mode] <= 2 ? samples[0] : one.median, 1e-3);
+        mean.median *= pow(time, 1.0 / self->cases);
+        mean.spread += one.spread / time / self->cases;
+    }
+    return mean;
+}
+
+static timing timing_of(contest *self, int policy) {
+    const sample_summary cold = over_cases(self, TIMER_COLD, policy), stream = over_cases(self, TIMER_STREAM, policy);
+    const double doubt = hypot(cold.spread / sqrt((double)self->taken[TIMER_COLD]),
+                               stream.spread / sqrt((double)MAX(self->taken[TIMER_STREAM], 1)));
+    return (timing){cold.median, stream.median, cold.spread, MEDIAN_ERROR * doubt / 2, (int)self->taken[TIMER_COLD]};
+}
+
+static bool is_within(contest *self, double best_cold, double margin) {
+    return !best_cold || timing_of(self, 0).cold <= best_cold * margin;
+}
+
+wt_status lab_screen(laboratory *lab, const char *policy, int size, double best_cold, timing *time) {
+    contest self;
+    WT_TRY(enter(&self, lab, &policy, 1, size));
+    WT_TRY(sample(&self, TIMER_COLD, FIRST_SAMPLES));
+    if (is_within(&self, best_cold, WORTH_SAMPLING))
+        WT_TRY(sample(&self, TIMER_COLD, COLD_ROUND));
+    if (is_within(&self, best_cold, WORTH_STREAMING))
+        WT_TRY(sample(&self, TIMER_STREAM, 1));
+    *time = timing_of(&self, 0);
+    return WT_OK;
+}
+
+wt_status lab_race(laboratory *lab, const char (*policies)[WT_RECORD_SIZE], int count, int size, double seconds,
+                   timing *timings) {
+    const char *texts[MAX_FINALISTS];
+    for (int k = 0; k < count; k++)
+        texts[k] = policies[k];
+    contest self;
+    WT_TRY(enter(&self, lab, texts, count, size));
+    const double start = timer_now_microseconds();
+    for (int round = 1; round <= MAX_ROUNDS; round++) {
+        WT_TRY(sample(&self, TIMER_COLD, COLD_ROUND));
+        WT_TRY(sample(&self, TIMER_STREAM, 1));
+        if ((timer_now_microseconds() - start) * (round + 1) / round > seconds * 1e6)
+            break;
+    }
+    for (int k = 0; k < count; k++)
+        timings[k] = timing_of(&self, k);
+    return WT_OK;
+}
+
+static wt_status exact_traffic(laboratory *lab, int case_index, int size, uint64_t bytes[2]) {
+    job *work;
+    WT_TRY(lab_make_job(lab, case_index, size, &work));
+    const wt_status status = job_traffic(work, &bytes[0], &bytes[1]);
+    job_destroy(work);
+    return status;
+}
+
+/* The bytes read and written. The reference is slow at large sizes, so there they are drawn out from two small ones. */
+static wt_status traffic(laboratory *lab, int case_index, int size, uint64_t bytes[2]) {
+    WT_TRY(exact_traffic(lab, case_index, MIN(size, EXACT_TRAFFIC_SIZE), bytes));
+    if (size <= EXACT_TRAFFIC_SIZE)
+        return WT_OK;
+    uint64_t of_half[2];
+    WT_TRY(exact_traffic(lab, case_index, EXACT_TRAFFIC_SIZE - 1, of_half));
+    for (int k = 0; k < 2; k++)
+        bytes[k] += (bytes[k] - MIN(of_half[k], bytes[k])) * ((2ULL << (size - EXACT_TRAFFIC_SIZE)) - 2);
+    return WT_OK;
+}
+
+/* Fitting the floor takes a while, and many cases move nearly the same bytes. */
+static wt_status floor_of(laboratory *lab, const uint64_t bytes[2], const double **microseconds) {
+    static struct known_floor {
+        double read, written, microseconds[TIMER_MODE_COUNT];
+    } known[MAX_KNOWN_FLOORS];
+    static size_t known_count;
+    struct known_floor floor = {(double)bytes[0], (double)bytes[1], {0}};
+    for (size_t k = 0; k < MIN(known_count, MAX_KNOWN_FLOORS); k++) {
+        *microseconds = known[k].microseconds;
+        if (fabs(known[k].read - floor.read) + fabs(known[k].written - floor.written) <= 64 + 0.002 * floor.read)
+            return WT_OK;
+    }
+    if (!lab->floor)
+        WT_TRY(floor_create(lab->clock, &lab->store, &lab->floor));
+    for (timer_mode mode = 0; mode < TIMER_MODE_COUNT; mode++) {
+        const size_t count = mode == TIMER_COLD ? 2 * COLD_ROUND - 1 : 3;
+        double samples[2 * COLD_ROUND];
+        timed fastest;
+        WT_TRY(floor_fit(lab->floor, mode, bytes[0], bytes[1], &fastest));
+        WT_TRY(timer_measure(lab->clock, mode, &fastest, 1, count, samples));
+        floor.microseconds[mode] = summarise_samples(samples, count).median;
+    }
+    known[known_count % MAX_KNOWN_FLOORS] = floor;
+    *microseconds = known[known_count++ % MAX_KNOWN_FLOORS].microseconds;
+    return WT_OK;
+}
+
+wt_status lab_floor(laboratory *lab, int size, uint64_t *mean_bytes, timing *floor) {
+    const int cases = lab->subject.case_count;
+    timing mean = {.cold = 1, .stream = 1};
+    uint64_t total = 0;
+    for (int k = 0; k < cases; k++) {
+        uint64_t bytes[2];
+        WT_TRY(traffic(lab, k, size, bytes));
+        total += bytes[0] + bytes[1];
+        if (floor) {
+            const double *microseconds;
+            WT_TRY(floor_of(lab, bytes, &microseconds));
+            mean.cold *= pow(microseconds[TIMER_COLD], 1.0 / cases);
+            mean.stream *= pow(microseconds[TIMER_STREAM], 1.0 / cases);
+            *floor = mean;
+        }
+    }
+    *mean_bytes = total / (uint64_t)cases;
+    return WT_OK;
+}

@@ -1,0 +1,142 @@
+/* Sets a run up, shares its budget between the targets, and sums it up. */
+#include "tune/search/search.h"
+
+#include "tune/cli/memory.h"
+#include "tune/search/progress.h"
+
+#include <math.h>
+#include <omp.h>
+#include <sys/param.h>
+
+/* The default budget, which keeps the whole matrix within five minutes. */
+static const double SECONDS_A_TARGET = 15, MOST_SECONDS = 280;
+
+static wt_status open_gpu(tuner *self) {
+    const run_settings *settings = self->settings;
+    self->gpu = (worker){.options = settings->library,
+                         .settings = {settings->device, settings->timeout, settings->wanted.input}};
+    worker_reply reply;
+    int compiler_version = 0;
+    WT_TRY(worker_send(&self->gpu, &(worker_request){.task = TASK_OPEN}));
+    WT_TRY(tuner_receive(self, &reply));
+    if (reply.outcome != TRIAL_OK)
+        return wt_fail(WT_INTERNAL_ERROR, "cannot open the GPU: %s", reply.message);
+    self->device = reply.device;
+    WT_TRY(wt_compiler_version(&compiler_version));
+    health_open(&self->health, reply.pci_domain, reply.pci_bus, reply.pci_device);
+    WT_TRY(records_put_device(self->winners, &self->device, reply.driver_version, compiler_version));
+    return records_put_device(self->database, &self->device, reply.driver_version, compiler_version);
+}
+
+/* So that a run which was cut short goes on with what it did not reach. */
+static wt_status put_untuned_first(tuner *self, target_list *targets) {
+    for (int k = 0, untuned = 0; k < targets->count; k++) {
+        const target subject = targets->items[k];
+        const record_filter filter = {subject.key.family, subject.key.problem, 0};
+        policy_record *policies;
+        size_t count;
+        size_set missing = subject.sizes;
+        WT_TRY(records_policies(self->database, &self->device, &filter, &policies, &count));
+        for (size_t each = 0; each < count; each++)
+            missing &= ~size_bit(policies[each].key.size_class);
+        free(policies);
+        if (!missing)
+            continue;
+        for (int place = k; place > untuned; place--)
+            targets->items[place] = targets->items[place - 1];
+        targets->items[untuned++] = subject;
+    }
+    return WT_OK;
+}
+
+/* Each further case adds timing and loading, but no compiling. */
+static double weight(const target *subject) {
+    return 1 + 0.5 * (subject->case_count - 1);
+}
+
+/* Each target gets its share of what is left, so time that one saves or overdraws is spread over the rest. */
+static wt_status tune_targets(tuner *self, const target_list *targets) {
+    double weights = 0;
+    for (int k = 0; k < targets->count; k++)
+        weights += weight(&targets->items[k]);
+    self->target_count = targets->count;
+    for (; self->target_index < targets->count; self->target_index++) {
+        const target *subject = &targets->items[self->target_index];
+        const double now = tuner_now(self);
+        if (now >= self->budget)
+            return RUN_OUT_OF_TIME;
+        WT_TRY(search_target(self, subject, now + (self->budget - now) * weight(subject) / weights));
+        weights -= weight(subject);
+    }
+    return WT_OK;
+}
+
+static wt_status sum_up(tuner *self, wt_status status) {
+    policy_record *winners;
+    size_t count;
+    WT_TRY(records_policies(self->winners, &self->device, NULL, &winners, &count));
+    free(winners);
+    if (self->settings->json)
+        WT_TRY(records_export(self->winners, &(export_options){.policies_only = true}, stdout));
+    else if (self->target_count)
+        printf("\nStored %zu %s in %s after %.0f s.\n", count, count == 1 ? "policy" : "policies", self->store.database,
+               tuner_now(self));
+    else if (status == WT_OK)
+        puts(self->settings->observed ? "No observed problem is waiting to be tuned." : "This shard has no problems.");
+    if (status == RUN_OUT_OF_TIME && !count)
+        return wt_fail(status, "the budget ran out before anything was tuned; run again, or give a longer --budget");
+    if (status == RUN_OUT_OF_TIME)
+        progress_warn("the budget ran out with %d of %d problems finished; run again to go on", self->target_index,
+                      self->target_count);
+    else if (status == WT_OK && self->target_count && !count)
+        return wt_fail(WT_INTERNAL_ERROR, "every candidate failed");
+    return status == RUN_OUT_OF_TIME ? WT_OK : status;
+}
+
+static wt_status tune(tuner *self, target_list *targets) {
+    const run_settings *settings = self->settings;
+    WT_TRY(open_gpu(self));
+    if (settings->observed)
+        WT_TRY(targets_of_observed(&settings->wanted, self->database, &self->device, targets));
+    targets_keep_shard(targets, settings->shard, settings->shards);
+    WT_TRY(put_untuned_first(self, targets));
+    if (!settings->budget && !settings->exhaustive)
+        self->budget = fmin(SECONDS_A_TARGET * targets->count, MOST_SECONDS);
+    if (!settings->json && targets->count)
+        printf("Tuning %d %s on %s (sm_%d, %d SMs).\n", targets->count, targets->count == 1 ? "problem" : "problems",
+               self->device.name, self->device.arch, self->device.sm_count);
+    fflush(stdout);
+    return tune_targets(self, targets);
+}
+
+/* What needs no GPU comes first, so that a mistake is named at once. */
+static wt_status run(tuner *self, target_list *targets) {
+    const run_settings *settings = self->settings;
+    if (!settings->observed)
+        WT_TRY(targets_of_cases(&settings->wanted, targets));
+    WT_TRY(wt_store_init(&self->store, &settings->library));
+    WT_TRY(records_open(self->store.database, RECORDS_WRITE, &self->database));
+    WT_TRY(records_load(NULL, 0, &self->winners));
+    /* The worker and this process each need a core. */
+    self->pool_size = settings->jobs ? settings->jobs : MIN(MAX(omp_get_num_procs() - 2, 2), POOL_MAX_SIZE);
+    WT_TRY(pool_create(&settings->library, self->pool_size, &self->pool));
+    tuner_catch_signals();
+    const wt_status status = tune(self, targets);
+    progress_clear();
+    return status == WT_OK || status == RUN_OUT_OF_TIME || status == RUN_INTERRUPTED ? sum_up(self, status) : status;
+}
+
+wt_status run_tuner(const run_settings *settings) {
+    tuner self = {.settings = settings,
+                  .start_microseconds = timer_now_microseconds(),
+                  .budget = settings->budget ? settings->budget : INFINITY};
+    target_list targets = {0};
+    const wt_status status = run(&self, &targets);
+    child_stop(&self.gpu.process);
+    pool_destroy(self.pool);
+    records_close(self.winners);
+    records_close(self.database);
+    wt_store_release(&self.store);
+    targets_release(&targets);
+    return status;
+}

@@ -1,0 +1,102 @@
+/* The search of one target, and what its stages share. Times of day are in seconds from the start of the run. */
+#pragma once
+
+#include "tune/cli/pool.h"
+#include "tune/search/health.h"
+#include "tune/search/run.h"
+#include "tune/search/worker.h"
+
+/* What lasts from one target to the next. */
+typedef struct tuner {
+    const run_settings *settings;
+    wt_store store;
+    records *database;
+    records *winners; /* of this run alone, in memory */
+    wt_device device;
+    worker gpu;
+    compile_pool *pool;
+    int pool_size;
+    gpu_health health;
+    double start_microseconds;
+    double budget; /* infinite for none */
+    int target_index, target_count;
+} tuner;
+
+typedef struct kernel_facts {
+    wt_hash hash; /* zero until the policy is generated */
+    wt_geometry geometry;
+} kernel_facts;
+
+/* What the finals made of one size. The policies are indices into the space. */
+typedef struct size_result {
+    int fallback;  /* the family's default */
+    int incumbent; /* what a call would get today */
+    bool defended; /* it was tuned for this problem and device, so it keeps its place unless it is beaten */
+    int finalists[MAX_FINALISTS], finalist_count;
+    int winner;
+    timing floor;
+    uint64_t bytes;
+} size_result;
+
+typedef struct search {
+    tuner *owner;
+    target subject;
+    wt_problem problem;
+    double start, end;
+    policy_space space;
+    scoreboard board;
+    kernel_facts *kernels;
+    size_result results[SIZE_LIMIT];
+    trial_record *unsaved;
+    size_t unsaved_count;
+    double saved_at;
+    int tried, recalled; /* policies measured now, and known from earlier runs */
+} search;
+
+/* ---- waiting.c */
+
+double tuner_now(const tuner *);
+void tuner_catch_signals(void);
+
+/* Waits a moment for the worker, if `for_worker`, or a compiler, if `for_pool`, and says which is ready. It fails
+ * with RUN_INTERRUPTED, and with RUN_OUT_OF_TIME when the budget is overdrawn. */
+typedef struct readiness {
+    bool worker, pool;
+} readiness;
+wt_status tuner_wait(tuner *, readiness wanted, bool block, readiness *ready);
+
+/* Waits for the worker's reply. A failure that is no candidate's fault is returned. */
+wt_status tuner_receive(tuner *, worker_reply *);
+
+/* ---- search.c */
+
+/* Runs all the stages, to end at about `end`. */
+wt_status search_target(tuner *, const target *, double end);
+
+/* A request about this target. */
+worker_request search_request(const search *, worker_task, size_set sizes);
+void request_policy(const search *, worker_request *, int policy);
+
+/* The caller frees `kernel->source`. */
+wt_status search_generate(search *, int policy, wt_kernel *kernel);
+
+static inline bool search_share_kernel(const search *self, int a, int b) {
+    return wt_hash_equal(self->kernels[a].hash, self->kernels[b].hash);
+}
+
+/* Put a result on the board, and among the trials that search_save is to store. */
+void search_record(search *, int policy, int size, timing);
+void search_fail(search *, int policy, int size, trial_outcome, const char *reason);
+wt_status search_save(search *);
+
+/* ---- The stages. */
+
+/* screen.c: loads the data, then checks and times the strategy's proposals until `end`. */
+wt_status screen_candidates(search *, double end);
+
+/* finals.c: times the best again, and sets each size's winner. */
+wt_status hold_finals(search *);
+
+/* standings.c */
+void print_standings(const search *);
+void show_progress(const search *);

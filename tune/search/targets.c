@@ -1,0 +1,244 @@
+/* Chooses cases, and groups them by problem. */
+#include "tune/search/targets.h"
+
+#include "runtime/base/error.h"
+#include "tune/cli/memory.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+enum { SAMPLE_COUNT = 1 << 20, DATA_SEED = 1 };
+
+static const size_set DEFAULT_SIZES = 1 << 10 | 1 << 14 | 1 << 17 | 1 << 20 | 1 << 22 | 1 << 24 | 1 << 26 | 1 << 28;
+
+wt_problem target_problem(const target *subject) {
+    wt_problem problem = record_problem(&subject->key);
+    for (int k = 0; k < WT_TEXT_COUNT; k++)
+        problem.code[k] = subject->code[k];
+    return problem;
+}
+
+/* A struct's alignment is part of its problem, so code is never moved off it. */
+wt_status target_job(const target *subject, int case_index, bool offset, uint64_t count, job **made) {
+    const wt_problem problem = target_problem(subject);
+    for (int k = 0; k < WT_TEXT_COUNT; k++)
+        if (subject->code[k])
+            return job_create_observed(&problem, count, DATA_SEED, made);
+    char spec[2 * SPEC_SIZE];
+    snprintf(spec, sizeof spec, "%s%s", subject->specs[case_index], offset ? " offset=1" : "");
+    return job_create(workload_named(subject->key.family), spec, count, DATA_SEED, made);
+}
+
+static void copy_code(const char *const code[WT_TEXT_COUNT], target *into) {
+    for (int k = 0; k < WT_TEXT_COUNT; k++)
+        if (code[k] && !into->code[k])
+            into->code[k] = needed(strdup(code[k]));
+}
+
+void target_release(target *subject) {
+    for (int k = 0; k < WT_TEXT_COUNT; k++)
+        free(subject->code[k]);
+    *subject = (target){0};
+}
+
+void targets_release(target_list *list) {
+    for (int k = 0; k < list->count; k++)
+        target_release(&list->items[k]);
+    free(list->items);
+}
+
+/* What is learnt of a case by defining its job. */
+typedef struct described_case {
+    char spec[SPEC_SIZE];
+    record_key key;
+    wt_type type;
+    size_set sizes;
+} described_case;
+
+/* It destroys the job. */
+static wt_status describe_job(const selection *wanted, job *work, const char *spec, described_case *found) {
+    wt_problem problem;
+    uint64_t input_items = 0;
+    wt_status status = job_problem(work, &problem);
+    if (status == WT_OK) {
+        *found = (described_case){.key = record_key_of(&problem), .type = work->arrays[0].type};
+        found->key.size_class = 0;
+        snprintf(found->spec, sizeof found->spec, "%s", spec);
+        const bool is_wanted = !wanted->types || wanted->types >> found->type & 1;
+        if (wanted->input.path && is_wanted)
+            status = input_count(&wanted->input, work, &input_items);
+        found->sizes = input_items ? size_bit(wt_size_class(input_items)) : DEFAULT_SIZES;
+    }
+    job_destroy(work);
+    return status;
+}
+
+static wt_status describe(const selection *wanted, const workload *family, const char *spec, described_case *found) {
+    job *work;
+    WT_TRY(job_create(family, spec, SAMPLE_COUNT, DATA_SEED, &work));
+    return describe_job(wanted, work, spec, found);
+}
+
+static target *add_case(target_list *list, const described_case *found, const char *name, size_set sizes) {
+    target *into = list->items;
+    while (into < list->items + list->count &&
+           (strcmp(into->key.family, found->key.family) != 0 || strcmp(into->key.problem, found->key.problem) != 0))
+        into++;
+    if (into == list->items + list->count) {
+        list->items = make_room(list->items, (size_t)list->count, sizeof *list->items);
+        into = &list->items[list->count++];
+        *into = (target){.key = found->key};
+    }
+    into->sizes |= sizes ? sizes : found->sizes;
+    for (int k = 0; k < into->case_count; k++)
+        if (strcmp(into->specs[k], found->spec) == 0)
+            return into;
+    if (into->case_count == TARGET_MAX_CASES)
+        return into;
+    memcpy(into->specs[into->case_count++], found->spec, SPEC_SIZE);
+    const size_t used = strlen(into->names);
+    snprintf(into->names + used, sizeof into->names - used, "%s%s", used ? "," : "", name);
+    return into;
+}
+
+static bool name_is_wanted(const selection *wanted, const char *name) {
+    for (int k = 0; k < wanted->case_count; k++)
+        if (fnmatch(wanted->cases[k], name, FNM_CASEFOLD) == 0)
+            return true;
+    return !wanted->case_count;
+}
+
+/* Copies a spec without its `out` field. */
+static void drop_output_type(const char *spec, char shorter[SPEC_SIZE]) {
+    size_t used = 0;
+    while (*spec && used < SPEC_SIZE - 1) {
+        const size_t length = strcspn(spec, " ");
+        if (strncmp(spec, "out=", 4) != 0)
+            used += (size_t)snprintf(shorter + used, SPEC_SIZE - used, "%.*s ", (int)length, spec);
+        spec += length + strspn(spec + length, " ");
+    }
+    if (!used)
+        *shorter = '\0';
+}
+
+/* Gives a case another type. Its output is of that type too if the call allows it, or else wide, or else as it was. */
+static void add_derived(const selection *wanted, const workload *family, const workload_case *original, wt_type type,
+                        target_list *list) {
+    static const char *const wide_outputs[] = {[WT_SIGNED] = "out=i64", [WT_UNSIGNED] = "out=u64", [WT_FLOAT] = ""};
+    const wt_type_info *info = wt_type_of(type);
+    char shorter[SPEC_SIZE], spec[2 * SPEC_SIZE], name[WT_RECORD_SIZE];
+    drop_output_type(original->spec, shorter);
+    const char *const attempts[][2] = {{shorter, ""}, {shorter, wide_outputs[info->kind]}, {original->spec, ""}};
+    for (size_t k = 0; k < sizeof attempts / sizeof *attempts; k++) {
+        described_case found;
+        snprintf(spec, sizeof spec, "%s type=%s %s", attempts[k][0], info->name, attempts[k][1]);
+        if (describe(wanted, family, spec, &found) == WT_OK) {
+            snprintf(name, sizeof name, "%s_as_%s", original->name, info->name);
+            add_case(list, &found, name, wanted->sizes);
+            return;
+        }
+    }
+}
+
+static wt_status add_family(const selection *wanted, const workload *family, target_list *list) {
+    uint32_t missing_types = wanted->types;
+    for (const workload_case *each = family->cases; each->name; each++) {
+        described_case found;
+        if (!name_is_wanted(wanted, each->name))
+            continue;
+        WT_TRY(describe(wanted, family, each->spec, &found));
+        if (!wanted->types || wanted->types >> found.type & 1)
+            add_case(list, &found, each->name, wanted->sizes);
+        missing_types &= ~(1U << found.type);
+    }
+    for (; missing_types; missing_types &= missing_types - 1)
+        for (const workload_case *each = family->cases; each->name; each++)
+            if (name_is_wanted(wanted, each->name))
+                add_derived(wanted, family, each, __builtin_ctz(missing_types), list);
+    return WT_OK;
+}
+
+static wt_status add_spec(const selection *wanted, target_list *list) {
+    if (__builtin_popcount(wanted->families) != 1)
+        return wt_fail(WT_BAD_ARGUMENT, "--spec needs one family, as in: tune reduce --spec 'op=max type=f64'");
+    for (uint32_t types = wanted->types ? wanted->types : 1; types; types &= types - 1) {
+        const wt_type_info *type = wt_type_of(__builtin_ctz(types));
+        char spec[SPEC_SIZE];
+        described_case found;
+        if (snprintf(spec, sizeof spec, "%s%s %s", type ? "type=" : "", type ? type->name : "", wanted->spec) >=
+            SPEC_SIZE)
+            return wt_fail(WT_BAD_ARGUMENT, "--spec is too long: it has room for about %d characters", SPEC_SIZE);
+        WT_TRY(describe(wanted, workloads[__builtin_ctz(wanted->families)], spec, &found));
+        if (type && found.type != __builtin_ctz(types))
+            return wt_fail(WT_BAD_ARGUMENT, "--spec names another type than %s", type->name);
+        add_case(list, &found, "", wanted->sizes);
+    }
+    return WT_OK;
+}
+
+static bool family_is_wanted(const selection *wanted, int family) {
+    return !wanted->families || wanted->families >> family & 1;
+}
+
+static wt_status check_pattern(const selection *wanted, const char *pattern) {
+    wt_set_message("no case matches '%.64s'; there are", pattern);
+    for (int family = 0; workloads[family]; family++) {
+        for (const workload_case *each = workloads[family]->cases; family_is_wanted(wanted, family) && each->name;
+             each++) {
+            if (fnmatch(pattern, each->name, FNM_CASEFOLD) == 0)
+                return WT_OK;
+            wt_set_message("%s %s", wt_message(), each->name);
+        }
+    }
+    return WT_BAD_ARGUMENT;
+}
+
+wt_status targets_of_cases(const selection *wanted, target_list *list) {
+    if (wanted->spec)
+        return add_spec(wanted, list);
+    for (int k = 0; k < wanted->case_count; k++)
+        WT_TRY(check_pattern(wanted, wanted->cases[k]));
+    for (int family = 0; workloads[family]; family++)
+        if (family_is_wanted(wanted, family))
+            WT_TRY(add_family(wanted, workloads[family], list));
+    return list->count ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "no case can take that type: %s", wt_message());
+}
+
+/* A problem's text is a spec, and the job of that spec must have that very problem. */
+static void add_observed(const selection *wanted, const observed_record *observed, target_list *list) {
+    const wt_problem problem = observed_problem(observed);
+    const record_key *key = &observed->key;
+    described_case found;
+    job *work;
+    if (job_create_observed(&problem, SAMPLE_COUNT, DATA_SEED, &work) != WT_OK ||
+        describe_job(wanted, work, key->problem, &found) != WT_OK)
+        error(0, 0, "cannot tune %s %s: %s", key->family, key->problem, wt_message());
+    else if (strcmp(found.key.problem, key->problem) != 0)
+        error(0, 0, "cannot tune %s %s: no workload makes that call", key->family, key->problem);
+    else if (!wanted->types || wanted->types >> found.type & 1)
+        copy_code(problem.code, add_case(list, &found, "", size_bit(key->size_class)));
+}
+
+wt_status targets_of_observed(const selection *wanted, records *database, const wt_device *device, target_list *list) {
+    observed_record *observed;
+    size_t count;
+    WT_TRY(records_observed(database, device, &observed, &count));
+    for (const observed_record *each = observed; each < observed + count; each++)
+        for (int family = 0; workloads[family]; family++)
+            if (family_is_wanted(wanted, family) && strcmp(workloads[family]->name, each->key.family) == 0 &&
+                (!wanted->sizes || wanted->sizes & size_bit(each->key.size_class)))
+                add_observed(wanted, each, list);
+    records_free_observed(observed, count);
+    return WT_OK;
+}
+
+void targets_keep_shard(target_list *list, int shard, int shards) {
+    int kept = 0;
+    for (int k = 0; k < list->count; k++) {
+        if (k % shards == shard - 1)
+            list->items[kept++] = list->items[k];
+        else
+            target_release(&list->items[k]);
+    }
+    list->count = kept;
+}

@@ -1,0 +1,52 @@
+/* What a run is to tune: problems, each with the cases that map to it and its sizes. */
+#pragma once
+
+#include "tune/records/records.h"
+#include "tune/search/input.h"
+#include "tune/search/space.h"
+
+enum { TARGET_MAX_CASES = 6, SPEC_SIZE = 512, MAX_PATTERNS = 64 };
+
+typedef struct target {
+    record_key key; /* with size class 0 */
+    size_set sizes;
+    int case_count;
+    char specs[TARGET_MAX_CASES][SPEC_SIZE];
+    char names[WT_RECORD_SIZE]; /* of the cases, between commas */
+    char *code[WT_TEXT_COUNT];  /* of an observed problem; NULL where there is none */
+} target;
+
+/* With size class 0. It borrows from the target. */
+wt_problem target_problem(const target *);
+
+/* Defines the job of one of a target's cases. With `offset`, its arrays are off their alignment. */
+wt_status target_job(const target *, int case_index, bool offset, uint64_t count, job **made);
+
+void target_release(target *);
+
+typedef struct target_list {
+    target *items;
+    int count;
+} target_list;
+
+void targets_release(target_list *);
+
+/* Each part that is left zero selects all. */
+typedef struct selection {
+    uint32_t families; /* bit k stands for workloads[k] */
+    uint32_t types;    /* bit t stands for the wt_type t */
+    char cases[MAX_PATTERNS][WT_RECORD_SIZE];
+    int case_count;
+    const char *spec; /* in place of the cases */
+    size_set sizes;
+    input_file input;
+} selection;
+
+/* Adds the selected cases. A selection that holds none is refused, with what there is to choose from. */
+wt_status targets_of_cases(const selection *, target_list *);
+
+/* Adds the selected ones of the problems that calls noted on a device. */
+wt_status targets_of_observed(const selection *, records *, const wt_device *, target_list *);
+
+/* Keeps every `shards`th target, starting from the `shard`th, which counts from 1. */
+void targets_keep_shard(target_list *, int shard, int shards);

@@ -1,0 +1,30 @@
+/* Weighs speed against steadiness and the number of kernels. */
+#include "tune/search/verdict.h"
+
+#include <math.h>
+
+static const double LEAST_GAIN = 0.005, STANDARD_ERRORS = 2, SHARING_COST = 0.02;
+
+static bool beats(const finalist *challenger, const finalist *holder) {
+    const double margin = fmax(LEAST_GAIN, STANDARD_ERRORS * hypot(challenger->time.doubt, holder->time.doubt));
+    return timing_score(challenger->time) * (1 + margin) < timing_score(holder->time);
+}
+
+static const finalist *faster(const finalist *so_far, const finalist *other) {
+    return so_far && timing_score(so_far->time) <= timing_score(other->time) ? so_far : other;
+}
+
+int choose_finalist(const finalist *finalists, int count) {
+    const finalist *best = finalists, *shared = NULL, *incumbent = NULL;
+    for (const finalist *each = finalists; each < finalists + count; each++) {
+        best = faster(best, each);
+        shared = each->shared ? faster(shared, each) : shared;
+        incumbent = each->incumbent ? each : incumbent;
+    }
+    if (incumbent && !beats(best, incumbent))
+        return (int)(incumbent - finalists);
+    if (shared && timing_score(shared->time) < timing_score(best->time) * (1 + SHARING_COST) &&
+        (!incumbent || shared == incumbent || beats(shared, incumbent)))
+        return (int)(shared - finalists);
+    return (int)(best - finalists);
+}

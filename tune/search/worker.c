@@ -1,0 +1,139 @@
+/* Both ends of the worker: the parent's, and the hidden command that serves its requests. */
+#include "tune/search/worker.h"
+
+#include "tune/cli/command.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+wt_status worker_send(worker *self, const worker_request *request) {
+    /* A process that has died shows in worker_receive. */
+    if (!self->process.process) {
+        WT_TRY(child_start("-worker", &self->options, &self->process));
+        channel_send(self->process.channel, &self->settings, sizeof self->settings);
+        channel_send_text(self->process.channel, self->settings.input.path);
+    }
+    channel_send(self->process.channel, request, sizeof *request);
+    for (int k = 0; k < WT_TEXT_COUNT; k++)
+        channel_send_text(self->process.channel, request->subject.code[k]);
+    return WT_OK;
+}
+
+static void explain_death(const worker *self, int wait_status, worker_reply *reply) {
+    const int cause = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    *reply = (worker_reply){.outcome = cause == SIGALRM ? TRIAL_TIMED_OUT : TRIAL_TRAPPED};
+    if (cause == SIGALRM) {
+        snprintf(reply->message, sizeof reply->message, "it was still running after %g s", self->settings.timeout);
+    } else if (cause == SIGKILL) {
+        *reply = (worker_reply){.status = WT_OUT_OF_MEMORY};
+        snprintf(reply->message, sizeof reply->message, "the worker was killed, perhaps for want of memory");
+    } else {
+        snprintf(reply->message, sizeof reply->message, "the worker died: %s", cause ? strsignal(cause) : "it exited");
+    }
+}
+
+void worker_receive(worker *self, worker_reply *reply) {
+    if (!channel_receive(self->process.channel, reply, sizeof *reply))
+        explain_death(self, child_stop(&self->process), reply);
+    else if (reply->outcome == TRIAL_TRAPPED)
+        child_stop(&self->process);
+}
+
+static wt_status describe_device(const laboratory *lab, worker_reply *reply) {
+    CUdevice device;
+    reply->device = lab->device;
+    WT_TRY(WT_CUDA(CtxGetDevice, &device));
+    /* Only the warnings of a busy GPU need these. */
+    wt_cuda.DeviceGetAttribute(&reply->pci_domain, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, device);
+    wt_cuda.DeviceGetAttribute(&reply->pci_bus, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, device);
+    wt_cuda.DeviceGetAttribute(&reply->pci_device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, device);
+    return WT_CUDA(DriverGetVersion, &reply->driver_version);
+}
+
+/* Loads the least size, and as many more as there are time and memory for. */
+static wt_status load(laboratory *lab, const worker_request *request, worker_reply *reply) {
+    const double start = timer_now_microseconds();
+    FOR_EACH_SIZE (size, request->sizes) {
+        const double before = timer_now_microseconds();
+        const wt_status status = lab_load(lab, size);
+        if (status != WT_OK)
+            return status == WT_OUT_OF_MEMORY && reply->sizes ? WT_OK : status;
+        reply->sizes |= size_bit(size);
+        /* Small sizes take many copies, so their cost says nothing of the next one's. */
+        const double now = timer_now_microseconds(), growth = size < 22 ? 1 : 3;
+        wt_set_message("the budget is too short");
+        if (now - start + (now - before) * growth > request->seconds * 1e6)
+            break;
+    }
+    return WT_OK;
+}
+
+static wt_status screen(laboratory *lab, const worker_request *request, worker_reply *reply) {
+    WT_TRY(lab_check(lab, request->policies[0], &request->geometry));
+    FOR_EACH_SIZE (size, request->sizes) {
+        WT_TRY(lab_screen(lab, request->policies[0], size, request->best_cold[size], &reply->by_size[size]));
+        reply->sizes |= size_bit(size);
+    }
+    return WT_OK;
+}
+
+static wt_status perform(laboratory *lab, worker_request *request, worker_reply *reply) {
+    if (!lab->device.arch)
+        WT_TRY(lab_open(lab));
+    if (request->task == TASK_OPEN)
+        return describe_device(lab, reply);
+    WT_TRY(lab_turn_to(lab, &request->subject));
+    const int size = size_after(request->sizes, 0);
+    switch (request->task) {
+    case TASK_LOAD:
+        return load(lab, request, reply);
+    case TASK_SCREEN:
+        return screen(lab, request, reply);
+    case TASK_RACE:
+        return lab_race(lab, request->policies, request->policy_count, size, request->seconds, reply->by_policy);
+    case TASK_VERIFY:
+        return lab_verify(lab, request->policies[0], size);
+    default:
+        return lab_floor(lab, size, &reply->bytes, request->task == TASK_FLOOR ? &reply->by_size[size] : NULL);
+    }
+}
+
+/* A context that has trapped fails every call from then on. */
+static trial_outcome judge(laboratory *lab, wt_status status) {
+    lab_start_trial(lab);
+    const bool trapped = wt_cuda.CtxSynchronize() != CUDA_SUCCESS;
+    lab_end_trial(lab, WT_OK);
+    if (trapped)
+        return TRIAL_TRAPPED;
+    lab_drop_handles(lab);
+    return status == JOB_WRONG ? TRIAL_WRONG : status == WT_COMPILE_FAILED ? TRIAL_COMPILE_FAILED : TRIAL_LAUNCH_FAILED;
+}
+
+static bool receive_request(int channel, worker_request *request) {
+    bool received = channel_receive(channel, request, sizeof *request);
+    for (int k = 0; k < WT_TEXT_COUNT && received; k++)
+        received = channel_receive_text(channel, &request->subject.code[k]);
+    return received;
+}
+
+static int serve(int argc, char **argv) {
+    static laboratory lab;
+    const int channel = child_begin(argc, argv, &lab.options);
+    if (!channel_receive(channel, &lab.settings, sizeof lab.settings) ||
+        !channel_receive_text(channel, (char **)&lab.settings.input.path))
+        return EXIT_FAILED;
+    for (worker_request request; receive_request(channel, &request);) {
+        worker_reply reply = {0};
+        const wt_status status = perform(&lab, &request, &reply);
+        snprintf(reply.message, sizeof reply.message, "%s", wt_message());
+        if (status != WT_OK && status != WT_NO_COMPILER && lab.on_trial)
+            reply.outcome = judge(&lab, status);
+        else
+            reply.status = status;
+        channel_send(channel, &reply, sizeof reply);
+    }
+    return EXIT_FAILED;
+}
+COMMAND("-worker", NULL, serve);
