@@ -42,7 +42,7 @@ static const struct {
 
 static wt_status failure(sqlite3 *database, int code) {
     if (code == SQLITE_NOMEM)
-        return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+        return wt_out_of_memory();
     const char *path = sqlite3_db_filename(database, "main");
     if (!path || !*path)
         return wt_fail(WT_STORE_ERROR, "%s", sqlite3_errmsg(database));

@@ -55,7 +55,7 @@ wt_status wt_store_init(wt_store *store, const wt_options *options) {
         locate(&cache_location, given.cache, &store->cache))
         return WT_OK;
     wt_store_release(store);
-    return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+    return wt_out_of_memory();
 }
 
 void wt_store_release(wt_store *store) {

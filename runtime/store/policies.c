@@ -72,7 +72,7 @@ static wt_status add_candidate(void *context, sqlite3_stmt *row) {
     if (search->count == search->room) {
         candidate *grown = reallocarray(search->candidates, 2 * search->room + 32, sizeof *grown);
         if (!grown)
-            return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+            return wt_out_of_memory();
         search->candidates = grown;
         search->room = 2 * search->room + 32;
     }
@@ -89,7 +89,7 @@ static wt_status add_candidate(void *context, sqlite3_stmt *row) {
                                   [ARRIVAL] = (int)search->count}};
     if (asprintf(&found.policy, "%s%c%s%c%s%s for %.127s%s", policy, 0, problem, 0, search->source_kind,
                  search->source_path, name, other_device ? " (another device of this architecture)" : "") < 0)
-        return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+        return wt_out_of_memory();
     found.problem = found.policy + strlen(policy) + 1;
     found.origin = found.problem + strlen(problem) + 1;
     search->candidates[search->count++] = found;
@@ -120,7 +120,7 @@ static void gather_database(lookup *search) {
 
 static wt_status gather_export(lookup *search, const char *text) {
     if (!search->parser && sqlite3_open(":memory:", &search->parser) != SQLITE_OK)
-        return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+        return wt_out_of_memory();
     return gather(search, search->parser, export_query, text);
 }
 

@@ -90,10 +90,7 @@ static inline void put_policy(records *into, const wt_device *device, const char
 /* The caller frees it. */
 static inline char *export_text(records *from, const export_options *options) {
     char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    assert_ok(records_export(from, options, out));
-    assert_int_equal(fclose(out), 0);
+    assert_ok(records_export_text(from, options, &text));
     return text;
 }
 

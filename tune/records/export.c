@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* ?1 is the families between commas, ?2 a part of the device's name, ?3 the architecture, ?4 whether trials go too. */
+/* ?1 is the families between commas, ?2 a part of the device's name, ?3 whether trials go too. */
 static const char choose_rows[] =
     "CREATE TEMP TABLE chosen AS SELECT *, dense_rank() OVER (ORDER BY name, arch, sm_count) - 1 AS place"
-    " FROM (SELECT device, family, problem FROM policies UNION SELECT device, family, problem FROM trials WHERE ?4)"
+    " FROM (SELECT device, family, problem FROM policies UNION SELECT device, family, problem FROM trials WHERE ?3)"
     " JOIN devices ON id = device WHERE (?1 IS NULL OR instr(?1, ',' || family || ','))"
-    " AND (?2 IS NULL OR instr(lower(name), lower(?2))) AND ?3 IN (0, arch)";
+    " AND (?2 IS NULL OR instr(lower(name), lower(?2)))";
 
 static const char device_rows[] =
     "SELECT json_object('name', name, 'arch', arch, 'sm_count', sm_count, 'shared_bytes', shared_bytes,"
@@ -84,8 +84,8 @@ static wt_status write_export(listing devices) {
     sqlite3_str *wanted = sqlite3_str_new(devices.database);
     for (const char *const *family = options->families; family && *family; family++)
         sqlite3_str_appendf(wanted, ",%s,", *family);
-    const wt_status status = wt_execute(devices.database, choose_rows, "ttii", sqlite3_str_value(wanted),
-                                        options->device, options->arch, (int)!options->policies_only);
+    const wt_status status = wt_execute(devices.database, choose_rows, "tti", sqlite3_str_value(wanted),
+                                        options->device, (int)!options->policies_only);
     sqlite3_free(sqlite3_str_finish(wanted));
     WT_TRY(status);
     fprintf(devices.out, "{\"format\":\"" WT_EXPORT_FORMAT "\",\"version\":%d,\"devices\":[", WT_EXPORT_VERSION);
@@ -98,21 +98,29 @@ static wt_status write_export(listing devices) {
     return WT_OK;
 }
 
-wt_status records_export(records *self, const export_options *options, FILE *out) {
-    /* In memory first, so that a slow reader of `out` does not keep tuners from the database. */
-    char *text = NULL;
+wt_status records_export_text(records *self, const export_options *options, char **text) {
     size_t size = 0;
-    FILE *draft = open_memstream(&text, &size);
+    FILE *draft = open_memstream(text, &size);
     if (!draft)
-        return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+        return wt_out_of_memory();
     wt_status status = wt_execute(self->database, "SAVEPOINT export", "");
     if (status == WT_OK)
         status = write_export((listing){self->database, options ? options : &(export_options){0}, draft, 0});
     sqlite3_exec(self->database, "ROLLBACK TO export; RELEASE export", NULL, NULL, NULL);
     if (fclose(draft) != 0 && status == WT_OK)
-        status = wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
-    if (status == WT_OK && fwrite(text, 1, size, out) != size)
-        status = wt_fail(WT_INTERNAL_ERROR, "cannot write the export: %m");
+        status = wt_out_of_memory();
+    if (status != WT_OK) {
+        free(*text);
+        *text = NULL;
+    }
+    return status;
+}
+
+/* Through memory, so that a slow reader of `out` does not keep tuners from the database. */
+wt_status records_export(records *self, const export_options *options, FILE *out) {
+    char *text = NULL;
+    WT_TRY(records_export_text(self, options, &text));
+    const wt_status status = fputs(text, out) < 0 ? wt_fail(WT_INTERNAL_ERROR, "cannot write the export: %m") : WT_OK;
     free(text);
     return status;
 }

@@ -233,7 +233,7 @@ wt_status records_import(records *self, const char *const *files, size_t file_co
     /* All are read before the lock is taken: a pipe may be slow, or come from an export of this very database. */
     char **texts = (char **)calloc(file_count + 1, sizeof *texts);
     if (!texts)
-        return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+        return wt_out_of_memory();
     wt_status status = WT_OK;
     for (size_t k = 0; status == WT_OK && k < file_count; k++)
         status = read_file(files[k], &texts[k]);

@@ -46,12 +46,12 @@ static wt_status collect(void *context, sqlite3_stmt *row) {
     if (all->count == all->room) {
         char *grown = reallocarray(all->items, 2 * all->room + 16, all->item_size);
         if (!grown)
-            return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+            return wt_out_of_memory();
         all->items = grown;
         all->room = 2 * all->room + 16;
     }
     void *item = memset(all->items + all->count++ * all->item_size, 0, all->item_size);
-    return all->read(item, row) ? WT_OK : wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+    return all->read(item, row) ? WT_OK : wt_out_of_memory();
 }
 
 static wt_status query_matching(records *self, const wt_device *device, const record_filter *filter, const char *sql,

@@ -20,9 +20,15 @@ typedef enum {
  * junk or from a newer release, with WT_STORE_ERROR. */
 wt_status records_open(const char *path, records_mode mode, records **opened);
 
+/* Likewise, for the database that the options, the environment or the XDG folders name. */
+wt_status records_open_named(const wt_options *options, records_mode mode, records **opened);
+
 /* Loads exports into a database in memory, which can also be written. With no files it is empty. */
 wt_status records_load(const char *const *files, size_t file_count, records **loaded);
 void records_close(records *);
+
+/* For queries of the tables, which runtime/store/database.c defines. */
+struct sqlite3 *records_connection(records *);
 
 /* Groups writes, which then cost one sync of the file. Others wait meanwhile, so measure nothing in between.
  * records_end commits if `status` is WT_OK, rolls back if not, and returns the first failure. */
@@ -138,11 +144,13 @@ typedef struct export_options {
     bool policies_only;
     const char *const *families; /* ended by NULL; NULL for all */
     const char *device;          /* a part of the name, in any letter case; NULL for all */
-    int arch;                    /* 0 for all */
 } export_options;
 
 /* Writes nothing unless all of it could be read. `out` is the caller's to flush. */
 wt_status records_export(records *, const export_options *, FILE *out);
+
+/* The caller frees `*text`. */
+wt_status records_export_text(records *, const export_options *, char **text);
 
 /* The rows that a file held, and how many of them changed the database. */
 typedef struct import_counts {

@@ -17,7 +17,7 @@ static wt_status wrap(sqlite3 *database, records **made) {
     *made = calloc(1, sizeof **made);
     if (!*made) {
         sqlite3_close(database);
-        return wt_fail(WT_OUT_OF_MEMORY, "out of host memory");
+        return wt_out_of_memory();
     }
     wt_wait_for_locks(database, WRITING_WAIT_MS);
     (*made)->database = database;
@@ -35,6 +35,15 @@ wt_status records_open(const char *path, records_mode mode, records **opened) {
     return wrap(database, opened);
 }
 
+wt_status records_open_named(const wt_options *options, records_mode mode, records **opened) {
+    *opened = NULL;
+    wt_store store;
+    WT_TRY(wt_store_init(&store, options));
+    const wt_status status = records_open(store.database, mode, opened);
+    wt_store_release(&store);
+    return status;
+}
+
 wt_status records_load(const char *const *files, size_t file_count, records **loaded) {
     *loaded = NULL;
     WT_TRY(wrap(NULL, loaded));
@@ -50,6 +59,10 @@ void records_close(records *self) {
     if (self)
         sqlite3_close(self->database);
     free(self);
+}
+
+sqlite3 *records_connection(records *self) {
+    return self->database;
 }
 
 wt_status records_begin(records *self) {

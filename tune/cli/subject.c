@@ -1,0 +1,165 @@
+/* Turns a command's options into families, a device or a problem. */
+#include "tune/cli/subject.h"
+
+#include "tune/cli/parse.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static wt_status parse_family(const char *name, const workload **family) {
+    *family = workload_named(name);
+    if (*family)
+        return WT_OK;
+    wt_set_message("there is no family '%s'; the families are", name);
+    for (const workload *const *each = workloads; *each; each++)
+        wt_set_message("%s%s %s", wt_message(), each == workloads ? "" : ",", (*each)->name);
+    return WT_BAD_ARGUMENT;
+}
+
+static wt_status add_family(void *context, const char *name) {
+    const workload *family;
+    WT_TRY(parse_family(name, &family));
+    const char **place = ((family_list *)context)->names;
+    while (*place && *place != family->name)
+        place++;
+    *place = family->name;
+    return WT_OK;
+}
+
+wt_status add_families(family_list *list, const char *argument) {
+    return parse_list(argument, add_family, list);
+}
+
+bool has_family(const family_list *list, const char *name) {
+    for (const char *const *each = list->names; *each; each++)
+        if (strcmp(*each, name) == 0)
+            return true;
+    return !list->names[0];
+}
+
+wt_status find_device(const shared_options *shared, wt_device *device) {
+    if (shared->arch)
+        return wt_device_of_arch(shared->arch, device);
+    const wt_status status = wt_use_device(shared->device);
+    if (status == WT_NO_DRIVER || status == WT_NO_DEVICE)
+        return wt_fail(status, "%s\nWithout a GPU, name an architecture, as in --arch sm_90.", wt_message());
+    return status == WT_OK ? wt_current_device(device) : status;
+}
+
+static wt_status add_field(void *context, const char *field) {
+    char *fields = ((call_options *)context)->fields;
+    const char *equals = strchr(field, '=');
+    if (!equals || equals == field || !equals[1])
+        return wt_fail(WT_BAD_ARGUMENT, "'%s' is not FIELD=VALUE", field);
+    if (strlen(fields) + strlen(field) + 2 > MAX_SPEC_SIZE)
+        return wt_fail(WT_BAD_ARGUMENT, "the fields may have %d characters in all", MAX_SPEC_SIZE - 1);
+    char *end = stpcpy(fields + strlen(fields), " ");
+    while (*field)
+        *end++ = (char)tolower((unsigned char)*field++);
+    *end = 0;
+    return WT_OK;
+}
+
+static wt_status add_word(call_options *options, const char *name, const char *word) {
+    char field[MAX_VALUE_LENGTH];
+    snprintf(field, sizeof field, "%s=%s", name, word);
+    return add_field(options, field);
+}
+
+static wt_status add_type(call_options *options, const char *name, const char *text) {
+    wt_type type;
+    WT_TRY(parse_type(text, &type));
+    return add_word(options, name, wt_type_of(type)->name);
+}
+
+enum { KEY_OP = 0x6000, KEY_OUT_TYPE, KEY_CASE, KEY_SET };
+
+static const struct argp_option call_option_list[] = {
+    {"type", 't', "TYPE", 0, "The items' type, such as i32", 0},
+    {"count", 'n', "N", 0, "How many items: 4096, 1M or 2^24 (default: 2^24)", 0},
+    {"op", KEY_OP, "OP", 0, "The operator, such as sum", 0},
+    {"out-type", KEY_OUT_TYPE, "TYPE", 0, "The output's type", 0},
+    {"case", KEY_CASE, "NAME", 0, "Start from this case of the benchmark", 0},
+    {"set", KEY_SET, "FIELD=VALUE", 0, "Any other field of the call, such as bins=4096", 0},
+    {0},
+};
+
+static error_t parse_call(int key, char *arg, struct argp_state *state) {
+    call_options *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        *options = (call_options){.count = 1 << 24};
+        return 0;
+    case 't':
+        check_option(state, "--type", add_type(options, "type", arg));
+        return 0;
+    case 'n':
+        check_option(state, "--count", parse_count(arg, &options->count));
+        return 0;
+    case KEY_OP:
+        check_option(state, "--op", add_word(options, "op", arg));
+        return 0;
+    case KEY_OUT_TYPE:
+        check_option(state, "--out-type", add_type(options, "out", arg));
+        return 0;
+    case KEY_CASE:
+        options->case_name = arg;
+        return 0;
+    case KEY_SET:
+        check_option(state, "--set", parse_list(arg, add_field, options));
+        return 0;
+    case ARGP_KEY_ARG:
+        if (options->family)
+            argp_error(state, "name one family, not '%s' too", arg);
+        check_option(state, "FAMILY", parse_family(arg, &options->family));
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "name a family, such as %s", workloads[0]->name);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+const struct argp call_parser = {.options = call_option_list, .parser = parse_call};
+
+static wt_status describe_spec(const call_options *options, const char *base, job **owner, wt_problem *problem) {
+    char spec[2 * MAX_SPEC_SIZE];
+    snprintf(spec, sizeof spec, "%s%s", base, options->fields + (!*base && *options->fields));
+    *owner = NULL;
+    WT_TRY(job_create(options->family, spec, options->count, 0, owner));
+    const wt_status status = job_problem(*owner, problem);
+    if (status != WT_OK) {
+        job_destroy(*owner);
+        *owner = NULL;
+    }
+    return status;
+}
+
+static bool has_fields(const char *spec, const char *fields) {
+    char padded[MAX_SPEC_SIZE], wanted[MAX_SPEC_SIZE];
+    snprintf(padded, sizeof padded, " %s ", spec);
+    for (const char *next = fields; *next; next += strlen(wanted) - 1) {
+        snprintf(wanted, sizeof wanted, "%.*s ", (int)strcspn(next + 1, " ") + 1, next);
+        if (!strstr(padded, wanted))
+            return false;
+    }
+    return true;
+}
+
+wt_status describe_call(const call_options *options, job **owner, wt_problem *problem) {
+    const workload_case *cases = options->family->cases;
+    for (const workload_case *each = cases; each->name; each++)
+        if (options->case_name ? strcasecmp(each->name, options->case_name) == 0
+                               : has_fields(each->spec, options->fields))
+            return describe_spec(options, each->spec, owner, problem);
+    if (!options->case_name)
+        return describe_spec(options, "", owner, problem);
+    *owner = NULL;
+    wt_set_message("%s has no case '%s'; its cases are", options->family->name, options->case_name);
+    for (const workload_case *each = cases; each->name; each++)
+        wt_set_message("%s%s %s", wt_message(), each == cases ? "" : ",", each->name);
+    return WT_BAD_ARGUMENT;
+}

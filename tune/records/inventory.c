@@ -1,0 +1,111 @@
+/* Gathers the problems and devices that `tune compile` works for. */
+#include "tune/records/inventory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_known(const inventory *all, const wt_problem *problem) {
+    for (size_t k = all->problem_count; k--;)
+        if (strcmp(all->problems[k].problem.text, problem->text) == 0 &&
+            strcmp(all->problems[k].problem.family, problem->family) == 0)
+            return true;
+    return false;
+}
+
+/* Takes `owner`, which may be NULL. A family from another release is left out. */
+static wt_status add_problem(inventory *all, wt_problem problem, job *owner) {
+    const workload *family = workload_named(problem.family);
+    const bool wanted = family && !is_known(all, &problem);
+    known_problem *grown = wanted ? reallocarray(all->problems, all->problem_count + 1, sizeof *grown) : NULL;
+    if (!grown) {
+        job_destroy(owner);
+        return wanted ? wt_out_of_memory() : WT_OK;
+    }
+    problem.family = family->name;
+    all->problems = grown;
+    all->problems[all->problem_count++] = (known_problem){problem, owner};
+    return WT_OK;
+}
+
+static wt_status add_device(inventory *all, const wt_device *device) {
+    for (size_t k = 0; k < all->device_count; k++)
+        if (strcmp(all->devices[k].name, device->name) == 0 && all->devices[k].sm_count == device->sm_count)
+            return WT_OK;
+    wt_device *grown = reallocarray(all->devices, all->device_count + 1, sizeof *grown);
+    if (!grown)
+        return wt_out_of_memory();
+    all->devices = grown;
+    all->devices[all->device_count++] = *device;
+    return WT_OK;
+}
+
+static wt_status add_cases(inventory *all, const workload *family) {
+    for (const workload_case *each = family->cases; each->name; each++) {
+        job *owner = NULL;
+        wt_problem problem;
+        WT_TRY(job_create(family, each->spec, 1 << 20, 0, &owner));
+        const wt_status status = job_problem(owner, &problem);
+        if (status != WT_OK) {
+            job_destroy(owner);
+            return status;
+        }
+        WT_TRY(add_problem(all, problem, owner));
+    }
+    return WT_OK;
+}
+
+static wt_status add_tuned_problems(inventory *all, records *source, const wt_device *device) {
+    policy_record *policies = NULL;
+    size_t count = 0;
+    wt_status status = records_policies(source, device, NULL, &policies, &count);
+    for (size_t k = 0; status == WT_OK && k < count; k++) {
+        const wt_problem problem = record_problem(&policies[k].key);
+        if (!strstr(problem.text, "code="))
+            status = add_problem(all, problem, NULL);
+        else if (!is_known(all, &problem))
+            all->lacking_code += k == 0 || strcmp(policies[k - 1].key.problem, problem.text) != 0;
+    }
+    free(policies);
+    return status;
+}
+
+static wt_status add_source(inventory *all, records *source, const wt_device *wanted, bool with_problems) {
+    device_record *devices = NULL;
+    size_t count = 0;
+    wt_status status = records_devices(source, &devices, &count);
+    for (size_t k = 0; status == WT_OK && k < count; k++) {
+        const wt_device *device = &devices[k].device;
+        if (device->arch == wanted->arch && !*wanted->name)
+            status = add_device(all, device);
+        if (device->arch == wanted->arch && with_problems && status == WT_OK)
+            status = add_tuned_problems(all, source, device);
+    }
+    free(devices);
+    return status;
+}
+
+wt_status take_inventory(records *database, const wt_store *store, const wt_device *device, bool observed_only,
+                         inventory *all) {
+    *all = (inventory){0};
+    WT_TRY(records_ever_observed(database, NULL, &all->observed, &all->observed_count));
+    for (size_t k = 0; k < all->observed_count; k++)
+        WT_TRY(add_problem(all, observed_problem(&all->observed[k]), NULL));
+    for (const workload *const *family = workloads; *family && !observed_only; family++)
+        WT_TRY(add_cases(all, *family));
+    WT_TRY(add_source(all, database, device, !observed_only));
+
+    records *exports = NULL;
+    WT_TRY(records_load(NULL, 0, &exports));
+    records_add_exports(exports, store);
+    const wt_status status = add_source(all, exports, device, !observed_only);
+    records_close(exports);
+    return status == WT_OK ? add_device(all, device) : status;
+}
+
+void release_inventory(inventory *all) {
+    for (size_t k = 0; k < all->problem_count; k++)
+        job_destroy(all->problems[k].owner);
+    free(all->problems);
+    free(all->devices);
+    records_free_observed(all->observed, all->observed_count);
+}
