@@ -59,8 +59,8 @@ TEST(a_trial_comes_back_as_it_went_in_and_filters_select) {
     trial_record trial = {{"reduce", SUM_I32, 20}, "p", {1, ~0ULL}, TRIAL_OK, "", 5.25, 2.125, 9, 0.0125, false};
     assert_ok(records_put_trial(database, &our_gpu, &trial));
     assert_ok(records_put_trial(database, &sister_gpu, &trial));
-    trial =
-        (trial_record){{"scan", SUM_I32, 12}, "q", .outcome = TRIAL_COMPILE_FAILED, .reason = "op(1): error\n secret"};
+    trial = (trial_record){
+        {"scan", SUM_I32, 12}, "q", .outcome = TRIAL_COMPILE_FAILED, .reason = "no:\nop(1): error\n  secret\n"};
     assert_ok(records_put_trial(database, &our_gpu, &trial));
 
     trial_record *found = NULL;
@@ -73,7 +73,7 @@ TEST(a_trial_comes_back_as_it_went_in_and_filters_select) {
     assert_ok(records_trials(database, &our_gpu, &(record_filter){.size_class = 12}, &found, &count));
     assert_int_equal(count, 1);
     assert_int_equal(found->outcome, TRIAL_COMPILE_FAILED);
-    assert_string_equal(found->reason, "op(1): error");
+    assert_string_equal(found->reason, "no: op(1): error");
     free(found);
     records_close(database);
     assert_int_equal(count_trials(), 3);

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "runtime/store/database.h"
+#include "tests/support/support.h"
 #include "tune/records/records.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +14,6 @@
 
 #define STORE_TEST(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
 #define TEST(name) static void name(__attribute__((unused)) void **state)
-
-#define assert_ok(call)                                                                                                \
-    do {                                                                                                               \
-        if ((call) != WT_OK)                                                                                           \
-            fail_msg("%s: %s", #call, wt_message());                                                                   \
-    } while (0)
 
 #define assert_contains(text, part)                                                                                    \
     do {                                                                                                               \

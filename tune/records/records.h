@@ -4,6 +4,7 @@
  * records_end. One thread at a time may use a `records`. Times are in microseconds, and 0 where none was measured. */
 #pragma once
 
+#include "runtime/base/error.h"
 #include "runtime/plan/generator.h"
 #include "runtime/store/store.h"
 
@@ -73,7 +74,7 @@ typedef struct trial_record {
     char policy[WT_RECORD_SIZE];
     wt_hash kernel;
     trial_outcome outcome;
-    char reason[WT_RECORD_SIZE]; /* why it failed; only its first line is kept */
+    char reason[WT_RECORD_SIZE]; /* why it failed; kept as one line, less the lines that are indented */
     double cold_us, stream_us;
     int samples;
     double noise; /* of cold_us, as a fraction of it */

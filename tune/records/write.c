@@ -99,6 +99,19 @@ void keep_printable(char *text) {
             *text = '?';
 }
 
+/* Indented lines are where a compiler quotes a user's code, which no export may hold. */
+static void shorten(const char reason[WT_RECORD_SIZE], char line[WT_RECORD_SIZE]) {
+    char *end = line;
+    for (const char *next = reason; *next; next += strspn(next, "\r\n")) {
+        const size_t length = strcspn(next, "\r\n");
+        if (length && *next != ' ' && *next != '\t')
+            end = mempcpy(stpcpy(end, end == line ? "" : " "), next, length);
+        next += length;
+    }
+    *end = 0;
+    keep_printable(line);
+}
+
 /* To the ten-thousandth, which keeps exports short. What is no measurement becomes 0. */
 static double rounded(double value) {
     return value > 0 && value < 1e11 ? (double)(int64_t)(value * 1e4 + 0.5) / 1e4 : 0;
@@ -107,9 +120,7 @@ static double rounded(double value) {
 wt_status records_put_trial(records *self, const wt_device *device, const trial_record *trial) {
     char kernel[WT_HASH_TEXT_SIZE], reason[WT_RECORD_SIZE];
     wt_hash_text(trial->kernel, kernel);
-    /* Further lines are where a compiler quotes a user's code, which no export may hold. */
-    snprintf(reason, sizeof reason, "%.*s", (int)strcspn(trial->reason, "\r\n"), trial->reason);
-    keep_printable(reason);
+    shorten(trial->reason, reason);
     int64_t id = 0;
     WT_TRY(begin_for(self, device, &id));
     const record_key *key = &trial->key;
