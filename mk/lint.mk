@@ -11,7 +11,7 @@ C_CODE = $(filter %.c %.h %.cc %.cpp %.cu %.cuh,$(CODE))
 LUA_CODE = $(filter %.lua,$(CODE))
 SCRIPTS = $(shell grep -lE '^.!/.*(/| )(ba)?sh$$' $(filter-out $(C_CODE) %.md,$(CODE)))
 HEADERS := $(filter %.h %.cuh,$(CODE))
-TIDIED := $(filter %.c %.cc %.cpp tune/%.cu,$(CODE))
+TIDIED := $(filter tune/%.cu,$(CODE)) $(filter %.cc %.cpp,$(CODE)) $(filter %.c,$(CODE)) # the slowest first
 
 LINT_STEPS := lint-format lint-lua lint-lua-types lint-scripts lint-tidy
 .PHONY: lint format $(LINT_STEPS)
@@ -40,7 +40,11 @@ lint-lua-types:
 lint-scripts:
 	@shellcheck --severity=warning $(SCRIPTS)
 
-lint-tidy: $(TIDIED:%=$(LINT)/%.tidy)
+lint-tidy: $(TIDIED:%=$(LINT)/%.tidy) $(FAMILIES:%=$(LINT)/%.kernels)
+
+$(LINT)/%.kernels: $(BUILD)/tune $(BUILD)/standin/shim.h scripts/tidy-kernels .clang-tidy
+	@BUILD=$(BUILD) CLANG_TIDY=$(CLANG_TIDY) scripts/tidy-kernels $*
+	@touch $@
 
 TIDY_FLAGS.c = -std=gnu11 -fopenmp -isystem tests/lint -DSTANDIN_CXX='"$(CXX)"'
 TIDY_FLAGS.cc = -std=c++17

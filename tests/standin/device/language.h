@@ -59,15 +59,15 @@ template <class T> using standin_same = typename standin_identity<T>::type;
 
 // The compiler appends STANDIN_ENTRY(name) to the source for each kernel in it.
 extern "C" __attribute__((visibility("hidden"))) unsigned char __bss_start[], _end[];
-template <unsigned...> struct standin_indices {};
-template <class... P, unsigned... index>
-inline void standin_call(void (*kernel)(P...), void **parameters, standin_indices<index...>) {
-    kernel(*static_cast<P *>(parameters[index])...);
+template <class... P, class... Unpacked>
+inline void standin_call(void (*kernel)(P...), void **parameters, Unpacked... unpacked) {
+    if constexpr (sizeof...(Unpacked) == sizeof...(P))
+        kernel(*static_cast<P *>(unpacked)...);
+    else
+        standin_call(kernel, parameters + 1, unpacked..., *parameters);
 }
 template <auto kernel, class... P> inline standin_kernel standin_describe(void (*)(P...)) {
-    const auto call = [](void **parameters) {
-        standin_call(kernel, parameters, standin_indices<__integer_pack(unsigned(sizeof...(P)))...>());
-    };
+    const auto call = [](void **parameters) { standin_call(kernel, parameters); };
     return {call, sizeof...(P), {sizeof(P)...}, __bss_start, _end};
 }
 #define STANDIN_ENTRY(name)                                                                                            \
