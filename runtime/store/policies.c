@@ -45,10 +45,12 @@ static const char database_query[] =
 static const char export_query[] =
     "WITH export(devices, problems) AS MATERIALIZED (SELECT json_extract(?3, '$.devices'),"
     "  iif(json_extract(?3, '$.version') = ?4, json_extract(?3, '$.families.' || ?1), NULL)),"
-    " tuned(device, problem, policies) AS MATERIALIZED (SELECT json_extract(devices, printf('$[%d]', value->>'device')),"
-    "  value->>'problem', value->'policies' FROM export, json_each(problems) WHERE serves(value->>'problem'))"
-    "SELECT device->>'name', device->>'sm_count', problem, value->>0, value->>1 FROM tuned, json_each(policies)"
-    " WHERE device->>'arch' = ?2";
+    " tuned(device, problem, policies) AS MATERIALIZED (SELECT"
+    "  json_extract(devices, printf('$[%u]', json_extract(value, '$.device'))), json_extract(value, '$.problem'),"
+    "  json_extract(value, '$.policies') FROM export, json_each(problems)"
+    "  WHERE serves(json_extract(value, '$.problem')))"
+    "SELECT json_extract(device, '$.name'), json_extract(device, '$.sm_count'), problem, json_extract(value, '$[0]'),"
+    " json_extract(value, '$[1]') FROM tuned, json_each(policies) WHERE json_extract(device, '$.arch') = ?2";
 
 /* The SQL function serves(problem): whether that is the wanted problem, or one that is alike. */
 static void serves(sqlite3_context *call, int count, sqlite3_value **values) {

@@ -37,21 +37,25 @@ static const rule rules[] = {
     {"byte count", SQLITE_INTEGER, 0, 0x1p62, NULL},
     {"list of cases", SQLITE_TEXT, 0, WT_RECORD_SIZE - 1, NULL},
     {"date", SQLITE_INTEGER, 0, 0x1p40, NULL},
-    {"kernel's hash", SQLITE_TEXT, WT_HASH_TEXT_SIZE - 1, WT_HASH_TEXT_SIZE - 1, "0123456789abcdef"},
+    {"hash", SQLITE_TEXT, WT_HASH_TEXT_SIZE - 1, WT_HASH_TEXT_SIZE - 1, "0123456789abcdef"},
     {"stale mark", SQLITE_INTEGER, 0, 1, NULL},
     {"sample count", SQLITE_INTEGER, 0, INT_MAX, NULL},
     {"reason", SQLITE_TEXT, 0, WT_RECORD_SIZE - 1, NULL},
 };
 
+/* Parts of the row at hand, which json_each calls `value`. The -> operators would need SQLite 3.38. */
+#define PART(path) " json_extract(value, '$" path "')"
+#define CHECKED(rule, path) " check_value('" rule "'," PART(path) ", value)"
+#define MEMBER(name) CHECKED(name, "." name)
+#define ELEMENT(index, rule) CHECKED(rule, "[" #index "]")
+
+// clang-format off
 /* The file goes into temporary tables, a level at a time. ?1 is its text. */
 static const char unpack[] =
     "CREATE TEMP TABLE new_devices(place INTEGER PRIMARY KEY, name, arch, sm_count, shared_bytes, l2_bytes, driver,"
     " nvrtc, warptune);"
-    "INSERT INTO new_devices SELECT key, check_value('name', value->>'name', value),"
-    " check_value('arch', value->>'arch', value), check_value('sm_count', value->>'sm_count', value),"
-    " check_value('shared_bytes', value->>'shared_bytes', value), check_value('l2_bytes', value->>'l2_bytes', value),"
-    " check_value('driver', value->>'driver', value), check_value('nvrtc', value->>'nvrtc', value),"
-    " check_value('warptune', value->>'warptune', value)"
+    "INSERT INTO new_devices SELECT key," MEMBER("name") "," MEMBER("arch") "," MEMBER("sm_count") ","
+      MEMBER("shared_bytes") "," MEMBER("l2_bytes") "," MEMBER("driver") "," MEMBER("nvrtc") "," MEMBER("warptune")
     " FROM json_each(?1, '$.devices') WHERE require(type = 'object', 'a device must be an object', value);"
 
     "INSERT INTO devices SELECT NULL, name, arch, sm_count, shared_bytes, l2_bytes, driver, nvrtc, warptune"
@@ -62,29 +66,26 @@ static const char unpack[] =
     "CREATE TEMP TABLE new_families AS SELECT check_value('family', key, key) AS family, value AS problems"
     " FROM json_each(?1, '$.families') WHERE require(type = 'array', 'a family must be an array', key);"
 
-    "CREATE TEMP TABLE new_problems AS SELECT family, check_value('problem', value->>'problem', value) AS problem,"
+    "CREATE TEMP TABLE new_problems AS SELECT family," MEMBER("problem") " AS problem,"
     " require((SELECT devices.id FROM new_devices JOIN devices USING(name, arch, sm_count)"
-    "  WHERE place = value->>'device'), 'the device must be an index into `devices`', value) AS device,"
-    " value->'policies' AS policies, value->'trials' AS kernels FROM new_families, json_each(problems)"
+    "  WHERE place =" PART(".device") "), 'the device must be an index into `devices`', value) AS device,"
+      PART(".policies") " AS policies," PART(".trials") " AS kernels FROM new_families, json_each(problems)"
     " WHERE require(iif(type = 'object', json_type(value, '$.policies') = 'array'"
     "  AND coalesce(json_type(value, '$.trials'), 'array') = 'array', 0),"
     "  'a problem must be an object whose policies and trials are arrays', value);"
 
-    "CREATE TEMP TABLE new_kernels AS SELECT device, family, problem, check_value('policy', value->>0, value) AS policy,"
-    " check_value('kernel''s hash', value->>1, value) AS kernel, check_value('stale mark', value->>2, value) AS stale,"
-    " value->3 AS trials FROM new_problems, json_each(kernels) WHERE require(iif(type = 'array',"
+    "CREATE TEMP TABLE new_kernels AS SELECT device, family, problem," ELEMENT(0, "policy") " AS policy,"
+      ELEMENT(1, "hash") " AS kernel," ELEMENT(2, "stale mark") " AS stale," PART("[3]") " AS trials"
+    " FROM new_problems, json_each(kernels) WHERE require(iif(type = 'array',"
     "  json_array_length(value) = 4 AND json_type(value, '$[3]') = 'array', 0),"
     "  'a kernel must be an array of 4 elements that ends in its trials', value)";
 
 /* Both merges give the same rows in whatever order files come. The later policy wins, and then the faster. */
 static const char merge_policies[] =
-    "INSERT INTO policies SELECT device, family, problem, check_value('size class', value->>0, value),"
-    " check_value('policy', value->>1, value), check_value('time', value->>2, value),"
-    " check_value('time', value->>3, value), check_value('noise', value->>4, value),"
-    " check_value('time', value->>5, value), check_value('time', value->>6, value),"
-    " check_value('time', value->>7, value), check_value('time', value->>8, value),"
-    " check_value('byte count', value->>9, value), check_value('list of cases', value->>10, value),"
-    " check_value('date', value->>11, value) FROM new_problems, json_each(new_problems.policies)"
+    "INSERT INTO policies SELECT device, family, problem," ELEMENT(0, "size class") "," ELEMENT(1, "policy") ","
+      ELEMENT(2, "time") "," ELEMENT(3, "time") "," ELEMENT(4, "noise") "," ELEMENT(5, "time") ","
+      ELEMENT(6, "time") "," ELEMENT(7, "time") "," ELEMENT(8, "time") "," ELEMENT(9, "byte count") ","
+      ELEMENT(10, "list of cases") "," ELEMENT(11, "date") " FROM new_problems, json_each(new_problems.policies)"
     " WHERE require(iif(type = 'array', json_array_length(value) = 12, 0),"
     "  'a policy must be an array of 12 elements', value)"
     " ON CONFLICT DO UPDATE SET (policy, cold_us, stream_us, noise, default_cold_us, default_stream_us, floor_cold_us,"
@@ -95,17 +96,17 @@ static const char merge_policies[] =
 
 /* A failure wins, so that no import can clear a wrong kernel. Then more samples do, and then the faster time. */
 static const char merge_trials[] =
-    "INSERT INTO trials SELECT device, family, problem, check_value('size class', value->>0, value), policy, kernel,"
-    " require(iif(is_outcome(value->>1), value->>1, NULL), 'the outcome is unknown', value),"
-    " check_value('time', value->>2, value), check_value('time', value->>3, value),"
-    " check_value('sample count', value->>4, value), check_value('noise', value->>5, value),"
-    " check_value('reason', coalesce(value->>6, ''), value), stale FROM new_kernels, json_each(new_kernels.trials)"
+    "INSERT INTO trials SELECT device, family, problem," ELEMENT(0, "size class") ", policy, kernel,"
+    " require(known_outcome(" PART("[1]") "), 'the outcome is unknown', value)," ELEMENT(2, "time") ","
+      ELEMENT(3, "time") "," ELEMENT(4, "sample count") "," ELEMENT(5, "noise") ","
+    " check_value('reason', coalesce(" PART("[6]") ", ''), value), stale FROM new_kernels, json_each(new_kernels.trials)"
     " WHERE require(iif(type = 'array', json_array_length(value) IN (6, 7), 0),"
     "  'a trial must be an array of 6 or 7 elements', value)"
     " ON CONFLICT DO UPDATE SET (outcome, cold_us, stream_us, samples, noise, reason) = (excluded.outcome,"
     "  excluded.cold_us, excluded.stream_us, excluded.samples, excluded.noise, excluded.reason)"
     " WHERE (excluded.outcome != 'ok', excluded.outcome, excluded.samples, -excluded.cold_us, excluded.stream_us)"
     "  > (outcome != 'ok', outcome, samples, -cold_us, stream_us)";
+// clang-format on
 
 /* Ends the statement, and leaves why in the functions' shared buffer, with the start of the row that is at fault. */
 static void refuse(sqlite3_context *call, const char *why, sqlite3_value *row) {
@@ -125,13 +126,13 @@ static void require(sqlite3_context *call, int count, sqlite3_value **values) {
         refuse(call, (const char *)sqlite3_value_text(values[1]), values[2]);
 }
 
-static void is_outcome(sqlite3_context *call, int count, sqlite3_value **values) {
+/* known_outcome(value) gives the value, or NULL if it names no outcome. */
+static void known_outcome(sqlite3_context *call, int count, sqlite3_value **values) {
     (void)count;
     const char *text = (const char *)sqlite3_value_text(values[0]);
-    bool known = false;
     for (int k = 0; k < TRIAL_OUTCOME_COUNT; k++)
-        known |= text && strcmp(text, trial_outcome_names[k]) == 0;
-    sqlite3_result_int(call, known);
+        if (text && strcmp(text, trial_outcome_names[k]) == 0)
+            sqlite3_result_text(call, trial_outcome_names[k], -1, SQLITE_STATIC);
 }
 
 static bool obeys(const rule *wanted, sqlite3_value *value) {
@@ -175,9 +176,9 @@ static wt_status check_kind(sqlite3 *database, const char *path, const char *tex
         return wt_fail(WT_BAD_ARGUMENT, "%s is %s", path,
                        text[strspn(text, " \t\r\n")] ? "not valid JSON: was it cut short, or edited?" : "empty");
     WT_TRY(wt_query(database, wt_take_integer, &version,
-                    "SELECT ?1->>'version' WHERE ?1->>'format' = ?2 AND json_type(?1, '$.version') = 'integer'"
-                    " AND (?1->>'version' > ?3 OR json_type(?1, '$.devices') || json_type(?1, '$.families') = "
-                    "'arrayobject')",
+                    "SELECT json_extract(?1, '$.version') AS version WHERE json_extract(?1, '$.format') = ?2"
+                    " AND json_type(?1, '$.version') = 'integer' AND (version > ?3"
+                    " OR json_type(?1, '$.devices') = 'array' AND json_type(?1, '$.families') = 'object')",
                     "tti", text, WT_EXPORT_FORMAT, WT_EXPORT_VERSION));
     if (version > WT_EXPORT_VERSION)
         return wt_fail(WT_BAD_ARGUMENT, "%s is from a newer warptune (version %lld; this release reads %d): upgrade",
@@ -215,7 +216,7 @@ static wt_status import_text(records *self, const char *path, const char *text, 
     *self->complaint = 0;
     sqlite3_create_function(self->database, "require", 3, SQLITE_UTF8, self->complaint, require, NULL, NULL);
     sqlite3_create_function(self->database, "check_value", 3, SQLITE_UTF8, self->complaint, check_value, NULL, NULL);
-    sqlite3_create_function(self->database, "is_outcome", 1, SQLITE_UTF8, NULL, is_outcome, NULL, NULL);
+    sqlite3_create_function(self->database, "known_outcome", 1, SQLITE_UTF8, NULL, known_outcome, NULL, NULL);
     const wt_status status = merge_text(self->database, text, counts);
     return *self->complaint ? wt_fail(WT_BAD_ARGUMENT, "%s: %s", path, self->complaint) : status;
 }
