@@ -58,6 +58,27 @@ void sample_policies(const wt_problem *problem, const wt_device *on, coverage wa
     assert_true(list->count > 0);
 }
 
+size_t sample_variants(const workload *family, const wt_device *on, uint64_t seed,
+                       variant_sample samples[MAX_VARIANTS]) {
+    size_t case_count = 0, count = 0;
+    while (family->cases[case_count].name)
+        case_count++;
+    char covered[COVERED_SIZE] = "";
+    for (size_t c = 0; c < case_count; c++) {
+        const char *spec = family->cases[(c + job_random(seed, 0) % case_count) % case_count].spec;
+        const wt_problem problem = problem_of(family->name, spec);
+        policy_list list;
+        sample_policies(&problem, on, EACH_VARIANT, seed, &list);
+        for (size_t k = 0; k < list.count; k++)
+            if (new_words(list.policies[k], EACH_VARIANT, covered, true)) {
+                assert_true(count < MAX_VARIANTS);
+                samples[count] = (variant_sample){family, spec, ""};
+                memcpy(samples[count++].policy, list.policies[k], WT_RECORD_SIZE);
+            }
+    }
+    return count;
+}
+
 wt_problem problem_of(const char *family, const char *spec) {
     job *made = NULL;
     wt_problem problem;

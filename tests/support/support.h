@@ -62,6 +62,18 @@ typedef enum {
 /* A seeded sample of the problem's space, for any size. */
 void sample_policies(const wt_problem *problem, const wt_device *on, coverage wanted, uint64_t seed, policy_list *list);
 
+typedef struct variant_sample {
+    const workload *family;
+    const char *spec;
+    char policy[WT_RECORD_SIZE];
+} variant_sample;
+
+enum { MAX_VARIANTS = 16 };
+
+/* A case and a policy for each variant that any of the family's cases has. Returns how many. */
+size_t sample_variants(const workload *family, const wt_device *on, uint64_t seed,
+                       variant_sample samples[MAX_VARIANTS]);
+
 /* The problem of a spec, at a count large enough to show all its fields. Any code in it must be static. */
 wt_problem problem_of(const char *family, const char *spec);
 

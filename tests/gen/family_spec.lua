@@ -1,0 +1,70 @@
+local family = require("gen.family")
+
+local device = { arch = 90, sm_count = 4, shared_bytes = 1000, l2_bytes = 1 }
+
+local function geometry(policy)
+  return { shared_bytes = policy.threads }
+end
+
+local description = {
+  variants = {
+    wide = {
+      space = { threads = { 64, 128, 2048 }, form = { "a", "b" } },
+      fits = function(policy)
+        return policy.form == "a" or policy.threads == 64
+      end,
+      suits = function(policy, problem)
+        return problem.size_class < 20 or policy.threads > 64
+      end,
+      geometry = geometry,
+    },
+    never = {
+      space = {},
+      applies = function()
+        return false
+      end,
+      geometry = geometry,
+    },
+  },
+}
+
+local function problem(size_class)
+  return family.problem(description, "op=sum out=u64 type=u8", size_class, {})
+end
+
+describe("a family", function()
+  it("derives a problem's types and operator", function()
+    assert.equal(1, problem(0).item.size)
+    assert.equal("u64", problem(0).operator.core)
+  end)
+
+  it("lists the policies that fit, in canonical text", function()
+    local all = { "wide form=a threads=64", "wide form=a threads=128", "wide form=b threads=64" }
+    assert.same(all, family.policies(description, problem(0), device))
+    assert.same({ all[2] }, family.policies(description, problem(24), device))
+  end)
+
+  it("reads a policy of its space", function()
+    local policy = family.policy(description, "wide threads=128 form=a", problem(24), device)
+    assert.same({ variant = "wide", form = "a", threads = 128 }, policy)
+  end)
+
+  for text, reason in pairs({
+    [""] = "the variants are never, wide",
+    ["never"] = "does not apply",
+    ["wide form=a"] = "threads must be one of 64, 128, 2048",
+    ["wide form=a threads=65"] = "threads must be",
+    ["wide form=a threads=128 more=1"] = "no parameter more",
+    ["wide form=a threads=128 threads=128"] = "not a new name=value",
+    ["wide form=a); threads=128"] = "not a new name=value",
+    ["wide form=b threads=128"] = "do not go together",
+    ["wide form=a threads=2048"] = "more shared memory",
+    ["wide form=a threads=64"] = "not meant for this size",
+  }) do
+    it(("refuses '%s'"):format(text), function()
+      local policy, found = family.policy(description, text, problem(24), device)
+      assert.is_nil(policy)
+      assert.matches(reason, found, 1, true)
+    end)
+  end
+end)

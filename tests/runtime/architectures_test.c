@@ -1,0 +1,87 @@
+/* The real NVRTC compiles every variant of every family for the oldest, the newest and the main architectures, and the
+ * default rules hold everywhere. */
+#include "runtime/cuda/compiler.h"
+#include "tests/support/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const int archs[] = {75, 80, 90, 120};
+
+static void compile(const wt_problem *problem, const wt_device *device, const char *policy) {
+    wt_kernel kernel;
+    wt_image image = {0};
+    assert_ok(wt_generate(problem, device, policy, &kernel));
+    if (wt_compile(kernel.source, device->arch, &image) != WT_OK)
+        fail_msg("%s %s, %s, sm_%d: %s", problem->family, problem->text, policy, device->arch, wt_message());
+    assert_memory_equal(image.bytes, "\177ELF", 4);
+    free(image.bytes);
+    free(kernel.source);
+}
+
+/* Each architecture starts at another case, so that between them they see more types. */
+static void every_variant_compiles(void **state) {
+    (void)state;
+    for (size_t a = 0; a < LENGTH(archs); a++)
+        for (const workload *const *family = workloads; *family; family++) {
+            wt_device device;
+            assert_ok(wt_device_of_arch(archs[a], &device));
+            variant_sample samples[MAX_VARIANTS];
+            const size_t count = sample_variants(*family, &device, a, samples);
+            for (size_t k = 0; k < count; k++) {
+                const wt_problem problem = problem_of((*family)->name, samples[k].spec);
+                compile(&problem, &device, samples[k].policy);
+            }
+        }
+}
+
+static void the_default_is_in_the_space_at_every_size(void **state) {
+    (void)state;
+    for (size_t a = 0; a < LENGTH(archs); a++)
+        for (const workload *const *family = workloads; *family; family++)
+            for (const workload_case *each = (*family)->cases; each->name; each++) {
+                wt_device device;
+                assert_ok(wt_device_of_arch(archs[a], &device));
+                wt_problem problem = problem_of((*family)->name, each->spec);
+                for (int size = WT_LEAST_SIZE_CLASS; size <= WT_GREATEST_SIZE_CLASS; size++) {
+                    char policy[WT_RECORD_SIZE];
+                    problem.size_class = size;
+                    assert_ok(wt_default_policy(&problem, &device, policy));
+                    assert_ok(wt_check_policy(&problem, &device, policy));
+                }
+            }
+}
+
+static void a_users_mistake_is_reported_once_at_its_own_line(void **state) {
+    (void)state;
+    wt_problem problem = problem_of("reduce", "op=custom own=affine");
+    problem.code[WT_TEXT_OP] = "{a.m * b.m,\n a.c * b.typo + b.c}";
+    wt_device device;
+    char policy[WT_RECORD_SIZE];
+    wt_kernel kernel;
+    wt_image image;
+    assert_ok(wt_device_of_arch(90, &device));
+    assert_ok(wt_default_policy(&problem, &device, policy));
+    assert_ok(wt_generate(&problem, &device, policy, &kernel));
+    assert_fails(wt_compile(kernel.source, 90, &image), WT_COMPILE_FAILED, "op(2): error");
+    assert_non_null(strstr(wt_message(), "\n1 error detected"));
+    free(kernel.source);
+}
+
+static void a_gpu_newer_than_nvrtc_gets_ptx(void **state) {
+    (void)state;
+    wt_image image = {0};
+    assert_ok(wt_compile("extern \"C\" __global__ void nothing() {}", 990, &image));
+    assert_non_null(strstr(image.bytes, ".entry nothing"));
+    free(image.bytes);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_variant_compiles),
+        cmocka_unit_test(the_default_is_in_the_space_at_every_size),
+        cmocka_unit_test(a_users_mistake_is_reported_once_at_its_own_line),
+        cmocka_unit_test(a_gpu_newer_than_nvrtc_gets_ptx),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,150 @@
+/* Bad arguments are refused by name, before the driver is touched. wt_reduce stands for the checks that all calls
+ * share.
+ */
+#include "tests/support/support.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Alignas(16) char memory[4096];
+static wt_problem problem;
+
+static int set_up(void **state) {
+    (void)state;
+    assert_ok(wt_create(&wt, NULL));
+    wt_describe_calls(wt, &problem);
+    return 0;
+}
+
+static int tear_down(void **state) {
+    (void)state;
+    wt_destroy(wt);
+    return 0;
+}
+
+/* A good call, but for the fields given. */
+#pragma GCC diagnostic ignored "-Woverride-init"
+#define REDUCE(...)                                                                                                    \
+    wt_reduce(wt, &(wt_reduce_args){                                                                                   \
+                      .type = WT_I32, .in = memory, .count = 100, .out = memory + 2048, .op = WT_SUM, __VA_ARGS__})
+
+static void missing_and_unknown_fields_are_named(void **state) {
+    (void)state;
+    assert_refused(REDUCE(.type = 0), "type is required");
+    assert_refused(REDUCE(.type = 99), "type is 99");
+    assert_refused(REDUCE(.op = 0), "op is required");
+    assert_refused(REDUCE(.op = -1), "op is -1");
+    assert_refused(REDUCE(.out_type = 99), "out_type is 99");
+    assert_refused(REDUCE(.in = NULL), "in is NULL");
+    assert_refused(REDUCE(.out = NULL), "out is NULL");
+    assert_refused(REDUCE(.op = WT_ARGMAX), "out_index is NULL");
+    assert_refused(REDUCE(.type = WT_U8), "out_type is required");
+    assert_refused(REDUCE(.count = UINT64_MAX), "count is");
+    assert_string_equal(wt_error(wt), "wt_reduce: count is 18446744073709551615, above the limit of 2^44");
+    assert_ok(REDUCE(.in = NULL, .count = 0));
+}
+
+static void fields_that_contradict_each_other_are_named(void **state) {
+    (void)state;
+    uint64_t *word = (uint64_t *)(memory + 3000);
+    assert_refused(REDUCE(.type = WT_F32, .op = WT_XOR), "xor, which f32 lacks");
+    assert_refused(REDUCE(.type = WT_F32, .out_type = WT_I64), "never turned into integers");
+    assert_refused(REDUCE(.out_type = WT_I16), "narrower");
+    assert_refused(REDUCE(.out_index = word), "out_index needs");
+    assert_refused(REDUCE(.op = WT_ARGMIN, .out_index = word, .init = wt_int(1)), "init");
+    assert_refused(REDUCE(.row_length = 10), "row_length and row_stride");
+    assert_refused(REDUCE(.row_length = 10, .row_stride = 36), "less than a row");
+    assert_refused(REDUCE(.row_length = 10, .row_stride = 42), "no multiple");
+    assert_refused(REDUCE(.row_length = 10, .row_stride = 1ULL << 62), "beyond any memory");
+}
+
+static void misaligned_and_overlapping_arrays_are_named(void **state) {
+    (void)state;
+    assert_refused(REDUCE(.in = memory + 2), "not aligned");
+    assert_refused(REDUCE(.out_type = WT_I64, .out = memory + 2052), "not aligned");
+    assert_refused(REDUCE(.out = memory + 396), "out overlaps in");
+    assert_ok(REDUCE(.out = memory + 400));
+    assert_refused(REDUCE(.validity = memory + 2036), "overlaps validity");
+    assert_refused(REDUCE(.op = WT_ARGMAX, .out_index = (uint64_t *)(memory + 2048)), "overlaps out_index");
+}
+
+static void a_scalar_that_the_type_cannot_hold_is_refused(void **state) {
+    (void)state;
+    assert_ok(REDUCE(.init = wt_real(-2147483648.0)));
+    assert_ok(REDUCE(.type = WT_U64, .init = wt_uint(UINT64_MAX)));
+    assert_refused(REDUCE(.init = wt_uint(1ULL << 31)), "init is 2147483648, which i32 cannot hold");
+    assert_refused(REDUCE(.init = wt_real(0.5)), "cannot hold");
+    assert_refused(REDUCE(.init = wt_real(NAN)), "cannot hold");
+    assert_refused(REDUCE(.type = WT_U64, .init = wt_int(-1)), "cannot hold");
+    assert_refused(REDUCE(.type = WT_U64, .init = wt_real(0x1p64)), "cannot hold");
+    assert_refused(REDUCE(.init = wt_host_value(NULL)), "init points to NULL");
+    assert_refused(REDUCE(.init = {.kind = 77}), "init is no scalar");
+}
+
+static void incomplete_or_oversized_code_is_named(void **state) {
+    (void)state;
+    assert_refused(REDUCE(.op = WT_CUSTOM, .code.op = "a + b"), "code.identity");
+    assert_refused(REDUCE(.code.op = "a + b"), "need op WT_CUSTOM");
+    assert_refused(REDUCE(.code.map = ""), "code.map is empty");
+    assert_refused(REDUCE(.type = WT_STRUCT), "code.item_struct");
+    assert_refused(REDUCE(.code.item_size = 8), "need type WT_STRUCT");
+    assert_refused(REDUCE(.type = WT_STRUCT, .code = {.item_struct = "s", .item_size = 129}), "limit of 128");
+    assert_refused(REDUCE(.type = WT_STRUCT, .code = {.item_struct = "s", .item_size = 8}), "a struct lacks");
+    assert_refused(REDUCE(.out_type = WT_STRUCT, .code = {.out_struct = "s", .out_size = 8}), "code.map is needed");
+    assert_refused(REDUCE(.code.params = memory), "go together");
+    assert_refused(REDUCE(.code = {.params = memory, .params_size = 129}), "limit of 128");
+
+    char *text = calloc(2 << 20, 1);
+    assert_non_null(text);
+    memset(text, ' ', (2 << 20) - 1);
+    assert_refused(REDUCE(.code.declarations = text), "limit of 1 MiB");
+    free(text);
+}
+
+static void a_problem_has_one_canonical_text(void **state) {
+    (void)state;
+    assert_ok(REDUCE(.type = WT_U8, .out_type = WT_U64, .count = 1025));
+    assert_string_equal(problem.text, "op=sum out=u64 type=u8");
+    assert_int_equal(problem.size_class, 11);
+    assert_ok(REDUCE(.out_type = WT_I32, .fixed_order = true, .row_length = 10, .row_stride = 40));
+    assert_string_equal(problem.text, "op=sum type=i32");
+}
+
+static void structs_from_older_and_newer_headers_are_read_by_their_size(void **state) {
+    (void)state;
+    struct {
+        wt_reduce_args args;
+        uint64_t later;
+    } newer = {{WT_I32, memory, 1, memory + 64, WT_SUM, .code.op = "junk past an older struct's end"}, 0};
+    assert_ok(wt_reduce_sized(wt, &newer.args, offsetof(wt_reduce_args, code)));
+    newer.args.code.op = NULL;
+    assert_ok(wt_reduce_sized(wt, &newer.args, sizeof newer));
+    newer.later = 1;
+    assert_refused(wt_reduce_sized(wt, &newer.args, sizeof newer), "newer than this library");
+    assert_refused(wt_reduce_sized(wt, &newer.args, 0), "size is 0");
+}
+
+static void null_handles_and_structs_are_refused(void **state) {
+    (void)state;
+    assert_refused(wt_reduce(wt, NULL), "arguments is NULL");
+    assert_refused(wt_reduce(NULL, &(wt_reduce_args){0}), "handle is NULL");
+    assert_string_equal(wt_error(NULL), "wt_reduce: the handle is NULL");
+    assert_refused(wt_create(NULL, NULL), "handle is NULL");
+    assert_refused(wt_set_stream(NULL, NULL), "handle is NULL");
+    wt_destroy(NULL);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(missing_and_unknown_fields_are_named),
+        cmocka_unit_test(fields_that_contradict_each_other_are_named),
+        cmocka_unit_test(misaligned_and_overlapping_arrays_are_named),
+        cmocka_unit_test(a_scalar_that_the_type_cannot_hold_is_refused),
+        cmocka_unit_test(incomplete_or_oversized_code_is_named),
+        cmocka_unit_test(a_problem_has_one_canonical_text),
+        cmocka_unit_test(structs_from_older_and_newer_headers_are_read_by_their_size),
+        cmocka_unit_test(null_handles_and_structs_are_refused),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
