@@ -1,9 +1,10 @@
-# For the tuner's tests: a `tune` whose reduce family is one with planted faults, and an NVML that reports trouble.
+# For the tuner's tests: a `tune` whose reduce family is one with planted faults, a user's program, and an NVML
+# that reports trouble.
 
 PLANTED := gen/families/reduce.lua=tests/tuner/planted.lua templates/reduce/planted.cu=tests/tuner/planted.cu
 PLANTED_BUILD := $(BUILD)/tests/tuner
 
-test-programs: $(PLANTED_BUILD)/tune $(PLANTED_BUILD)/libnvidia-ml.so.1
+test-programs: $(addprefix $(PLANTED_BUILD)/,tune application libnvidia-ml.so.1)
 
 $(PLANTED_BUILD)/embedded.c: $(BUILD)/embedded.c tests/tuner/planted.lua tests/tuner/planted.cu
 	@mkdir -p $(@D)
@@ -12,6 +13,10 @@ $(PLANTED_BUILD)/embedded.c: $(BUILD)/embedded.c tests/tuner/planted.lua tests/t
 $(PLANTED_BUILD)/tune: $(TUNE_OBJECTS) $(filter-out %/embedded.o,$(RUNTIME_OBJECTS)) $(PLANTED_BUILD)/embedded.c
 	@echo "  LINK $@"
 	@$(CC) -I. -fopenmp $(LDFLAGS) $^ $(RUNTIME_LIBS) -o $@
+
+$(PLANTED_BUILD)/application: $(call objects,tests/tuner/application.c) $(RUNTIME_OBJECTS)
+	@mkdir -p $(@D)
+	@$(CC) $(LDFLAGS) $^ $(RUNTIME_LIBS) -o $@
 
 $(PLANTED_BUILD)/libnvidia-ml.so.1: tests/tuner/troubled_nvml.c
 	@mkdir -p $(@D)

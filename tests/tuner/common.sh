@@ -1,10 +1,10 @@
-# What the tuner's test scripts share. They run the build of `tune` that has planted.lua for its reduce family.
+# What the tuner's test scripts share. `tune` is at first the build that has planted.lua for its reduce family.
 # shellcheck shell=bash
 set -euo pipefail
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-planted=${BUILD:-build}/tests/tuner/tune
+tune=${BUILD:-build}/tests/tuner/tune
 export WARPTUNE_DB=$work/tuning.db WARPTUNE_CACHE=$work/cache OMP_NUM_THREADS=1
 
 fail() {
@@ -22,7 +22,7 @@ begin() {
 tune_exits() {
     local wanted=$1 code=0
     shift
-    tests/on-cpu "$planted" "$@" >"$work/out" 2>&1 || code=$?
+    tests/on-cpu "$tune" "$@" >"$work/out" 2>&1 || code=$?
     [ "$code" = "$wanted" ] || fail "tune $* gave $code, not $wanted: $(cat "$work/out")"
 }
 
@@ -41,10 +41,10 @@ never_said() {
 
 # Puts an export where `said` looks.
 exported() {
-    "$planted" export "$@" >"$work/out"
+    "$tune" export "$@" >"$work/out"
 }
 
 # How many policies have a trial that worked.
 count_timed() {
-    "$planted" export | grep -c '^\["sound.*"ok"' || true
+    "$tune" export | grep -c '^\["sound.*"ok"' || true
 }

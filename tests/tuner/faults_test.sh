@@ -35,7 +35,7 @@ a_later_run_remembers_the_failures() {
 the_budget_ends_a_kernel_that_the_watchdog_would_wait_for() {
     begin
     local code=0
-    timeout 120 tests/on-cpu "$planted" reduce --spec 'op=sum type=i32' --sizes 1k --policies fault_hang --timeout 1h \
+    timeout 120 tests/on-cpu "$tune" reduce --spec 'op=sum type=i32' --sizes 1k --policies fault_hang --timeout 1h \
         --budget 2s >"$work/out" 2>&1 || code=$?
     [ "$code" = 1 ] || fail "the exit code is $code"
     said 'the budget ran out'
@@ -43,7 +43,7 @@ the_budget_ends_a_kernel_that_the_watchdog_would_wait_for() {
 
 a_busy_or_throttled_gpu_is_named() {
     begin
-    LD_LIBRARY_PATH=$(dirname "$planted") tune_sum --policies none
+    LD_LIBRARY_PATH=$(dirname "$tune") tune_sum --policies none
     said '73% busy'
     said 'throttled by heat'
 }

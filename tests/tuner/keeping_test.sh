@@ -4,7 +4,7 @@ source tests/tuner/common.sh
 
 # Signals a search once it has stored something, and sets `code` and `kept`.
 stop_a_search() {
-    tests/on-cpu "$planted" reduce --spec 'op=sum type=i32' --sizes 1k --policies 'sound*' --exhaustive >"$work/out" 2>&1 &
+    tests/on-cpu "$tune" reduce --spec 'op=sum type=i32' --sizes 1k --policies 'sound*' --exhaustive >"$work/out" 2>&1 &
     local tuner=$!
     while kill -0 "$tuner" && [ "$(count_timed)" = 0 ]; do
         sleep 0.1
@@ -27,9 +27,9 @@ a_killed_run_leaves_a_whole_database_and_the_next_goes_on() {
 }
 
 trials_of_another_kernel_are_stale_and_measured_again() {
-    "$planted" export | sed -E 's/^(\["sound[^"]*","|)[0-9a-f]{32}/\10123456789abcdef0123456789abcdef/' >"$work/old.json"
+    "$tune" export | sed -E 's/^(\["sound[^"]*","|)[0-9a-f]{32}/\10123456789abcdef0123456789abcdef/' >"$work/old.json"
     begin
-    "$planted" import "$work/old.json" >/dev/null
+    "$tune" import "$work/old.json" >/dev/null
     tune_sum --policies 'sound copy=7 *' --exhaustive
     said '3 policies: 3 tried.* 0 known before'
     exported
@@ -47,7 +47,7 @@ eight_tuners_on_one_new_database_lose_no_trial() {
     begin
     local tuners=() tuner
     for tuner in 2 3 4 5 6 7 8 9; do
-        tests/on-cpu "$planted" reduce --spec 'op=sum type=i32' --sizes 1k --policies "sound copy=$tuner? rounds=1" \
+        tests/on-cpu "$tune" reduce --spec 'op=sum type=i32' --sizes 1k --policies "sound copy=$tuner? rounds=1" \
             --exhaustive --timeout 5m >"$work/out.$tuner" 2>&1 &
         tuners+=($!)
     done
@@ -61,12 +61,12 @@ the_shards_of_the_slurm_script_merge_into_the_whole() {
     begin
     local task
     for task in 0 1; do
-        SLURM_ARRAY_TASK_ID=$task SLURM_ARRAY_TASK_MIN=0 SLURM_ARRAY_TASK_COUNT=2 TUNE=$planted tests/on-cpu \
+        SLURM_ARRAY_TASK_ID=$task SLURM_ARRAY_TASK_MIN=0 SLURM_ARRAY_TASK_COUNT=2 TUNE=$tune tests/on-cpu \
             docs/examples/slurm_tune.sh "$work/a folder" reduce --spec op=sum --type i32,u32,i64 --sizes 1k --policies none \
             >"$work/out" 2>&1 || fail "$(cat "$work/out")"
         said "Tuning $((2 - task)) problem"
     done
-    "$planted" import "$work/a folder"/shard-*.json >/dev/null
+    "$tune" import "$work/a folder"/shard-*.json >/dev/null
     exported --policies
     for type in i32 u32 i64; do
         said "\"op=sum type=$type\""

@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# What the options select, and what a mistake in them is told.
+source tests/tuner/common.sh
+
+refused() {
+    local reason=$1 code=0
+    shift
+    "$tune" "$@" >"$work/out" 2>&1 || code=$?
+    [ "$code" = 2 ] || fail "tune $* gave $code"
+    said "$reason"
+}
+
+mistakes_are_named_before_the_gpu_is_needed() {
+    begin
+    refused "'reduse' is no command or family; the families are .*reduce" reduse
+    refused "--type: 'float' is none of" --type float
+    refused "--sizes: '12x' is not a whole number" --sizes 1k,12x
+    refused "--budget: 'soon' is not a duration" --budget soon
+    refused "--shard: '0/4' is not I/N" --shard 0/4
+    refused "--shard: '5/4' is not I/N" --shard 5/4
+    refused "no case matches 'mean'; there are .*sum_i32" reduce --case mean
+    refused "no field 'colour'" reduce --spec colour=red
+    refused "only one of" --observed --case sum_i32
+    refused "cannot read $work/absent" --input "$work/absent"
+    refused "name a file" replay
+    [ ! -e "$WARPTUNE_DB" ] || fail "a mistake made a database"
+}
+
+help_has_examples_and_lists_the_commands() {
+    "$tune" --help >"$work/out"
+    said '^Examples:'
+    said '^  tune replay '
+    "$tune" --version >"$work/out"
+    said '^tune \(warptune\) [0-9]'
+}
+
+# With no device, a command line that is taken ends with 3.
+damaged_command_lines_end_with_a_message() {
+    local sound=(--type=i32 --sizes=2^20,4k --budget=1m30s --shard=1/2 --seed=7 --case='sum*' --spec='op=max type=u8' reduce)
+    local letters='019-=,/^* xk%' round word place code
+    RANDOM=1
+    for ((round = 0; round < 120; round++)); do
+        word=${sound[round % ${#sound[@]}]}
+        place=$((RANDOM % ${#word}))
+        word=${word:0:place}${letters:RANDOM%${#letters}:RANDOM%3}${word:place+RANDOM%3}
+        code=0
+        STANDIN_DEVICES=0 tests/on-cpu "$tune" reduce "$word" >"$work/out" 2>&1 || code=$?
+        ((code == 2 || code == 3)) || fail "'$word' gave $code: $(cat "$work/out")"
+        said '^tune: .'
+    done
+}
+
+a_type_that_no_case_has_is_derived_from_the_cases() {
+    begin
+    tune_exits 0 REDUCE --type I16 --case 'SUM_*32' --sizes 1000,1K --policies none --json
+    said '"problem":"op=sum out=i64 type=i16"'
+    said '^\[10,"sound .*"sum_f16_to_f32_as_i16'
+    [ "$(sqlite3 :memory: "SELECT json_valid(CAST(readfile('$work/out') AS TEXT))")" = 1 ] || fail "that is not JSON"
+}
+
+the_users_data_gives_the_type_and_the_size() {
+    begin
+    printf '\x93NUMPY\x01\x00\x76\x00%-117s\n' "{'descr': '<i4', 'fortran_order': False, 'shape': (50, 60), }" >"$work/data.npy"
+    head -c 12000 "$tune" >>"$work/data.npy"
+    tune_exits 0 reduce --input "$work/data.npy" --policies none
+    said '^reduce op=sum type=i32'
+    said '^  2\^12 '
+    said 'Stored 1 policy'
+    refused 'holds i32, not f32' reduce --input "$work/data.npy" --type f32
+    head -c 1001 "$tune" >"$work/data.raw"
+    refused 'give --type' reduce --input "$work/data.raw"
+    refused '1001 bytes, which is no whole number of 4-byte items' reduce --input "$work/data.raw" --type i32
+}
+
+a_programs_own_problems_are_tuned_and_then_served() {
+    begin
+    local application
+    application=$(dirname "$tune")/application
+    local tune=${BUILD:-build}/tune
+    tests/on-cpu "$application" >"$work/out"
+    never_said "$WARPTUNE_DB"
+    tune_exits 0 --observed --policies 'pairwise blocks_per_sm=1 reduce=shuffles threads=128 vectors=1' --timeout 5m --exhaustive
+    said 'cannot tune reduce code=.*params'
+    said 'Stored 2 policies'
+    tests/on-cpu "$application" >"$work/out"
+    said "call 0: .*$WARPTUNE_DB, tuned for op=min type=i16 at 2\^12"
+    said "call 1: .*$WARPTUNE_DB, tuned for bytes=8 code="
+    tune_exits 0 --observed
+    said 'No observed problem'
+}
+
+mistakes_are_named_before_the_gpu_is_needed
+help_has_examples_and_lists_the_commands
+damaged_command_lines_end_with_a_message
+a_type_that_no_case_has_is_derived_from_the_cases
+the_users_data_gives_the_type_and_the_size
+a_programs_own_problems_are_tuned_and_then_served
