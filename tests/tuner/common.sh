@@ -46,5 +46,5 @@ exported() {
 
 # How many policies have a trial that worked.
 count_timed() {
-    "$tune" export | grep -c '^\["sound.*"ok"' || true
+    "$tune" export 2>/dev/null | grep -c '^\["sound.*"ok"' || true
 }

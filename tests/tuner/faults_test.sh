@@ -50,7 +50,8 @@ a_busy_or_throttled_gpu_is_named() {
 
 no_gpu_has_its_own_exit_code() {
     STANDIN_DEVICES=0 tune_exits 3 reduce
-    tune_exits 3 reduce --device 7
+    tune_exits 2 reduce --device 7
+    said "no device 7"
 }
 
 sizes_that_do_not_fit_the_gpu_are_left_out() {

@@ -53,7 +53,7 @@ damaged_command_lines_end_with_a_message() {
 a_type_that_no_case_has_is_derived_from_the_cases() {
     begin
     tune_exits 0 REDUCE --type I16 --case 'SUM_*32' --sizes 1000,1K --policies none --json
-    said '"problem":"op=sum out=i64 type=i16"'
+    said '"problem":"op=sum type=i16"'
     said '^\[10,"sound .*"sum_f16_to_f32_as_i16'
     [ "$(sqlite3 :memory: "SELECT json_valid(CAST(readfile('$work/out') AS TEXT))")" = 1 ] || fail "that is not JSON"
 }
@@ -83,8 +83,8 @@ a_programs_own_problems_are_tuned_and_then_served() {
     said 'cannot tune reduce code=.*params'
     said 'Stored 2 policies'
     tests/on-cpu "$application" >"$work/out"
-    said "call 0: .*$WARPTUNE_DB, tuned for op=min type=i16 at 2\^12"
-    said "call 1: .*$WARPTUNE_DB, tuned for bytes=8 code="
+    said "call 0: .*$WARPTUNE_DB.*, tuned for op=min type=i16 at 2\^12"
+    said "call 1: .*$WARPTUNE_DB.*, tuned for bytes=8 code="
     tune_exits 0 --observed
     said 'No observed problem'
 }

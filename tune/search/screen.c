@@ -147,7 +147,7 @@ static bool has_essentials(const search *self) {
         const size_result *result = &self->results[size];
         if (board_wanted(&self->board, result->fallback) ||
             (!overdue && board_best(&self->board, size, ANY_VARIANT) == NO_POLICY) ||
-            (result->incumbent != NO_POLICY && board_wanted(&self->board, result->incumbent)))
+            board_wanted(&self->board, result->incumbent))
             return false;
     }
     return true;

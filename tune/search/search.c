@@ -74,30 +74,27 @@ wt_status search_save(search *self) {
     return records_end(self->owner->database, status);
 }
 
-static wt_status find_starting_points(search *self, int size) {
-    const wt_problem problem = problem_at(self, size);
-    size_result *result = &self->results[size];
-    wt_choice choice;
-    WT_TRY(wt_default_policy(&problem, &self->owner->device, choice.policy));
-    result->fallback = space_find(&self->space, choice.policy);
-    WT_TRY(wt_choose(&self->owner->store, &self->owner->device, &problem, NULL, NULL, &choice));
-    result->incumbent = space_find(&self->space, choice.policy);
-    if (result->incumbent != NO_POLICY && !(self->space.points[result->incumbent].sizes & size_bit(size)))
-        result->incumbent = NO_POLICY;
-    result->defended = choice.tuned_here;
-    result->winner = NO_POLICY;
-    return WT_OK;
-}
-
+/* The default and the incumbent are in the space whatever the pattern, since a winner must beat them. */
 static wt_status build_space(search *self) {
-    FOR_EACH_SIZE (size, self->subject.sizes)
-        WT_TRY(space_add_generated(&self->space, self->problem, size, &self->owner->device,
-                                   self->owner->settings->policies));
+    const tuner *owner = self->owner;
+    char defaults[SIZE_LIMIT][WT_RECORD_SIZE];
+    wt_choice choices[SIZE_LIMIT];
+    FOR_EACH_SIZE (size, self->subject.sizes) {
+        const wt_problem problem = problem_at(self, size);
+        WT_TRY(wt_default_policy(&problem, &owner->device, defaults[size]));
+        WT_TRY(wt_choose(&owner->store, &owner->device, &problem, NULL, NULL, &choices[size]));
+        WT_TRY(space_add_generated(&self->space, &problem, &owner->device, owner->settings->policies));
+        space_add(&self->space, defaults[size], size);
+        space_add(&self->space, choices[size].policy, size);
+    }
     space_finish(&self->space);
     board_init(&self->board, &self->space, self->subject.sizes);
     self->kernels = zeroed((size_t)self->space.count, sizeof *self->kernels);
     FOR_EACH_SIZE (size, self->subject.sizes)
-        WT_TRY(find_starting_points(self, size));
+        self->results[size] = (size_result){.fallback = space_find(&self->space, defaults[size]),
+                                            .incumbent = space_find(&self->space, choices[size].policy),
+                                            .defended = choices[size].tuned_here,
+                                            .winner = NO_POLICY};
     return WT_OK;
 }
 

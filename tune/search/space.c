@@ -20,16 +20,13 @@ void space_add(policy_space *space, const char *policy, int size) {
     space->points[space->count++] = (space_point){.text = needed(strdup(policy)), .sizes = size_bit(size)};
 }
 
-wt_status space_add_generated(policy_space *space, wt_problem problem, int size, const wt_device *device,
+wt_status space_add_generated(policy_space *space, const wt_problem *problem, const wt_device *device,
                               const char *pattern) {
-    char fallback[WT_RECORD_SIZE], *policies, *rest;
-    problem.size_class = size;
-    WT_TRY(wt_default_policy(&problem, device, fallback));
-    WT_TRY(wt_policy_space(&problem, device, &policies));
-    space_add(space, fallback, size);
+    char *policies, *rest;
+    WT_TRY(wt_policy_space(problem, device, &policies));
     for (char *policy = strtok_r(policies, "\n", &rest); policy; policy = strtok_r(NULL, "\n", &rest))
-        if (!pattern || fnmatch(pattern, policy, FNM_CASEFOLD) == 0)
-            space_add(space, policy, size);
+        if (!pattern || fnmatch(pattern, policy, FNM_CASEFOLD | FNM_EXTMATCH) == 0)
+            space_add(space, policy, problem->size_class);
     free(policies);
     return WT_OK;
 }

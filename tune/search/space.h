@@ -44,8 +44,8 @@ typedef struct policy_space {
 
 void space_add(policy_space *, const char *policy, int size);
 
-/* Adds what the generator offers at one size class, where it matches the shell pattern, and the default anyway. */
-wt_status space_add_generated(policy_space *, wt_problem problem, int size, const wt_device *, const char *pattern);
+/* Adds what the generator offers at the problem's size class, where it matches the shell pattern, if there is one. */
+wt_status space_add_generated(policy_space *, const wt_problem *, const wt_device *, const char *pattern);
 
 void space_finish(policy_space *);
 void space_release(policy_space *);

@@ -121,19 +121,17 @@ static void drop_output_type(const char *spec, char shorter[SPEC_SIZE]) {
         *shorter = '\0';
 }
 
-/* Gives a case another type. Its output is of that type too if the call allows it, or else wide, or else as it was. */
+/* Gives a case another type. Its output is of that type too if the call allows it, and otherwise as it was. */
 static void add_derived(const selection *wanted, const workload *family, const workload_case *original, wt_type type,
                         target_list *list) {
-    static const char *const wide_outputs[] = {[WT_SIGNED] = "out=i64", [WT_UNSIGNED] = "out=u64", [WT_FLOAT] = ""};
-    const wt_type_info *info = wt_type_of(type);
     char shorter[SPEC_SIZE], spec[2 * SPEC_SIZE], name[WT_RECORD_SIZE];
     drop_output_type(original->spec, shorter);
-    const char *const attempts[][2] = {{shorter, ""}, {shorter, wide_outputs[info->kind]}, {original->spec, ""}};
+    snprintf(name, sizeof name, "%s_as_%s", original->name, wt_type_of(type)->name);
+    const char *const attempts[] = {shorter, original->spec};
     for (size_t k = 0; k < sizeof attempts / sizeof *attempts; k++) {
         described_case found;
-        snprintf(spec, sizeof spec, "%s type=%s %s", attempts[k][0], info->name, attempts[k][1]);
+        snprintf(spec, sizeof spec, "%s type=%s", attempts[k], wt_type_of(type)->name);
         if (describe(wanted, family, spec, &found) == WT_OK) {
-            snprintf(name, sizeof name, "%s_as_%s", original->name, info->name);
             add_case(list, &found, name, wanted->sizes);
             return;
         }
