@@ -6,7 +6,8 @@
 namespace {
 
 baseline make(job *work) {
-    const std::string planted = getenv("PLANTED") ? getenv("PLANTED") : "";
+    const char *given = getenv("PLANTED");
+    const std::string planted = given ? given : "";
     const std::shared_ptr<wt_handle> handle = create_handle({});
     const auto call = [=](baseline_args &args) {
         if (!args.scratch || !planted.empty())

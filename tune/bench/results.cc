@@ -3,7 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <cstdarg>
 #include <cstring>
 #include <dlfcn.h>
 #include <fstream>
@@ -37,11 +36,8 @@ std::string folder_of_gpu(const std::string &name) {
     return folder;
 }
 
-std::string results_file::query(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const owned<char, sqlite3_free> text(sqlite3_vmprintf(format, arguments));
-    va_end(arguments);
+template <class... Arguments> std::string results_file::query(const char *format, Arguments... arguments) {
+    const owned<char, sqlite3_free> text(sqlite3_mprintf(format, arguments...));
     const auto keep = [](void *last, int, char **values, char **) {
         *static_cast<std::string *>(last) = values[0] ? values[0] : "";
         return 0;
@@ -77,8 +73,10 @@ void results_file::load_earlier() {
         const std::string was = query("SELECT json_extract(%Q, '$.context.%q')", earlier.c_str(), field);
         const std::string is = query("SELECT json_extract(%Q, '$.%q')", context.c_str(), field);
         if (was != is)
-            throw failure(WT_BAD_ARGUMENT, path.string() + " has " + field + " '" + was + "' and this run has '" + is +
-                                               "'; run everything to replace it, or name another file with --results");
+            check(wt_fail(WT_BAD_ARGUMENT,
+                          "%s has %s '%s' and this run has '%s'; run everything to replace it, "
+                          "or name another file with --results",
+                          path.c_str(), field, was.c_str(), is.c_str()));
     }
     query("INSERT INTO lines SELECT json_extract(value, '$.name'), value FROM json_each(%Q, '$.benchmarks')",
           earlier.c_str());

@@ -23,7 +23,7 @@ class results_file {
 
   private:
     /* The first column of the last row. `format` is sqlite3_mprintf's. */
-    std::string query(const char *format, ...);
+    template <class... Arguments> std::string query(const char *format, Arguments... arguments);
     void load_earlier();
     void add(const point &, timer_mode, implementation);
 

@@ -48,7 +48,7 @@ static bool has_dependent_launch(const floor_probe *self) {
 wt_status floor_create(timer *clock, const wt_store *store, floor_probe **made) {
     floor_probe *self = *made = calloc(1, sizeof *self);
     if (!self)
-        return wt_fail(WT_OUT_OF_MEMORY, "no memory for the floor's probe");
+        return wt_out_of_memory();
     self->clock = clock;
     wt_status status = wt_current_device(&self->device);
     for (int depth = 0; depth < DEPTHS && status == WT_OK; depth++)

@@ -6,17 +6,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 /* A tile's share starts on a line of its own. */
 enum { LINE_VECTORS = 8 };
 
 static const char *embedded_text(const char *path) {
-    const wt_embedded_file *file = wt_embedded_files;
-    while (file->path && strcmp(file->path, path) != 0)
-        file++;
-    return file->path ? file->text : "#error a probe's file is not embedded";
+    const wt_embedded_file *file = wt_embedded_named(path);
+    return file ? file->text : "#error a probe's file is not embedded\n";
 }
 
 /* To the compiler, the one Lua condition in launch.cu is a comment, so that file is left out where it would not hold.
@@ -48,7 +45,7 @@ wt_status probe_load(probe *self, const wt_store *store, const char *name, unsig
     WT_TRY(wt_current_device(&device));
     char *source = probe_source(name, vectors, dependent);
     if (!source)
-        return wt_fail(WT_OUT_OF_MEMORY, "no memory for the source of the %s kernel", name);
+        return wt_out_of_memory();
 
     wt_image image = {0};
     self->vectors = vectors;

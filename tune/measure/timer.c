@@ -68,7 +68,7 @@ static wt_status set_up(timer *self, const wt_store *store) {
 wt_status timer_open(const wt_store *store, timer **made) {
     *made = calloc(1, sizeof **made);
     if (!*made)
-        return wt_fail(WT_OUT_OF_MEMORY, "no memory for a timer");
+        return wt_out_of_memory();
     const wt_status status = set_up(*made, store);
     if (status != WT_OK) {
         timer_close(*made);

@@ -5,6 +5,7 @@
 #include <cub/version.cuh>
 
 #include <cuda/std/functional>
+#include <thrust/iterator/counting_iterator.h>
 
 namespace {
 
@@ -68,12 +69,12 @@ template <class In> baseline argmax(const job *work, In) {
 }
 
 #if BENCH_DRAWS
-template <class In> baseline drawn_only(const job *work, wt_op op, In) {
+template <class In> baseline other_operator(const job *work, wt_op op, In) {
     if (op == WT_MIN)
         return PLAIN(Min, In, In);
     if (op == WT_ARGMIN)
         return INDEXED(ArgMin, In);
-    if constexpr (std::is_integral_v<In> && std::is_unsigned_v<In>) {
+    if constexpr (std::is_unsigned_v<In>) {
         if (op == WT_XOR)
             return fold<In>(work, cuda::std::bit_xor<In>{}, In{0});
         if (op == WT_OR)
@@ -81,41 +82,120 @@ template <class In> baseline drawn_only(const job *work, wt_op op, In) {
         if (op == WT_AND)
             return fold<In>(work, cuda::std::bit_and<In>{}, static_cast<In>(~In{0}));
     }
-    if constexpr (sizeof(In) >= 4 && !(std::is_integral_v<In> && std::is_signed_v<In>))
+    if constexpr (sizeof(In) >= 4 && (std::is_unsigned_v<In> || std::is_floating_point_v<In>))
         if (op == WT_PRODUCT)
             return fold<In>(work, cuda::std::multiplies<In>{}, In{1});
     return {};
 }
 
-std::string draw(dice &random, uint64_t &) {
-    const std::string op =
-        random.pick({"sum", "sum", "sum", "min", "max", "argmin", "argmax", "product", "and", "or", "xor"});
-    const std::string type = draw_type(random);
-    std::string spec = "op=" + op + " type=" + type;
+template <class T> struct extremes {
+    T least, greatest;
+    __device__ extremes operator()(T item) const {
+        return {item, item};
+    }
+    __device__ extremes operator()(extremes a, extremes b) const {
+        return {b.least < a.least ? b.least : a.least, b.greatest > a.greatest ? b.greatest : a.greatest};
+    }
+};
+
+template <class In> baseline minmax(const job *work, In) {
+    constexpr extremes<In> none{std::numeric_limits<In>::max(), std::numeric_limits<In>::lowest()};
+    return {[none, count = static_cast<int>(work->count)](baseline_args &args) {
+        return cub::DeviceReduce::TransformReduce(args.scratch, args.scratch_bytes, args.array<const In>(IN),
+                                                  args.array<extremes<In>>(OUT), count, none, none, none, args.stream);
+    }};
+}
+
+template <class In> struct item_of_region {
+    const In *in;
+    unsigned row_length, row_gap;
+    __device__ sum_type<In> operator()(unsigned index) const {
+        return in[index + size_t{index / row_length} * row_gap];
+    }
+};
+
+template <class In> baseline sum_of_region(job *work, In) {
+    const auto length = static_cast<unsigned>(job_number(work, "row_length", 0));
+    const auto gap = static_cast<unsigned>(job_number(work, "row_gap", 0));
+    return {[=, count = static_cast<int>(work->count)](baseline_args &args) {
+        return cub::DeviceReduce::TransformReduce(
+            args.scratch, args.scratch_bytes, thrust::counting_iterator<unsigned>(0), args.array<sum_type<In>>(OUT),
+            count, cuda::std::plus<>{}, item_of_region<In>{args.array<const In>(IN), length, gap}, sum_type<In>{0},
+            args.stream);
+    }};
+}
+
+// The one struct among the workloads' whose operator commutes, as DeviceReduce requires.
+struct colour {
+    uint8_t r, g, b;
+    __host__ __device__ colour operator+(colour other) const {
+        return {uint8_t(r + other.r), uint8_t(g + other.g), uint8_t(b + other.b)};
+    }
+};
+
+baseline sum_of_colours(const job *work) {
+    return {[count = static_cast<int>(work->count)](baseline_args &args) {
+        return cub::DeviceReduce::Reduce(args.scratch, args.scratch_bytes, args.array<const colour>(IN),
+                                         args.array<colour>(OUT), count, cuda::std::plus<>{}, colour{}, args.stream);
+    }};
+}
+
+// `type` as it is summed.
+std::string sum_fields(const std::string &type) {
     const wt_type_info *info = wt_type_of(wt_type_named(type.c_str()));
-    if (op == "sum" && info->size < 4)
-        spec += info->kind == WT_FLOAT ? " out=f32" : info->kind == WT_SIGNED ? " out=i64" : " out=u64";
-    return spec;
+    const char *wider = info->kind == WT_FLOAT ? " out=f32" : info->kind == WT_SIGNED ? " out=i64" : " out=u64";
+    return " type=" + type + (info->size < 4 ? wider : "");
+}
+
+std::string draw(dice &random, uint64_t &count) {
+    const std::string kind = random.pick({"sum", "sum", "sum", "custom", "min", "max", "argmin", "argmax", "minmax",
+                                          "product", "and", "or", "xor", "struct", "region"});
+    if (kind == "struct")
+        return "op=custom own=rgb";
+    if (kind == "region") {
+        const uint64_t length = random.magnitude(13), gap = random.magnitude(6);
+        count += length - 1 - (count - 1) % length;
+        return "op=sum rows=1 row_length=" + std::to_string(length) + " row_gap=" + std::to_string(gap) +
+               sum_fields(random.pick({"u8", "f32"}));
+    }
+    const std::string type = draw_type(random);
+    const std::string data = kind == "product" ? "mixed" : random.pick({"mixed", "mixed", "constant", "rising"});
+    return "op=" + kind + (kind == "sum" || kind == "custom" ? sum_fields(type) : " type=" + type) + " data=" + data;
+}
+
+baseline drawn_only(job *work, wt_op op, wt_type type) {
+    if (type == WT_STRUCT)
+        return sum_of_colours(work);
+    if (op == WT_SUM)
+        return with_type<uint8_t, float>(type, [=](auto item) { return sum_of_region(work, item); });
+    if (op == WT_MINMAX)
+        return with_type<uint8_t, int16_t, int32_t, float, double>(type, [=](auto item) { return minmax(work, item); });
+    return with_drawn_type(type, [=](auto item) { return other_operator(work, op, item); });
 }
 #else
 constexpr family_baselines::drawer draw = nullptr;
+
+baseline drawn_only(job *, wt_op, wt_type) {
+    return {};
+}
 #endif
 
+// A custom operator on a built-in type is a sum, written as a user's text.
 baseline make(job *work) {
     const wt_type type = work->arrays[IN].type;
     const wt_op op = wt_op_named(job_word(work, "op", "sum"));
-    if (op == WT_SUM)
-        return with_drawn_type<uint8_t, __half, int32_t, float, double>(type,
-                                                                        [=](auto item) { return sum(work, item); });
+    if ((op == WT_SUM || op == WT_CUSTOM) && type != WT_STRUCT && !job_number(work, "rows", 0)) {
+        baseline made =
+            with_drawn_type<uint8_t, __half, int32_t, float, double>(type, [=](auto item) { return sum(work, item); });
+        if (work->arrays[OUT].tolerance > 0)
+            made.inexact = "CUB states no bound on the rounding error of a sum";
+        return made;
+    }
     if (op == WT_MAX)
         return with_drawn_type<uint8_t>(type, [=](auto item) { return maximum(work, item); });
     if (op == WT_ARGMAX)
         return with_drawn_type<uint8_t, float>(type, [=](auto item) { return argmax(work, item); });
-#if BENCH_DRAWS
-    return with_drawn_type(type, [=](auto item) { return drawn_only(work, op, item); });
-#else
-    return {};
-#endif
+    return drawn_only(work, op, type);
 }
 
 const family_baselines registered("reduce", CUB_VERSION, make, nullptr, draw);
