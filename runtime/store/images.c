@@ -96,13 +96,16 @@ wt_status wt_write_image(const char *folder, bool shared, wt_hash hash, const wt
 /* Deletes the kernel that was used longest ago if the shelf is too full, and says whether it did. Drafts that a killed
  * writer left count as kernels. */
 static bool trim_oldest(DIR *shelf) {
+    const int folder = dirfd(shelf);
+    if (folder < 0)
+        return false;
     char oldest[NAME_MAX + 1] = "";
     time_t oldest_date = 0;
     off_t total = 0;
     rewinddir(shelf);
     for (const struct dirent *entry; (entry = readdir(shelf));) {
         struct stat facts;
-        if (fnmatch("*.cubin*", entry->d_name, 0) != 0 || fstatat(dirfd(shelf), entry->d_name, &facts, 0) != 0)
+        if (fnmatch("*.cubin*", entry->d_name, 0) != 0 || fstatat(folder, entry->d_name, &facts, 0) != 0)
             continue;
         total += facts.st_size;
         if (!*oldest || facts.st_mtime < oldest_date) {
@@ -110,7 +113,7 @@ static bool trim_oldest(DIR *shelf) {
             snprintf(oldest, sizeof oldest, "%s", entry->d_name);
         }
     }
-    return total > SHELF_BYTES && unlinkat(dirfd(shelf), oldest, 0) == 0;
+    return total > SHELF_BYTES && unlinkat(folder, oldest, 0) == 0;
 }
 
 void wt_keep_image(const wt_store *store, wt_hash hash, const wt_image *image) {

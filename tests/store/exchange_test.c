@@ -63,6 +63,17 @@ TEST(a_byte_order_mark_and_crlf_change_nothing) {
     records_close(database);
 }
 
+TEST(whole_numbers_may_have_a_point) {
+    static const char *const spellings[][2] = {
+        {"[28,", "[28.0,"}, {":1,", ":1.0,"}, {":0,", ":0.0,"}, {":90,", ":9e1,"}};
+    for (size_t k = 0; k < LENGTH(spellings); k++) {
+        records *database = empty_records();
+        assert_ok(import(database, edited(spellings[k][0], spellings[k][1]), NULL));
+        assert_holds(database, sample);
+        records_close(database);
+    }
+}
+
 static void assert_merges_to(const char *other, const char *winner) {
     for (int order = 0; order < 2; order++) {
         records *database = empty_records();
@@ -126,6 +137,7 @@ TEST(a_bad_file_is_refused_with_its_cause_and_takes_the_good_one_with_it) {
         {"type=u8", "op=f(a);", "the problem must be"},
         {"rounds", "rounds threads=${1}", "the policy must be"},
         {"[28,", "[29,", "from 10 to 28, at [29,\"rounds\""},
+        {"[28,", "[27.5,", "whole number"},
         {"130.125", "-1", "the time must be"},
         {"130.125", "1e999", "the time must be"},
         {"130.125,", "", "12 elements"},
@@ -201,6 +213,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         STORE_TEST(an_import_exports_as_the_same_bytes_and_a_second_changes_nothing),
         STORE_TEST(a_byte_order_mark_and_crlf_change_nothing),
+        STORE_TEST(whole_numbers_may_have_a_point),
         STORE_TEST(conflicts_merge_alike_in_either_order),
         STORE_TEST(exports_by_family_are_shards_that_merge_into_the_whole),
         STORE_TEST(a_users_code_is_never_exported),

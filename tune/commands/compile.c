@@ -4,9 +4,9 @@
 #include "tune/cli/parse.h"
 #include "tune/cli/pool.h"
 #include "tune/cli/subject.h"
+#include "tune/measure/timer.h"
 #include "tune/records/inventory.h"
 
-#include <omp.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,7 +141,7 @@ static wt_status build_sizes(build *self, const wt_store *store, const wt_device
     wt_problem problem = *known;
     wt_choice previous = {0};
     for (problem.size_class = WT_LEAST_SIZE_CLASS; problem.size_class <= WT_GREATEST_SIZE_CLASS; problem.size_class++) {
-        self->unfinished = self->options->budget > 0 && omp_get_wtime() > self->deadline;
+        self->unfinished = self->options->budget > 0 && timer_now_microseconds() > self->deadline;
         if (self->unfinished)
             break;
         wt_choice choice;
@@ -250,7 +250,7 @@ static int run(int argc, char **argv) {
     shared_options shared;
     parse_command(&parser, OPTION_DATABASE | OPTION_CACHE | OPTION_DEVICE | OPTION_ARCH | OPTION_JSON, argc, argv,
                   &options, &shared);
-    const double deadline = omp_get_wtime() + options.budget;
+    const double deadline = timer_now_microseconds() + 1e6 * options.budget;
     wt_device device;
     wt_store store = {0};
     wt_status status = find_device(&shared, &device);

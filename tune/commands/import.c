@@ -60,7 +60,7 @@ static int run(int argc, char **argv) {
     wt_status status = options.check ? records_load(NULL, 0, &database)
                                      : records_open_named(&shared.library, RECORDS_WRITE, &database);
     if (status == WT_OK && (status = records_import(database, options.files, options.file_count, &counts)) != WT_OK)
-        wt_set_message("%s\nNothing was imported.", wt_message());
+        wt_set_message("nothing was imported: %s", wt_message());
     if (status == WT_OK)
         status = print_counts(&counts, options.check, shared.json);
     records_close(database);

@@ -14,7 +14,7 @@
 
 typedef struct rule {
     const char *name;
-    int type;               /* SQLite's; a float may also be whole */
+    int type;               /* SQLite's, though 2 and 2.0 pass for each other */
     double least, greatest; /* of a number, or of a text's length */
     const char *characters; /* that a text may have; NULL for printable ASCII */
 } rule;
@@ -137,10 +137,13 @@ static void known_outcome(sqlite3_context *call, int count, sqlite3_value **valu
 
 static bool obeys(const rule *wanted, sqlite3_value *value) {
     const int type = sqlite3_value_type(value);
-    if (type != wanted->type && !(type == SQLITE_INTEGER && wanted->type == SQLITE_FLOAT))
-        return false;
+    if (wanted->type != SQLITE_TEXT) {
+        const double number = sqlite3_value_double(value);
+        return (type == SQLITE_INTEGER || type == SQLITE_FLOAT) && number >= wanted->least &&
+               number <= wanted->greatest && (wanted->type == SQLITE_FLOAT || number == (double)(int64_t)number);
+    }
     if (type != SQLITE_TEXT)
-        return sqlite3_value_double(value) >= wanted->least && sqlite3_value_double(value) <= wanted->greatest;
+        return false;
     const unsigned char *text = sqlite3_value_text(value);
     const int length = sqlite3_value_bytes(value);
     for (int k = 0; k < length; k++)
@@ -177,7 +180,7 @@ static wt_status check_kind(sqlite3 *database, const char *path, const char *tex
                        text[strspn(text, " \t\r\n")] ? "not valid JSON: was it cut short, or edited?" : "empty");
     WT_TRY(wt_query(database, wt_take_integer, &version,
                     "SELECT json_extract(?1, '$.version') AS version WHERE json_extract(?1, '$.format') = ?2"
-                    " AND json_type(?1, '$.version') = 'integer' AND (version > ?3"
+                    " AND version = round(version) AND (version > ?3"
                     " OR json_type(?1, '$.devices') = 'array' AND json_type(?1, '$.families') = 'object')",
                     "tti", text, WT_EXPORT_FORMAT, WT_EXPORT_VERSION));
     if (version > WT_EXPORT_VERSION)
