@@ -35,7 +35,8 @@ lint-lua:
 lint-lua-types:
 	@mkdir -p $(LINT)
 	@$(WITH_TOOLS) lua-language-server --check=gen --checklevel=Warning --configpath=$(abspath .luarc.json) \
-		--logpath=$(LINT)/lua --metapath=$(LINT)/lua >$(LINT)/lua.log || { cat $(LINT)/lua.log; exit 1; }
+		--logpath=$(abspath $(LINT))/lua --metapath=$(abspath $(LINT))/lua >$(LINT)/lua.log || \
+		{ cat $(LINT)/lua.log; exit 1; }
 
 lint-scripts:
 	@shellcheck --severity=warning $(SCRIPTS)
