@@ -23,11 +23,11 @@ lint: packages
 
 format:
 	@$(CLANG_FORMAT) -i $(C_CODE)
-	@$(WITH_TOOLS) stylua $(LUA_CODE)
+	@$(WITH_TOOLS) $(LUA) scripts/format.lua $(LUA_CODE)
 
 lint-format:
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_CODE)
-	@$(WITH_TOOLS) stylua --check $(LUA_CODE)
+	@$(WITH_TOOLS) $(LUA) scripts/format.lua --check $(LUA_CODE)
 
 lint-lua:
 	@luacheck --quiet --no-color $(LUA_CODE)
@@ -47,7 +47,9 @@ $(LINT)/%.kernels: $(BUILD)/tune $(BUILD)/standin/shim.h scripts/tidy-kernels .c
 	@BUILD=$(BUILD) CLANG_TIDY=$(CLANG_TIDY) scripts/tidy-kernels $*
 	@touch $@
 
-TIDY_FLAGS.c = -std=gnu11 -fopenmp -isystem tests/lint -DSTANDIN_CXX='"$(CXX)"'
+# omp.h is gcc's, less an attribute that clang lacks.
+TIDY_FLAGS.c = -std=gnu11 -fopenmp -idirafter $(shell $(CC) -print-file-name=include) '-D__malloc__(...)=' \
+	-isystem tests/lint -DSTANDIN_CXX='"$(CXX)"'
 TIDY_FLAGS.cc = -std=c++17
 TIDY_FLAGS.cpp = -std=c++17
 TIDY_FLAGS.cu = -std=c++17 -x cuda --cuda-host-only --cuda-path=$(CUDA_HOME) -Wno-unknown-cuda-version \
