@@ -39,7 +39,7 @@ lint-lua-types:
 		{ cat $(LINT)/lua.log; exit 1; }
 
 lint-scripts:
-	@shellcheck --severity=warning $(SCRIPTS)
+	@shellcheck --external-sources --severity=warning $(SCRIPTS)
 
 lint-tidy: $(TIDIED:%=$(LINT)/%.tidy) $(FAMILIES:%=$(LINT)/%.kernels)
 

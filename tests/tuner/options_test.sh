@@ -12,7 +12,7 @@ refused() {
 
 mistakes_are_named_before_the_gpu_is_needed() {
     begin
-    refused "'reduse' is no command or family; the families are .*reduce" reduse
+    refused "no family 'reduse'; the families are .*reduce" reduse
     refused "--type: 'float' is none of" --type float
     refused "--sizes: '12x' is not a whole number" --sizes 1k,12x
     refused "--budget: 'soon' is not a duration" --budget soon
@@ -36,7 +36,7 @@ help_has_examples_and_lists_the_commands() {
 
 # With no device, a command line that is taken ends with 3.
 damaged_command_lines_end_with_a_message() {
-    local sound=(--type=i32 --sizes=2^20,4k --budget=1m30s --shard=1/2 --seed=7 --case='sum*' --spec='op=max type=u8' reduce)
+    local sound=(--type=i32 '--sizes=2^20,4k' --budget=1m30s --shard=1/2 --seed=7 --case='sum*' --spec='op=max type=u8' reduce)
     local letters='019-=,/^* xk%' round word place code
     RANDOM=1
     for ((round = 0; round < 120; round++)); do

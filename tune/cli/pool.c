@@ -4,7 +4,7 @@
 #include "tune/cli/child.h"
 #include "tune/cli/command.h"
 
-#include <omp.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,12 +36,17 @@ struct compile_pool {
     compiler compilers[POOL_MAX_SIZE];
 };
 
+int usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : POOL_MAX_SIZE;
+}
+
 wt_status pool_create(const wt_options *options, int size, compile_pool **made) {
     compile_pool *pool = *made = calloc(1, sizeof *pool);
     if (!pool)
         return wt_fail(WT_OUT_OF_MEMORY, "out of memory");
     pool->options = *options;
-    pool->size = MIN(size > 0 ? size : omp_get_num_procs(), POOL_MAX_SIZE);
+    pool->size = MIN(size > 0 ? size : usable_cores(), POOL_MAX_SIZE);
     return WT_OK;
 }
 

@@ -22,6 +22,9 @@ typedef struct compiled_kernel {
     wt_image image;   /* the caller frees its bytes */
 } compiled_kernel;
 
+/* Those that this process may run on. */
+int usable_cores(void);
+
 /* Up to `size` processes, started as they are needed; 0 means one for each core. Each looks in the cache that
  * `options` names, and keeps there what it compiles. */
 wt_status pool_create(const wt_options *options, int size, compile_pool **made);

@@ -63,13 +63,13 @@ typedef struct gaps {
 } gaps;
 
 static gaps over_seeds(const recording *recorded, rehearsal plan, int seeds) {
-    double each[MAX_SEEDS];
+    double each[MAX_SEEDS], worst = 0;
     for (int seed = 0; seed < seeds; seed++) {
         plan.seed = (uint64_t)seed;
         each[seed] = fmin(rehearse(recorded, plan), 1e6);
+        worst = fmax(worst, each[seed]);
     }
-    const double median = summarise_samples(each, (size_t)seeds).median;
-    return (gaps){median, each[seeds - 1]};
+    return (gaps){summarise_samples(each, (size_t)seeds).median, worst};
 }
 
 static void print_heading(const replay *self, const wt_device *device, const record_key *key,

@@ -31,17 +31,6 @@ static const struct argp_option options[] = {
      0},
     {0}};
 
-static wt_status add_family(void *context, const char *name) {
-    selection *wanted = context;
-    const workload *named = workload_named(name);
-    wt_set_message("'%.64s' is no command or family; the families are", name);
-    for (int family = 0; workloads[family]; family++) {
-        wanted->families |= (uint32_t)(workloads[family] == named) << family;
-        wt_set_message("%s%s %s", wt_message(), family ? "," : "", workloads[family]->name);
-    }
-    return named ? WT_OK : WT_BAD_ARGUMENT;
-}
-
 static wt_status add_type(void *context, const char *name) {
     wt_type type;
     WT_TRY(parse_type(name, &type));
@@ -101,7 +90,7 @@ static error_t parse_selection(int key, char *arg, struct argp_state *state) {
     selection *wanted = &settings->wanted;
     switch (key) {
     case ARGP_KEY_ARG:
-        if (parse_list(arg, add_family, wanted) != WT_OK)
+        if (add_families(&wanted->families, arg) != WT_OK)
             argp_error(state, "%s", wt_message());
         return 0;
     case 't':
@@ -121,6 +110,8 @@ static error_t parse_selection(int key, char *arg, struct argp_state *state) {
         return 0;
     case KEY_SPEC:
         wanted->spec = arg;
+        while ((arg = strpbrk(arg, ",\t\r\n")))
+            *arg = ' ';
         return 0;
     case KEY_OBSERVED:
         settings->observed = true;

@@ -26,8 +26,10 @@ void board_record(scoreboard *board, int policy, int size, timing time) {
     board->entries[policy].timed |= size_bit(size);
     if (!board->best_cold[size] || time.cold < board->best_cold[size])
         board->best_cold[size] = time.cold;
-    if (time.stream && (!board->leaders[size].stream || timing_score(time) < timing_score(board->leaders[size])))
-        board->leaders[size] = time;
+    if (time.stream) {
+        board->ratios[size].sum_of_logs += log(time.stream / time.cold);
+        board->ratios[size].count++;
+    }
 }
 
 void board_fail(scoreboard *board, int policy, trial_outcome outcome, const char *reason) {
@@ -44,7 +46,8 @@ void board_take_trial(scoreboard *board, const trial_record *trial) {
     if (trial->outcome != TRIAL_OK)
         board_fail(board, policy, trial->outcome, trial->reason);
     else if (trial->cold_us > 0 && board->sizes & board->space->points[policy].sizes & size_bit(size))
-        board_record(board, policy, size, (timing){trial->cold_us, trial->stream_us, trial->noise, 0, trial->samples});
+        board_record(board, policy, size,
+                     (timing){trial->cold_us, trial->stream_us, trial->noise, 0, trial->samples, false});
 }
 
 size_set board_wanted(const scoreboard *board, int policy) {
@@ -52,26 +55,30 @@ size_set board_wanted(const scoreboard *board, int policy) {
     return entry->outcome == TRIAL_OK ? board->sizes & board->space->points[policy].sizes & ~entry->timed : 0;
 }
 
-double board_score(const scoreboard *board, int policy, int size) {
+double board_cold_time(const scoreboard *board, int policy, int size) {
     const board_entry *entry = &board->entries[policy];
-    if (entry->outcome != TRIAL_OK || !(entry->timed & size_bit(size)))
-        return INFINITY;
-    const timing time = entry->timings[size], leader = board->leaders[size];
-    if (time.stream)
-        return timing_score(time);
-    return leader.stream ? time.cold * timing_score(leader) / leader.cold : time.cold;
+    return entry->outcome == TRIAL_OK && entry->timed & size_bit(size) ? entry->timings[size].cold : INFINITY;
 }
 
-int board_rank(const scoreboard *board, int size, int variant, int *ranked, int limit) {
+double board_score(const scoreboard *board, int policy, int size) {
+    const double cold = board_cold_time(board, policy, size), stream = board->entries[policy].timings[size].stream;
+    if (isinf(cold))
+        return cold;
+    const struct stream_ratios ratios = board->ratios[size];
+    return timing_score(
+        (timing){.cold = cold, .stream = stream ? stream : cold * exp(ratios.sum_of_logs / fmax(ratios.count, 1))});
+}
+
+int board_rank(const scoreboard *board, board_measure *measure, int size, int variant, int *ranked, int limit) {
     const policy_space *space = board->space;
     const int end = variant == ANY_VARIANT ? space->count : space->variant_starts[variant + 1];
     int count = 0;
     for (int policy = variant == ANY_VARIANT ? 0 : space->variant_starts[variant]; policy < end; policy++) {
-        const double score = board_score(board, policy, size);
+        const double score = measure(board, policy, size);
         if (isinf(score))
             continue;
         int place = count;
-        for (; place > 0 && score < board_score(board, ranked[place - 1], size); place--)
+        for (; place > 0 && score < measure(board, ranked[place - 1], size); place--)
             if (place < limit)
                 ranked[place] = ranked[place - 1];
         if (place < limit)
@@ -83,6 +90,6 @@ int board_rank(const scoreboard *board, int size, int variant, int *ranked, int 
 
 int board_best(const scoreboard *board, int size, int variant) {
     int best = NO_POLICY;
-    board_rank(board, size, variant, &best, 1);
+    board_rank(board, board_score, size, variant, &best, 1);
     return best;
 }

@@ -12,6 +12,7 @@ typedef struct timing {
     double noise; /* of one cold sample, as a fraction */
     double doubt; /* the standard error of the score, as a fraction */
     int samples;
+    bool raced; /* in the finals of this run */
 } timing;
 
 typedef struct board_entry {
@@ -25,7 +26,9 @@ typedef struct scoreboard {
     const policy_space *space;
     size_set sizes; /* those that are being tuned */
     board_entry *entries;
-    timing leaders[SIZE_LIMIT]; /* the best that has both times */
+    struct stream_ratios {
+        double sum_of_logs, count;
+    } ratios[SIZE_LIMIT]; /* of stream time to cold time, where both were measured */
     double best_cold[SIZE_LIMIT];
 } scoreboard;
 
@@ -46,12 +49,15 @@ size_set board_wanted(const scoreboard *, int policy);
 /* Users pay both times, so the score is their geometric mean. Lower is better. */
 double timing_score(timing);
 
-/* Where only the cold time is known, the stream time is taken to be in proportion to the leader's. Infinite for a
- * policy that failed or was not timed. */
-double board_score(const scoreboard *, int policy, int size);
+/* Lower is better. Infinite for a policy that failed or was not timed. */
+typedef double board_measure(const scoreboard *, int policy, int size);
 
-/* Writes up to `limit` of the policies that have a score, the best first, and returns how many. */
-int board_rank(const scoreboard *, int size, int variant, int *ranked, int limit);
+/* Where only the cold time is known, the stream time is taken to be in the usual proportion to it. */
+board_measure board_score;
+board_measure board_cold_time;
 
-/* The first of those, or NO_POLICY. */
+/* Writes up to `limit` of the policies that were timed, the best first, and returns how many. */
+int board_rank(const scoreboard *, board_measure *, int size, int variant, int *ranked, int limit);
+
+/* The first by score, or NO_POLICY. */
 int board_best(const scoreboard *, int size, int variant);

@@ -7,11 +7,11 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { LEAST_RANKED = 2, MOST_RANKED = 6, ALWAYS_VERIFIED_SIZE = 20, STEADY_SIZE = 24 };
+enum { MOST_RANKED = 5, ALWAYS_VERIFIED_SIZE = 20, STEADY_SIZE = 24 };
 
-static const double RACING_SHARE = 0.5;      /* of the time that is left; verifying and the floor get the rest */
-static const double SECONDS_A_ENTRY = 0.012; /* three rounds of one policy on one case */
-static const double VARIANT_MARGIN = 1.1;    /* within which a variant's best is a finalist */
+static const double RACING_SHARE = 0.6;       /* of the time that is left; verifying and the floor get the rest */
+static const double SECONDS_AN_ENTRY = 0.012; /* three rounds of one policy on one case */
+static const double VARIANT_MARGIN = 1.1;     /* within which a variant's best is a finalist */
 static const double UNSTEADY_NOISE = 0.1;
 
 static double time_left(const search *self) {
@@ -41,22 +41,27 @@ static int neighbours_winner(const search *self, int size) {
     return larger < SIZE_LIMIT ? self->results[larger].winner : NO_POLICY;
 }
 
+/* Stream times from the screening were taken beside busy compilers, so some are admitted on their cold time alone. */
 static void pick_finalists(search *self, int size, double seconds) {
     const scoreboard *board = &self->board;
-    const double affordable = seconds / SECONDS_A_ENTRY / self->subject.case_count - 3;
-    int ranked[MOST_RANKED];
-    const int count =
-        board_rank(board, size, ANY_VARIANT, ranked, (int)fmin(fmax(affordable, LEAST_RANKED), MOST_RANKED));
+    const double affordable = (seconds / SECONDS_AN_ENTRY / self->subject.case_count - 2) / 2;
+    const int limit = (int)fmin(fmax(affordable, 1), MOST_RANKED);
+    int by_score[MOST_RANKED], by_cold[MOST_RANKED];
+    const int count = board_rank(board, board_score, size, ANY_VARIANT, by_score, limit);
+    board_rank(board, board_cold_time, size, ANY_VARIANT, by_cold, limit);
     self->results[size].finalist_count = 0;
     admit(self, size, self->results[size].fallback);
     admit(self, size, self->results[size].incumbent);
     admit(self, size, neighbours_winner(self, size));
-    for (int k = 0; k < count; k++)
-        admit(self, size, ranked[k]);
     for (int variant = 0; count && variant < self->space.variant_count; variant++) {
         const int best = board_best(board, size, variant);
-        if (best != NO_POLICY && board_score(board, best, size) < board_score(board, ranked[0], size) * VARIANT_MARGIN)
+        if (best != NO_POLICY &&
+            board_score(board, best, size) < board_score(board, by_score[0], size) * VARIANT_MARGIN)
             admit(self, size, best);
+    }
+    for (int k = 0; k < count; k++) {
+        admit(self, size, by_score[k]);
+        admit(self, size, by_cold[k]);
     }
 }
 

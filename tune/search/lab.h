@@ -75,7 +75,7 @@ wt_status lab_verify(laboratory *, const char *policy, int size);
 
 /* ---- lab_timing.c. Times are geometric means over the target's cases. */
 
-/* Times a policy, and stops early if it is well behind `best_cold`, which is 0 if there is no best yet. */
+/* Times a policy, and stops early if it is well behind `best_cold`, unless that is 0. */
 wt_status lab_screen(laboratory *, const char *policy, int size, double best_cold, timing *);
 
 /* Times policies in turns, for about so many seconds. */

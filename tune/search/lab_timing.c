@@ -11,15 +11,17 @@
 enum {
     MAX_SUBJECTS = MAX_FINALISTS * TARGET_MAX_CASES,
     FIRST_SAMPLES = 2,
-    COLD_ROUND = 5, /* a stream sample takes longer than so many cold ones */
-    MAX_ROUNDS = 9,
+    SECOND_SAMPLES = 5,
+    COLD_ROUND = 12, /* so many cold samples take about as long as a stream sample */
+    MAX_ROUNDS = 12,
     MAX_SAMPLES = COLD_ROUND * MAX_ROUNDS,
+    STEADY_SIZE = 26,
     EXACT_TRAFFIC_SIZE = 20,
     MAX_KNOWN_FLOORS = 512
 };
 
 /* How far behind the best cold time a candidate may be, and still get more cold samples, or a stream sample. */
-static const double WORTH_SAMPLING = 1.25, WORTH_STREAMING = 1.08;
+static const double WORTH_SAMPLING = 1.25, WORTH_STREAMING = 1.1;
 
 /* The standard error of a median, in half-distances between the quartiles, for one normal sample. */
 static const double MEDIAN_ERROR = 1.86;
@@ -32,7 +34,7 @@ typedef struct forced_call {
 /* Subject s is policy s / cases on case s % cases. */
 typedef struct contest {
     laboratory *lab;
-    int cases, subject_count;
+    int size, cases, subject_count;
     forced_call calls[MAX_SUBJECTS];
     timed subjects[MAX_SUBJECTS];
     double samples[TIMER_MODE_COUNT][MAX_SUBJECTS][MAX_SAMPLES];
@@ -49,6 +51,7 @@ static wt_status make_call(void *context, CUstream stream, size_t copy) {
 static wt_status enter(contest *self, laboratory *lab, const char *const *policies, int count, int size) {
     WT_TRY(lab_load(lab, size));
     self->lab = lab;
+    self->size = size;
     self->cases = lab->subject.case_count;
     self->subject_count = count * self->cases;
     self->taken[TIMER_COLD] = self->taken[TIMER_STREAM] = 0;
@@ -92,7 +95,18 @@ static timing timing_of(contest *self, int policy) {
     const sample_summary cold = over_cases(self, TIMER_COLD, policy), stream = over_cases(self, TIMER_STREAM, policy);
     const double doubt = hypot(cold.spread / sqrt((double)self->taken[TIMER_COLD]),
                                stream.spread / sqrt((double)MAX(self->taken[TIMER_STREAM], 1)));
-    return (timing){cold.median, stream.median, cold.spread, MEDIAN_ERROR * doubt / 2, (int)self->taken[TIMER_COLD]};
+    return (timing){cold.median,
+                    stream.median,
+                    cold.spread,
+                    MEDIAN_ERROR * doubt / 2,
+                    (int)self->taken[TIMER_COLD],
+                    self->subject_count > self->cases};
+}
+
+/* Long calls vary little, so they get fewer cold samples. */
+static wt_status sample_round(contest *self) {
+    WT_TRY(sample(self, TIMER_COLD, self->size < STEADY_SIZE ? COLD_ROUND : COLD_ROUND / 4));
+    return sample(self, TIMER_STREAM, 1);
 }
 
 static bool is_within(contest *self, double best_cold, double margin) {
@@ -104,9 +118,9 @@ wt_status lab_screen(laboratory *lab, const char *policy, int size, double best_
     WT_TRY(enter(&self, lab, &policy, 1, size));
     WT_TRY(sample(&self, TIMER_COLD, FIRST_SAMPLES));
     if (is_within(&self, best_cold, WORTH_SAMPLING))
-        WT_TRY(sample(&self, TIMER_COLD, COLD_ROUND));
+        WT_TRY(sample(&self, TIMER_COLD, SECOND_SAMPLES));
     if (is_within(&self, best_cold, WORTH_STREAMING))
-        WT_TRY(sample(&self, TIMER_STREAM, 1));
+        WT_TRY(sample_round(&self));
     *time = timing_of(&self, 0);
     return WT_OK;
 }
@@ -120,8 +134,7 @@ wt_status lab_race(laboratory *lab, const char (*policies)[WT_RECORD_SIZE], int 
     WT_TRY(enter(&self, lab, texts, count, size));
     const double start = timer_now_microseconds();
     for (int round = 1; round <= MAX_ROUNDS; round++) {
-        WT_TRY(sample(&self, TIMER_COLD, COLD_ROUND));
-        WT_TRY(sample(&self, TIMER_STREAM, 1));
+        WT_TRY(sample_round(&self));
         if ((timer_now_microseconds() - start) * (round + 1) / round > seconds * 1e6)
             break;
     }

@@ -5,7 +5,6 @@
 #include "tune/search/progress.h"
 
 #include <math.h>
-#include <omp.h>
 #include <sys/param.h>
 
 /* The default budget, which keeps the whole matrix within five minutes. */
@@ -118,7 +117,7 @@ static wt_status run(tuner *self, target_list *targets) {
     WT_TRY(records_open(self->store.database, RECORDS_WRITE, &self->database));
     WT_TRY(records_load(NULL, 0, &self->winners));
     /* The worker and this process each need a core. */
-    self->pool_size = settings->jobs ? settings->jobs : MIN(MAX(omp_get_num_procs() - 2, 2), POOL_MAX_SIZE);
+    self->pool_size = settings->jobs ? settings->jobs : MIN(MAX(usable_cores() - 2, 2), POOL_MAX_SIZE);
     WT_TRY(pool_create(&settings->library, self->pool_size, &self->pool));
     tuner_catch_signals();
     const wt_status status = tune(self, targets);

@@ -1,10 +1,10 @@
 /* The first stage: the strategy proposes, the pool compiles, and the worker checks and times, all at once. */
 #include "tune/search/search.h"
 
-#include "tune/cli/memory.h"
 #include "tune/search/progress.h"
 #include "tune/search/strategy.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_WAITING = 4, MAX_WAITING = POOL_MAX_SIZE + LEAST_WAITING, LOADING = -2 };
@@ -23,8 +23,7 @@ typedef struct pipeline {
     strategy *strategy;
     waiting_policy waiting[MAX_WAITING];
     int waiting_count;
-    bool *compiled; /* by policy */
-    int running;    /* what the worker has in hand: a policy, NO_POLICY or LOADING */
+    int running; /* what the worker has in hand: a policy, NO_POLICY or LOADING */
     bool exhausted;
 } pipeline;
 
@@ -58,7 +57,7 @@ static wt_status propose(pipeline *line) {
     }
     bool compiled = false, compiling = false;
     for (int other = 0; other < self->space.count; other++)
-        compiled |= line->compiled[other] && search_share_kernel(self, other, policy);
+        compiled |= self->kernels[other].compiled && search_share_kernel(self, other, policy);
     for (int k = 0; k < line->waiting_count; k++)
         compiling |= search_share_kernel(self, line->waiting[k].policy, policy);
     line->waiting[line->waiting_count++] = (waiting_policy){policy, compiled};
@@ -76,7 +75,7 @@ static wt_status take_compiled(pipeline *line) {
     free(done.image.bytes);
     if (done.status != WT_OK && done.status != WT_COMPILE_FAILED)
         return done.status;
-    line->compiled[submitted] = done.status == WT_OK;
+    self->kernels[submitted].compiled = done.status == WT_OK;
     for (int k = line->waiting_count - 1; k >= 0; k--) {
         const int policy = line->waiting[k].policy;
         if (!search_share_kernel(self, policy, submitted))
@@ -104,7 +103,8 @@ static wt_status dispatch(pipeline *line) {
             continue;
         request_policy(self, &request, policy);
         request.geometry = self->kernels[policy].geometry;
-        memcpy(request.best_cold, self->board.best_cold, sizeof request.best_cold);
+        if (!self->owner->settings->exhaustive)
+            memcpy(request.best_cold, self->board.best_cold, sizeof request.best_cold);
         line->running = policy;
         return worker_send(&self->owner->gpu, &request);
     }
@@ -184,7 +184,6 @@ static wt_status run_pipeline(pipeline *line, double end) {
 wt_status screen_candidates(search *self, double end) {
     pipeline line = {.search = self,
                      .strategy = strategy_create(&self->board, STRATEGY_LOCAL, self->owner->settings->seed),
-                     .compiled = zeroed((size_t)self->space.count, sizeof(bool)),
                      .running = LOADING};
     FOR_EACH_SIZE (size, self->board.sizes) {
         strategy_start_from(line.strategy, self->results[size].fallback);
@@ -194,6 +193,5 @@ wt_status screen_candidates(search *self, double end) {
     /* Compilers would disturb the finals, whose stream times are partly the host's. */
     pool_cancel(self->owner->pool);
     strategy_destroy(line.strategy);
-    free(line.compiled);
     return status;
 }

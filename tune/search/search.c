@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 /* The part of a target's time that the finals get, the most seconds that they can use for each size and case, and the
- * part that loading may take. */
+ * part that loading may take, unless the sizes were asked for. */
 static const double FINALS_SHARE = 0.35, FINALS_SECONDS = 0.4, LOADING_SHARE = 0.6;
 
 worker_request search_request(const search *self, worker_task task, size_set sizes) {
@@ -29,7 +29,7 @@ wt_status search_generate(search *self, int policy, wt_kernel *kernel) {
     const space_point *point = &self->space.points[policy];
     const wt_problem problem = problem_at(self, size_after(point->sizes, 0));
     WT_TRY(wt_generate(&problem, &self->owner->device, point->text, kernel));
-    self->kernels[policy] = (kernel_facts){kernel->hash, kernel->geometry};
+    self->kernels[policy] = (kernel_facts){.hash = kernel->hash, .geometry = kernel->geometry};
     return WT_OK;
 }
 
@@ -167,7 +167,7 @@ static wt_status run_stages(search *self) {
     const double seconds = self->end - self->start;
     const int cells = __builtin_popcount(self->subject.sizes) * self->subject.case_count;
     worker_request load = search_request(self, TASK_LOAD, self->subject.sizes);
-    load.seconds = seconds * LOADING_SHARE;
+    load.seconds = self->owner->settings->wanted.sizes ? seconds : seconds * LOADING_SHARE;
     WT_TRY(worker_send(&self->owner->gpu, &load));
     WT_TRY(build_space(self));
     WT_TRY(recall_trials(self));

@@ -25,6 +25,7 @@ typedef struct tuner {
 typedef struct kernel_facts {
     wt_hash hash; /* zero until the policy is generated */
     wt_geometry geometry;
+    bool compiled;
 } kernel_facts;
 
 /* What the finals made of one size. The policies are indices into the space. */

@@ -100,10 +100,10 @@ static bool same_variant(const char *a, const char *b) {
 }
 
 void space_finish(policy_space *space) {
+    space->variant_starts = zeroed((size_t)space->count + 1, sizeof(int));
     if (space->count)
         qsort(space->points, (size_t)space->count, sizeof *space->points, by_text);
     merge_repeats(space);
-    space->variant_starts = zeroed((size_t)space->count + 1, sizeof(int));
     for (int first = 0, end = 0; first < space->count; first = end) {
         while (end < space->count && same_variant(space->points[first].text, space->points[end].text))
             space->points[end++].variant = space->variant_count;

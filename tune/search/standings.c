@@ -50,19 +50,27 @@ static void print_rival(const search *self, int size, int policy, const char *la
     printf("%18s%s\n", "", self->space.points[policy].text);
 }
 
-/* The best few, the best of each variant that is not among them, the default and the floor. */
+/* A finalist's score; infinite for the others, whose rougher times would put the lucky ones first. */
+static double final_score(const scoreboard *board, int policy, int size) {
+    return board->entries[policy].timings[size].raced ? board_score(board, policy, size) : INFINITY;
+}
+
+/* The best finalists, the best of each variant that is not among them, the default and the floor. */
 static void print_rivals(const search *self, int size) {
     const size_result *result = &self->results[size];
     int ranked[SHOWN_BEST];
-    const int count = board_rank(&self->board, size, ANY_VARIANT, ranked, SHOWN_BEST);
+    const int count = board_rank(&self->board, final_score, size, ANY_VARIANT, ranked, SHOWN_BEST);
     for (int k = 0; k < count; k++)
-        print_rival(self, size, ranked[k], "");
+        if (ranked[k] != result->fallback)
+            print_rival(self, size, ranked[k], "");
     for (int variant = 0; variant < self->space.variant_count; variant++) {
         bool shown = false;
         for (int k = 0; k < count; k++)
             shown |= self->space.points[ranked[k]].variant == variant;
+        int best = board_best(&self->board, size, variant);
+        board_rank(&self->board, final_score, size, variant, &best, 1);
         if (!shown)
-            print_rival(self, size, board_best(&self->board, size, variant), "variant");
+            print_rival(self, size, best, "variant");
     }
     print_rival(self, size, result->fallback, "default");
     if (result->floor.cold) {

@@ -157,7 +157,7 @@ static wt_status add_family(const selection *wanted, const workload *family, tar
 }
 
 static wt_status add_spec(const selection *wanted, target_list *list) {
-    if (__builtin_popcount(wanted->families) != 1)
+    if (!wanted->families.names[0] || wanted->families.names[1])
         return wt_fail(WT_BAD_ARGUMENT, "--spec needs one family, as in: tune reduce --spec 'op=max type=f64'");
     for (uint32_t types = wanted->types ? wanted->types : 1; types; types &= types - 1) {
         const wt_type_info *type = wt_type_of(__builtin_ctz(types));
@@ -166,7 +166,7 @@ static wt_status add_spec(const selection *wanted, target_list *list) {
         if (snprintf(spec, sizeof spec, "%s%s %s", type ? "type=" : "", type ? type->name : "", wanted->spec) >=
             SPEC_SIZE)
             return wt_fail(WT_BAD_ARGUMENT, "--spec is too long: it has room for about %d characters", SPEC_SIZE);
-        WT_TRY(describe(wanted, workloads[__builtin_ctz(wanted->families)], spec, &found));
+        WT_TRY(describe(wanted, workload_named(wanted->families.names[0]), spec, &found));
         if (type && found.type != __builtin_ctz(types))
             return wt_fail(WT_BAD_ARGUMENT, "--spec names another type than %s", type->name);
         add_case(list, &found, "", wanted->sizes);
@@ -175,7 +175,7 @@ static wt_status add_spec(const selection *wanted, target_list *list) {
 }
 
 static bool family_is_wanted(const selection *wanted, int family) {
-    return !wanted->families || wanted->families >> family & 1;
+    return has_family(&wanted->families, workloads[family]->name);
 }
 
 static wt_status check_pattern(const selection *wanted, const char *pattern) {
@@ -222,10 +222,9 @@ wt_status targets_of_observed(const selection *wanted, records *database, const 
     size_t count;
     WT_TRY(records_observed(database, device, &observed, &count));
     for (const observed_record *each = observed; each < observed + count; each++)
-        for (int family = 0; workloads[family]; family++)
-            if (family_is_wanted(wanted, family) && strcmp(workloads[family]->name, each->key.family) == 0 &&
-                (!wanted->sizes || wanted->sizes & size_bit(each->key.size_class)))
-                add_observed(wanted, each, list);
+        if (has_family(&wanted->families, each->key.family) &&
+            (!wanted->sizes || wanted->sizes & size_bit(each->key.size_class)))
+            add_observed(wanted, each, list);
     records_free_observed(observed, count);
     return WT_OK;
 }

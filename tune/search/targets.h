@@ -1,6 +1,7 @@
 /* What a run is to tune: problems, each with the cases that map to it and its sizes. */
 #pragma once
 
+#include "tune/cli/subject.h"
 #include "tune/records/records.h"
 #include "tune/search/input.h"
 #include "tune/search/space.h"
@@ -33,8 +34,8 @@ void targets_release(target_list *);
 
 /* Each part that is left zero selects all. */
 typedef struct selection {
-    uint32_t families; /* bit k stands for workloads[k] */
-    uint32_t types;    /* bit t stands for the wt_type t */
+    family_list families;
+    uint32_t types; /* bit t stands for the wt_type t */
     char cases[MAX_PATTERNS][WT_RECORD_SIZE];
     int case_count;
     const char *spec; /* in place of the cases */
