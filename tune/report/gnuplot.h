@@ -1,0 +1,10 @@
+/* Runs gnuplot. No name from a file goes into a script: a token stands for it, and is replaced in the SVG. */
+#pragma once
+
+#include "tune/report/table.h"
+
+/* A format for the token of the cell at a row and a column. */
+#define CELL_TOKEN "CELL%dx%dx"
+
+/* The script sets the SVG terminal. The caller frees `*svg`, which is also fit to stand inside an HTML page. */
+wt_status run_gnuplot(const char *script, const table *cells, char **svg);

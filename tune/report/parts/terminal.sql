@@ -1,0 +1,18 @@
+-- What is printed: the scores of each run, or of :sheet when this part includes itself for one, and then the changes.
+
+SELECT 'terminal' AS include, sheets.id AS sheet FROM sheets
+WHERE :sheet ISNULL AND (kind = 'draws' OR id IN (SELECT sheet FROM main_sheets)) ORDER BY run, kind = 'draws', id;
+
+SELECT label || iif(kind = 'draws', ', drawn cases', '') || coalesce(': times as fast as ' || rival, '') AS heading
+FROM sheets JOIN runs ON runs.id = sheets.run LEFT JOIN (SELECT id AS scored, rival FROM scored_sheets) ON scored = sheets.id
+WHERE sheets.id = :sheet;
+SELECT 'scores' AS include WHERE :sheet NOTNULL;
+
+SELECT format('%s against %s: of %d cells, %d faster and %d slower beyond the noise', late_label, early_label, compared,
+    faster, slower) || iif(missing, format('; %d more have no time now', missing), '') AS paragraph
+FROM tallies WHERE :sheet ISNULL ORDER BY id;
+
+SELECT late_label AS "Slowed the most", format('%s/%s/%s/%s', family, name, mode, items(items)) AS "Cell",
+    figure(was) AS "Was, µs", figure(now) AS "Is, µs"
+FROM changes JOIN pairs ON id = pair WHERE :sheet ISNULL AND verdict = 'slower'
+ORDER BY speedup, pair, family, name, mode, items LIMIT 10;
