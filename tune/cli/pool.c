@@ -11,6 +11,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+/* A compile that takes longer ends its process. */
+enum { COMPILE_SECONDS = 300 };
+
 /* Followed by the source. */
 typedef struct request {
     wt_hash hash;
@@ -121,7 +124,8 @@ compiled_kernel pool_collect(compile_pool *pool) {
     }
     free(bytes);
     child_stop(&done->process);
-    return (compiled_kernel){.tag = done->tag, .status = wt_fail(WT_COMPILE_FAILED, "the compiler's process died")};
+    return (compiled_kernel){.tag = done->tag,
+                             .status = wt_fail(WT_COMPILE_FAILED, "the compiler's process died, or never ended")};
 }
 
 static bool serve_one(int channel, const wt_store *store) {
@@ -133,7 +137,9 @@ static bool serve_one(int channel, const wt_store *store) {
     bool served = channel_receive_text(channel, &kernel.source);
     if (served) {
         const char *origin;
+        alarm(COMPILE_SECONDS);
         reply answer = {.status = wt_obtain_image(store, &kernel, (int)asked.arch, &image, &origin)};
+        alarm(0);
         answer.size = answer.status == WT_OK ? image.size : 0;
         snprintf(answer.message, sizeof answer.message, "%s", wt_message());
         served = channel_send(channel, &answer, sizeof answer) && channel_send(channel, image.bytes, answer.size);

@@ -53,11 +53,11 @@ void progress_clear(void) {
 }
 
 void progress_warn(const char *format, ...) {
-    char text[WT_MESSAGE_SIZE];
+    progress_clear();
+    fputs("tune: warning: ", stderr);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vfprintf(stderr, format, arguments);
     va_end(arguments);
-    progress_clear();
-    fprintf(stderr, "tune: warning: %s\n", text);
+    fputc('\n', stderr);
 }

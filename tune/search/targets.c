@@ -3,6 +3,7 @@
 
 #include "runtime/base/error.h"
 #include "tune/cli/memory.h"
+#include "tune/search/progress.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -138,14 +139,15 @@ static void add_derived(const selection *wanted, const workload *family, const w
     }
 }
 
-static wt_status add_family(const selection *wanted, const workload *family, target_list *list) {
+static void add_family(const selection *wanted, const workload *family, target_list *list) {
     uint32_t missing_types = wanted->types;
     for (const workload_case *each = family->cases; each->name; each++) {
-        described_case found;
+        described_case found = {0};
         if (!name_is_wanted(wanted, each->name))
             continue;
-        WT_TRY(describe(wanted, family, each->spec, &found));
-        if (!wanted->types || wanted->types >> found.type & 1)
+        if (describe(wanted, family, each->spec, &found) != WT_OK)
+            progress_warn("passing over %s: %s", each->name, wt_message());
+        else if (!wanted->types || wanted->types >> found.type & 1)
             add_case(list, &found, each->name, wanted->sizes);
         missing_types &= ~(1U << found.type);
     }
@@ -153,7 +155,6 @@ static wt_status add_family(const selection *wanted, const workload *family, tar
         for (const workload_case *each = family->cases; each->name; each++)
             if (name_is_wanted(wanted, each->name))
                 add_derived(wanted, family, each, __builtin_ctz(missing_types), list);
-    return WT_OK;
 }
 
 static wt_status add_spec(const selection *wanted, target_list *list) {
@@ -198,8 +199,8 @@ wt_status targets_of_cases(const selection *wanted, target_list *list) {
         WT_TRY(check_pattern(wanted, wanted->cases[k]));
     for (int family = 0; workloads[family]; family++)
         if (family_is_wanted(wanted, family))
-            WT_TRY(add_family(wanted, workloads[family], list));
-    return list->count ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "no case can take that type: %s", wt_message());
+            add_family(wanted, workloads[family], list);
+    return list->count ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "no case fits: %s", wt_message());
 }
 
 /* A problem's text is a spec, and the job of that spec must have that very problem. */
@@ -210,9 +211,9 @@ static void add_observed(const selection *wanted, const observed_record *observe
     job *work;
     if (job_create_observed(&problem, SAMPLE_COUNT, DATA_SEED, &work) != WT_OK ||
         describe_job(wanted, work, key->problem, &found) != WT_OK)
-        error(0, 0, "cannot tune %s %s: %s", key->family, key->problem, wt_message());
+        progress_warn("cannot tune %s %s: %s", key->family, key->problem, wt_message());
     else if (strcmp(found.key.problem, key->problem) != 0)
-        error(0, 0, "cannot tune %s %s: no workload makes that call", key->family, key->problem);
+        progress_warn("cannot tune %s %s: no workload makes that call", key->family, key->problem);
     else if (!wanted->types || wanted->types >> found.type & 1)
         copy_code(problem.code, add_case(list, &found, "", size_bit(key->size_class)));
 }
