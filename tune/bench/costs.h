@@ -13,7 +13,7 @@ struct cost {
     std::function<figure(rig &)> measure;
     point *source = nullptr; /* whose `scratch_wanted` it needs */
 
-    bool wanted = false;
+    bool wanted = false, measured = false;
     std::optional<figure> result = {};
 };
 

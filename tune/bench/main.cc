@@ -85,6 +85,9 @@ class suite {
             start().measure(at);
             if (!options.verbose)
                 options.draws ? print_draw(at) : print_case_if_done(points, at);
+            /* A whole run replaces the file, so it must get to its end first. */
+            if (results && options.partial && at.count == options.counts.back())
+                results->save(points, costs);
         }
         const std::optional<sample_summary> &summary = at.cells[mode][which].time;
         if (!summary)
@@ -102,6 +105,7 @@ class suite {
         if (each.source)
             each.source->scratch_wanted = true;
         add(each.name, [this, &each](benchmark::State &state) {
+            each.measured = true;
             const figure found = each.result.emplace(each.measure(start()));
             state.counters[each.unit] = found.value;
             state.counters["target"] = found.target;

@@ -109,7 +109,7 @@ void results_file::save(const point_list &points, const std::deque<cost> &costs)
             query(PUT_LINE("json_object('name', %Q, 'value', %.*f, 'unit', %Q, 'target', %.15g)"), each.name.c_str(),
                   each.name.c_str(), strcmp(each.unit, "us") == 0 ? 3 : 0, each.result->value, each.unit,
                   each.result->target);
-        else if (each.wanted)
+        else if (each.measured)
             query("DELETE FROM lines WHERE name = %Q", each.name.c_str());
     }
 

@@ -14,7 +14,7 @@ enum {
     BATCH = 32, /* cold samples behind one gate: queued long before it gives way */
     LEAST_CALLS = 4,
     MOST_CALLS = 256, /* in a stream sample, and so the most copies that one can use */
-    STREAM_SAMPLE_MICROSECONDS = 2500
+    STREAM_SAMPLE_MICROSECONDS = 1600
 };
 
 const char *const timer_mode_names[TIMER_MODE_COUNT] = {"cold", "stream"};
