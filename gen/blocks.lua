@@ -51,7 +51,9 @@ function blocks.grid_reduce_geometry(policy, tile_items, size)
     threads = policy.threads,
     tile_items = tile_items,
     blocks_per_sm = policy.blocks_per_sm,
-    max_blocks = 4 * policy.threads,
+    max_blocks = policy.threads,
+    -- Left to itself, the compiler saves registers by holding loads back.
+    min_blocks = policy.vectors * (size > 8 and 2 or 1) > 4 and size <= 16 and 1024 // policy.threads or nil,
     tagged = { fixed = blocks.mailbox_header, per_block = blocks.box_bytes(size) },
   }
 end

@@ -36,6 +36,7 @@ local types = require("gen.types")
 ---@field blocks_per_tile? integer the grid is always a multiple of this, and of `cluster`
 ---@field blocks_per_sm? integer at most so many blocks for each SM, and no more than can be resident; none for no limit
 ---@field max_blocks? integer
+---@field min_blocks? integer the compiler may use all the registers that leave room for so many blocks on an SM
 ---@field cluster? integer blocks in a cluster
 ---@field cooperative? boolean all blocks are resident at once, so they may wait for each other
 ---@field dependent? boolean the kernel calls enter_kernel(); by default true from sm_90

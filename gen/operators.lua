@@ -17,6 +17,7 @@ local types = require("gen.types")
 ---@field flip? string of min and max and their arg forms: the constant in block/keys.cu that gives their order
 ---@field indexed? boolean the core has an index
 ---@field redux? string the warp instruction that does the same
+---@field wide_redux? "add"|"ranked" how block/warp.cu does the same with three such instructions
 ---@field packed? "sum"|"bitwise"|"extreme"|"extremes" how block/fold.cu treats whole words of narrow items
 ---@field symbol? string of a bitwise operator
 ---@field float_sum? boolean
@@ -50,6 +51,7 @@ local function arithmetic(symbol, neutral, redux, packed)
       commutes = true,
       exact = result.integer,
       redux = result.integer and size == 4 and redux or nil,
+      wide_redux = result.integer and size == 8 and symbol == "+" and "add" or nil,
       packed = result.integer and packed or nil,
       symbol = symbol,
       float_sum = float_sum,
@@ -78,6 +80,7 @@ local function extreme(flip, indexed)
       flip = flip,
       indexed = indexed,
       redux = not indexed and size == 4 and "max" or nil,
+      wide_redux = indexed and size == 4 and "ranked" or nil,
       packed = "extreme",
     }
   end

@@ -15,7 +15,7 @@ local function shared_space(problem)
   return {
     threads = { 128, 256, 512, 1024 },
     vectors = { 1, 2, 4, 8 },
-    blocks_per_sm = { 1, 2, 4, 8 },
+    blocks_per_sm = { 1, 2, 4 },
     reduce = blocks.reduce_forms(any_order(problem)),
   }
 end
@@ -32,6 +32,7 @@ end
 ---@return boolean
 local function fits(policy, problem)
   return policy.threads * policy.blocks_per_sm <= 2048
+    and policy.blocks_per_sm * 128 <= policy.threads -- a grid has at most `threads` blocks
     and policy.vectors * blocks.pack_bytes(problem) <= 128
     and blocks.reduce_fits(policy, problem.operator.size)
 end
@@ -52,7 +53,7 @@ return {
       applies = any_order,
       space = function(problem, device)
         local space = shared_space(problem)
-        space.early_tiles = device.arch >= 90 and { 0, 1, 4 } or { 0 }
+        space.early_tiles = device.arch >= 90 and { 0, 1, 2, 4 } or { 0 }
         return space
       end,
       fits = fits,
@@ -73,18 +74,19 @@ return {
   -- One block while the input is a few rounds of loads; then enough blocks to keep the memory busy.
   default = function(problem, device)
     local bytes = problem.item.size << problem.size_class
-    local threads, vectors, blocks_per_sm = 512, 4, 2
+    local threads, vectors = 512, 4
     if bytes <= 4096 then
       threads, vectors = 256, 1
     elseif bytes > 32768 and bytes <= 1 << 20 then
       threads, vectors = 256, 2
     end
     local most_vectors = blocks.pack_bytes(problem) > 32 and 1 or any_order(problem) and 4 or 2
+    threads = problem.operator.size > 32 and 256 or threads
     return {
       variant = any_order(problem) and "strided" or "pairwise",
-      threads = problem.operator.size > 32 and 256 or threads,
+      threads = threads,
       vectors = math.min(vectors, most_vectors),
-      blocks_per_sm = any_order(problem) and blocks_per_sm or 4,
+      blocks_per_sm = threads // 128,
       reduce = "shuffles",
       early_tiles = device.arch >= 90 and 1 or 0,
     }

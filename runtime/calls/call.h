@@ -97,8 +97,8 @@ typedef struct wt_input {
     const wt_code *code;
 } wt_input;
 
-/* Adds the fields type, bytes, align, nullable, rows and params. `in` is read with WT_SAME_ITEMS, and `device_count`
- * with WT_SAME_COUNT. */
+/* Adds the fields type, bytes, align, nullable, rows, device_count and params. `in` is read with WT_SAME_ITEMS, and
+ * `device_count` with WT_SAME_COUNT. */
 wt_status wt_take_input(wt_call *call, const wt_input *input, input_args *taken);
 
 /* A piece of the user's code, or NULL. */

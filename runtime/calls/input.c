@@ -107,6 +107,7 @@ wt_status wt_take_input(wt_call *call, const wt_input *input, input_args *taken)
     taken->device_count = (const u64 *)input->device_count;
     WT_TRY(take_items(call, input, taken));
     WT_TRY(take_validity(call, input, taken));
+    wt_add_number(&call->signature, "device_count", input->device_count != NULL);
     if (input->device_count)
         WT_TRY(wt_take_word(call, "device_count", input->device_count, WT_READ | WT_SAME_COUNT));
     return input->code ? take_params(call, input->code, taken) : WT_OK;

@@ -20,9 +20,9 @@ struct ticket {
     u32 tag;    // this launch's, to which a stage is added
 };
 
-// One thread draws, and later gives what it drew to read_ticket. Work that comes between hides the wait.
+// Lane 0 of one warp draws, and later gives what it drew to read_ticket. Work that comes between hides the wait.
 DEVICE u64 draw_ticket(const scratch_args &scratch) {
-    return atomicAdd(scratch.tagged, 1ull);
+    return ptx_count_up(scratch.tagged);
 }
 
 // Tags come round again after 2^30 launches. So every 256th launch blanks the old words in one of 2^20 slices of the
@@ -43,7 +43,7 @@ DEVICE ticket read_ticket(const scratch_args &scratch, u64 drawn, u32 tickets) {
     const u32 number = (u32)drawn, launch = drawn >> 32;
     if (number == tickets - 1) {
         ptx_store_relaxed(scratch.tagged, (u64)(launch + 1) << 32);
-        if (launch % 256 == 255)
+        if (RARELY(launch % 256 == 255))
             sweep_mailbox(scratch, launch);
     }
     return {number, launch << 2};

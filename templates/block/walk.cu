@@ -7,17 +7,27 @@
 constexpr u32 VECTORS = $vectors;
 constexpr u32 TILE_PACKS = THREADS * VECTORS;
 
-//@ if early_tiles > 0 and not problem.rows then include("arch/bulk.cu") end
+constexpr u32 PACK_BYTES = PACK_ITEMS * sizeof(item);
+
+//@ local prefetches = early_tiles > 0 and not problem.rows and not problem.device_count
+//@ if prefetches then include("arch/bulk.cu") end
 
 // Starts the block's first tiles on their way to L2. Before enter_kernel(), this overlaps the end of the kernel before.
 DEVICE void prefetch_walk(const input_args &input) {
-    //@ if early_tiles > 0 and not problem.rows then
-    constexpr u64 TILE_BYTES = (TILE_PACKS * PACK_ITEMS * sizeof(item)) & ~15;
-    const u64 start = ((u64)input.items + 15) & ~15ull;
-    const u64 end = ((u64)input.items + input.count * sizeof(item)) & ~15ull;
-    const u64 from = start + (blockIdx.x + (u64)threadIdx.x * gridDim.x) * TILE_BYTES;
-    if (threadIdx.x < $early_tiles && from < end && !input.device_count)
-        ptx_bulk_prefetch((const u8 *)input.items + (from - (u64)input.items), min(end - from, TILE_BYTES));
+    //@ if prefetches then
+    if (threadIdx.x != THREADS - 32)
+        return;
+    constexpr u32 TILE_BYTES = TILE_PACKS * PACK_BYTES;
+    const u8 *items = (const u8 *)input.items;
+    const u32 skip = (0 - (u32)(u64)items) % 16;
+    u64 offset = skip + (u64)blockIdx.x * TILE_BYTES;
+#pragma unroll 1
+    for (u32 tile = 0; tile < $early_tiles; tile++, offset += (u64)gridDim.x * TILE_BYTES) {
+        const i64 left = input.count * sizeof(item) - offset;
+        if (left < 16)
+            break;
+        ptx_bulk_prefetch(items + offset, (u32)min(left, (i64)TILE_BYTES) & ~15u);
+    }
     //@ end
 }
 
@@ -25,31 +35,42 @@ DEVICE void prefetch_walk(const input_args &input) {
 template <class OnPack, class OnItem>
 DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item) {
     const item *items = (const item *)input.items;
-    const u32 head = min((u64)items_before_pack(items), count);
-    const u64 packs = (count - head) / PACK_ITEMS;
+    const bool ragged = PACK_ITEMS > 1 && ((u32)(u64)items | (u32)count * (u32)sizeof(item)) % 16;
+    u32 head = 0;
+    u64 loose_index = count;
+    words_of<item> loose = {};
 
     // The first block takes the loose items at both ends. They load beside the first tile, not after the last.
-    const u64 loose_index = threadIdx.x < head ? threadIdx.x : threadIdx.x + packs * PACK_ITEMS;
-    const bool has_loose = blockIdx.x == 0 && loose_index < count;
-    words_of<item> loose = {};
-    if (has_loose)
-        loose = to_words(load_item(items + loose_index));
+    if (RARELY(ragged)) {
+        head = min((u64)items_before_pack(items), count);
+        if (blockIdx.x == 0)
+            loose_index = threadIdx.x < head ? threadIdx.x : threadIdx.x + (count - head) / PACK_ITEMS * PACK_ITEMS;
+        if (loose_index < count)
+            loose = to_words(load_item(items + loose_index));
+    }
 
-    for (u64 first = (u64)blockIdx.x * TILE_PACKS; first < packs; first += (u64)gridDim.x * TILE_PACKS) {
-        const u32 left = min(packs - first, (u64)TILE_PACKS);
+    const u64 packs = (count - head) / PACK_ITEMS;
+    const auto visit_tile = [&](u64 first, u32 tile_packs) {
         const u64 index = head + (first + threadIdx.x) * PACK_ITEMS;
+        const item *own = items + head + (first + threadIdx.x) * PACK_ITEMS;
         pack loaded[VECTORS] = {};
 #pragma unroll
         for (u32 k = 0; k < VECTORS; k++)
-            if (threadIdx.x + k * THREADS < left)
-                loaded[k] = load_pack(items + index + k * THREADS * PACK_ITEMS);
+            if (tile_packs == TILE_PACKS || threadIdx.x + k * THREADS < tile_packs)
+                loaded[k] = load_pack(own + k * THREADS * PACK_ITEMS);
 #pragma unroll
         for (u32 k = 0; k < VECTORS; k++)
-            if (threadIdx.x + k * THREADS < left)
+            if (tile_packs == TILE_PACKS || threadIdx.x + k * THREADS < tile_packs)
                 on_pack(loaded[k], index + k * THREADS * PACK_ITEMS);
-    }
+    };
+    u64 first = (u64)blockIdx.x * TILE_PACKS;
+#pragma unroll 1
+    for (; first + TILE_PACKS <= packs; first += (u64)gridDim.x * TILE_PACKS)
+        visit_tile(first, TILE_PACKS);
+    if (first < packs)
+        visit_tile(first, (u32)(packs - first) % TILE_PACKS);
 
-    if (has_loose)
+    if (RARELY(ragged) && loose_index < count)
         on_item(bits_as<item>(loose), loose_index);
 }
 //@ else

@@ -14,8 +14,19 @@ template <u32 COUNT> DEVICE value fold(value (&values)[COUNT]) {
 
 // Lane 0 gets the values of the first LANES lanes, combined. The whole warp calls it; the other lanes pass the neutral.
 template <u32 LANES = 32> DEVICE value warp_reduce(value mine) {
-    //@ if device.arch >= 80 and problem.operator.redux then
-    return $("__reduce_"..problem.operator.redux.."_sync")(ALL_LANES, mine);
+    //@ local operator = device.arch >= 80 and problem.operator or {}
+    //@ if operator.redux then
+    return $("__reduce_"..operator.redux.."_sync")(ALL_LANES, mine);
+    //@ elseif operator.wide_redux == "add" then
+    // In three pieces, none of whose sums can overflow unless it may wrap.
+    const u64 low = __reduce_add_sync(ALL_LANES, (u32)mine & 0xffff);
+    const u64 middle = __reduce_add_sync(ALL_LANES, (u32)mine >> 16);
+    return low + (middle << 16) + ((u64)__reduce_add_sync(ALL_LANES, (u32)(mine >> 32)) << 32);
+    //@ elseif operator.wide_redux == "ranked" then
+    const u32 best = __reduce_max_sync(ALL_LANES, mine.best), own_high = mine.index >> 32;
+    const u32 high = __reduce_min_sync(ALL_LANES, mine.best == best ? own_high : ~0u);
+    const u32 low = __reduce_min_sync(ALL_LANES, mine.best == best && own_high == high ? (u32)mine.index : ~0u);
+    return {best, (u64)high << 32 | low};
     //@ else
 #pragma unroll
     for (u32 distance = 1; distance < LANES; distance *= 2) {

@@ -25,7 +25,7 @@ typedef struct scratch_args {
 typedef struct input_args {
     const void *items;
     u64 count;
-    const u64 *device_count; /* or null */
+    const u64 *device_count; /* in problems with `device_count`, and else null */
     const u8 *validity;      /* in problems with `nullable` */
     u64 validity_first_bit;  /* 0 to 7 */
     u64 row_length;          /* in problems with `rows` */

@@ -2,7 +2,11 @@
 //@ include("common/args.h")
 
 #define DEVICE __device__ __forceinline__
-#define KERNEL extern "C" __global__ void __launch_bounds__($geometry.threads)
+//@ local bounds = geometry.threads .. (geometry.min_blocks and ", " .. geometry.min_blocks or "")
+#define KERNEL extern "C" __global__ void __launch_bounds__($bounds)
+
+// A small call's time is mostly its chain of instructions, so what is rare should lie out of their way.
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 typedef float f32;
 typedef double f64;

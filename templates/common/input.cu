@@ -3,7 +3,11 @@
 
 // Call it after enter_kernel().
 DEVICE u64 input_count(const input_args &input) {
-    return input.device_count ? min(*input.device_count, input.count) : input.count;
+    //@ if problem.device_count then
+    return min(*input.device_count, input.count);
+    //@ else
+    return input.count;
+    //@ end
 }
 
 DEVICE const item *item_address(const input_args &input, u64 index) {

@@ -9,7 +9,7 @@ DEVICE void write_result(const reduce_args &args, u64 count, value total) {
     if (!out)
         return;
     //@ else
-    if (args.init.given)
+    if (RARELY(args.init.given))
         total = combine(lift(read_scalar<result>(args.init), 0), total);
     //@ end
     out[0] = count || args.init.given ? lower(total) : identity();

@@ -25,6 +25,11 @@ inline void ptx_store_relaxed_pair(unsigned long long *to, unsigned long long fi
     ptx_store_relaxed(to + earlier, earlier ? second : first);
     to[!earlier] = earlier ? first : second;
 }
+inline unsigned long long ptx_count_up(unsigned long long *word) {
+    if (threadIdx.x % 32)
+        standin_fault("ptx_count_up is for lane 0");
+    return atomicAdd(word, 1ull);
+}
 inline uint4 ptx_load_once(const uint4 *from) {
     return *from;
 }
