@@ -135,6 +135,21 @@ local function contains(values, wanted)
   return false
 end
 
+-- Whether a policy that has all the variant's parameters, and maybe more, is in its space.
+---@param variant Variant
+---@param policy Policy
+---@param problem Problem
+---@param device Device
+---@return boolean
+function family.admits(variant, policy, problem, device)
+  for parameter, values in pairs(family.space(variant, problem, device)) do
+    if not contains(values, policy[parameter]) then
+      return false
+    end
+  end
+  return (not variant.applies or variant.applies(problem, device)) and not objection(variant, policy, problem, device)
+end
+
 -- Reads a policy's text and holds it to the family's space. Gives nil and the reason for one that is outside it.
 ---@param description Family
 ---@param text string

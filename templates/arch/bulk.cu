@@ -32,6 +32,14 @@ DEVICE void ptx_bulk_load(void *to_shared, const void *from, u32 bytes, u64 *bar
                  : "memory");
 }
 
+// Returns once the shared memory has been read. The bytes arrive by the end of the kernel.
+DEVICE void ptx_bulk_store(void *to, const void *from_shared, u32 bytes) {
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+                 "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::"l"(to),
+                 "r"(shared_address(from_shared)), "r"(bytes)
+                 : "memory");
+}
+
 DEVICE void ptx_bulk_prefetch(const void *from, u32 bytes) {
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
 }

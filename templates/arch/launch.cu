@@ -19,3 +19,10 @@ DEVICE void enter_kernel() {
     ptx_admit_later_grid();
     //@ end
 }
+
+#ifdef __CUDACC__
+// As __syncthreads(), for warps that reach it from different places in the code.
+DEVICE void ptx_meet() {
+    asm volatile("barrier.sync 0;" ::: "memory");
+}
+#endif

@@ -59,26 +59,37 @@ template <class Value> DEVICE void post(u64 *box, const Value &sent, u32 staged_
         ptx_store_relaxed_pair(box + k, tag | parts.words[k], tag | parts.words[min(k + 1, parts.COUNT - 1)]);
 }
 
-// Looks once. Returns the stage of the whole value that this launch has posted there, or else 0, and then leaves
-// `received` alone.
-template <class Value> DEVICE u32 peek(const u64 *box, Value &received, u32 tag) {
+template <class Value> struct box_words {
     u64 words[BOX_WORDS<Value> + 1];
+};
+
+template <class Value> DEVICE box_words<Value> read_box(const u64 *box) {
+    box_words<Value> seen = {};
     if (BOX_WORDS<Value> == 1)
-        words[0] = ptx_load_relaxed(box);
+        seen.words[0] = ptx_load_relaxed(box);
 #pragma unroll
     for (u32 k = 0; k + 1 < BOX_WORDS<Value>; k += 2)
-        ptx_load_relaxed_pair(box + k, words[k], words[k + 1]);
+        ptx_load_relaxed_pair(box + k, seen.words[k], seen.words[k + 1]);
+    return seen;
+}
 
+// Returns the stage of the whole value that this launch had posted there, or else 0, and then leaves `received` alone.
+template <class Value> DEVICE u32 open_box(const box_words<Value> &seen, Value &received, u32 tag) {
     words_of<Value> parts;
     bool whole = true;
 #pragma unroll
     for (u32 k = 0; k < parts.COUNT; k++) {
-        parts.words[k] = (u32)words[k];
-        whole = whole && words[k] >> 32 == words[0] >> 32;
+        parts.words[k] = (u32)seen.words[k];
+        whole = whole && seen.words[k] >> 32 == seen.words[0] >> 32;
     }
-    const u32 stage = (u32)(words[0] >> 32) - tag;
+    const u32 stage = (u32)(seen.words[0] >> 32) - tag;
     if (!whole || stage - 1 >= 3)
         return 0;
     received = bits_as<Value>(parts);
     return stage;
+}
+
+// Looks once.
+template <class Value> DEVICE u32 peek(const u64 *box, Value &received, u32 tag) {
+    return open_box(read_box<Value>(box), received, tag);
 }

@@ -1,6 +1,7 @@
 // A pack: the items that a thread loads at once. It is a 16-byte vector, or one item of a struct whose size or address
 // does not allow that. It is held as words, so that narrow items stay packed in registers.
 //@ include("common/types.cu")
+//@ include("block/words.cu")
 //@ local size = problem.item.size
 //@ local align = problem.align or size
 
@@ -14,13 +15,7 @@ struct pack {
 
 // `index` must be a constant after unrolling.
 DEVICE item item_in(const pack &items, u32 index) {
-    //@ if size < 4 then
-    return bits_as<item>(items.words[index * sizeof(item) / 4] >> index * sizeof(item) % 4 * 8);
-    //@ else
-    item one;
-    memcpy(&one, items.words + index * sizeof(item) / 4, sizeof one);
-    return one;
-    //@ end
+    return element_in<item>(items.words, index);
 }
 
 // How many items lie before the first address that load_pack takes.
@@ -49,29 +44,8 @@ DEVICE pack load_pack(const item *from) {
 // last vectors that it touches, so the input must have PACK_ITEMS more items on either side.
 template <u32 COUNT> DEVICE void load_run(pack (&packs)[COUNT], const item *from) {
     //@ if align == size then
-    const u32 skew = (u64)from % 16;
-    const uint4 *vectors = (const uint4 *)((const u8 *)from - skew);
-    u32 words[4 * COUNT + 4] = {};
-#pragma unroll
-    for (u32 k = 0; k <= COUNT; k++)
-        if (k < COUNT || skew) {
-            const uint4 vector = vectors[k];
-            memcpy(words + 4 * k, &vector, sizeof vector);
-        }
-
-    // Registers cannot be indexed, so the skew is taken out one bit at a time.
-    if (skew) {
-#pragma unroll
-        for (u32 k = 0; k < 4 * COUNT + 2; k++)
-            words[k] = skew & 8 ? words[k + 2] : words[k];
-#pragma unroll
-        for (u32 k = 0; k < 4 * COUNT + 1; k++)
-            words[k] = sizeof(item) < 8 && skew & 4 ? words[k + 1] : words[k];
-#pragma unroll
-        for (u32 k = 0; k < 4 * COUNT; k++)
-            words[k] = sizeof(item) < 4 ? __funnelshift_r(words[k], words[k + 1], 8 * skew) : words[k];
-    }
-    memcpy(packs, words, sizeof packs);
+    const run_of<sizeof packs> run = load_words<sizeof packs, sizeof(item)>(from);
+    memcpy(packs, &run, sizeof packs);
     //@ else
 #pragma unroll
     for (u32 k = 0; k < COUNT; k++)

@@ -37,3 +37,34 @@ template <u32 LANES = 32> DEVICE value warp_reduce(value mine) {
     return mine;
     //@ end
 }
+
+// Builds a binary tree over values that come one at a time, as a counter carries: lane k keeps the waiting subtree of
+// 2^k values. The whole warp passes the same values.
+struct carry_tree {
+    value subtree = neutral();
+    u32 size = 0;
+
+    DEVICE void add(value next) {
+        u32 level = 0;
+        for (; size >> level & 1; level++)
+            next = combine(shuffle(subtree, level), next);
+        if (lane() == level)
+            subtree = next;
+        size++;
+    }
+
+    DEVICE value total() const {
+        value sum = neutral();
+        for (u32 levels = size; levels; levels &= levels - 1)
+            sum = combine(shuffle(subtree, __ffs(levels) - 1), sum);
+        return sum;
+    }
+
+    // The same subtrees, combined from the left, as block/scan.cu groups a prefix.
+    DEVICE value prefix() const {
+        value sum = neutral();
+        for (u32 levels = __brev(size); levels; levels &= levels - 1)
+            sum = combine(sum, shuffle(subtree, 32 - __ffs(levels)));
+        return sum;
+    }
+};

@@ -9,29 +9,6 @@ constexpr u32 VECTORS = $vectors;
 constexpr u32 RUN_ITEMS = VECTORS * PACK_ITEMS;
 constexpr u32 STRIP_ITEMS = 32 * RUN_ITEMS;
 
-// Builds a binary tree over values that come one at a time, as a counter carries: lane k keeps the waiting subtree of
-// 2^k values. The whole warp passes the same values.
-struct carry_tree {
-    value subtree = neutral();
-    u32 size = 0;
-
-    DEVICE void add(value next) {
-        u32 level = 0;
-        for (; size >> level & 1; level++)
-            next = combine(shuffle(subtree, level), next);
-        if (lane() == level)
-            subtree = next;
-        size++;
-    }
-
-    DEVICE value total() const {
-        value sum = neutral();
-        for (u32 levels = size; levels; levels &= levels - 1)
-            sum = combine(shuffle(subtree, __ffs(levels) - 1), sum);
-        return sum;
-    }
-};
-
 // Whether load_run can take the run at `index`. It may read the padding between rows, but nothing beyond the input.
 DEVICE bool is_whole_run(const input_args &input, u64 count, u64 index) {
     //@ if problem.rows then

@@ -14,6 +14,11 @@ inline bool ptx_barrier_try_wait(unsigned long long *barrier, unsigned parity) {
 inline void ptx_bulk_load(void *to_shared, const void *from, unsigned bytes, unsigned long long *barrier) {
     standin_bulk_load(to_shared, from, bytes, barrier);
 }
+inline void ptx_bulk_store(void *to, const void *from_shared, unsigned bytes) {
+    standin_bulk_store(to, from_shared, bytes);
+    standin_bulk_commit();
+    standin_bulk_wait(0);
+}
 inline void ptx_bulk_prefetch(const void *from, unsigned bytes) {
     standin_prefetch(from, bytes, 16);
 }

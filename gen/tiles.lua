@@ -1,0 +1,286 @@
+-- The variants of a family whose kernel is a job for templates/block/tiles.cu: one for each driver, with its space and
+-- its geometry, and the rule that picks one for a problem that nobody tuned.
+
+local blocks = require("gen.blocks")
+local family = require("gen.family")
+
+-- What one warp takes at a time.
+---@class Part
+---@field items integer
+---@field bytes integer of shared memory
+---@field input_bytes integer read from global memory
+
+---@class TileJob
+---@field template string
+---@field space fun(problem: Problem, device: Device): Space the family's own parameters
+---@field part fun(policy: Policy, problem: Problem): Part
+---@field fits? fun(policy: Policy, problem: Problem, device: Device): boolean
+---@field suits? fun(policy: Policy, problem: Problem, device: Device): boolean
+
+---@class TileGeometry: Geometry
+---@field part Part
+---@field box_bytes? integer from one box to the next
+---@field prefetch_tiles? integer
+
+-- A policy as it meets a problem and a device.
+---@class Layout
+---@field policy Policy
+---@field part Part
+---@field value_bytes integer
+---@field tile_bytes integer of shared memory
+---@field tiles integer at the top of the size class
+---@field device Device
+
+---@class Driver
+---@field space fun(problem: Problem, device: Device): Space
+---@field shape fun(geometry: TileGeometry, layout: Layout) completes the geometry
+---@field static_values fun(policy: Policy): integer how many it keeps in static shared memory
+---@field fits? fun(layout: Layout): boolean
+---@field suits fun(layout: Layout): boolean
+---@field any_grouping? boolean
+
+local tiles = {}
+
+local KIB, MIB = 1 << 10, 1 << 20
+
+---@param geometry TileGeometry
+---@param layout Layout
+local function shape_ticketed(geometry, layout)
+  local policy = layout.policy
+  geometry.box_bytes = math.max(policy.spacing, blocks.box_bytes(layout.value_bytes))
+  geometry.prefetch_tiles = policy.prefetch_mib * MIB // math.max(policy.warps * layout.part.input_bytes, KIB)
+  -- The tree's upper levels add less than a sixteenth.
+  geometry.tagged = { fixed = blocks.mailbox_header, per_tile = geometry.box_bytes + geometry.box_bytes // 16 + 1 }
+end
+
+-- Scratch may be up to four times what a call asks for: it is rounded up, and outgrown regions are kept.
+---@param layout Layout
+---@return boolean
+local function suits_ticketed(layout)
+  local policy, waves = layout.policy, layout.tiles / layout.device.sm_count
+  local input_bytes = layout.tiles * policy.warps * layout.part.input_bytes
+  local box_bytes = math.max(policy.spacing, blocks.box_bytes(layout.value_bytes))
+  return layout.tiles > 1
+    and 4.5 * layout.tiles * box_bytes <= 2 * MIB + input_bytes // 200
+    and (policy.prefetch_mib == 0 or input_bytes > 8 * MIB)
+    and (waves <= 8 or layout.tile_bytes >= 16 * KIB)
+    and layout.tile_bytes <= layout.device.shared_bytes // 2
+end
+
+---@type table<string, Driver>
+local drivers = {}
+
+drivers.lookback = {
+  any_grouping = true,
+  space = function()
+    return { warps = { 4, 8, 16 }, spacing = { 8, 32 }, backoff_ns = { 0, 200 }, prefetch_mib = { 0, 3 } }
+  end,
+  shape = shape_ticketed,
+  static_values = function(policy)
+    return policy.warps + 1
+  end,
+  suits = function(layout)
+    return suits_ticketed(layout) and layout.tiles > 32
+  end,
+}
+
+drivers.tree = {
+  space = function(problem)
+    local radix = problem.operator.size <= 16 and { 32, 128, 256 } or { 32 }
+    return { warps = { 4, 8, 16 }, spacing = { 8, 32 }, radix = radix, prefetch_mib = { 0, 3 } }
+  end,
+  shape = shape_ticketed,
+  static_values = function(policy)
+    return policy.warps + 32
+  end,
+  suits = function(layout)
+    return suits_ticketed(layout) and (layout.policy.radix == 32 or layout.tiles > layout.policy.radix // 4)
+  end,
+}
+
+drivers.rounds = {
+  space = function(problem)
+    return {
+      warps = problem.fixed_order and { 4, 8, 16 } or { 4, 8, 12, 16 },
+      stages = { 3, 4, 5, 6 },
+      ahead = { 1, 2 },
+      spacing = { 8, 32 },
+    }
+  end,
+  shape = function(geometry, layout)
+    local policy = layout.policy
+    geometry.threads = geometry.threads + 32
+    geometry.shared_bytes = policy.stages * layout.tile_bytes
+    geometry.cooperative = true
+    geometry.blocks_per_sm = 1
+    geometry.max_blocks = layout.value_bytes <= 16 and 256 or 128
+    geometry.box_bytes = math.max(policy.spacing, blocks.box_bytes(layout.value_bytes))
+    geometry.tagged = { fixed = blocks.mailbox_header, per_block = 2 * policy.ahead * geometry.box_bytes }
+  end,
+  static_values = function(policy)
+    return (policy.ahead + 2) * policy.warps + 2
+  end,
+  fits = function(layout)
+    return layout.policy.stages >= layout.policy.ahead + 2
+  end,
+  suits = function(layout)
+    local waves = layout.tiles / layout.device.sm_count
+    return waves > 0.4 and (waves <= 8 or layout.policy.stages * layout.tile_bytes >= layout.device.shared_bytes // 4)
+  end,
+}
+
+drivers.cluster = {
+  space = function(_, device)
+    return { warps = { 1, 2, 4, 8, 16 }, blocks = device.arch >= 90 and { 1, 4, 8 } or { 1 } }
+  end,
+  shape = function(geometry, layout)
+    geometry.max_blocks = layout.policy.blocks
+    geometry.cluster = layout.policy.blocks
+  end,
+  static_values = function(policy)
+    return 2 * policy.blocks * policy.warps
+  end,
+  fits = function(layout)
+    return layout.policy.blocks == 1 or layout.value_bytes <= 16
+  end,
+  suits = function(layout)
+    local policy = layout.policy
+    return layout.tiles <= policy.blocks and (policy.blocks == 1 or 2 * layout.tiles > policy.blocks)
+  end,
+}
+
+---@param job TileJob
+---@param policy Policy
+---@param problem Problem
+---@param device Device
+---@return Layout
+local function lay_out(job, policy, problem, device)
+  local part = job.part(policy, problem)
+  part.bytes = (part.bytes + 127) // 128 * 128
+  local tile_items = policy.warps * part.items
+  return {
+    policy = policy,
+    part = part,
+    value_bytes = problem.operator.size,
+    tile_bytes = policy.warps * part.bytes,
+    tiles = ((1 << problem.size_class) + tile_items - 1) // tile_items,
+    device = device,
+  }
+end
+
+---@param driver Driver
+---@param layout Layout
+---@return TileGeometry
+local function geometry_of(driver, layout)
+  local warps = layout.policy.warps
+  ---@type TileGeometry
+  local geometry = {
+    threads = 32 * warps,
+    tile_items = warps * layout.part.items,
+    shared_bytes = layout.tile_bytes,
+    part = layout.part,
+  }
+  driver.shape(geometry, layout)
+  return geometry
+end
+
+---@param driver Driver
+---@param layout Layout
+---@return boolean
+local function has_room(driver, layout)
+  local policy = layout.policy
+  local static_bytes = driver.static_values(policy) * layout.value_bytes + 8 * policy.warps * (policy.stages or 1)
+  return geometry_of(driver, layout).shared_bytes + static_bytes + 256 <= layout.device.shared_bytes
+end
+
+---@param job TileJob
+---@param driver Driver
+---@return Variant
+local function variant_of(job, driver)
+  return {
+    template = job.template,
+    applies = function(problem)
+      return problem.operator.exact or not driver.any_grouping
+    end,
+    space = function(problem, device)
+      local space = driver.space(problem, device)
+      space.load = device.arch >= 90 and { "bulk", "vectors" } or { "vectors" }
+      space.store = space.load
+      space.scan = problem.operator.size <= 16 and { "shuffles", "raking" } or { "shuffles" }
+      for name, values in pairs(job.space(problem, device)) do
+        space[name] = values
+      end
+      return space
+    end,
+    fits = function(policy, problem, device)
+      local layout = lay_out(job, policy, problem, device)
+      return has_room(driver, layout)
+        and (not driver.fits or driver.fits(layout))
+        and (not job.fits or job.fits(policy, problem, device))
+    end,
+    suits = function(policy, problem, device)
+      return driver.suits(lay_out(job, policy, problem, device))
+        and (not job.suits or job.suits(policy, problem, device))
+    end,
+    geometry = function(policy, problem, device)
+      return geometry_of(driver, lay_out(job, policy, problem, device))
+    end,
+  }
+end
+
+-- `problem.operator` must say the `size` of the values that are exchanged, and whether they are `exact`.
+---@param job TileJob
+---@return table<string, Variant>
+function tiles.variants(job)
+  local variants = {}
+  for name, driver in pairs(drivers) do
+    variants[name] = variant_of(job, driver)
+  end
+  return variants
+end
+
+-- The shapes that the default rule tries, in order, and the most tiles for each SM at which it takes them.
+local PREFERRED = {
+  { variant = "cluster", warps = 1, blocks = 1 },
+  { variant = "cluster", warps = 2, blocks = 1 },
+  { variant = "cluster", warps = 4, blocks = 1 },
+  { variant = "cluster", warps = 8, blocks = 1 },
+  { variant = "tree", warps = 4, radix = 32, most_waves = 0.25 },
+  { variant = "tree", warps = 8, radix = 256, most_waves = 4 },
+  { variant = "tree", warps = 8, radix = 32, most_waves = 4 },
+  { variant = "rounds", warps = 16, stages = 4, ahead = 2 },
+  { variant = "rounds", warps = 12, stages = 4, ahead = 2 },
+  { variant = "rounds", warps = 8, stages = 4, ahead = 2 },
+  { variant = "rounds", warps = 4, stages = 4, ahead = 2 },
+  { variant = "rounds", warps = 4, stages = 3, ahead = 1 },
+  { variant = "tree", warps = 4, radix = 32 },
+}
+
+-- The first preferred shape that is in the space for this size, around the family's `own` parameters.
+---@param description Family
+---@param own table<string, Word>
+---@param problem Problem
+---@param device Device
+---@return Policy
+function tiles.default(description, own, problem, device)
+  local copy = device.arch >= 90 and "bulk" or "vectors"
+  for _, shape in ipairs(PREFERRED) do
+    ---@type Policy
+    local policy = { variant = "", load = copy, store = copy, scan = "shuffles", spacing = 32, prefetch_mib = 0 }
+    for _, given in ipairs({ shape, own }) do
+      for name, value in pairs(given) do
+        policy[name] = value
+      end
+    end
+    local variant = description.variants[policy.variant]
+    if family.admits(variant, policy, problem, device) then
+      local tile_items = variant.geometry(policy, problem, device).tile_items
+      if not shape.most_waves or 1 << problem.size_class <= shape.most_waves * device.sm_count * tile_items then
+        return policy
+      end
+    end
+  end
+  error("no tile of this problem fits the device", 0)
+end
+
+return tiles

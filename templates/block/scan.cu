@@ -1,0 +1,89 @@
+// Scans within a warp and within a block. All keep their operands' order.
+//
+// Above a warp, the prefix of value n is always grouped one way. Each set bit of n, from the highest, stands for the
+// next 2^bit values, which are combined as a binary tree: a node. The nodes are then combined from the left. So blocks,
+// clusters and grids of any powers of two give the same bits.
+//@ include("block/warp.cu")
+
+// Inclusive.
+template <class Value, class Operator> DEVICE Value warp_scan(Value mine, Operator join) {
+#pragma unroll
+    for (u32 distance = 1; distance < 32; distance *= 2) {
+        const Value earlier = shuffle_up(mine, distance);
+        if (lane() >= distance)
+            mine = join(earlier, mine);
+    }
+    return mine;
+}
+
+DEVICE value warp_scan(const value &mine) {
+    return warp_scan(mine, [](const value &a, const value &b) { return combine(a, b); });
+}
+
+// How many bits number COUNT things.
+template <u32 COUNT> constexpr u32 BITS_FOR = 1 + BITS_FOR<(COUNT + 1) / 2>;
+template <> constexpr u32 BITS_FOR<1> = 0;
+
+// The nodes over COUNT values, held by a warp: lane k rakes the STRETCH values from k * STRETCH on, a power of two.
+// The whole warp makes every call, with one index.
+template <u32 COUNT, u32 STRETCH> struct prefix_tree {
+    static constexpr u32 LANES = 1 << BITS_FOR<(COUNT + STRETCH - 1) / STRETCH>;
+    static_assert(LANES <= 32, "too many values");
+    value held[STRETCH]; // the values, padded with the neutral; after build(), the largest node that ends at each
+
+    DEVICE void build() {
+#pragma unroll
+        for (u32 half = 1; half < STRETCH; half *= 2)
+#pragma unroll
+            for (u32 k = 2 * half - 1; k < STRETCH; k += 2 * half)
+                held[k] = combine(held[k - half], held[k]);
+#pragma unroll
+        for (u32 half = 1; half < LANES; half *= 2) {
+            const value earlier = shuffle_up(held[STRETCH - 1], half);
+            if ((lane() + 1) % (2 * half) == 0)
+                held[STRETCH - 1] = combine(earlier, held[STRETCH - 1]);
+        }
+    }
+
+    DEVICE value total() const {
+        return shuffle(held[STRETCH - 1], LANES - 1);
+    }
+
+    // The node that a set bit of `index` stands for. `bit` must be a constant after unrolling.
+    DEVICE value node(u32 index, u32 bit) const {
+        const u32 size = 1 << bit, last = (index & (0 - size)) - 1;
+        value found = shuffle(held[(size - 1) % STRETCH], last / STRETCH % 32);
+        // Choosing before the shuffle would be cheaper, but the compiler would then index `held` in local memory.
+#pragma unroll
+        for (u32 k = 0; k < STRETCH; k++)
+            if (k >= size && k % (2 * size) == size - 1) {
+                const value other = shuffle(held[k], last / STRETCH % 32);
+                found = k == last % STRETCH ? other : found;
+            }
+        return found;
+    }
+
+    // `prefix`, and then the values before `index`.
+    DEVICE value extend(value prefix, u32 index) const {
+#pragma unroll
+        for (i32 bit = (i32)BITS_FOR<COUNT> - 1; bit >= 0; bit--) {
+            const value next = node(index, bit);
+            if (index >> bit & 1)
+                prefix = combine(prefix, next);
+        }
+        return prefix;
+    }
+};
+
+// A block's scan: each warp has put its total in shared memory, and after a barrier any warp may call this. With the
+// policy's `scan` "shuffles" the totals are spread over the lanes; with "raking" a few lanes rake eight each.
+template <u32 COUNT> DEVICE auto block_scan(room_for<value, COUNT> &totals) {
+    constexpr u32 SPREAD = 1 << BITS_FOR<(COUNT + 31) / 32>, RAKED = COUNT < 8 ? 1 << BITS_FOR<COUNT> : 8;
+    constexpr u32 STRETCH = $(scan == "raking") && RAKED > SPREAD ? RAKED : SPREAD;
+    prefix_tree<COUNT, STRETCH> tree;
+#pragma unroll
+    for (u32 k = 0; k < STRETCH; k++)
+        tree.held[k] = lane() * STRETCH + k < COUNT ? totals[lane() * STRETCH + k] : neutral();
+    tree.build();
+    return tree;
+}

@@ -1,0 +1,152 @@
+// How a warp moves a stretch of an array between global and shared memory, at any alignment and in whole vectors. The
+// policy's `load` and `store` are "bulk", for Hopper's copy engine, or "vectors".
+//@ include("block/words.cu")
+//@ if device.arch >= 90 then include("arch/bulk.cu") end
+//@ local async = policy.load == "vectors" and device.arch >= 80
+//@ if async then include("arch/async.cu") end
+
+// Where the byte at `source` lies after a load into `room`: it keeps its place within a vector.
+DEVICE u8 *staged(u8 *room, const void *source) {
+    return room + (u32)(u64)source % 16;
+}
+
+// The vectors that hold a stretch, less any that reaches outside its array. Places count from the first one's start.
+struct cover {
+    const u8 *stretch;
+    u32 start, end; // the stretch
+    u32 low, high;  // the vectors
+
+    DEVICE cover(const void *array, u64 array_bytes, u64 offset, u32 bytes) : stretch((const u8 *)array + offset) {
+        start = (u32)(u64)stretch % 16;
+        end = start + bytes;
+        low = offset < start ? 16 : 0;
+        high = (end + 15) & ~15;
+        high = max(low, offset + high > array_bytes + start ? high - 16 : high);
+    }
+
+    DEVICE const u8 *at(u32 place) const {
+        return stretch + (i32)(place - start);
+    }
+};
+
+// Starts stretches on their way to L2, in place of a loader.
+struct prefetcher {
+    static constexpr bool PREFETCHES = true;
+
+    template <u32 MOST_BYTES> DEVICE void load(u8 *, const void *array, u64 array_bytes, u64 offset, u32 bytes) {
+        const cover span(array, array_bytes, offset, bytes);
+        //@ if device.arch >= 90 then
+        if (lane() == 0 && span.high > span.low)
+            ptx_bulk_prefetch(span.at(span.low), span.high - span.low);
+        //@ else
+        for (u32 place = span.low + 128 * lane(); place < span.high; place += 128 * 32)
+            ptx_prefetch(span.at(place));
+        //@ end
+    }
+};
+
+// One batch of a warp's loads. The whole warp makes every call.
+struct loader {
+    static constexpr bool PREFETCHES = false;
+    u64 *barrier; // from open_barrier; batches on one barrier alternate in parity, from 0
+    u32 expected = 0;
+
+    // `room` is aligned and has MOST_BYTES + 16 bytes. Nothing outside the array is read.
+    template <u32 MOST_BYTES> DEVICE void load(u8 *room, const void *array, u64 array_bytes, u64 offset, u32 bytes) {
+        const cover span(array, array_bytes, offset, bytes);
+        load_vectors<(MOST_BYTES + 30) / 16>(room + span.low, span.at(span.low), span.high - span.low);
+        if (span.low || span.high < span.end) {
+            const u32 place = lane() < 16 ? lane() : span.high + lane() - 16;
+            if (place >= span.start && place < (lane() < 16 ? min(span.low, span.end) : span.end))
+                room[place] = *span.at(place);
+        }
+    }
+
+    template <u32 MOST_VECTORS> DEVICE void load_vectors(u8 *to, const u8 *from, u32 bytes) {
+        //@ if policy.load == "bulk" then
+        if (lane() == 0 && bytes)
+            ptx_bulk_load(to, from, bytes, barrier);
+        expected += bytes;
+        //@ elseif async then
+#pragma unroll
+        for (u32 k = 0; k < MOST_VECTORS; k += 32)
+            if (k + lane() < bytes / 16)
+                ptx_async_load((uint4 *)to + lane() + k, (const uint4 *)from + lane() + k);
+        //@ else
+        uint4 vectors[(MOST_VECTORS + 31) / 32] = {};
+#pragma unroll
+        for (u32 k = 0; k < MOST_VECTORS; k += 32)
+            if (k + lane() < bytes / 16)
+                vectors[k / 32] = ptx_load_once((const uint4 *)from + lane() + k);
+#pragma unroll
+        for (u32 k = 0; k < MOST_VECTORS; k += 32)
+            if (k + lane() < bytes / 16)
+                ((uint4 *)to)[lane() + k] = vectors[k / 32];
+        //@ end
+    }
+
+    DEVICE void close() {
+        //@ if policy.load == "bulk" then
+        if (lane() == 0)
+            ptx_barrier_arrive_expecting(barrier, expected);
+        //@ elseif async then
+        ptx_async_commit();
+        //@ end
+    }
+};
+
+// Comes between a warp's own use of shared memory, barriers included, and a batch that loads into it.
+DEVICE void release_room() {
+    //@ if policy.load == "bulk" then
+    ptx_fence_before_bulk();
+    //@ end
+    __syncwarp();
+}
+
+DEVICE void open_barrier(u64 *barrier) {
+    //@ if policy.load == "bulk" then
+    if (lane() == 0)
+        ptx_barrier_init(barrier, 1);
+    //@ end
+}
+
+// Waits for a batch, after which the warp has closed at least LATER more.
+template <u32 LATER> DEVICE void await_batch(u64 *barrier, u32 parity) {
+    //@ if policy.load == "bulk" then
+    while (!ptx_barrier_try_wait(barrier, parity)) {
+    }
+    //@ elseif async then
+    ptx_async_wait<LATER>();
+    //@ end
+    __syncwarp();
+}
+
+// Copies what the warp has written in shared memory to global memory. It may read the whole vectors around `from`.
+DEVICE void store_staged(void *to, const u8 *from, u32 bytes) {
+    const u32 head = min(bytes, (0 - (u32)(u64)to) % 16), tail = head + ((bytes - head) & ~15);
+    u8 *target = (u8 *)to;
+    //@ if policy.store == "bulk" then
+    ptx_fence_before_bulk();
+    //@ end
+    __syncwarp();
+
+    const u32 place = lane() < 16 ? lane() : tail + lane() - 16;
+    if (place < (lane() < 16 ? head : bytes))
+        target[place] = from[place];
+
+    if ((u32)(u64)(from + head) % 16) {
+#pragma unroll 2
+        for (u32 at = head + 16 * lane(); at < tail; at += 16 * 32)
+            store_words(target + at, load_words<16, 1>(from + at));
+    } else {
+        //@ if policy.store == "bulk" then
+        if (lane() == 0 && tail > head)
+            ptx_bulk_store(target + head, from + head, tail - head);
+        //@ else
+#pragma unroll 2
+        for (u32 at = head + 16 * lane(); at < tail; at += 16 * 32)
+            *(uint4 *)(target + at) = *(const uint4 *)(from + at);
+        //@ end
+    }
+    __syncwarp();
+}

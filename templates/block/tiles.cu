@@ -1,0 +1,76 @@
+// One pass over an array in which every item needs a prefix of those before it. The items are cut by index into parts,
+// one for a warp, and PARTS of those make a block's tile. A driver in block/tiles/ owns the tiles' order, their staging
+// and the exchange of prefixes. Its run_tiles<Job>(args) calls a family's Job, always with a whole warp:
+//
+//   Job(args)                     after enter_kernel(); it sets `count`, at most args.input.count
+//   stage(loader, args, count, part)   static; starts the part's loads, or with a prefetcher touches no memory
+//   reduce(part, kept)            once they have landed; gives lane 31 the part's total, and may fill a Job::kept
+//   finish(part, kept, prefix)    once reduce() has returned for all of this tile and of those before it
+//
+// So a job may work in place, and may overwrite a count on the device with one that is no larger.
+//@ include("block/stage.cu")
+//@ include("block/scan.cu")
+
+constexpr u32 PARTS = $warps;
+constexpr u32 PART_ITEMS = $geometry.part.items;
+constexpr u32 PART_BYTES = $geometry.part.bytes;
+constexpr u32 TILE_ITEMS = PARTS * PART_ITEMS;
+
+extern __shared__ __align__(128) unsigned char dynamic_shared[];
+
+struct part {
+    u64 first;
+    u32 items; // 0 only if there are none at all
+    bool last;
+    u8 *room; // PART_BYTES of shared memory
+
+    // Parts past the end reach no job.
+    DEVICE bool is_live() const {
+        return items || first == 0;
+    }
+};
+
+// warp(), in a form that the compiler knows to be the same in all lanes.
+DEVICE u32 uniform_warp() {
+    return __shfl_sync(ALL_LANES, warp(), 0);
+}
+
+DEVICE u64 tiles_in(u64 count) {
+    return count ? (count - 1) / TILE_ITEMS + 1 : 1;
+}
+
+DEVICE part part_at(u64 count, u64 tile, u32 place, u32 stage = 0) {
+    const u64 first = tile * TILE_ITEMS + place * PART_ITEMS, left = first < count ? count - first : 0;
+    return {first, (u32)min(left, (u64)PART_ITEMS), left <= PART_ITEMS,
+            dynamic_shared + (stage * PARTS + place) * PART_BYTES};
+}
+
+template <class Job, class Args> DEVICE void prefetch_part(const Args &args, u64 count, u64 tile, u32 place) {
+    const part at = part_at(count, tile, place);
+    prefetcher to_l2;
+    if (at.items)
+        Job::stage(to_l2, args, count, at);
+}
+
+// Before enter_kernel(), this overlaps the end of the kernel before. A count on the device is not known by then.
+template <class Job, class Args> DEVICE void prefetch_early(const Args &args, u64 tile, u32 place) {
+    if (!args.input.device_count)
+        prefetch_part<Job>(args, args.input.count, tile, place);
+}
+
+template <class Job, class Args> DEVICE void stage_part(const Args &args, u64 count, const part &at, u64 *barrier) {
+    release_room();
+    loader batch = {barrier};
+    if (at.items)
+        Job::stage(batch, args, count, at);
+    batch.close();
+}
+
+// Waits for the part's loads, after which LATER more parts were staged, and writes its total.
+template <u32 LATER, class Job>
+DEVICE void reduce_part(Job &job, const part &at, u64 *barrier, u32 parity, typename Job::kept &kept, value &total) {
+    await_batch<LATER>(barrier, parity);
+    const value found = at.is_live() ? job.reduce(at, kept) : neutral();
+    if (lane() == 31)
+        total = found;
+}

@@ -1,0 +1,122 @@
+// Look-ahead in rounds, for a cooperative launch. In round r, block b has tile r * blocks + b. A block reduces and
+// posts its tile AHEAD rounds before it finishes it, so by then the whole round's totals are there to be read, and it
+// keeps the running total itself. One spare warp does that, beside those that work; all meet at one barrier a round.
+//@ include("block/tiles/boxes.cu")
+
+constexpr u32 AHEAD = $ahead, STAGES = $stages, MOST_BLOCKS = $geometry.max_blocks;
+
+// A block posts round r + AHEAD after it has read round r, so nobody still needs the boxes of round r - AHEAD.
+constexpr u32 RING = 2 * AHEAD;
+
+struct rounds {
+    u32 blocks; // in a round
+    u32 mine;   // how many rounds this block has a tile in
+
+    DEVICE rounds(u64 most_items, u64 count) : blocks(gridDim.x) {
+        const u64 tiles = tiles_in(count);
+        //@ if problem.fixed_order then
+        if (most_items > (u64)blocks * TILE_ITEMS)
+            blocks = 1 << (31 - __clz(blocks));
+        //@ end
+        mine = blockIdx.x >= min(tiles, (u64)blocks) ? 0 : tiles <= blocks ? 1 : (tiles - 1 - blockIdx.x) / blocks + 1;
+    }
+
+    DEVICE u32 steps() const {
+        return mine ? mine + AHEAD : 0;
+    }
+
+    DEVICE u64 tile(u32 round) const {
+        return (u64)round * blocks + blockIdx.x;
+    }
+};
+
+struct rounds_shared {
+    u64 barriers[STAGES][PARTS];
+    room_for<value, PARTS> totals[AHEAD + 2];
+    room_for<value, 2> before; // the tile's prefix, by the step's parity
+
+    DEVICE room_for<value, PARTS> &totals_of(u32 round) {
+        return totals[round % (AHEAD + 2)];
+    }
+};
+
+// A box's stage tells this lap of the ring from the last.
+DEVICE u32 stage_of(u32 round) {
+    return round / RING % 3 + 1;
+}
+
+DEVICE void exchange_rounds(const scratch_args &scratch, u64 drawn, const rounds &plan, rounds_shared &shared) {
+    const u32 tag = shuffle(lane() == 0 ? read_ticket(scratch, drawn, gridDim.x).tag : 0, 0);
+    carry_tree earlier;
+    for (u32 step = 0; step < plan.steps(); step++) {
+        if (step >= AHEAD) {
+            const u32 round = step - AHEAD;
+            const value carry = earlier.prefix();
+            const bool more = round + 1 < plan.mine;
+            prefix_tree<MOST_BLOCKS, MOST_BLOCKS / 32> tiles;
+            collect(tiles.held, scratch, round % RING * gridDim.x, more ? plan.blocks : blockIdx.x, tag,
+                    stage_of(round));
+            tiles.build();
+            const value before = tiles.extend(carry, blockIdx.x);
+            if (lane() == 0)
+                shared.before[step % 2] = before;
+            if (more)
+                earlier.add(tiles.total());
+        }
+        ptx_meet();
+        if (step < plan.mine) {
+            const value total = block_scan(shared.totals_of(step)).total();
+            if (lane() == 0)
+                post(box_at(scratch, step % RING * gridDim.x + blockIdx.x), total, tag + stage_of(step));
+        }
+    }
+}
+
+template <class Job, class Args>
+DEVICE void work_rounds(const Args &args, Job &job, const rounds &plan, u32 place, rounds_shared &shared) {
+    const auto part_in = [&](u32 round) {
+        return part_at(round < plan.mine ? job.count : 0, plan.tile(round), place, round % STAGES);
+    };
+#pragma unroll 1
+    for (u32 round = 0; round < STAGES; round++)
+        stage_part<Job>(args, job.count, part_in(round), &shared.barriers[round][place]);
+
+    typename Job::kept kept[AHEAD + 1] = {};
+    for (u32 step = 0; step < plan.steps(); step++) {
+        if (step < plan.mine)
+            reduce_part<STAGES - AHEAD - 1>(job, part_in(step), &shared.barriers[step % STAGES][place],
+                                            step / STAGES % 2, kept[AHEAD], shared.totals_of(step)[place]);
+        ptx_meet();
+        if (step >= AHEAD) {
+            const u32 round = step - AHEAD;
+            const part at = part_in(round);
+            if (at.is_live())
+                job.finish(at, kept[0], block_scan(shared.totals_of(round)).extend(shared.before[step % 2], place));
+            stage_part<Job>(args, job.count, part_in(round + STAGES), &shared.barriers[round % STAGES][place]);
+        }
+#pragma unroll
+        for (u32 k = 0; k < AHEAD; k++)
+            kept[k] = kept[k + 1];
+    }
+}
+
+template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
+    __shared__ rounds_shared shared;
+    const u32 place = uniform_warp();
+    if (place < PARTS) {
+        prefetch_early<Job>(args, blockIdx.x, place);
+        for (u32 stage = 0; stage < STAGES; stage++)
+            open_barrier(&shared.barriers[stage][place]);
+    } else if (lane() < RING) {
+        ptx_prefetch(box_at(args.scratch, lane() * gridDim.x + blockIdx.x));
+    }
+    enter_kernel();
+
+    const u64 drawn = threadIdx.x == 32 * PARTS ? draw_ticket(args.scratch) : 0; // for its tag alone
+    Job job(args);
+    const rounds plan(args.input.count, job.count);
+    if (place == PARTS)
+        exchange_rounds(args.scratch, drawn, plan, shared);
+    else
+        work_rounds(args, job, plan, place, shared);
+}

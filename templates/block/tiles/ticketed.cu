@@ -1,0 +1,40 @@
+// The driver in which each block takes one tile, by ticket, so that it only ever waits for blocks that are running.
+// Whoever includes this has defined prefetch_boxes and exchange.
+
+template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
+    constexpr u32 AHEAD = $geometry.prefetch_tiles;
+    __shared__ u64 barriers[PARTS];
+    __shared__ room_for<value, PARTS> totals;
+    __shared__ ticket shared_ticket;
+    const u32 place = uniform_warp();
+
+    // Some block will draw this one's index, so the tile can travel while the ticket does.
+    if (AHEAD == 0 || blockIdx.x < AHEAD)
+        prefetch_early<Job>(args, blockIdx.x, place);
+    if (threadIdx.x == 0 && gridDim.x > 1)
+        prefetch_boxes(args.scratch);
+    open_barrier(barriers + place);
+    enter_kernel();
+
+    const u64 drawn = threadIdx.x == 0 && gridDim.x > 1 ? draw_ticket(args.scratch) : 0;
+    Job job(args);
+    if (AHEAD)
+        prefetch_part<Job>(args, job.count, blockIdx.x + AHEAD, place);
+    if (threadIdx.x == 0)
+        shared_ticket = gridDim.x > 1 ? read_ticket(args.scratch, drawn, gridDim.x) : ticket{};
+    __syncthreads();
+    const ticket held = shared_ticket;
+    if (held.number && (u64)held.number * TILE_ITEMS >= job.count)
+        return;
+
+    const part at = part_at(job.count, held.number, place);
+    typename Job::kept kept = {};
+    stage_part<Job>(args, job.count, at, barriers + place);
+    reduce_part<0>(job, at, barriers + place, 0, kept, totals[place]);
+    __syncthreads();
+
+    const auto parts = block_scan(totals);
+    const value before = gridDim.x > 1 ? exchange(args.scratch, held, parts.total(), place) : neutral();
+    if (at.is_live())
+        job.finish(at, kept, parts.extend(before, place));
+}

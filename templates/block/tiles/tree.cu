@@ -1,0 +1,60 @@
+// An exchange with a fixed grouping. Tiles form groups of RADIX, which form groups again, level by level. The last
+// member of each group posts the group's total. A tile reads its elder siblings at every level at once, a warp for
+// each, so up to RADIX tiles need one trip through L2.
+//@ include("block/tiles/boxes.cu")
+
+constexpr u32 RADIX = $radix, DIGIT_BITS = BITS_FOR<RADIX>;
+
+// The box of the level's member that holds `tile`. Only whole groups have one.
+DEVICE u64 member_box(u32 level, u32 tile) {
+    u64 first = 0;
+    for (u32 below = 0; below < level; below++)
+        first += gridDim.x >> below * DIGIT_BITS;
+    return first + (tile >> level * DIGIT_BITS);
+}
+
+DEVICE void prefetch_boxes(const scratch_args &scratch) {
+    ptx_prefetch(box_at(scratch, blockIdx.x));
+    if (blockIdx.x % RADIX == RADIX - 1)
+        ptx_prefetch(box_at(scratch, member_box(1, blockIdx.x)));
+}
+
+// Every thread passes the tile's total, and gets that of the tiles before it.
+DEVICE value exchange(const scratch_args &scratch, const ticket &held, value total, u32 place) {
+    __shared__ room_for<value, 32> nodes; // by the bits of the tile's number
+    const u32 tile = held.number;
+    if (threadIdx.x == 0)
+        post(box_at(scratch, tile), total, held.tag + 1);
+
+    // The first warp takes the levels at which this tile ends a group, and one more. The others share the rest.
+    const u32 ended = (__ffs(~tile) - 1) / DIGIT_BITS;
+    const u32 end = place == 0 ? ended + 1 : 32, step = place == 0 ? 1 : PARTS - 1;
+    for (u32 level = place ? ended + place : 0; level < end && level * DIGIT_BITS < 32; level += step) {
+        if (tile >> level * DIGIT_BITS == 0)
+            break;
+        const u32 digit = (tile >> level * DIGIT_BITS) % RADIX;
+        prefix_tree<RADIX, RADIX / 32> siblings;
+        collect(siblings.held, scratch, member_box(level, tile) - digit, digit, held.tag, 1);
+        if (level < ended && lane() == 31)
+            siblings.held[RADIX / 32 - 1] = total;
+        siblings.build();
+        if (level < ended) {
+            total = siblings.total();
+            if (lane() == 0)
+                post(box_at(scratch, member_box(level + 1, tile)), total, held.tag + 1);
+        }
+#pragma unroll
+        for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
+            const value node = siblings.node(digit, bit);
+            if (lane() == 0 && digit >> bit & 1)
+                nodes[level * DIGIT_BITS + bit] = node;
+        }
+    }
+    __syncthreads();
+
+    value before = neutral();
+    for (u32 bits = __brev(tile); bits; bits &= bits - 1)
+        before = combine(before, nodes[32 - __ffs(bits)]);
+    return before;
+}
+//@ include("block/tiles/ticketed.cu")

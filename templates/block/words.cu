@@ -1,0 +1,74 @@
+// Runs of bytes held in registers as words, and how a thread reads and writes them in the widest pieces.
+//@ include("common/base.cu")
+
+template <u32 BYTES> struct run_of {
+    u32 words[(BYTES + 3) / 4];
+};
+
+// The widest piece, up to a vector, that divides BYTES.
+template <u32 BYTES> constexpr u32 PIECE_OF = (BYTES | 16) & (0 - (BYTES | 16));
+
+template <u32 BYTES> struct piece;
+//@ for _, type in ipairs({ { 1, "u8" }, { 2, "u16" }, { 4, "u32" }, { 8, "uint2" }, { 16, "uint4" } }) do
+template <> struct piece<$(type[1])> {
+    typedef $(type[2]) type;
+};
+//@ end
+
+// In both, `index` must be a constant after unrolling.
+template <class Element> DEVICE Element element_in(const u32 *words, u32 index) {
+    words_of<Element> one = {};
+    if (sizeof(Element) <= 2)
+        one.words[0] = words[index * sizeof(Element) / 4] >> index * sizeof(Element) % 4 * 8;
+    else
+        memcpy(&one, (const u8 *)words + index * sizeof(Element), sizeof(Element));
+    return bits_as<Element>(one);
+}
+
+// Elements are put in rising order.
+template <class Element> DEVICE void put_element(u32 *words, u32 index, const Element &one) {
+    const u32 at = index * sizeof(Element), bits = to_words(one).words[0];
+    if (sizeof(Element) > 2)
+        memcpy((u8 *)words + at, &one, sizeof one);
+    else if (at % 4 == 0)
+        words[at / 4] = bits;
+    else
+        words[at / 4] = __byte_perm(words[at / 4], bits, at % 4 == 1 ? 0x3240 : at % 4 == 2 ? 0x5410 : 0x4210);
+}
+
+// BYTES from any multiple of ALIGN. It reads whole aligned pieces, so up to 15 bytes more on either side.
+template <u32 BYTES, u32 ALIGN> DEVICE run_of<BYTES> load_words(const void *from) {
+    constexpr u32 PIECE = PIECE_OF<BYTES> >= 4 || PIECE_OF<BYTES> <= ALIGN ? PIECE_OF<BYTES> : ALIGN;
+    constexpr u32 PIECES = BYTES / PIECE, WORDS = (BYTES + 3) / 4;
+    typedef typename piece<PIECE>::type piece_type;
+
+    const u32 skew = PIECE > ALIGN ? (u32)(u64)from % PIECE : 0;
+    const piece_type *pieces = (const piece_type *)((const u8 *)from - skew);
+    u32 words[WORDS + 4] = {};
+#pragma unroll
+    for (u32 k = 0; k <= PIECES; k++)
+        if (k < PIECES || skew)
+            put_element(words, k, piece_type(pieces[k]));
+
+    // Registers cannot be indexed, so the skew is taken out one bit at a time.
+    if (skew) {
+#pragma unroll
+        for (u32 k = 0; k < WORDS + 2; k++)
+            words[k] = skew & 8 ? words[k + 2] : words[k];
+#pragma unroll
+        for (u32 k = 0; k < WORDS + 1; k++)
+            words[k] = ALIGN < 8 && skew & 4 ? words[k + 1] : words[k];
+#pragma unroll
+        for (u32 k = 0; k < WORDS; k++)
+            words[k] = ALIGN < 4 ? __funnelshift_r(words[k], words[k + 1], 8 * skew) : words[k];
+    }
+    return bits_as<run_of<BYTES>>(words);
+}
+
+// To a multiple of PIECE_OF<BYTES>.
+template <u32 BYTES> DEVICE void store_words(void *to, const run_of<BYTES> &run) {
+    typedef typename piece<PIECE_OF<BYTES>>::type piece_type;
+#pragma unroll
+    for (u32 k = 0; k < BYTES / sizeof(piece_type); k++)
+        ((piece_type *)to)[k] = element_in<piece_type>(run.words, k);
+}

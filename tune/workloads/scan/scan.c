@@ -1,0 +1,113 @@
+/* The scan workload. Its spec has the fields of combiner.h, device_count, and the flags exclusive, fixed_order,
+ * in_place and total. */
+#include "runtime/base/error.h"
+#include "tune/workloads/combiner.h"
+#include "tune/workloads/extent.h"
+
+#include <string.h>
+
+enum { IN, OUT, TOTAL, INIT };
+
+typedef struct state {
+    combiner with;
+    job_extent extent;
+    bool exclusive, fixed_order;
+    int out; /* the slot: IN when the scan is in place */
+} state;
+
+static const workload_case cases[] = {
+    {"scan_u8", "op=sum type=u8", false},
+    {"scan_u16", "op=sum type=u16", false},
+    {"scan_i32", "op=sum type=i32 exclusive=1", false},
+    {"scan_i64", "op=sum type=i64 exclusive=1", false},
+    {"scan_f32", "op=sum type=f32", false},
+    {"scan_f64", "op=sum type=f64", false},
+    {"scan_f32_fixed_order", "op=sum type=f32 fixed_order=1", true},
+    {0},
+};
+
+static wt_status define(job *self) {
+    state *own = self->state;
+    WT_TRY(combiner_define(self, &own->with));
+    own->extent = extent_define(self, 0);
+    own->exclusive = job_number(self, "exclusive", 0);
+    own->fixed_order = job_number(self, "fixed_order", 0);
+    own->out = job_number(self, "in_place", 0) ? IN : OUT;
+
+    if (own->out == IN && own->with.type != own->with.out_type)
+        return wt_fail(WT_BAD_ARGUMENT, "in_place needs one type");
+    if (own->out == OUT)
+        combiner_declare_items(self, &own->with, IN, "in", JOB_INPUT, self->count);
+    combiner_declare_results(self, &own->with, own->out, "out", own->out == IN ? JOB_IN_PLACE : JOB_OUTPUT,
+                             self->count);
+    if (job_number(self, "total", 0))
+        combiner_declare_results(self, &own->with, TOTAL, "out_total", JOB_OUTPUT, 1);
+    if (own->with.init == INIT_DEVICE)
+        combiner_declare_results(self, &own->with, INIT, "init", JOB_INPUT, 1);
+    return WT_OK;
+}
+
+static void fill(job *self) {
+    const state *own = self->state;
+    combiner_fill(self, &own->with, self->arrays[IN].data);
+    extent_fill(self, &own->extent);
+    if (self->arrays[INIT].name)
+        memcpy(self->arrays[INIT].data, own->with.init_value, own->with.result_size);
+}
+
+/* Adds the items from `first` to `end` to `sum`, and with an `out` writes their results. */
+static void walk(const job *self, uint64_t first, uint64_t end, running *sum, const job_array *out) {
+    const state *own = self->state;
+    for (uint64_t k = first; k < end; k++) {
+        if (out && own->exclusive)
+            running_store(&own->with, sum, job_item(out, out->expected, k));
+        running_add(&own->with, sum, extent_item(self, &own->extent, k), k);
+        if (out && !own->exclusive)
+            running_store(&own->with, sum, job_item(out, out->expected, k));
+    }
+}
+
+/* One loop over the items, cut into stretches only so that the cores share it. */
+static void expect(job *self) {
+    enum { STRETCHES = 64 };
+    const state *own = self->state;
+    const uint64_t count = own->extent.count, stretches = count > 1 << 20 ? STRETCHES : 1;
+    running starts[STRETCHES] = {running_start(&own->with)};
+#pragma omp parallel for if (stretches > 1)
+    for (uint64_t part = 1; part < stretches; part++) {
+        running sum = part == 1 ? starts[0] : (running){0};
+        walk(self, count * (part - 1) / stretches, count * part / stretches, &sum, NULL);
+        starts[part] = sum;
+    }
+    for (uint64_t part = 2; part < stretches; part++) {
+        running sum = starts[part - 1];
+        running_join(&own->with, &sum, &starts[part]);
+        starts[part] = sum;
+    }
+#pragma omp parallel for if (stretches > 1)
+    for (uint64_t part = 0; part < stretches; part++) {
+        running sum = starts[part];
+        walk(self, count * part / stretches, count * (part + 1) / stretches, &sum, &self->arrays[own->out]);
+        if (part == stretches - 1 && self->arrays[TOTAL].name)
+            running_store(&own->with, &sum, self->arrays[TOTAL].expected);
+    }
+    self->arrays[own->out].written = count;
+}
+
+static wt_status call(const job *self, wt_handle *handle, void *const *device) {
+    const state *own = self->state;
+    return wt_scan(handle, &(wt_scan_args){.type = own->with.type,
+                                           .in = device[IN],
+                                           .count = self->count,
+                                           .out = device[own->out],
+                                           .op = own->with.op,
+                                           .out_type = own->with.out_type,
+                                           .init = combiner_scalar(&own->with, device[INIT]),
+                                           .out_total = device[TOTAL],
+                                           .device_count = device[SLOT_DEVICE_COUNT],
+                                           .exclusive = own->exclusive,
+                                           .fixed_order = own->fixed_order,
+                                           .code = own->with.code});
+}
+
+const workload scan_workload = {"scan", cases, sizeof(state), define, fill, expect, call, NULL};
