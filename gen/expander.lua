@@ -4,34 +4,48 @@
 
 local expander = {}
 
--- Lua for one line of text: a string literal with the substitutions joined in.
----@param line string
+-- Lua for a run of lines: a string literal with the substitutions joined in.
+---@param run string
 ---@return string
-local function translate_text(line)
-  local before, rest = line:match("^(.-)%$(.*)$")
-  if not before then
-    return ("%q"):format(line)
+local function translate_text(run)
+  local dollar = run:find("$", 1, true)
+  if not dollar then
+    return ("%q"):format(run)
   end
-  local expression = rest:match("^%b()") or rest:match("^[%a_][%w_.]*") or ""
-  return ("%q..show(%s, %q)..%s"):format(before, expression, expression, translate_text(rest:sub(#expression + 1)))
+  local expression = run:match("^%b()", dollar + 1) or run:match("^[%a_][%w_.]*", dollar + 1) or ""
+  local before, after = run:sub(1, dollar - 1), run:sub(dollar + #expression + 1)
+  return ("%q..show(%s, %q)..%s"):format(before, expression, expression, translate_text(after))
 end
 
--- Lua for a whole template, line for line, so that Lua's messages point at the template too.
+-- Lua for a whole template, line for line, so that Lua's messages point at the template too. This is much of a first
+-- call's time, so it looks at single lines no more than it must.
 ---@param text string
 ---@param path string
 ---@return string
 local function translate(text, path)
-  local lines = {}
-  local number = 0
-  local in_step = false -- whether the compiler's own count of lines is right
-  for line in text:gmatch("([^\n]*)\n") do
-    number = number + 1
-    local directive = line:match("^%s*//@(.*)$")
-    local marker = in_step and "" or ("emit('#line %d \"%s\"') "):format(number, path)
-    lines[number] = directive or ("%semit(%s)"):format(marker, translate_text(line))
-    in_step = not directive
+  local pieces = {}
+  local run_start, run_number = 1, 1 -- of the lines since the last directive
+  local line_start, number = 1, 1
+
+  local function end_run()
+    if run_start < line_start then
+      local run = translate_text(text:sub(run_start, line_start - 2))
+      pieces[#pieces + 1] = ("emit('#line %d \"%s\"') emit(%s)"):format(run_number, path, run)
+    end
   end
-  return "local _ENV = ... " .. table.concat(lines, "\n")
+
+  while line_start <= #text do
+    local next_start = (text:find("\n", line_start, true) or #text + 1) + 1
+    local directive = text:match("^ *//@([^\n]*)", line_start)
+    if directive then
+      end_run()
+      pieces[#pieces + 1] = directive
+      run_start, run_number = next_start, number + 1
+    end
+    line_start, number = next_start, number + 1
+  end
+  end_run()
+  return "local _ENV = ... " .. table.concat(pieces, "\n")
 end
 
 ---@param value any
