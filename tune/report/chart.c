@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define INK "rgb '#768390'"
+#define INK "rgb '" INK_COLOUR "'"
 #define GRID "rgb '#c8768390'"
 
-enum { WIDTH = 900, LEFT = 48, RIGHT = 14, GAP = 22, TITLE_HEIGHT = 30, BOTTOM = 44, LINE_HEIGHT = 22 };
+enum { WIDTH = 900, LEFT = 48, RIGHT = 14, GAP = 22, TITLE_HEIGHT = 36, BOTTOM = 44, LINE_HEIGHT = 22 };
 enum { KEY_SAMPLE_WIDTH = 52, KEY_LETTER_WIDTH = 7, MAX_STYLES = 12 };
 
 typedef struct look {
@@ -132,7 +132,7 @@ static void write_ratio_axis(const chart *self) {
     else
         for (int power = -10; power <= 10; power += 2)
             fprintf(self->script, power ? ", %g" : "", exp2(power));
-    fputs(")\nset arrow from graph 0, first 1 to graph 1, first 1 nohead back lw 1.5 lc " INK "\n", self->script);
+    fputs(")\nunset border\nset arrow from graph 0, first 1 to graph 1, first 1 nohead back lw 1.5 lc " INK "\n", self->script);
 }
 
 /* From 0, with two to five ticks at round numbers. */
@@ -180,8 +180,8 @@ static void place_panel(const chart *self, int panel, int row) {
                                  : "%g");
     const bool grouped = table_cell(self->points, row, CHART_GROUP);
     if (grouped && begins(self, row, CHART_GROUP))
-        write_label(self, row, CHART_GROUP, left, top - 9, ":Bold,12");
-    write_label(self, row, CHART_PANEL, left, grouped ? top + 7 : top - 9, grouped ? "" : ",13");
+        write_label(self, row, CHART_GROUP, left, top - 14, ":Bold,12");
+    write_label(self, row, CHART_PANEL, left, grouped ? top + 1 : top - 12, grouped ? "" : ",13");
 }
 
 /* Returns the row after the panel's last. */

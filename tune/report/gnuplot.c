@@ -1,4 +1,4 @@
-/* Runs gnuplot, and cuts its SVG down to a third, since charts are committed. */
+/* Runs gnuplot, and cuts its SVG down, since charts are committed. */
 #include "tune/report/gnuplot.h"
 
 #include "runtime/store/files.h"
@@ -22,12 +22,15 @@ static const struct {
     const char *pattern, *text;
 } cuts[] = {
     {"<[?!][^>]*>|<(title|desc)>[^<]*</(title|desc)>|[\t\n]", ""},
-    {"<(rect x=\"0\"[^>]*)>|<filter.*</filter>| id=\"gnuplot[^\"]*\"", ""},
+    {"<rect x=\"0\"[^>]*>|<filter.*</filter>| id=\"gnuplot[^\"]*\"", ""},
     {" +(fill=\"none\"|stroke=\"currentColor\"|stroke-width=\"1.00\"|font-family=\"[^\"]*\"|font-size=\"11.00\")", ""},
     {" +(stroke-linecap|stroke-linejoin|color)=\"[^\"]*\"| class=\"gridline\"| text-anchor=\"start\"", ""},
-    {"<g[^>]*></g>", ""},
-    {"<g[^>]*></g>", ""},
     {" +", " "},
+    {" >", ">"},
+    {"<path [^>]*d='M[0-9.,]+ '/>|<text></text>", ""},
+    {"<g[^>]*></g>", ""},
+    {"<g[^>]*></g>", ""},
+    {"rgb\\(118, ?131, ?144\\)", INK_COLOUR},
     {"<svg ?", "<svg fill=\"none\" stroke=\"currentColor\" stroke-linejoin=\"round\" font-size=\"11\" "
                "font-family=\"system-ui,Helvetica,Arial,sans-serif\" "},
 };

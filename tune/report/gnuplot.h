@@ -3,6 +3,9 @@
 
 #include "tune/report/table.h"
 
+/* Of text and axes. */
+#define INK_COLOUR "#768390"
+
 /* A format for the token of the cell at a row and a column. */
 #define CELL_TOKEN "CELL%dx%dx"
 

@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# A report's figures, and a comparison's, are those worked out by hand from made-up results.
+. tests/report/fixtures.sh
+
+mkdir gpu
+matrix | benchmark >gpu/bench.json
+tuning >gpu/trials.json
+cells alpha/one cold 1024 warptune=2 cub=3 | CUB=10.0 benchmark >gpu/bench-newer.json
+{
+    cells alpha/draw_1 cold 777 warptune=4 default=8 cub=2 | sed 's/}$/,"label":"op=max"}/'
+    cells alpha/draw_2 cold 5 warptune=1 default=1 cub=8
+} | benchmark ',"seed":7' >gpu/draws.json
+
+report 0 gpu --out out
+shows "a family's score is a geometric mean" '| alpha | cold | 4.00× | 8.00× | 2.00× | 5.96× | 3.00× |'
+shows "families weigh the same" '| **overall** | cold | 1.00× | 1.41× | 0.71× | 2.44× | 3.00× |'
+shows "a losing cell is named" '| beta | two | cold | 2^24 | 40.0 | cub | 10.0 | **+300%** |'
+shows "a cell within 3% or 0.5 us does not lose" '**1 of 5** cells are slower'
+shows "a share is the floor's time over ours" '| one | 2^28 | 100 | 10737 | 90% | – |'
+shows "each size has a column" '| one | cold | 2.00 2.00× | 100 8.00× |'
+shows "sizes with one winner share a row" '|  | 2^20 to 2^24 | `wide threads=256 vectors=2` | 2.00× |'
+shows "a winner that returns has a new row" '|  | 2^26 | `tiny threads=32` |'
+shows "stale trials and other variants do not count" '| threads | – | – | 3.00× | 3.00× | 256 | 1 of 1 |'
+shows "the variant is a parameter" '| variant | – | – | 5.00× | 5.00× | wide |'
+shows "failures are counted" '| alpha | launch failed | 1 | 1 | too many registers |'
+shows "a missed cost is marked" '| 6.00 ms | 5.00 ms | **missed** |'
+shows "a met cost is shown" '| 1.00 MiB | 2.00 MiB | met |'
+shows "draws are scored" '| alpha | 2 | 2.00× | – | 0.50× | 1.41× | 0.25× |'
+shows "the worst draw is named" '| alpha | `op=max` | 777 | 4.00 | 2.00 | **0.50×** |'
+shows "another CUB is scored" '| CUB 10.0 | – | cold | 1.50× |'
+shows "versions are given" 'warptune 0.0.1, NVRTC 12.4, a driver for CUDA 13.0, last on 1970-01-02'
+shows "the page has the tables" '<span class="bad">+300%</span>' out/report.html
+shows "the page holds its charts" '<svg' out/report.html
+for outside in ' src=' '<link' '<script' 'url('; do hides "the page needs no other file" "$outside" out/report.html; done
+for chart in overview speed speed-2 draws; do
+    shows "$chart is shown" "](charts/$chart.svg)"
+    shows "$chart names its lines" ">$([[ $chart = speed* ]] && echo CUB || echo alpha)<" "out/charts/$chart.svg"
+done
+
+report 0 gpu/*.json --json
+json_says "a folder's files are one result" '$.comparisons' '[]'
+report 0 gpu --json
+json_says "the scores come as JSON" '$.results[0].scores[0].score' 4.0
+json_says "the losses come as JSON" '$.results[0].losses[0].case' two
+[ ! -e warptune-report ] || fail "--json alone wrote files"
+
+report 0 gpu/trials.json --out out
+shows "without CUB, tuning is held to the defaults and the floor" '| alpha | cold | 2.00× | 50% | 4 |'
+hides "without CUB, no chart has it" CUB out/charts
+[ ! -e out/charts/draws.svg ] || fail "an earlier report's chart was left"
+"$BUILD/tune" import gpu/trials.json --database own.db >log
+report 0 --database own.db
+diff -r out warptune-report >log || fail "a database and its export give different reports"
+
+# Four cells. Later runs move the last three by less than 3%, 0.5 us and the spread.
+timings() {
+    cells alpha/one cold 1024 warptune="$1"
+    cells alpha/one cold 2048 warptune="$2"
+    cells alpha/one cold 4096 warptune="$3"
+    SPREAD=8 cells alpha/one cold 8192 warptune="$4"
+}
+timings 100 100 2 100 | benchmark >before.json
+timings 50 102.9 2.4 115 | benchmark >better.json
+timings 104 100 2 100 | benchmark >worse.json
+report 0 before.json better.json --fail-on-regression --out out
+shows "only a change beyond the noise is marked" '| alpha/one | cold | 2.00× ▲ | 0.97× | 0.83× | 0.87× |'
+report 5 before.json worse.json --fail-on-regression --out out
+shows "a regression is named" '| alpha | one | cold | 2^10 | 100 | 104 | **+4%** |'
+report 0 before.json worse.json --fail-on-regression --tolerance 5% --json
+report 0 before.json worse.json --json
+json_says "changes come as JSON" '$.comparisons[0].changes[0].verdict' slower
+tuning 20 >slower.json
+report 5 gpu slower.json --fail-on-regression --json
+report 2 before.json --fail-on-regression
+report 2 before.json slower.json --fail-on-regression
+shows "a comparison of nothing does not pass" "cells in common" log
+
+mkdir -p "all/first gpu" all/second
+cp gpu/bench.json "all/first gpu"
+matrix | GPU="Other GPU" benchmark >all/second/bench.json
+report 0 all/*/ --summary --out all
+shows "GPUs go by their names" '## Other GPU against Made-up GPU' all/README.md
+shows "a summary links to the full reports" '](first%20gpu/README.md)' all/README.md
+hides "a summary is short" 'Share of the floor' all/README.md
