@@ -1,6 +1,6 @@
 # `make reports` writes the reports under results/ from the JSON there, and their HTML pages under $(BUILD)/reports.
 
-RESULT_FOLDERS = $(sort $(patsubst %/,%,$(dir $(wildcard results/*/*.json))))
+RESULT_FOLDERS = $(sort $(patsubst %/,%,$(dir $(wildcard $(patsubst %,results/*/%*.json,policies trials bench draws)))))
 
 $(call objects,tune/report/files.c): $(wildcard tune/report/*.css tune/report/*/*.sql)
 

@@ -20,6 +20,8 @@ shows "a share is the floor's time over ours" '| one | 2^28 | 100 | 10737 | 90% 
 shows "each size has a column" '| one | cold | 2.00 2.00× | 100 8.00× |'
 shows "sizes with one winner share a row" '|  | 2^20 to 2^24 | `wide threads=256 vectors=2` | 2.00× |'
 shows "a winner that returns has a new row" '|  | 2^26 | `tiny threads=32` |'
+[ "$(grep -oE '^\| (type=u8)? \| 2\^[0-9]+' out/README.md | tr -d '| ' | xargs)" = 'type=u82^10 2^20 2^26' ] ||
+    fail "winners stand under their problem, in the order of size"
 shows "stale trials and other variants do not count" '| threads | – | – | 3.00× | 3.00× | 256 | 1 of 1 |'
 shows "the variant is a parameter" '| variant | – | – | 5.00× | 5.00× | wide |'
 shows "failures are counted" '| alpha | launch failed | 1 | 1 | too many registers |'
@@ -37,7 +39,7 @@ for chart in overview speed speed-2 draws; do
     shows "$chart names its lines" ">$([[ $chart = speed* ]] && echo CUB || echo alpha)<" "out/charts/$chart.svg"
 done
 
-report 0 gpu/*.json --json
+report 0 gpu/{bench,draws,trials}.json --json
 json_says "a folder's files are one result" '$.comparisons' '[]'
 report 0 gpu --json
 json_says "the scores come as JSON" '$.results[0].scores[0].score' 4.0
@@ -82,3 +84,9 @@ report 0 all/*/ --summary --out all
 shows "GPUs go by their names" '## Other GPU against Made-up GPU' all/README.md
 shows "a summary links to the full reports" '](first%20gpu/README.md)' all/README.md
 hides "a summary is short" 'Share of the floor' all/README.md
+
+report 0 gpu/draws.json --out out
+shows "draws can stand alone" '| alpha | 2 | 2.00× |'
+matrix | grep costs/ | benchmark >costs.json
+report 0 costs.json --out out
+shows "costs can stand alone" '**missed**'

@@ -16,7 +16,7 @@ holds() {
 shopt -s nullglob
 folders=()
 for folder in "$shipped"/*/; do
-    files=("$folder"*.json)
+    files=("$folder"{policies,trials,bench,draws}*.json)
     [ ${#files[@]} -gt 0 ] || continue
     folders+=("results/$(basename "$folder")")
     mkdir -p "${folders[-1]}"

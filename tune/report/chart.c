@@ -29,11 +29,11 @@ static const look looks[] = {{"overview", 2, 300, true, "linespoints lw 2.2 ps 0
                              {"speed", 4, 112, false, "lines"}};
 
 static const char *const family_styles[] = {
-    "lc rgb '#2f81f7' pt 7",  "lc rgb '#e0702a' pt 5",  "lc rgb '#1fa571' pt 9", "lc rgb '#c659c9' pt 13",
-    "lc rgb '#b89b00' pt 11", "lc rgb '#e5484d' pt 15", "lc rgb '#19a7bd' pt 6", "lc rgb '#768390' pt 4"};
+    "lc rgb '#2f81f7' pt 7",  "lc rgb '#e0702a' pt 5",  "lc rgb '#1fa571' pt 9", "lc rgb '#a371f7' pt 13",
+    "lc rgb '#b89b00' pt 11", "lc rgb '#ea4a8a' pt 15", "lc rgb '#19a7bd' pt 6", "lc rgb '#768390' pt 4"};
 
 /* The floor, cub_composed, CUB, the defaults and warptune, which is drawn last and so lies on top. */
-static const char *const implementation_styles[] = {"lc " INK " lw 1.3 dt (2,3)", "lc rgb '#c659c9' lw 1.5",
+static const char *const implementation_styles[] = {"lc " INK " lw 1.6 dt (2,3)", "lc rgb '#a371f7' lw 1.5",
                                                     "lc rgb '#e0702a' lw 1.8", "lc rgb '#1fa571' lw 1.5 dt (6,3)",
                                                     "lc rgb '#2f81f7' lw 2.4"};
 
@@ -90,7 +90,7 @@ static int lay_out_key(const chart *self, bool write) {
         if (write) {
             fputs(", keyentry", self->script);
             write_style(self, style);
-            fprintf(self->script, " title '" CELL_TOKEN "' at %g, %g", row, CHART_SERIES, (x + 26.0) / WIDTH,
+            fprintf(self->script, " title '" CELL_TOKEN "' at %g, %g", row, CHART_SERIES, (x + 34.0) / WIDTH,
                     1 - (double)y / self->height);
         }
         x += width;
@@ -132,7 +132,8 @@ static void write_ratio_axis(const chart *self) {
     else
         for (int power = -10; power <= 10; power += 2)
             fprintf(self->script, power ? ", %g" : "", exp2(power));
-    fputs(")\nunset border\nset arrow from graph 0, first 1 to graph 1, first 1 nohead back lw 1.5 lc " INK "\n", self->script);
+    fputs(")\nunset border\nset arrow from graph 0, first 1 to graph 1, first 1 nohead back lw 1.5 lc " INK "\n",
+          self->script);
 }
 
 /* From 0, with two to five ticks at round numbers. */

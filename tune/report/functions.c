@@ -4,6 +4,7 @@
 #include "tune/cli/parse.h"
 
 #include <math.h>
+#include <stdio.h>
 
 typedef struct mean {
     double logarithms;
@@ -64,9 +65,16 @@ static char *styled(sqlite3_value **values) {
     return with_style(text_of(values[0]), text_of(values[1]));
 }
 
+/* The C library rounds, since SQLite's releases differ on halves and a committed report must not. */
+static char *rounded(double value, int decimals, const char *suffix) {
+    char text[32];
+    snprintf(text, sizeof text, "%.*f", decimals, value);
+    return sqlite3_mprintf("%s%s", text, suffix);
+}
+
 static char *ratio(sqlite3_value **values) {
     const double value = sqlite3_value_double(values[0]);
-    return sqlite3_mprintf("%.*f×", value < 10 ? 2 : 1, value);
+    return rounded(value, value < 10 ? 2 : 1, "×");
 }
 
 static char *graded(sqlite3_value **values) {
@@ -78,12 +86,12 @@ static char *graded(sqlite3_value **values) {
 }
 
 static char *percent(sqlite3_value **values) {
-    return sqlite3_mprintf("%.0f%%", 100 * sqlite3_value_double(values[0]));
+    return rounded(100 * sqlite3_value_double(values[0]), 0, "%");
 }
 
 static char *figure(sqlite3_value **values) {
     const double value = sqlite3_value_double(values[0]);
-    return sqlite3_mprintf("%.*f", fabs(value) < 10 ? 2 : fabs(value) < 100 ? 1 : 0, value);
+    return rounded(value, fabs(value) < 10 ? 2 : fabs(value) < 100 ? 1 : 0, "");
 }
 
 static char *items(sqlite3_value **values) {

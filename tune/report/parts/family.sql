@@ -54,5 +54,5 @@ WITH numbered AS (
 SELECT iif(max(is_first), problem, '') AS "Problem",
     items(1 << min(size_class)) || iif(count(*) > 1, ' to ' || items(1 << max(size_class)), '') AS "Items",
     styled('code', policy) AS "Policy", graded(geomean(default_cold / cold)) AS "Gain, cold"
-FROM numbered GROUP BY problem, policy, stretch ORDER BY problem, min(size_class);
+FROM numbered GROUP BY problem, policy, stretch ORDER BY numbered.problem, min(size_class);
 SELECT '' AS unfold FROM policies WHERE run = :run AND family = :family LIMIT 1;

@@ -8,7 +8,7 @@ FROM losses WHERE sheet = :sheet;
 
 SELECT family AS "Family", name AS "Case", mode AS "Mode", items(items) AS "Items", figure(ours) AS "warptune, µs",
     against AS "Against", figure(theirs) AS "Its µs", styled('bad', '+' || percent(ours / theirs - 1)) AS "Longer by"
-FROM losses WHERE sheet = :sheet ORDER BY ours / theirs DESC, family, name, mode, items, against;
+FROM losses WHERE sheet = :sheet ORDER BY ours / theirs DESC, family, name, mode, losses.items, against;
 
 SELECT format('%d of the cells have a time for CUB and none for warptune, and are in no score.', count(*)) AS warning
 FROM points WHERE sheet = :sheet AND ours ISNULL AND cub NOTNULL GROUP BY sheet;

@@ -30,7 +30,7 @@ SELECT format('A score is the time of %s over warptune''s: the geometric mean of
     || 'stands beside it.', rival) AS paragraph
 FROM scored_sheets WHERE id = :sheet;
 
-SELECT 'These results have no times for CUB, which ' || styled('code', 'make bench') || ' takes and which need nvcc. '
+SELECT 'These results have no times for CUB: ' || styled('code', 'make bench') || ' takes those, and needs nvcc. '
     || 'The gain is the default policy''s time over the tuned one''s, and the share is the floor''s time over it: '
     || 'geometric means over all the sizes.' AS paragraph
 FROM sheets WHERE id = :sheet AND id NOT IN (SELECT id FROM scored_sheets);
