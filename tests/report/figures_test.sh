@@ -33,7 +33,9 @@ shows "another CUB is scored" '| CUB 10.0 | – | cold | 1.50× |'
 shows "versions are given" 'warptune 0.0.1, NVRTC 12.4, a driver for CUDA 13.0, last on 1970-01-02'
 shows "the page has the tables" '<span class="bad">+300%</span>' out/report.html
 shows "the page holds its charts" '<svg' out/report.html
-for outside in ' src=' '<link' '<script' 'url('; do hides "the page needs no other file" "$outside" out/report.html; done
+for outside in ' src=' '<link' '<script' 'url('; do
+    hides "the page needs no other file" "$outside" out/report.html
+done
 for chart in overview speed speed-2 draws; do
     shows "$chart is shown" "](charts/$chart.svg)"
     shows "$chart names its lines" ">$([[ $chart = speed* ]] && echo CUB || echo alpha)<" "out/charts/$chart.svg"

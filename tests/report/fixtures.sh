@@ -32,7 +32,8 @@ cells() {
 }
 # benchmark [MORE_CONTEXT] <LINES
 benchmark() {
-    echo "{\"format\":1,\"context\":{\"gpu\":\"${GPU:-Made-up GPU}\",\"arch\":90,\"sm_count\":4,\"cub\":\"${CUB:-9.9}\"${1:-}},"
+    printf '{"format":1,"context":{"gpu":"%s","arch":90,"sm_count":4,"cub":"%s"%s},\n' \
+        "${GPU:-Made-up GPU}" "${CUB:-9.9}" "${1:-}"
     echo "\"benchmarks\":[$(paste -sd,)]}"
 }
 

@@ -12,9 +12,10 @@
 
 #define INK "rgb '" INK_COLOUR "'"
 #define GRID "rgb '#c8768390'"
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 enum { WIDTH = 900, LEFT = 48, RIGHT = 14, GAP = 22, TITLE_HEIGHT = 36, BOTTOM = 44, LINE_HEIGHT = 22 };
-enum { KEY_SAMPLE_WIDTH = 52, KEY_LETTER_WIDTH = 7, MAX_STYLES = 12 };
+enum { KEY_SAMPLE_WIDTH = 52, KEY_LETTER_WIDTH = 7, MAX_STYLES = 100 };
 
 typedef struct look {
     const char *name;
@@ -68,10 +69,13 @@ static bool begins(const chart *self, int row, int column) {
     return false;
 }
 
-static void write_style(const chart *self, int style) {
-    fprintf(self->script, " with %s %s", self->look->with,
-            self->look->ratios ? family_styles[style % (sizeof family_styles / sizeof *family_styles)]
-                               : implementation_styles[style]);
+/* A line of one point would not show. */
+static void write_style(const chart *self, int style, bool one_point) {
+    if (self->look->ratios)
+        fprintf(self->script, " with %s %s", self->look->with, family_styles[style % COUNT_OF(family_styles)]);
+    else
+        fprintf(self->script, " with %s %s", one_point ? "linespoints pt 7 ps 0.5" : self->look->with,
+                implementation_styles[style % COUNT_OF(implementation_styles)]);
 }
 
 /* Writes the key's entries, if asked to, and returns the height at which they end. */
@@ -89,7 +93,7 @@ static int lay_out_key(const chart *self, bool write) {
         }
         if (write) {
             fputs(", keyentry", self->script);
-            write_style(self, style);
+            write_style(self, style, false);
             fprintf(self->script, " title '" CELL_TOKEN "' at %g, %g", row, CHART_SERIES, (x + 34.0) / WIDTH,
                     1 - (double)y / self->height);
         }
@@ -103,10 +107,11 @@ static int cell_height(const chart *self) {
 }
 
 static void measure(chart *self) {
+    self->panels = 1;
     self->least_x = INFINITY;
     self->least_y = self->greatest_y = self->look->ratios;
     for (int row = 1; row <= self->points->rows; row++) {
-        self->panels += begins(self, row, CHART_PANEL);
+        self->panels += row > 1 && begins(self, row, CHART_PANEL);
         self->key_rows[style_at(self, row)] = row;
         self->least_x = fmin(self->least_x, x_at(self, row));
         self->greatest_x = fmax(self->greatest_x, x_at(self, row));
@@ -118,22 +123,17 @@ static void measure(chart *self) {
     self->height = self->top + (self->panels + self->columns - 1) / self->columns * cell_height(self) + BOTTOM;
 }
 
+/* The wider the range, the fewer the ticks. gnuplot drops those outside it. */
 static void write_ratio_axis(const chart *self) {
-    static const double fine[] = {0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5};
-    static const double middle[] = {0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30};
     const double least = fmin(self->least_y / 1.08, 0.88), greatest = fmax(self->greatest_y * 1.08, 1.15);
-    fprintf(self->script, "set logscale y\nset yrange [%g:%g]\nset ytics (1", least, greatest);
-    if (least > 0.45 && greatest < 2.8)
-        for (size_t k = 0; k < sizeof fine / sizeof *fine; k++)
-            fprintf(self->script, fine[k] == 1 ? "" : ", %g", fine[k]);
-    else if (least > 0.09 && greatest < 35)
-        for (size_t k = 0; k < sizeof middle / sizeof *middle; k++)
-            fprintf(self->script, middle[k] == 1 ? "" : ", %g", middle[k]);
-    else
-        for (int power = -10; power <= 10; power += 2)
-            fprintf(self->script, power ? ", %g" : "", exp2(power));
-    fputs(")\nunset border\nset arrow from graph 0, first 1 to graph 1, first 1 nohead back lw 1.5 lc " INK "\n",
-          self->script);
+    const char *ticks =
+        greatest / least < 4    ? "0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3"
+        : greatest / least < 60 ? "0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 50"
+                                : "0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30, 100, 1000";
+    fprintf(self->script,
+            "set logscale y\nset yrange [%g:%g]\nset ytics (%s)\nunset border\n"
+            "set arrow from graph 0, first 1 to graph 1, first 1 nohead back lw 1.5 lc " INK "\n",
+            least, greatest, ticks);
 }
 
 /* From 0, with two to five ticks at round numbers. */
@@ -192,11 +192,7 @@ static int write_panel(const chart *self, int panel, int first) {
     do {
         if (begins(self, end, CHART_SERIES)) {
             fputs(end == first ? "plot '-' notitle" : ", '-' notitle", self->script);
-            const bool alone = !self->look->ratios && begins(self, end + 1, CHART_SERIES);
-            if (alone)
-                fprintf(self->script, " with linespoints pt 7 ps 0.5 %s", implementation_styles[style_at(self, end)]);
-            else
-                write_style(self, style_at(self, end));
+            write_style(self, style_at(self, end), begins(self, end + 1, CHART_SERIES));
         }
     } while (!begins(self, ++end, CHART_PANEL));
     if (panel == 0)
@@ -228,7 +224,7 @@ wt_status draw_chart(const table *points, char **svg) {
 }
 
 bool is_chart_name(const char *name) {
-    for (size_t k = 0; k < sizeof looks / sizeof *looks; k++)
+    for (size_t k = 0; k < COUNT_OF(looks); k++)
         if (strncmp(name, looks[k].name, strlen(looks[k].name)) == 0)
             return fnmatch("?(-+([0-9])).svg", name + strlen(looks[k].name), FNM_EXTMATCH) == 0;
     return false;

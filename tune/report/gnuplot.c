@@ -55,19 +55,19 @@ static wt_status wait_for_gnuplot(const int streams[STREAM_COUNT]) {
 
 static wt_status run(const char *script, char **output) {
     const int streams[] = {memfd_create("script", MFD_CLOEXEC), memfd_create("chart", MFD_CLOEXEC), STDERR_FILENO};
-    wt_status status = WT_OK;
-    if (streams[1] < 0 || pwrite(streams[0], script, strlen(script), 0) != (ssize_t)strlen(script))
-        status = wt_fail(WT_INTERNAL_ERROR, "gnuplot cannot be given its script: %m");
-    if (status == WT_OK)
-        status = wait_for_gnuplot(streams);
-    close(streams[0]);
-    lseek(streams[1], 0, SEEK_SET);
-    if (status != WT_OK) {
-        close(streams[1]);
-        return status;
+    const bool ready =
+        streams[0] >= 0 && streams[1] >= 0 && pwrite(streams[0], script, strlen(script), 0) == (ssize_t)strlen(script);
+    wt_status status = ready ? wait_for_gnuplot(streams) : wt_fail(WT_INTERNAL_ERROR, "gnuplot's script is lost: %m");
+    if (ready && status == WT_OK) {
+        lseek(streams[1], 0, SEEK_SET);
+        status = wt_read_export(dup(streams[1]), "gnuplot's output", output);
     }
-    WT_TRY(wt_read_export(streams[1], "gnuplot's output", output));
-    return strstr(*output, "</svg>") ? WT_OK : wt_fail(WT_INTERNAL_ERROR, "gnuplot wrote no SVG");
+    if (status == WT_OK && !strstr(*output, "</svg>"))
+        status = wt_fail(WT_INTERNAL_ERROR, "gnuplot wrote no SVG");
+    for (int k = 0; k < 2; k++)
+        if (streams[k] >= 0)
+            close(streams[k]);
+    return status;
 }
 
 typedef void replacer(FILE *out, const char *match, const void *context);

@@ -57,9 +57,11 @@ static void remove_charts(const char *folder) {
     DIR *charts = opendir(path);
     if (!charts)
         return;
-    for (const struct dirent *entry; (entry = readdir(charts));)
+    for (const struct dirent *entry; (entry = readdir(charts));) {
+        snprintf(path, sizeof path, "%s/" CHART_FOLDER "/%s", folder, entry->d_name);
         if (is_chart_name(entry->d_name))
-            unlinkat(dirfd(charts), entry->d_name, 0);
+            unlink(path);
+    }
     closedir(charts);
 }
 

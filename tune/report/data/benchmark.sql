@@ -1,9 +1,12 @@
 -- Checks and reads one of the benchmark's files, which docs/benchmark.md describes. ?1 is its source, and ?2 its text.
 
 SELECT CASE
-    WHEN json_type(?2, '$.format') = 'integer' AND ?2->>'format' > 1 THEN refuse('it is from a newer warptune: upgrade', '')
-    WHEN ?2->>'format' IS NOT 1 OR json_type(?2, '$.benchmarks') != 'array' OR json_type(?2, '$.context.gpu') IS NOT 'text'
-    THEN refuse('it is not what `make bench` writes: an object with a format, a context that names the GPU, and benchmarks', '')
+    WHEN json_type(?2, '$.format') = 'integer' AND ?2->>'format' > 1
+    THEN refuse('it is from a newer warptune: upgrade', '')
+    WHEN ?2->>'format' IS NOT 1 OR json_type(?2, '$.benchmarks') != 'array'
+        OR json_type(?2, '$.context.gpu') IS NOT 'text'
+    THEN refuse('it is not what `make bench` writes: '
+        || 'an object with a format, a context that names the GPU, and benchmarks', '')
 END;
 
 CREATE TEMP TABLE context AS
@@ -38,7 +41,8 @@ SELECT CASE
         AND CAST(parts->>4 AS INTEGER) > 0 AND CAST(parts->>4 AS INTEGER) || '' = parts->>4) IS NOT TRUE
     THEN refuse('a cell must be named FAMILY/CASE/MODE/IMPLEMENTATION/ITEMS', line)
     WHEN (line->>'real_time' BETWEEN 1e-6 AND 1e12 AND coalesce(line->>'time_unit', 'us') = 'us'
-        AND coalesce(line->>'spread', 0) BETWEEN 0 AND 1e12 AND coalesce(line->>'bytes', 0) BETWEEN 0 AND 1e18) IS NOT TRUE
+        AND coalesce(line->>'spread', 0) BETWEEN 0 AND 1e12
+        AND coalesce(line->>'bytes', 0) BETWEEN 0 AND 1e18) IS NOT TRUE
     THEN refuse('a cell must have a real_time above 0 in us, and its spread and bytes must not be below 0', line)
 END FROM lines WHERE parts->>0 != 'costs';
 

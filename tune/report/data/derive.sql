@@ -87,7 +87,8 @@ choices AS (
     FROM timed JOIN fastest USING (run, family, problem, size_class) JOIN words USING (policy)
     WHERE parameter = 'variant' OR variant = winner GROUP BY run, family, problem, size_class, parameter, choice)
 SELECT run, family, size_class, parameter, best, max(cold) / min(cold) AS cost
-FROM (SELECT *, first_value(choice) OVER (PARTITION BY run, family, problem, size_class, parameter ORDER BY cold, choice) AS best
+FROM (SELECT *,
+        first_value(choice) OVER (PARTITION BY run, family, problem, size_class, parameter ORDER BY cold, choice) AS best
     FROM choices)
 GROUP BY run, family, problem, size_class, parameter HAVING count(*) > 1;
 CREATE INDEX effects_by_family ON effects(run, family);
@@ -95,7 +96,8 @@ CREATE INDEX effects_by_family ON effects(run, family);
 -- Each later run is held to the first source's run on the same GPU, or else to the first run of all.
 CREATE TABLE pairs AS
 WITH matched AS (
-    SELECT id, coalesce((SELECT min(id) FROM runs AS early WHERE source = 1 AND late.source > 1 AND gpu = late.gpu), 1) AS base
+    SELECT id,
+        coalesce((SELECT min(id) FROM runs AS early WHERE source = 1 AND late.source > 1 AND gpu = late.gpu), 1) AS base
     FROM runs AS late WHERE id > 1 AND (source > 1 OR (SELECT count(*) FROM sources) = 1)),
 firsts AS (SELECT run, kind, min(id) AS sheet FROM sheets WHERE id IN (SELECT sheet FROM cells) GROUP BY run, kind),
 shared AS (
@@ -103,7 +105,8 @@ shared AS (
     FROM matched JOIN firsts AS early ON early.run = base JOIN firsts AS late ON late.run = matched.id
     WHERE early.kind = late.kind AND early.kind != 'draws' GROUP BY matched.id)
 SELECT matched.id, early_sheet, late_sheet, early.label AS early_label, late.label AS late_label
-FROM matched LEFT JOIN shared USING (id) JOIN runs AS early ON early.id = base JOIN runs AS late ON late.id = matched.id;
+FROM matched LEFT JOIN shared USING (id) JOIN runs AS early ON early.id = base
+JOIN runs AS late ON late.id = matched.id;
 
 CREATE TABLE changes AS
 SELECT pairs.id AS pair, early.family, early.name, early.mode, early.items, early.ours AS was, late.ours AS now,

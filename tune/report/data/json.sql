@@ -17,5 +17,6 @@ SELECT json_object(
         'before', early_label, 'after', late_label, 'compared', compared, 'missing', missing, 'faster', faster,
         'slower', slower,
         'changes', (SELECT json_group_array(json_object('family', family, 'case', name, 'mode', mode, 'items', items,
-            'before_us', was, 'after_us', now, 'verdict', verdict)) FROM changes WHERE pair = id AND verdict != 'same')))
+            'before_us', was, 'after_us', now, 'verdict', verdict))
+            FROM changes WHERE pair = id AND verdict != 'same')))
         FROM tallies))

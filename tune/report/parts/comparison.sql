@@ -13,7 +13,7 @@ LEFT JOIN scores AS cold ON cold.sheet = main.sheet AND cold.family ISNULL AND c
 LEFT JOIN scores AS stream ON stream.sheet = main.sheet AND stream.family ISNULL AND stream.mode = 'stream'
 ORDER BY runs.id;
 
-SELECT format('A cell of warptune''s has changed if its times differ by more than %g%%, by more than 0.5 µs, and by more '
-    || 'than the two spreads together.', 100 * tolerance) AS paragraph FROM settings;
+SELECT format('A cell of warptune''s has changed if its times differ by more than %g%%, by more than 0.5 µs, and by '
+    || 'more than the two spreads together.', 100 * tolerance) AS paragraph FROM settings;
 
 SELECT 'changes' AS include, id AS pair FROM pairs ORDER BY id;

@@ -4,7 +4,8 @@ SELECT 'Costs' AS heading;
 SELECT 'For each cost, the case that comes nearest to its target, and every case that misses it.' AS paragraph;
 
 WITH names(kind, place, title) AS (VALUES
-    ('warm_call', 1, 'Host time of a warm call, above a bare launch'), ('first_call_cached', 2, 'First call, kernel cached'),
+    ('warm_call', 1, 'Host time of a warm call, above a bare launch'),
+    ('first_call_cached', 2, 'First call, kernel cached'),
     ('first_call_compiled', 3, 'First call, kernel compiled'), ('scratch', 4, 'Scratch on the device'),
     ('host_memory', 5, 'Host memory')),
 ranked AS (

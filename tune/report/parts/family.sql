@@ -21,7 +21,8 @@ SELECT name AS "Case", items(items) AS "Items", figure(max(ours) FILTER (WHERE m
     percent(max(floor / ours) FILTER (WHERE mode = 'stream')) AS "Share, stream"
 FROM nearest JOIN points USING (sheet, family, name, items) GROUP BY name ORDER BY name;
 
-SELECT 'Which parameters mattered' AS subheading WHERE EXISTS (SELECT * FROM effects WHERE run = :run AND family = :family);
+SELECT 'Which parameters mattered' AS subheading
+WHERE EXISTS (SELECT * FROM effects WHERE run = :run AND family = :family);
 
 WITH own AS (SELECT * FROM effects WHERE run = :run AND family = :family),
 favourites AS (

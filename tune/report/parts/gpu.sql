@@ -5,20 +5,23 @@ SELECT 'overview' AS include;
 
 SELECT 'Untuned is the score with the default policies, as on a GPU that was never tuned for. Floor is the score of a '
     || 'kernel that only moves the bytes, which is about the most that anything could reach. The last column is '
-    || 'warptune against something faster that can be composed from CUB, in the cases that have such a thing.' AS paragraph
+    || 'warptune against something faster that can be composed from CUB, in the cases that have such a thing.'
+    AS paragraph
 FROM scored_sheets WHERE id = :sheet;
 
 SELECT 'Further runs of the benchmark, in the files beside the first:' AS paragraph
 WHERE EXISTS (SELECT * FROM scored_sheets WHERE run = :run AND kind = 'bench' AND id != :sheet);
 SELECT rival AS "Against", day AS "Date", mode AS "Mode", graded(score) AS "Score", graded(large) AS "From 2^24",
-    cells AS "Cells", (SELECT count(*) FROM losses WHERE sheet = id AND mode = scores.mode AND against = 'cub') AS "Slower"
+    cells AS "Cells",
+    (SELECT count(*) FROM losses WHERE sheet = id AND mode = scores.mode AND against = 'cub') AS "Slower"
 FROM scored_sheets JOIN scores ON sheet = id WHERE run = :run AND kind = 'bench' AND id != :sheet AND family ISNULL
 ORDER BY id, mode;
 
 SELECT 'losses' AS include FROM scored_sheets WHERE id = :sheet;
 
 SELECT 'family' AS include, family FROM (SELECT family FROM points WHERE sheet = :sheet
-    UNION SELECT family FROM policies WHERE run = :run UNION SELECT family FROM trials WHERE run = :run) ORDER BY family;
+    UNION SELECT family FROM policies WHERE run = :run UNION SELECT family FROM trials WHERE run = :run)
+ORDER BY family;
 
 SELECT 'draws' AS include, id AS sheet FROM scored_sheets WHERE run = :run AND kind = 'draws' ORDER BY id;
 SELECT 'costs' AS include, sheet FROM costs JOIN sheets ON id = sheet WHERE run = :run ORDER BY id LIMIT 1;

@@ -12,13 +12,15 @@ WITH overall AS (SELECT * FROM scores WHERE sheet = :sheet AND family ISNULL ORD
 SELECT ratio(score) AS headline,
     format('as fast as %s, %s%s', rival, mode, ' (' || ratio(large) || ' from 2^24 items up)')
 FROM overall JOIN scored_sheets ON id = sheet WHERE score NOTNULL
-UNION ALL SELECT ratio(gain), 'as fast as untuned, ' || mode FROM overall WHERE gain NOTNULL AND (score ISNULL OR mode = 'cold')
+UNION ALL SELECT ratio(gain), 'as fast as untuned, ' || mode
+FROM overall WHERE gain NOTNULL AND (score ISNULL OR mode = 'cold')
 UNION ALL SELECT percent(share), 'of the floor''s speed, ' || mode FROM overall WHERE share NOTNULL AND score ISNULL
 UNION ALL SELECT (SELECT count(*) FROM losses WHERE sheet = :sheet AND against = 'cub') || ' of ' || count(*),
-    'cells are slower than CUB' FROM points WHERE sheet = :sheet AND cub / ours NOTNULL GROUP BY sheet;
+    'cells are slower than CUB by more than 3% and 0.5 µs'
+FROM points WHERE sheet = :sheet AND cub / ours NOTNULL GROUP BY sheet;
 
-SELECT 'overview' AS chart, format('Times as fast as %s, on %s', coalesce(rival, 'untuned'), gpu), NULL, meaning, family,
-    style, items, geomean(iif(rival ISNULL, untuned, points.cub) / ours) AS speedup
+SELECT 'overview' AS chart, format('Times as fast as %s, on %s', coalesce(rival, 'untuned'), gpu), NULL, meaning,
+    family, style, items, geomean(iif(rival ISNULL, untuned, points.cub) / ours) AS speedup
 FROM points JOIN families USING (family) JOIN modes USING (mode) JOIN runs ON runs.id = :run
 LEFT JOIN scored_sheets ON scored_sheets.id = sheet
 WHERE sheet = :sheet GROUP BY mode, family, items HAVING speedup NOTNULL ORDER BY mode, family, items;
@@ -26,8 +28,8 @@ WHERE sheet = :sheet GROUP BY mode, family, items HAVING speedup NOTNULL ORDER B
 SELECT 'Scores' AS heading WHERE :headed ISNULL AND :sheet NOTNULL;
 
 SELECT format('A score is the time of %s over warptune''s: the geometric mean of a family''s cells, and overall that '
-    || 'of the families. Small stream cells mostly measure what a launch costs the host, so the score from 2^24 items up '
-    || 'stands beside it.', rival) AS paragraph
+    || 'of the families. Small stream cells mostly measure what a launch costs the host, so the score from 2^24 '
+    || 'items up stands beside it.', rival) AS paragraph
 FROM scored_sheets WHERE id = :sheet;
 
 SELECT 'These results have no times for CUB: ' || styled('code', 'make bench') || ' takes those, and needs nvcc. '
