@@ -131,7 +131,7 @@ drivers.rounds = {
 
 drivers.cluster = {
   space = function(_, device)
-    return { warps = { 1, 2, 4, 8, 16 }, blocks = device.arch >= 90 and { 1, 4, 8 } or { 1 } }
+    return { warps = { 1, 2, 4, 8, 16, 32 }, blocks = device.arch >= 90 and { 1, 4, 8 } or { 1 } }
   end,
   shape = function(geometry, layout)
     geometry.max_blocks = layout.policy.blocks

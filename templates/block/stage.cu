@@ -15,13 +15,18 @@ struct cover {
     const u8 *stretch;
     u32 start, end; // the stretch
     u32 low, high;  // the vectors
+    bool ragged;    // whether the two may differ
 
     DEVICE cover(const void *array, u64 array_bytes, u64 offset, u32 bytes) : stretch((const u8 *)array + offset) {
         start = (u32)(u64)stretch % 16;
         end = start + bytes;
-        low = offset < start ? 16 : 0;
-        high = (end + 15) & ~15;
-        high = max(low, offset + high > array_bytes + start ? high - 16 : high);
+        low = 0, high = end;
+        ragged = (start | bytes) % 16;
+        if (RARELY(ragged)) {
+            low = offset < start ? 16 : 0;
+            high = (end + 15) & ~15;
+            high = max(low, offset + high > array_bytes + start ? high - 16 : high);
+        }
     }
 
     DEVICE const u8 *at(u32 place) const {
@@ -48,14 +53,14 @@ struct prefetcher {
 // One batch of a warp's loads. The whole warp makes every call.
 struct loader {
     static constexpr bool PREFETCHES = false;
-    u64 *barrier; // from open_barrier; batches on one barrier alternate in parity, from 0
+    u64 *barrier; // from open_barriers; batches on one barrier alternate in parity, from 0
     u32 expected = 0;
 
     // `room` is aligned and has MOST_BYTES + 16 bytes. Nothing outside the array is read.
     template <u32 MOST_BYTES> DEVICE void load(u8 *room, const void *array, u64 array_bytes, u64 offset, u32 bytes) {
         const cover span(array, array_bytes, offset, bytes);
         load_vectors<(MOST_BYTES + 30) / 16>(room + span.low, span.at(span.low), span.high - span.low);
-        if (span.low || span.high < span.end) {
+        if (RARELY(span.ragged && (span.low || span.high < span.end))) {
             const u32 place = lane() < 16 ? lane() : span.high + lane() - 16;
             if (place >= span.start && place < (lane() < 16 ? min(span.low, span.end) : span.end))
                 room[place] = *span.at(place);
@@ -95,7 +100,7 @@ struct loader {
     }
 };
 
-// Comes between a warp's own use of shared memory, barriers included, and a batch that loads into it.
+// Comes between a warp's own use of shared memory and a batch that loads into it.
 DEVICE void release_room() {
     //@ if policy.load == "bulk" then
     ptx_fence_before_bulk();
@@ -103,10 +108,11 @@ DEVICE void release_room() {
     __syncwarp();
 }
 
-DEVICE void open_barrier(u64 *barrier) {
+DEVICE void open_barriers(u64 *barriers, u32 count = 1) {
     //@ if policy.load == "bulk" then
-    if (lane() == 0)
-        ptx_barrier_init(barrier, 1);
+    if (lane() < count)
+        ptx_barrier_init(barriers + lane(), 1);
+    release_room();
     //@ end
 }
 

@@ -35,14 +35,15 @@ DEVICE u32 uniform_warp() {
     return __shfl_sync(ALL_LANES, warp(), 0);
 }
 
-DEVICE u64 tiles_in(u64 count) {
-    return count ? (count - 1) / TILE_ITEMS + 1 : 1;
+DEVICE bool is_live_tile(u64 count, u64 tile) {
+    return tile == 0 || tile * TILE_ITEMS < count;
 }
 
 DEVICE part part_at(u64 count, u64 tile, u32 place, u32 stage = 0) {
-    const u64 first = tile * TILE_ITEMS + place * PART_ITEMS, left = first < count ? count - first : 0;
-    return {first, (u32)min(left, (u64)PART_ITEMS), left <= PART_ITEMS,
-            dynamic_shared + (stage * PARTS + place) * PART_BYTES};
+    const u64 first = tile * TILE_ITEMS + place * PART_ITEMS;
+    const bool last = first + PART_ITEMS >= count;
+    const u32 items = !last ? PART_ITEMS : first < count ? (u32)count - (u32)first : 0;
+    return {first, items, last, dynamic_shared + (stage * PARTS + place) * PART_BYTES};
 }
 
 template <class Job, class Args> DEVICE void prefetch_part(const Args &args, u64 count, u64 tile, u32 place) {
@@ -54,12 +55,12 @@ template <class Job, class Args> DEVICE void prefetch_part(const Args &args, u64
 
 // Before enter_kernel(), this overlaps the end of the kernel before. A count on the device is not known by then.
 template <class Job, class Args> DEVICE void prefetch_early(const Args &args, u64 tile, u32 place) {
-    if (!args.input.device_count)
-        prefetch_part<Job>(args, args.input.count, tile, place);
+    //@ if not problem.device_count then
+    prefetch_part<Job>(args, args.input.count, tile, place);
+    //@ end
 }
 
 template <class Job, class Args> DEVICE void stage_part(const Args &args, u64 count, const part &at, u64 *barrier) {
-    release_room();
     loader batch = {barrier};
     if (at.items)
         Job::stage(batch, args, count, at);

@@ -25,11 +25,12 @@ template <class Element> DEVICE Element element_in(const u32 *words, u32 index) 
     return bits_as<Element>(one);
 }
 
-// Elements are put in rising order.
-template <class Element> DEVICE void put_element(u32 *words, u32 index, const Element &one) {
-    const u32 at = index * sizeof(Element), bits = to_words(one).words[0];
-    if (sizeof(Element) > 2)
-        memcpy((u8 *)words + at, &one, sizeof one);
+// Elements are put in rising order. Of a wider one, BYTES says how many of the low bytes.
+template <class Element, u32 BYTES = sizeof(Element)>
+DEVICE void put_element(u32 *words, u32 index, const Element &one) {
+    const u32 at = index * BYTES, bits = to_words(one).words[0];
+    if (BYTES > 2)
+        memcpy((u8 *)words + at, &one, BYTES);
     else if (at % 4 == 0)
         words[at / 4] = bits;
     else
@@ -46,12 +47,12 @@ template <u32 BYTES, u32 ALIGN> DEVICE run_of<BYTES> load_words(const void *from
     const piece_type *pieces = (const piece_type *)((const u8 *)from - skew);
     u32 words[WORDS + 4] = {};
 #pragma unroll
-    for (u32 k = 0; k <= PIECES; k++)
-        if (k < PIECES || skew)
-            put_element(words, k, piece_type(pieces[k]));
+    for (u32 k = 0; k < PIECES; k++)
+        put_element(words, k, piece_type(pieces[k]));
 
     // Registers cannot be indexed, so the skew is taken out one bit at a time.
-    if (skew) {
+    if (RARELY(skew)) {
+        put_element(words, PIECES, piece_type(pieces[PIECES]));
 #pragma unroll
         for (u32 k = 0; k < WORDS + 2; k++)
             words[k] = skew & 8 ? words[k + 2] : words[k];

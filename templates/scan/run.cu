@@ -43,7 +43,7 @@ DEVICE result_run scan_run(const input_args &input, const item_run &items, u64 i
         before_word = k % PER_WORD ? before_word : sum;
         const value next =
             $(item.size == 1 and "__dp4a" or "__dp2a_lo")((word)items.words[k / PER_WORD], ones, (word)before_word);
-        put_element(results.words, k, lower(EXCLUSIVE ? sum : next));
+        put_element<value, sizeof(result)>(results.words, k, EXCLUSIVE ? sum : next);
         sum = next;
     }
     //@ else

@@ -15,7 +15,7 @@ struct scan_job {
 
     DEVICE scan_job(const scan_args &given)
         : args(given), count(input_count(given.input)),
-          init(given.init.given ? lift(read_scalar<result>(given.init), 0) : neutral()) {}
+          init(RARELY(given.init.given) ? lift(read_scalar<result>(given.init), 0) : neutral()) {}
 
     template <class Loader> static DEVICE void stage(Loader &loader, const scan_args &args, u64 count, const part &at) {
         loader.template load<PART_ITEMS * sizeof(item)>(at.room, args.input.items, count * sizeof(item),
@@ -45,6 +45,7 @@ struct scan_job {
 
     // The lane that has the last item walks its run once more, so that the others need not know where the input ends.
     DEVICE void write_total(const part &at, u64 index, value sum) const {
+#pragma unroll 1
         for (u32 k = 0; k < live_items(at); k++)
             sum = combine(sum, take(args.input, load_item((const item *)own_run(at) + k), index + k));
         *(result *)args.out_total = count || args.init.given ? lower(sum) : identity();
@@ -53,18 +54,34 @@ struct scan_job {
     DEVICE void finish(const part &at, const kept &state, const value &prefix) const {
         const u64 index = at.first + lane() * RUN_ITEMS;
         const value start = combine(init, combine(prefix, state.before));
-        if (at.last && args.out_total && lane() == (max(at.items, 1u) - 1) / RUN_ITEMS)
+        if (RARELY(args.out_total && at.last) && lane() == (max(at.items, 1u) - 1) / RUN_ITEMS)
             write_total(at, index, start);
 
-        const item_run items = load_own_run(at);
-        __syncwarp();
-        u8 *results = at.room + lane() * RUN_ITEMS * sizeof(result);
-        store_words(results, scan_run(args.input, items, index, live_items(at), start));
+        result_run results = scan_run(args.input, load_own_run(at), index, live_items(at), start);
         //@ if problem.exclusive and problem.operator.identity then
-        if (index == 0 && !args.init.given)
-            *(result *)results = identity();
+        if (index == 0 && !args.init.given) { // the sum of nothing is +0, which is not the neutral
+            const result none = identity();
+            memcpy(&results, &none, sizeof none);
+        }
         //@ end
-        store_staged((result *)args.out + at.first, at.room, at.items * sizeof(result));
+        store_results((u8 *)((result *)args.out + at.first), at.items * sizeof(result), at.room, results);
+    }
+
+    static DEVICE void store_results(u8 *to, u32 bytes, u8 *room, const result_run &results) {
+        constexpr u32 RUN_BYTES = RUN_ITEMS * sizeof(result);
+        //@ if direct == 1 then
+        // Straight from registers: a shorter chain of instructions, for more transactions.
+        if (RUN_BYTES % 16 == 0 && !RARELY(((u32)(u64)to | bytes) % 16)) {
+#pragma unroll
+            for (u32 k = 0; k < RUN_BYTES / 16; k++)
+                if (lane() * RUN_BYTES + 16 * k < bytes)
+                    ((uint4 *)(to + lane() * RUN_BYTES))[k] = element_in<uint4>(results.words, k);
+            return;
+        }
+        //@ end
+        __syncwarp();
+        store_words(room + lane() * RUN_BYTES, results);
+        store_staged(to, room, bytes);
     }
 };
 //@ include("block/tiles/" .. policy.variant .. ".cu")

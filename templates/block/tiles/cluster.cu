@@ -13,7 +13,7 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
     ptx_cluster_arrive(); // nobody writes to a block before it has started
     //@ end
     prefetch_early<Job>(args, blockIdx.x, place);
-    open_barrier(barriers + place);
+    open_barriers(barriers + place);
     enter_kernel();
 
     Job job(args);
@@ -41,8 +41,9 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
         const auto parts = block_scan(totals[turn % 2]);
         if (at.is_live())
             job.finish(at, kept, parts.extend(earlier.prefix(), own));
-        if ((u64)(turn + 1) * BLOCKS * TILE_ITEMS >= job.count)
+        if (!RARELY(is_live_tile(job.count, (u64)(turn + 1) * BLOCKS)))
             return;
         earlier.add(parts.total());
+        release_room();
     }
 }

@@ -8,30 +8,35 @@ constexpr u32 AHEAD = $ahead, STAGES = $stages, MOST_BLOCKS = $geometry.max_bloc
 // A block posts round r + AHEAD after it has read round r, so nobody still needs the boxes of round r - AHEAD.
 constexpr u32 RING = 2 * AHEAD;
 
+// This block's tiles.
 struct rounds {
     u32 blocks; // in a round
-    u32 mine;   // how many rounds this block has a tile in
+    u64 count;
 
-    DEVICE rounds(u64 most_items, u64 count) : blocks(gridDim.x) {
-        const u64 tiles = tiles_in(count);
+    DEVICE rounds(u64 most_items, u64 items) : blocks(gridDim.x), count(items) {
         //@ if problem.fixed_order then
         if (most_items > (u64)blocks * TILE_ITEMS)
             blocks = 1 << (31 - __clz(blocks));
+        count = blockIdx.x < blocks ? count : 0;
         //@ end
-        mine = blockIdx.x >= min(tiles, (u64)blocks) ? 0 : tiles <= blocks ? 1 : (tiles - 1 - blockIdx.x) / blocks + 1;
-    }
-
-    DEVICE u32 steps() const {
-        return mine ? mine + AHEAD : 0;
     }
 
     DEVICE u64 tile(u32 round) const {
         return (u64)round * blocks + blockIdx.x;
     }
+
+    DEVICE bool has(u32 round) const {
+        return is_live_tile(count, tile(round));
+    }
+
+    // In a step, one round is reduced and the one AHEAD before it is finished.
+    DEVICE bool has_step(u32 step) const {
+        return has(max(step, AHEAD) - AHEAD);
+    }
 };
 
 struct rounds_shared {
-    u64 barriers[STAGES][PARTS];
+    u64 barriers[PARTS][STAGES];
     room_for<value, PARTS> totals[AHEAD + 2];
     room_for<value, 2> before; // the tile's prefix, by the step's parity
 
@@ -48,11 +53,11 @@ DEVICE u32 stage_of(u32 round) {
 DEVICE void exchange_rounds(const scratch_args &scratch, u64 drawn, const rounds &plan, rounds_shared &shared) {
     const u32 tag = shuffle(lane() == 0 ? read_ticket(scratch, drawn, gridDim.x).tag : 0, 0);
     carry_tree earlier;
-    for (u32 step = 0; step < plan.steps(); step++) {
+    for (u32 step = 0; plan.has_step(step); step++) {
         if (step >= AHEAD) {
             const u32 round = step - AHEAD;
             const value carry = earlier.prefix();
-            const bool more = round + 1 < plan.mine;
+            const bool more = plan.has(round + 1);
             prefix_tree<MOST_BLOCKS, MOST_BLOCKS / 32> tiles;
             collect(tiles.held, scratch, round % RING * gridDim.x, more ? plan.blocks : blockIdx.x, tag,
                     stage_of(round));
@@ -64,7 +69,7 @@ DEVICE void exchange_rounds(const scratch_args &scratch, u64 drawn, const rounds
                 earlier.add(tiles.total());
         }
         ptx_meet();
-        if (step < plan.mine) {
+        if (plan.has(step)) {
             const value total = block_scan(shared.totals_of(step)).total();
             if (lane() == 0)
                 post(box_at(scratch, step % RING * gridDim.x + blockIdx.x), total, tag + stage_of(step));
@@ -74,17 +79,15 @@ DEVICE void exchange_rounds(const scratch_args &scratch, u64 drawn, const rounds
 
 template <class Job, class Args>
 DEVICE void work_rounds(const Args &args, Job &job, const rounds &plan, u32 place, rounds_shared &shared) {
-    const auto part_in = [&](u32 round) {
-        return part_at(round < plan.mine ? job.count : 0, plan.tile(round), place, round % STAGES);
-    };
+    const auto part_in = [&](u32 round) { return part_at(plan.count, plan.tile(round), place, round % STAGES); };
 #pragma unroll 1
     for (u32 round = 0; round < STAGES; round++)
-        stage_part<Job>(args, job.count, part_in(round), &shared.barriers[round][place]);
+        stage_part<Job>(args, job.count, part_in(round), &shared.barriers[place][round]);
 
     typename Job::kept kept[AHEAD + 1] = {};
-    for (u32 step = 0; step < plan.steps(); step++) {
-        if (step < plan.mine)
-            reduce_part<STAGES - AHEAD - 1>(job, part_in(step), &shared.barriers[step % STAGES][place],
+    for (u32 step = 0; plan.has_step(step); step++) {
+        if (plan.has(step))
+            reduce_part<STAGES - AHEAD - 1>(job, part_in(step), &shared.barriers[place][step % STAGES],
                                             step / STAGES % 2, kept[AHEAD], shared.totals_of(step)[place]);
         ptx_meet();
         if (step >= AHEAD) {
@@ -92,7 +95,8 @@ DEVICE void work_rounds(const Args &args, Job &job, const rounds &plan, u32 plac
             const part at = part_in(round);
             if (at.is_live())
                 job.finish(at, kept[0], block_scan(shared.totals_of(round)).extend(shared.before[step % 2], place));
-            stage_part<Job>(args, job.count, part_in(round + STAGES), &shared.barriers[round % STAGES][place]);
+            release_room();
+            stage_part<Job>(args, job.count, part_in(round + STAGES), &shared.barriers[place][round % STAGES]);
         }
 #pragma unroll
         for (u32 k = 0; k < AHEAD; k++)
@@ -105,8 +109,7 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
     const u32 place = uniform_warp();
     if (place < PARTS) {
         prefetch_early<Job>(args, blockIdx.x, place);
-        for (u32 stage = 0; stage < STAGES; stage++)
-            open_barrier(&shared.barriers[stage][place]);
+        open_barriers(shared.barriers[place], STAGES);
     } else if (lane() < RING) {
         ptx_prefetch(box_at(args.scratch, lane() * gridDim.x + blockIdx.x));
     }

@@ -13,7 +13,7 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
         prefetch_early<Job>(args, blockIdx.x, place);
     if (threadIdx.x == 0 && gridDim.x > 1)
         prefetch_boxes(args.scratch);
-    open_barrier(barriers + place);
+    open_barriers(barriers + place);
     enter_kernel();
 
     const u64 drawn = threadIdx.x == 0 && gridDim.x > 1 ? draw_ticket(args.scratch) : 0;
@@ -24,7 +24,7 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
         shared_ticket = gridDim.x > 1 ? read_ticket(args.scratch, drawn, gridDim.x) : ticket{};
     __syncthreads();
     const ticket held = shared_ticket;
-    if (held.number && (u64)held.number * TILE_ITEMS >= job.count)
+    if (!is_live_tile(job.count, held.number))
         return;
 
     const part at = part_at(job.count, held.number, place);
