@@ -10,13 +10,12 @@ KERNEL wt_reduce(const __grid_constant__ reduce_args args) {
     const u64 drawn = start_grid_reduce(args.scratch);
     const u64 count = input_count(args.input);
 
-    tally packs;
-    value loose = neutral();
+    tally mine;
     walk(
-        args.input, count, [&](const pack &items, u64 index) { packs.add(args.input, items, index); },
-        [&](item x, u64 index) { loose = combine(loose, fold_item(args.input, x, index)); });
+        args.input, count, [&](const pack &items, u64 index) { mine.add_pack(args.input, items, index); },
+        [&](item x, u64 index) { mine.add(fold_item(args.input, x, index)); });
 
-    value total = combine(packs.total(), loose);
+    value total = mine.total();
     if (grid_reduce(args.scratch, drawn, total))
         write_result(args, count, total);
 }

@@ -1,15 +1,44 @@
-// A thread's running value over the packs that it sees, in rising order.
+// A thread's running value, over single values and over packs, which must come in rising order.
 //@ include("block/fold.cu")
 //@ local operator = problem.operator
 
+//@ if operator.float_sum and operator.core == "f32" then
+// In f64, so that the error does not grow with the number of values.
+struct running_value {
+    f64 sum = -0.0;
+    bool present = false;
+
+    DEVICE void add(const value &next) {
+        sum += payload_of(next);
+        present |= is_present(next);
+    }
+
+    DEVICE value total() const {
+        return make_value((f32)sum, present);
+    }
+};
+//@ else
+struct running_value {
+    value running = neutral();
+
+    DEVICE void add(const value &next) {
+        running = combine(running, next);
+    }
+
+    DEVICE value total() const {
+        return running;
+    }
+};
+//@ end
+
 //@ if operator.indexed and operator.packed and not problem.nullable then
 // Keeps the best pack whole, and looks for the item in it only once, at the end.
-struct tally {
+struct tally : running_value {
     key best = 0;
     pack items = {};
     u64 index = ~0ull;
 
-    DEVICE void add(const input_args &, const pack &seen, u64 seen_index) {
+    DEVICE void add_pack(const input_args &, const pack &seen, u64 seen_index) {
         //@ if problem.item.size <= 2 then
         const key seen_best = fold_words(seen, 0).best;
         //@ else
@@ -27,35 +56,13 @@ struct tally {
 #pragma unroll
         for (u32 k = PACK_ITEMS; k-- > 0;)
             first = to_key((result)item_in(items, k), $operator.flip) == best ? k : first;
-        return {best, index == ~0ull ? index : index + first};
-    }
-};
-//@ elseif operator.float_sum and operator.core == "f32" then
-// In f64, so that the error does not grow with the number of packs.
-struct tally {
-    f64 sum = -0.0;
-    bool present = false;
-
-    DEVICE void add(const input_args &input, const pack &seen, u64 index) {
-        const value folded = fold_pack(input, seen, index);
-        sum += payload_of(folded);
-        present |= is_present(folded);
-    }
-
-    DEVICE value total() const {
-        return make_value((f32)sum, present);
+        return combine(running, {best, index == ~0ull ? index : index + first});
     }
 };
 //@ else
-struct tally {
-    value running = neutral();
-
-    DEVICE void add(const input_args &input, const pack &seen, u64 index) {
-        running = combine(running, fold_pack(input, seen, index));
-    }
-
-    DEVICE value total() const {
-        return running;
+struct tally : running_value {
+    DEVICE void add_pack(const input_args &input, const pack &seen, u64 index) {
+        add(fold_pack(input, seen, index));
     }
 };
 //@ end

@@ -34,7 +34,8 @@ static void counts_around_2_to_the_31_and_past_2_to_the_32_are_right(void **stat
 /* Equal items round the same way at every step, which is the worst case for a running sum. */
 static void a_sum_of_2_to_the_28_floats_is_within_1e_5(void **state) {
     (void)state;
-    const char *const specs[] = {"op=sum type=f32 data=real", "op=sum type=f32 data=constant"};
+    const char *const specs[] = {"op=sum type=f32 data=real", "op=sum type=f32 data=constant",
+                                 "op=sum type=f32 data=constant rows=1 row_length=3 row_gap=1"};
     for (size_t s = 0; s < LENGTH(specs); s++) {
         const wt_problem problem = problem_of("reduce", specs[s]);
         policy_list list;
