@@ -81,6 +81,13 @@ wt_status wt_take_bits(wt_call *call, const char *name, const void **bits, uint6
 wt_status wt_take_scalar(wt_call *call, const char *name, const wt_scalar *scalar, wt_element element,
                          scalar_args *taken);
 
+/* The number that a scalar of kind INT, UINT or REAL holds, exactly. */
+static inline long double wt_scalar_number(const wt_scalar *scalar) {
+    if (scalar->kind == WT_SCALAR_REAL)
+        return scalar->as.real;
+    return scalar->kind == WT_SCALAR_INT ? (long double)scalar->as.integer : (long double)scalar->as.natural;
+}
+
 /* ---- input.c */
 
 /* The fields that describe a call's items. Those that a call lacks are zero. */
@@ -95,6 +102,7 @@ typedef struct wt_input {
     uint64_t row_length;
     uint64_t row_stride;
     const wt_code *code;
+    bool unread; /* the call needs no item, so `in` may be NULL */
 } wt_input;
 
 /* Adds the fields type, bytes, align, nullable, rows, device_count and params. `in` is read with WT_SAME_ITEMS, and
@@ -103,6 +111,9 @@ wt_status wt_take_input(wt_call *call, const wt_input *input, input_args *taken)
 
 /* A piece of the user's code, or NULL. */
 wt_status wt_take_text(wt_call *call, wt_text which, const char *name, const char *text);
+
+/* Adds the field out_align, for a struct result whose outputs, or-ed together, are less aligned than its size. */
+void wt_add_out_align(wt_call *call, uintptr_t outputs);
 
 /* After wt_take_input: adds the fields op, out, out_bytes, out_align, commutes and map. `out` is the first output. */
 wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, const void *out, const wt_code *code);

@@ -67,11 +67,9 @@ wt_status wt_take_scalar(wt_call *call, const char *name, const wt_scalar *scala
     case 0:
         return WT_OK;
     case WT_SCALAR_INT:
-        return convert_number(name, (long double)scalar->as.integer, element.info, taken->words);
     case WT_SCALAR_UINT:
-        return convert_number(name, (long double)scalar->as.natural, element.info, taken->words);
     case WT_SCALAR_REAL:
-        return convert_number(name, scalar->as.real, element.info, taken->words);
+        return convert_number(name, wt_scalar_number(scalar), element.info, taken->words);
     case WT_SCALAR_HOST:
         if (!scalar->as.pointer)
             return wt_refuse("%s points to NULL", name);

@@ -81,7 +81,8 @@ static wt_status take_items(wt_call *call, const wt_input *input, input_args *ta
     wt_add_number(&call->signature, "rows", rows);
     taken->row_length = length;
     taken->row_stride = stride;
-    return wt_take_array(call, "in", input->in, rows ? length : input->count, item, WT_READ | WT_SAME_ITEMS);
+    const uint64_t read = input->unread ? 0 : rows ? length : input->count;
+    return wt_take_array(call, "in", input->in, read, item, WT_READ | WT_SAME_ITEMS);
 }
 
 static wt_status take_validity(wt_call *call, const wt_input *input, input_args *taken) {
@@ -113,6 +114,12 @@ wt_status wt_take_input(wt_call *call, const wt_input *input, input_args *taken)
     return input->code ? take_params(call, input->code, taken) : WT_OK;
 }
 
+void wt_add_out_align(wt_call *call, uintptr_t outputs) {
+    const size_t align = alignment_of(outputs | call->result.size);
+    if (call->result.info->kind == WT_OPAQUE && align < alignment_of(call->result.size))
+        wt_add_number(&call->signature, "out_align", (int64_t)align);
+}
+
 static wt_status take_result(wt_call *call, wt_type out_type, const void *out, const wt_code *code) {
     const bool own_struct = code->out_struct || code->out_size;
     if (out_type == WT_STRUCT && (own_struct || call->item.info->kind != WT_OPAQUE))
@@ -133,9 +140,7 @@ static wt_status take_result(wt_call *call, wt_type out_type, const void *out, c
         if (!code->map && result.size < item.size)
             return wt_refuse("out_type is %s, narrower than type %s", result.info->name, item.info->name);
     }
-    const size_t align = alignment_of((uintptr_t)out | result.size);
-    if (result.info->kind == WT_OPAQUE && align < alignment_of(result.size))
-        wt_add_number(&call->signature, "out_align", (int64_t)align);
+    wt_add_out_align(call, (uintptr_t)out);
     return WT_OK;
 }
 

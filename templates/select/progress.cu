@@ -1,0 +1,35 @@
+// What parts tell each other: how many items they kept and, for run lengths, where the last of them stands.
+//@ include("common/input.cu")
+//@ include("select/args.h")
+
+typedef $(problem.wide and "u64" or "u32") tally;
+
+constexpr bool OPERATOR_IS_PURE = true;
+
+//@ if problem.lengths then
+struct value {
+    tally kept, last_index;
+};
+
+DEVICE value combine(const value &a, const value &b) {
+    return {a.kept + b.kept, max(a.last_index, b.last_index)};
+}
+
+DEVICE tally kept_by(const value &progress) {
+    return progress.kept;
+}
+//@ else
+typedef tally value;
+
+DEVICE value combine(value a, value b) {
+    return a + b;
+}
+
+DEVICE tally kept_by(value progress) {
+    return progress;
+}
+//@ end
+
+DEVICE value neutral() {
+    return {};
+}

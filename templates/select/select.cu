@@ -1,0 +1,10 @@
+// Select, partition, unique and bit indices: each warp marks the items of its part that it keeps, the tile layer adds
+// up the counts of the parts before it, and the warp writes its outputs from there on.
+//@ include("select/progress.cu")
+//@ include("block/tiles.cu")
+//@ include(fetch == "staged" and "select/staged.cu" or "select/sparse.cu")
+//@ include("block/tiles/" .. policy.variant .. ".cu")
+
+KERNEL $problem.kernel(const __grid_constant__ select_args args) {
+    run_tiles<job>(args);
+}

@@ -1,0 +1,100 @@
+// A part whose items are all staged. They are tested and compacted there before the part's place in the output is
+// known, so that only a copy is left for then.
+//@ include("select/compact.cu")
+//@ local room = problem.room(policy)
+//@ if room.bitmap then include("select/listing.cu") end
+
+struct job {
+    const select_args &args;
+    u64 count;
+    const item_test test;
+    const compactor mover{};
+
+    struct kept {
+        u32 total;
+    };
+
+    DEVICE job(const select_args &args) : args(args), count(input_count(args.input)), test{args} {}
+
+    // Unique also needs the item before the part. In place, that item is overwritten early only if all before it are
+    // kept, and then with itself.
+    static DEVICE u32 bytes_before(const part &at) {
+        return $(problem.test == "unique") && at.first ? sizeof(item) : 0;
+    }
+
+    template <class Loader>
+    static DEVICE void stage(Loader &loader, const select_args &args, u64 count, const part &at) {
+        loader.template load<$room.item_bytes>(at.room, args.input.items, count * sizeof(item),
+                                               at.first * sizeof(item) - bytes_before(at),
+                                               at.items * sizeof(item) + bytes_before(at));
+        stage_given(loader, args, count, at);
+    }
+
+    //@ if room.bitmap then
+    static DEVICE void join_marks(u32 *bitmap, const run &mine) {
+        for (u32 word = lane(); word < BITMAP_WORDS; word += 32)
+            bitmap[word] = 0;
+        __syncwarp();
+#pragma unroll
+        for (u32 k = 0; k < MARK_WORDS; k++) {
+            const u32 bit = lane() * RUN_ITEMS + 32 * k;
+            const u32 low = mine.marks[k] << bit % 32, high = __funnelshift_l(mine.marks[k], 0, bit);
+            if (low)
+                atomicOr(bitmap + bit / 32, low);
+            if (high)
+                atomicOr(bitmap + bit / 32 + 1, high);
+        }
+        __syncwarp();
+    }
+    //@ end
+
+    DEVICE value reduce(const part &at, kept &state) const {
+        const u8 *start = (const u8 *)args.input.items + (at.first * sizeof(item) - bytes_before(at));
+        const run mine = test.load(at, (const item *)(staged(at.room, start) + bytes_before(at)));
+        u32 own = 0;
+#pragma unroll
+        for (u32 k = 0; k < MARK_WORDS; k++)
+            own += __popc(mine.marks[k]);
+        const u32 through = warp_scan(own, [](u32 a, u32 b) { return a + b; });
+        state.total = shuffle(through, 31);
+
+        //@ if not problem.no_items then
+        __syncwarp();
+        if (state.total || PARTITIONS)
+            mover.compact(at.room, mine, own, through - own, state.total);
+        //@ end
+        //@ if room.bitmap then
+        join_marks(bitmap_of(at), mine);
+        hold_listed(args, at, state.total);
+        //@ end
+        //@ if problem.lengths then
+        tally last_index = 0;
+#pragma unroll
+        for (u32 k = 0; k < MARK_WORDS; k++)
+            if (mine.marks[k])
+                last_index = at.first + lane() * RUN_ITEMS + 32 * k + 31 - __clz(mine.marks[k]);
+        return {state.total, warp_scan(last_index, [](tally a, tally b) { return max(a, b); })};
+        //@ else
+        return state.total;
+        //@ end
+    }
+
+    DEVICE void finish(const part &at, const kept &state, const value &prefix) const {
+        const u64 before = kept_by(prefix);
+        if (at.last && lane() == 0 && args.out_count)
+            *args.out_count = before + state.total;
+        //@ if not problem.no_items then
+        if ($(problem.rejects ~= "apart") || args.out)
+            store_staged((item *)args.out + before, at.room, state.total * sizeof(item));
+        //@ end
+        //@ if problem.rejects then
+        const u32 rejected = at.items - state.total;
+        item *to = REVERSES ? (item *)args.out + (count - (at.first - before) - rejected)
+                            : (item *)args.out_rejected + (at.first - before);
+        store_staged(to, compactor::rejects(at, state.total), rejected * sizeof(item));
+        //@ end
+        //@ if room.bitmap then
+        write_listed(args, at, state.total, prefix);
+        //@ end
+    }
+};

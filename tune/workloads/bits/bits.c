@@ -1,0 +1,94 @@
+/* The bits workload. Its spec has device_count from extent.h, keep and data from select/selection.h, and:
+ *
+ *   gives       count or indices
+ *   indices     the bytes of an index
+ *   ragged=1    the range starts and ends within bytes, and the job's items are bits. So they always are for indices;
+ *               for a count they are otherwise 32-bit words */
+#include "tune/workloads/select/selection.h"
+
+#include <sys/param.h>
+
+typedef struct state {
+    job_extent extent;
+    uint64_t item_bits, first_bit;
+    selection_data data;
+    double keep;
+} state;
+
+static const workload_case cases[] = {
+    {"popcount_u32", "gives=count", false},
+    {"bit_indices_1", "gives=indices keep=1", false},
+    {"bit_indices_50", "gives=indices keep=50", false},
+    {"bit_indices_99", "gives=indices keep=99", true},
+    {0},
+};
+
+static wt_status define(job *self) {
+    static const char *const results[] = {"count", "indices", NULL};
+    state *own = self->state;
+    const bool indices = job_choice(self, "gives", results), ragged = job_number(self, "ragged", 0);
+    own->extent = extent_define(self, 0);
+    own->item_bits = indices || ragged ? 1 : 32;
+    own->first_bit = ragged ? self->seed % 41 : 0;
+    own->data = (selection_data)job_choice(self, "data", selection_data_names);
+    own->keep = (double)job_number(self, "keep", 50) / 100;
+    job_number(self, "wide", 0); /* it follows from the count */
+
+    job_declare(self, IN, "in", JOB_INPUT, WT_U8, howmany(own->first_bit + self->count * own->item_bits, 8));
+    if (!ragged)
+        self->arrays[IN].alignment = sizeof(uint32_t);
+    if (indices)
+        job_declare(self, OUT, "out", JOB_OUTPUT, job_number(self, "indices", 4) == 4 ? WT_U32 : WT_U64, self->count);
+    job_declare(self, OUT_COUNT, indices ? "out_count" : "out", JOB_OUTPUT, WT_U64, 1);
+    return WT_OK;
+}
+
+static void fill(job *self) {
+    const state *own = self->state;
+    selection_fill_bits(&self->arrays[IN], self->seed, own->data, own->keep);
+    job_extent in_bits = own->extent;
+    in_bits.count *= own->item_bits;
+    extent_fill(self, &in_bits);
+}
+
+static void expect(job *self) {
+    const state *own = self->state;
+    const uint8_t *bytes = self->arrays[IN].data;
+    job_array *out = &self->arrays[OUT];
+    const uint64_t end = own->first_bit + own->extent.count * own->item_bits;
+    uint64_t set = 0;
+#pragma omp parallel for reduction(+ : set) if (!out->name && end > 1 << 23)
+    for (uint64_t byte = own->first_bit / 8; byte < howmany(end, 8); byte++) {
+        unsigned bits = bytes[byte];
+        if (8 * byte < own->first_bit)
+            bits &= ~0U << own->first_bit % 8;
+        if (8 * byte + 8 > end)
+            bits &= (1U << end % 8) - 1;
+        if (!out->name)
+            set += (uint64_t)__builtin_popcount(bits);
+        for (; out->name && bits; bits &= bits - 1)
+            wt_store_integer(wt_type_of(out->type), job_item(out, out->expected, set++),
+                             8 * byte + (uint64_t)__builtin_ctz(bits) - own->first_bit);
+    }
+    out->written = set;
+    *(uint64_t *)self->arrays[OUT_COUNT].expected = set;
+}
+
+static wt_status call(const job *self, wt_handle *handle, void *const *device) {
+    const state *own = self->state;
+    if (!self->arrays[OUT].name)
+        return wt_count_bits(handle, &(wt_count_bits_args){.in = device[IN],
+                                                           .count = self->count * own->item_bits,
+                                                           .out = device[OUT_COUNT],
+                                                           .first_bit = own->first_bit,
+                                                           .device_count = device[SLOT_DEVICE_COUNT]});
+    return wt_bit_indices(handle, &(wt_bit_indices_args){.in = device[IN],
+                                                         .count = self->count,
+                                                         .out = device[OUT],
+                                                         .out_type = self->arrays[OUT].type,
+                                                         .out_count = device[OUT_COUNT],
+                                                         .first_bit = own->first_bit,
+                                                         .device_count = device[SLOT_DEVICE_COUNT]});
+}
+
+const workload bits_workload = {"bits", cases, sizeof(state), define, fill, expect, call, NULL};

@@ -1,0 +1,58 @@
+/* A select, partition or unique job. Beside the fields of extent.h, its spec has:
+ *
+ *   type, bytes      the items; a struct has 3, 8, 12, 16, 24, 64 or 128 bytes
+ *   test             compare, flags, mask, where or unique
+ *   keep             the percentage that the test keeps, about; for unique, `run` is the mean length of a run
+ *   compare          less, less_equal, equal, not_equal, greater_equal or greater; with value=device, on the device
+ *   equal=1          unique with a user's equality, which looks at an item's last byte alone
+ *   data             random; edges: a few values at the type's limits, NaNs and zeros too; bursts: whole stretches
+ *                    are kept or dropped
+ *   rejects          back or apart, for a partition
+ *   no_items, out_mask, in_place
+ *   indices, lengths, values    the bytes of each element of these outputs */
+#pragma once
+
+#include "tune/workloads/extent.h"
+
+enum { IN, OUT, OUT_COUNT, MARKS, OUT_REJECTED, OUT_NUMBERS, OUT_MASK, VALUES, OUT_VALUES, VALUE };
+
+typedef enum { TEST_COMPARE, TEST_FLAGS, TEST_MASK, TEST_WHERE, TEST_UNIQUE } selection_test;
+typedef enum { REJECTS_NONE, REJECTS_BACK, REJECTS_APART } selection_rejects;
+typedef enum { ITEMS_RANDOM, ITEMS_EDGES, ITEMS_BURSTS } selection_data;
+
+typedef struct selection {
+    job_extent extent;
+    wt_type type;
+    selection_test test;
+    selection_rejects rejects;
+    selection_data data;
+    wt_compare compare;
+    double keep; /* from 0 to 1 */
+    uint64_t run, first_bit;
+    uint64_t value;      /* the bits of the value to compare with */
+    uint32_t limit;      /* the params of `where` */
+    int out, out_values; /* their slots: the inputs' when in place */
+    wt_code code;
+    const char *where, *equal;
+} selection;
+
+#define SELECTION_WHERE "(last_byte(x) < p.limit) != (i % 97 == 3)"
+#define SELECTION_EQUAL "last_byte(a) == last_byte(b)"
+
+/* data.c: chooses `value` and `limit`; and writes the inputs. */
+void selection_choose_value(const job *, selection *);
+void selection_fill(job *);
+
+/* reference.c */
+void selection_expect(job *);
+uint64_t selection_bytes_read(const job *);
+
+/* Whether the item at `index` should be kept, for data of this kind. The bits workload draws its bits so, too. */
+static inline bool selection_draw(uint64_t seed, selection_data data, double keep, uint64_t index) {
+    return job_uniform(seed, data == ITEMS_BURSTS ? index / 3001 : index) < keep;
+}
+
+/* Fills an array of bytes with such bits. */
+void selection_fill_bits(const job_array *, uint64_t seed, selection_data data, double keep);
+
+extern const char *const selection_data_names[];
