@@ -26,12 +26,12 @@ static int new_words(const char *policy, coverage wanted, char *covered, bool ta
     return count;
 }
 
-void sample_policies(const wt_problem *problem, const wt_device *on, coverage wanted, uint64_t seed,
-                     policy_list *list) {
-    wt_problem any_size = *problem;
-    any_size.size_class = 0;
+void sample_sized_policies(const wt_problem *problem, int size_class, const wt_device *on, coverage wanted,
+                           uint64_t seed, policy_list *list) {
+    wt_problem sized = *problem;
+    sized.size_class = size_class;
     char *space = NULL;
-    assert_ok(wt_policy_space(&any_size, on, &space));
+    assert_ok(wt_policy_space(&sized, on, &space));
     const char *end = space + strlen(space);
     for (char *newline = space; (newline = strchr(newline, '\n'));)
         *newline++ = '\0';
@@ -56,6 +56,11 @@ void sample_policies(const wt_problem *problem, const wt_device *on, coverage wa
     }
     free(space);
     assert_true(list->count > 0);
+}
+
+void sample_policies(const wt_problem *problem, const wt_device *on, coverage wanted, uint64_t seed,
+                     policy_list *list) {
+    sample_sized_policies(problem, 0, on, wanted, seed, list);
 }
 
 size_t sample_variants(const workload *family, const wt_device *on, uint64_t seed,

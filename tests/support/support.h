@@ -62,6 +62,10 @@ typedef enum {
 /* A seeded sample of the problem's space, for any size. */
 void sample_policies(const wt_problem *problem, const wt_device *on, coverage wanted, uint64_t seed, policy_list *list);
 
+/* Likewise, of the policies that are meant for 2^size_class items: the others may take minutes at such a size. */
+void sample_sized_policies(const wt_problem *problem, int size_class, const wt_device *on, coverage wanted,
+                           uint64_t seed, policy_list *list);
+
 typedef struct variant_sample {
     const workload *family;
     const char *spec;

@@ -19,22 +19,6 @@ using sum_type = std::conditional_t<
     is_half<T>, float,
     std::conditional_t<(sizeof(T) >= 4), T, std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>>>;
 
-// `reduce(args, in, out, count)`, with 32-bit counts unless there are too many items for them.
-template <class In, class Out, class Reduce> baseline with_count(const job *work, Reduce reduce) {
-    if (work->arrays[OUT].type != type_number<Out>)
-        return {};
-    const auto counted_as = [reduce](auto count) {
-        const auto call = [=](baseline_args &args) {
-            return reduce(args, args.array<const In>(IN), args.array<Out>(OUT), count);
-        };
-        return baseline{call, nullptr, cuda::std::numeric_limits<decltype(count)>::max()};
-    };
-    if constexpr (BENCH_DRAWS && sizeof(In) == 1)
-        if (work->count > INT_MAX)
-            return counted_as(static_cast<int64_t>(work->count));
-    return counted_as(static_cast<int>(work->count));
-}
-
 template <class In, class Out, class Op> baseline fold(const job *work, Op op, Out identity) {
     return with_count<In, Out>(work, [=](baseline_args &args, const In *in, Out *out, auto count) {
         return cub::DeviceReduce::Reduce(args.scratch, args.scratch_bytes, in, out, count, op, identity, args.stream);

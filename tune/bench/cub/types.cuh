@@ -3,6 +3,7 @@
 
 #include "tune/bench/baseline.h"
 
+#include <cuda/std/limits>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
@@ -35,6 +36,22 @@ template <class... Types, class Make> baseline with_drawn_type(wt_type type, Mak
 #else
     return with_type<Types...>(type, make);
 #endif
+}
+
+// `run(args, in, out, count)` on the first two arrays, with 32-bit counts unless there are too many items for them.
+template <class In, class Out, class Run> baseline with_count(const job *work, Run run) {
+    if (work->arrays[1].type != type_number<Out>)
+        return {};
+    const auto counted_as = [run](auto count) {
+        const auto call = [=](baseline_args &args) {
+            return run(args, args.array<const In>(0), args.array<Out>(1), count);
+        };
+        return baseline{call, nullptr, cuda::std::numeric_limits<decltype(count)>::max()};
+    };
+    if constexpr (BENCH_DRAWS && sizeof(In) == 1)
+        if (work->count > INT_MAX)
+            return counted_as(static_cast<int64_t>(work->count));
+    return counted_as(static_cast<int>(work->count));
 }
 
 inline std::string draw_type(dice &random) {
