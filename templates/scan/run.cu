@@ -12,7 +12,15 @@ constexpr bool EXCLUSIVE = $(problem.exclusive == 1);
 typedef run_of<RUN_ITEMS * sizeof(item)> item_run;
 typedef run_of<RUN_ITEMS * sizeof(result)> result_run;
 
-// In both, `index` is the first item's.
+// `sum`, and then item k if it is real. In all of these, `index` is the first item's.
+DEVICE value add_item(const value &sum, const input_args &input, const item_run &items, u64 index, u32 live, u32 k) {
+    if (!JUNK_IS_HARMLESS && k >= live)
+        return sum;
+    // After the first item there is a value, and saying so spares a test for each of the others.
+    const value so_far = k ? make_value(payload_of(sum), true) : sum;
+    return combine(so_far, take(input, element_in<item>(items.words, k), index + k));
+}
+
 DEVICE value fold_run(const input_args &input, const item_run &items, u64 index, u32 live) {
     value sum = neutral();
     //@ if operator.packed and item.size == result.size then
@@ -21,13 +29,10 @@ DEVICE value fold_run(const input_args &input, const item_run &items, u64 index,
         sum = combine(sum, fold_words(element_in<pack>(items.words, k), index));
     //@ else
 #pragma unroll
-    for (u32 k = 0; k < RUN_ITEMS; k++) {
-        if (!JUNK_IS_HARMLESS && k >= live)
-            break;
-        sum = combine(sum, take(input, element_in<item>(items.words, k), index + k));
-    }
+    for (u32 k = 0; k < RUN_ITEMS; k++)
+        sum = add_item(sum, input, items, index, live, k);
     //@ end
-    return sum;
+    return make_value(payload_of(sum), live > 0);
 }
 
 DEVICE result_run scan_run(const input_args &input, const item_run &items, u64 index, u32 live, value sum) {
@@ -49,10 +54,8 @@ DEVICE result_run scan_run(const input_args &input, const item_run &items, u64 i
     //@ else
 #pragma unroll
     for (u32 k = 0; k < RUN_ITEMS; k++) {
-        if (!JUNK_IS_HARMLESS && k >= live)
-            break;
-        const value next = combine(sum, take(input, element_in<item>(items.words, k), index + k));
-        put_element(results.words, k, lower(EXCLUSIVE ? sum : next));
+        const value next = add_item(sum, input, items, index, live, k);
+        put_element(results.words, k, lower(EXCLUSIVE && k == 0 ? sum : make_value(payload_of(EXCLUSIVE ? sum : next), true)));
         sum = next;
     }
     //@ end
