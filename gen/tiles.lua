@@ -113,6 +113,7 @@ drivers.rounds = {
     geometry.shared_bytes = policy.stages * layout.tile_bytes
     geometry.cooperative = true
     geometry.blocks_per_sm = 1
+    geometry.min_blocks = 1
     geometry.max_blocks = layout.value_bytes <= 16 and 256 or 128
     geometry.box_bytes = math.max(policy.spacing, blocks.box_bytes(layout.value_bytes))
     geometry.tagged = { fixed = blocks.mailbox_header, per_block = 2 * policy.ahead * geometry.box_bytes }

@@ -29,7 +29,7 @@ DEVICE core combine_cores(core a, core b) {
 // Padding is a value that is not present, and never reaches the operator.
 struct value {
     core payload;
-    bool present;
+    u32 present; // a whole word, or the compiler would carry the bytes after it around
 };
 
 DEVICE value make_value(core payload, bool present) {
@@ -45,9 +45,12 @@ DEVICE bool is_present(const value &v) {
 }
 
 DEVICE value combine(const value &a, const value &b) {
-    if (a.present && b.present)
-        return {combine_cores(a.payload, b.payload), true};
-    return a.present ? a : b;
+    value both = {b.payload, a.present | b.present};
+    if (!b.present)
+        both.payload = a.payload;
+    if (a.present & b.present)
+        both.payload = combine_cores(a.payload, b.payload);
+    return both;
 }
 //@ else
 typedef core value;

@@ -55,7 +55,8 @@ DEVICE result_run scan_run(const input_args &input, const item_run &items, u64 i
 #pragma unroll
     for (u32 k = 0; k < RUN_ITEMS; k++) {
         const value next = add_item(sum, input, items, index, live, k);
-        put_element(results.words, k, lower(EXCLUSIVE && k == 0 ? sum : make_value(payload_of(EXCLUSIVE ? sum : next), true)));
+        put_element(results.words, k,
+                    lower(EXCLUSIVE && k == 0 ? sum : make_value(payload_of(EXCLUSIVE ? sum : next), true)));
         sum = next;
     }
     //@ end
