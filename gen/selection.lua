@@ -8,9 +8,6 @@ local tiles = require("gen.tiles")
 
 local selection = {}
 
--- The most positions that select/listing.cu lists at once: those of a word of marks in every lane.
-local list_items = 32 * 32
-
 ---@param bytes integer
 ---@return integer
 local function whole_vectors(bytes)
@@ -50,7 +47,8 @@ end
 ---@return table<string, integer>
 local function room_of(policy, problem)
   local items, fetched = part_items(policy, problem), gathered(policy, problem)
-  local room = { bytes = 0, list_items = math.min(items, list_items) }
+  -- Listing the kept items pays while they are no more than this.
+  local room = { bytes = 0, list_items = math.min(items // 6, 1024) }
   ---@param name string
   ---@param bytes integer
   local function add(name, bytes)
@@ -77,7 +75,7 @@ local function room_of(policy, problem)
   end
   if policy.fetch ~= "staged" or fetched or problem.indices or problem.lengths or problem.out_mask then
     add("bitmap", items // 8)
-    add("list", 2 * room.list_items)
+    add("table", math.max(2 * room.list_items, items // 8 + 32))
   end
   if fetched and problem.in_place then
     add("held", items * fetched.size + 16)

@@ -5,7 +5,7 @@
 constexpr bool PARTITIONS = $(problem.rejects ~= nil), REVERSES = $(problem.rejects == "back");
 
 //@ if problem.item.size <= 2 and not problem.align then
-//@ include("arch/permute.cu")
+//@ include("arch/lean.cu")
 // Narrow items stay in words: a byte permute closes a word's gaps, and shifts append it to the lane's output.
 struct compactor {
     static constexpr u32 WORD_ITEMS = 4 / sizeof(item), RUN_WORDS = RUN_ITEMS / WORD_ITEMS;

@@ -22,8 +22,8 @@ template <class Loader> DEVICE void stage_given(Loader &loader, const select_arg
 
 // The staged bits of the part's 32 items from `offset` on.
 DEVICE u32 staged_bits(const u8 *room, const u8 *bits, u32 first_bit, const part &at, u32 offset) {
-    const u32 bit = 8 * (((u32)(u64)bits + (u32)(at.first / 8)) % 16) + first_bit + offset;
-    const u32 *words = (const u32 *)room + bit / 32;
+    const u32 bit = 8 * (((u32)(u64)bits + (u32)(at.first / 8)) % 16) + first_bit + offset % 32;
+    const u32 *words = (const u32 *)room + bit / 32 + offset / 32;
     return __funnelshift_r(words[0], words[1], bit);
 }
 

@@ -1,7 +1,6 @@
 // A part of which only the flags or the mask are staged. Items that are not kept are never loaded.
 //@ include("select/given.cu")
 //@ include("select/listing.cu")
-//@ local gathered = problem.gathered(policy)
 
 struct job {
     const select_args &args;
@@ -21,25 +20,31 @@ struct job {
     // Starts the kept items on their way to L2, so that they travel while the part waits for its prefix.
     DEVICE void announce(const part &at, u32 offset, u32 marks) const {
         //@ if fetch == "announced" then
-        constexpr u32 SECTOR_ITEMS = GATHERED_BYTES < 32 ? 32 / GATHERED_BYTES : 1;
+        constexpr u32 SECTOR_ITEMS = sizeof(element) < 32 ? 32 / sizeof(element) : 1;
 #pragma unroll
         for (u32 k = 0; k < 32; k += SECTOR_ITEMS) {
             const u32 in_sector = marks & ~0u >> (32 - SECTOR_ITEMS) << k;
             if (in_sector)
-                ptx_prefetch(gathered_from(args, at) + (offset + k) * GATHERED_BYTES);
+                ptx_prefetch(gathered_from(args, at) + offset + k);
         }
         //@ end
     }
 
     DEVICE value reduce(const part &at, kept &state) const {
         constexpr u32 ROWS = BITMAP_WORDS / 32;
+        const auto offset_of = [](u32 row) { return 32 * (32 * row + lane()); };
         u32 marks[ROWS], own = 0;
 #pragma unroll
+        for (u32 row = 0; row < ROWS; row++)
+            marks[row] = given_marks<32>(args, at, offset_of(row));
+        if ($(problem.nullable ~= nil) || at.items < PART_ITEMS)
+#pragma unroll
+            for (u32 row = 0; row < ROWS; row++)
+                marks[row] &= live_marks(args, at, offset_of(row), 32);
+#pragma unroll
         for (u32 row = 0; row < ROWS; row++) {
-            const u32 offset = 32 * (32 * row + lane());
-            marks[row] = given_marks<32>(args, at, offset) & live_marks(args, at, offset, 32);
             own += __popc(marks[row]);
-            announce(at, offset, marks[row]);
+            announce(at, offset_of(row), marks[row]);
         }
         // The bitmap takes the place of what it was made from.
         __syncwarp();
