@@ -45,7 +45,7 @@ static wt_status measure_logged(timer_mode mode, size_t samples, size_t fail_at)
     return WT_OK;
 }
 
-static void cold_samples_take_turns_across_batches(void **state) {
+static void cold_samples_take_turns(void **state) {
     (void)state;
     assert_int_equal(measure_logged(TIMER_COLD, 25, 0), WT_OK);
     assert_int_equal(call_count, SUBJECTS * 25);
@@ -175,7 +175,7 @@ static int close_timer(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(cold_samples_take_turns_across_batches),
+        cmocka_unit_test(cold_samples_take_turns),
         cmocka_unit_test(stream_samples_rotate_through_the_copies),
         cmocka_unit_test(a_failed_call_ends_the_measurement_and_the_timer_goes_on),
         cmocka_unit_test(a_call_that_waits_for_its_stream_gets_past_the_gate),

@@ -8,10 +8,9 @@
 #include <time.h>
 
 enum {
-    L2_MULTIPLE = 4, /* L2 does not evict in strict order, so reading it once over would leave some of it */
+    L2_MULTIPLE = 2, /* L2 does not evict in strict order, so reading it once over could leave some of it */
     FLUSH_THREADS = 256,
     FLUSH_VECTORS = 4,
-    BATCH = 32, /* cold samples behind one gate: queued long before it gives way */
     LEAST_CALLS = 4,
     MOST_CALLS = 256, /* in a stream sample, and so the most copies that one can use */
     STREAM_SAMPLE_MICROSECONDS = 1600
@@ -25,7 +24,7 @@ struct timer {
     volatile u32 *gate_open;
     uint64_t flush_bytes;
     CUdeviceptr flush_memory;
-    CUevent events[BATCH][2];
+    CUevent start, end;
 };
 
 double timer_now_microseconds(void) {
@@ -54,8 +53,8 @@ static wt_status set_up(timer *self, const wt_store *store) {
     WT_TRY(WT_CUDA(MemHostAlloc, (void **)&self->gate_open, sizeof(u32), CU_MEMHOSTALLOC_DEVICEMAP));
     WT_TRY(WT_CUDA(MemAlloc, &self->flush_memory, self->flush_bytes));
     WT_TRY(WT_CUDA(MemsetD8Async, self->flush_memory, 0, self->flush_bytes, self->stream));
-    for (int k = 0; k < 2 * BATCH; k++)
-        WT_TRY(WT_CUDA(EventCreate, &self->events[k / 2][k % 2], CU_EVENT_DEFAULT));
+    WT_TRY(WT_CUDA(EventCreate, &self->start, CU_EVENT_DEFAULT));
+    WT_TRY(WT_CUDA(EventCreate, &self->end, CU_EVENT_DEFAULT));
     WT_TRY(probe_load(&self->gate, store, "gate", 0, false));
     WT_TRY(probe_load(&self->flush, store, "traffic", FLUSH_VECTORS, false));
 
@@ -84,8 +83,10 @@ void timer_close(timer *self) {
         wt_cuda.StreamSynchronize(self->stream);
         wt_cuda.StreamDestroy(self->stream);
     }
-    for (int k = 0; k < 2 * BATCH && self->events[k / 2][k % 2]; k++)
-        wt_cuda.EventDestroy(self->events[k / 2][k % 2]);
+    if (self->start)
+        wt_cuda.EventDestroy(self->start);
+    if (self->end)
+        wt_cuda.EventDestroy(self->end);
     probe_unload(&self->gate);
     probe_unload(&self->flush);
     if (self->flush_memory)
@@ -99,38 +100,30 @@ CUstream timer_stream(const timer *self) {
     return self->stream;
 }
 
+/* Twice the flush, since a call may not touch all of its footprint. */
 size_t timer_copies(const timer *self, uint64_t footprint) {
-    return MIN(howmany(self->flush_bytes, MAX(footprint, 1)), MOST_CALLS);
+    return MIN(howmany(2 * self->flush_bytes, MAX(footprint, 1)), MOST_CALLS);
 }
 
-static wt_status queue_cold_sample(timer *self, const timed *subject, CUevent events[2]) {
-    WT_TRY(flush_l2(self));
-    WT_TRY(WT_CUDA(EventRecord, events[0], self->stream));
+static wt_status queue_between_events(timer *self, const timed *subject) {
+    WT_TRY(WT_CUDA(EventRecord, self->start, self->stream));
     WT_TRY(subject->call(subject->context, self->stream, 0));
-    return WT_CUDA(EventRecord, events[1], self->stream);
+    return WT_CUDA(EventRecord, self->end, self->stream);
 }
 
-/* Turn t is sample t / subject_count of subject t % subject_count. */
-static wt_status run_cold_batch(timer *self, const timed *subjects, size_t subject_count, size_t first_turn,
-                                size_t turns) {
-    wt_status status = launch_gate(self, false);
-    for (size_t k = 0; k < turns && status == WT_OK; k++)
-        status = queue_cold_sample(self, &subjects[(first_turn + k) % subject_count], self->events[k]);
+/* One sample to a gate. With more queued behind it, each reads up to a microsecond high and varies several times as
+ * much; and nothing would be saved, since the host queues this one while the flush runs. */
+static wt_status time_cold_call(timer *self, const timed *subject, double *microseconds) {
+    WT_TRY(flush_l2(self));
+    WT_TRY(launch_gate(self, false));
+    const wt_status queued = queue_between_events(self, subject);
     *self->gate_open = true;
     const CUresult ended = wt_cuda.StreamSynchronize(self->stream);
-    return status != WT_OK ? status : wt_driver_status(ended, "cuStreamSynchronize");
-}
-
-static wt_status measure_cold(timer *self, const timed *subjects, size_t subject_count, size_t samples,
-                              double *microseconds) {
-    const size_t turns = subject_count * samples;
-    for (size_t turn = 0; turn < turns; turn++) {
-        if (turn % BATCH == 0)
-            WT_TRY(run_cold_batch(self, subjects, subject_count, turn, MIN(turns - turn, BATCH)));
-        float milliseconds = 0;
-        WT_TRY(WT_CUDA(EventElapsedTime, &milliseconds, self->events[turn % BATCH][0], self->events[turn % BATCH][1]));
-        microseconds[turn % subject_count * samples + turn / subject_count] = milliseconds * 1e3;
-    }
+    WT_TRY(queued);
+    WT_TRY(wt_driver_status(ended, "cuStreamSynchronize"));
+    float milliseconds = 0;
+    WT_TRY(WT_CUDA(EventElapsedTime, &milliseconds, self->start, self->end));
+    *microseconds = milliseconds * 1e3;
     return WT_OK;
 }
 
@@ -146,23 +139,24 @@ static wt_status time_loop(timer *self, const timed *subject, size_t calls, doub
     return WT_OK;
 }
 
-/* Each sample's length comes from the one before, and the first's from a short trial. */
-static wt_status measure_stream(timer *self, const timed *subjects, size_t subject_count, size_t samples,
-                                double *microseconds) {
-    for (size_t turn = 0; turn < subject_count * samples; turn++) {
-        const timed *subject = &subjects[turn % subject_count];
-        double *sample = &microseconds[turn % subject_count * samples + turn / subject_count];
-        if (turn < subject_count)
-            WT_TRY(time_loop(self, subject, 2, sample));
-        else
-            *sample = sample[-1];
-        const double calls = MIN(MAX(STREAM_SAMPLE_MICROSECONDS / *sample, LEAST_CALLS), MOST_CALLS);
-        WT_TRY(time_loop(self, subject, (size_t)calls, sample));
-    }
-    return WT_OK;
+/* A sample's length comes from the one before it, or else from a short trial. */
+static wt_status time_stream(timer *self, const timed *subject, const double *before, double *microseconds) {
+    if (before)
+        *microseconds = *before;
+    else
+        WT_TRY(time_loop(self, subject, 2, microseconds));
+    const double calls = MIN(MAX(STREAM_SAMPLE_MICROSECONDS / *microseconds, LEAST_CALLS), MOST_CALLS);
+    return time_loop(self, subject, (size_t)calls, microseconds);
 }
 
 wt_status timer_measure(timer *self, timer_mode mode, const timed *subjects, size_t subject_count, size_t samples,
                         double *microseconds) {
-    return (mode == TIMER_COLD ? measure_cold : measure_stream)(self, subjects, subject_count, samples, microseconds);
+    for (size_t round = 0; round < samples; round++) {
+        for (size_t k = 0; k < subject_count; k++) {
+            double *sample = &microseconds[k * samples + round];
+            WT_TRY(mode == TIMER_COLD ? time_cold_call(self, &subjects[k], sample)
+                                      : time_stream(self, &subjects[k], round ? sample - 1 : NULL, sample));
+        }
+    }
+    return WT_OK;
 }

@@ -34,8 +34,7 @@ CUstream timer_stream(const timer *);
 size_t timer_copies(const timer *, uint64_t footprint);
 
 /* Takes `samples` samples of each subject, in turns, and waits for them. Subject s's go to microseconds[s * samples]
- * onwards. Cold samples are queued in batches, so ask for all that you need at once. The first failed call ends the
- * measurement with its status. */
+ * onwards. The first failed call ends the measurement with its status. */
 wt_status timer_measure(timer *, timer_mode, const timed *subjects, size_t subject_count, size_t samples,
                         double *microseconds);
 
