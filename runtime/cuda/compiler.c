@@ -10,7 +10,8 @@
 
 /* Nothing is fused, so a float result does not depend on what the optimiser saw. Users' functions need no __device__.
  */
-const char *const wt_compile_options[] = {"--std=c++17", "--fmad=false", "--device-as-default-execution-space", NULL};
+const char *const wt_compile_options[] = {"--std=c++17", "--fmad=false", "--device-as-default-execution-space",
+                                          "--device-int128", NULL};
 
 #define NVRTC_FUNCTIONS(X)                                                                                             \
     X(Version)                                                                                                         \

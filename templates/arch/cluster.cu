@@ -6,6 +6,11 @@ DEVICE void ptx_cluster_arrive() {
     asm volatile("barrier.cluster.arrive;" ::: "memory");
 }
 
+// An arrival that publishes nothing, and so does not wait for this thread's writes.
+DEVICE void ptx_cluster_arrive_relaxed() {
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+}
+
 DEVICE void ptx_cluster_wait() {
     asm volatile("barrier.cluster.wait;" ::: "memory");
 }

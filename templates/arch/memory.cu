@@ -12,6 +12,18 @@ DEVICE void ptx_store_relaxed(u64 *to, u64 word) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
 }
 
+// What was done before the store, by this thread or before a barrier that it has passed, is seen after a load that
+// finds the word.
+DEVICE void ptx_store_release(u64 *to, u64 word) {
+    asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
+}
+
+DEVICE u64 ptx_load_acquire(const u64 *from) {
+    u64 word;
+    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
+    return word;
+}
+
 // Two neighbouring words, 16-byte aligned. Each is indivisible; the pair is not.
 DEVICE void ptx_load_relaxed_pair(const u64 *from, u64 &first, u64 &second) {
     asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(first), "=l"(second) : "l"(from) : "memory");

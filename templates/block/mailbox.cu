@@ -93,3 +93,13 @@ template <class Value> DEVICE u32 open_box(const box_words<Value> &seen, Value &
 template <class Value> DEVICE u32 peek(const u64 *box, Value &received, u32 tag) {
     return open_box(read_box<Value>(box), received, tag);
 }
+
+// A box of one word that holds no value, and tells that the sender's earlier writes to global memory can be seen.
+DEVICE void post_signal(u64 *box, u32 tag) {
+    ptx_store_release(box, (u64)(tag + 1) << 32);
+}
+
+DEVICE void await_signal(const u64 *box, u32 tag) {
+    while (ptx_load_acquire(box) >> 32 != tag + 1) {
+    }
+}

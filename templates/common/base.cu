@@ -7,6 +7,7 @@
 
 // A small call's time is mostly its chain of instructions, so what is rare should lie out of their way.
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
+#define USUALLY(condition) __builtin_expect(!!(condition), 1)
 
 typedef float f32;
 typedef double f64;

@@ -2,6 +2,9 @@
 inline void ptx_cluster_arrive() {
     standin_cluster_arrive();
 }
+inline void ptx_cluster_arrive_relaxed() {
+    standin_cluster_arrive();
+}
 inline void ptx_cluster_wait() {
     standin_cluster_wait();
 }

@@ -8,6 +8,12 @@ inline void ptx_store_relaxed(unsigned long long *to, unsigned long long word) {
     *to = word;
     standin_preempt();
 }
+inline void ptx_store_release(unsigned long long *to, unsigned long long word) {
+    ptx_store_relaxed(to, word);
+}
+inline unsigned long long ptx_load_acquire(const unsigned long long *from) {
+    return ptx_load_relaxed(from);
+}
 inline void standin_check_pair(const void *pair) {
     if (size_t(pair) % 16)
         standin_fault("a pair of words is not aligned to 16 bytes");

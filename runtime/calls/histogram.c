@@ -1,0 +1,174 @@
+/* wt_histogram. */
+#include "runtime/calls/call.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "templates/histogram/rule.h"
+
+#include "templates/histogram/args.h"
+
+enum { MAX_BINS = 1 << 30, LEAST_BIN_CLASS = 8, GREATEST_BIN_CLASS = 21 };
+
+/* What messages call a channel's fields. */
+typedef struct field_names {
+    const char *out, *bins, *lower, *upper, *edges;
+} field_names;
+
+#define FIELD_NAMES(prefix) {prefix "out", prefix "bins", prefix "lower", prefix "upper", prefix "edges"}
+static const field_names plain_names = FIELD_NAMES("");
+static const field_names channel_names[HISTOGRAM_CHANNELS] = {
+    FIELD_NAMES("per_channel[0]."), FIELD_NAMES("per_channel[1]."), FIELD_NAMES("per_channel[2]."),
+    FIELD_NAMES("per_channel[3].")};
+
+/* What all of a call's channels have in common. */
+typedef struct binning {
+    wt_element counter, edge;
+    sample_range samples;
+    bool has_edges, has_device_bounds, closed_last;
+} binning;
+
+static wt_status take_bound(wt_call *call, const char *name, const wt_scalar *scalar, wt_element edge, bound *taken,
+                            const void **on_device) {
+    *on_device = NULL;
+    switch (scalar->kind) {
+    case 0:
+        return wt_refuse("%s is required, unless there are edges", name);
+    case WT_SCALAR_INT:
+        *taken = whole_bound(scalar->as.integer);
+        return WT_OK;
+    case WT_SCALAR_UINT:
+        *taken = whole_bound(scalar->as.natural);
+        return WT_OK;
+    case WT_SCALAR_REAL:
+        *taken = real_bound(scalar->as.real);
+        return WT_OK;
+    default:
+        break;
+    }
+    scalar_args value = {0};
+    WT_TRY(wt_take_scalar(call, name, scalar, edge, &value));
+    *on_device = value.device;
+    *taken = wt_is_integer(edge.info) ? whole_bound(wt_load_integer(edge.info, value.words))
+                                      : real_bound(wt_load_real(edge.info, value.words));
+    return WT_OK;
+}
+
+static wt_status take_bounds(wt_call *call, const binning *how, const field_names *names, const wt_channel *channel,
+                             channel_args *taken) {
+    bound lower, upper;
+    const void *device_lower, *device_upper;
+    WT_TRY(take_bound(call, names->lower, &channel->lower, how->edge, &lower, &device_lower));
+    WT_TRY(take_bound(call, names->upper, &channel->upper, how->edge, &upper, &device_upper));
+    if (!device_lower && !device_upper && !bounds_rise(&how->samples, &lower, &upper))
+        return wt_refuse("%s (%.17g) is not below %s (%.17g)", names->lower, lower.real, names->upper, upper.real);
+    if (!isfinite(lower.real) || !isfinite(upper.real) || !distance_is_finite(&lower, &upper))
+        return wt_refuse("the distance from %s to %s is not finite", names->lower, names->upper);
+
+    if (how->has_device_bounds)
+        taken->given = (typeof(taken->given)){lower, upper, device_lower, device_upper};
+    else
+        plan_even_rule(&taken->even, &how->samples, &lower, &upper, taken->bins, how->closed_last);
+    return WT_OK;
+}
+
+/* The counters of `repeats` channels, which have the same bins, lie one after another. */
+static wt_status take_channel(wt_call *call, const binning *how, const field_names *names, const wt_channel *channel,
+                              uint32_t repeats, channel_args *taken) {
+    if (channel->bins == 0 || channel->bins > MAX_BINS)
+        return wt_refuse("%s is %" PRIu64 ", and must be from 1 to 2^30", names->bins, channel->bins);
+    WT_TRY(wt_take_array(call, names->out, channel->out, channel->bins * repeats, how->counter, WT_WRITTEN | WT_CLEARED));
+    taken->out = channel->out;
+    taken->bins = (u32)channel->bins;
+    taken->edges = channel->edges;
+
+    if (!channel->edges == how->has_edges)
+        return wt_refuse("%s must be given for every counted channel or for none", names->edges);
+    if (channel->edges && (channel->lower.kind || channel->upper.kind))
+        return wt_refuse("%s and %s cannot go with %s", names->lower, names->upper, names->edges);
+    WT_TRY(channel->edges ? wt_take_array(call, names->edges, channel->edges, channel->bins + 1, how->edge, WT_READ)
+                          : take_bounds(call, how, names, channel, taken));
+
+    for (uint32_t k = 1; k < repeats; k++) {
+        taken[k] = *taken;
+        taken[k].out = (char *)channel->out + k * channel->bins * how->counter.size;
+    }
+    return WT_OK;
+}
+
+static wt_status take_counter(wt_call *call, const wt_histogram_args *args, wt_element *counter) {
+    WT_TRY(wt_take_type("out_type", args->out_type, counter));
+    if (args->out_type == WT_U64)
+        wt_add_word(&call->signature, "out", counter->info->name);
+    else if (args->out_type != WT_U32)
+        return wt_refuse("out_type is %s, and counters are WT_U32 or WT_U64", counter->info->name);
+    else if (args->accumulate)
+        return wt_refuse("accumulate needs out_type WT_U64, since a u32 counter could overflow unseen");
+    else if (args->count > UINT32_MAX)
+        return wt_refuse("out_type is u32, which a count of %" PRIu64 " could overflow", args->count);
+    wt_add_number(&call->signature, "accumulate", args->accumulate);
+    wt_add_number(&call->signature, "huge", args->count > UINT32_MAX);
+    return WT_OK;
+}
+
+static int bin_class(uint64_t bins) {
+    return bins <= 1 << LEAST_BIN_CLASS ? LEAST_BIN_CLASS : MIN(64 - __builtin_clzll(bins - 1), GREATEST_BIN_CLASS);
+}
+
+static wt_status take_channels(wt_call *call, const wt_histogram_args *args, uint32_t counted, channel_args *taken) {
+    const wt_channel common = {args->out, args->bins, args->lower, args->upper, args->edges};
+    if (args->per_channel && (common.out || common.bins || common.lower.kind || common.upper.kind || common.edges))
+        return wt_refuse("per_channel takes the place of out, bins, lower, upper and edges");
+    const wt_channel *channels = args->per_channel ?: &common;
+    const uint32_t distinct = args->per_channel ? counted : 1;
+
+    binning how = {.has_edges = channels[0].edges, .closed_last = args->closed_last};
+    WT_TRY(take_counter(call, args, &how.counter));
+    WT_TRY(wt_take_type("edge_type", args->edge_type ?: args->type, &how.edge));
+    if (wt_is_integer(call->item.info))
+        how.samples = (sample_range){true, wt_least(call->item.info), wt_greatest(call->item.info)};
+    uint64_t most_bins = 0;
+    for (const wt_channel *each = channels; each < channels + distinct; each++) {
+        how.has_device_bounds |= each->lower.kind == WT_SCALAR_DEVICE || each->upper.kind == WT_SCALAR_DEVICE;
+        most_bins = MAX(most_bins, each->bins);
+    }
+    for (uint32_t k = 0; k < distinct; k++)
+        WT_TRY(take_channel(call, &how, args->per_channel ? &channel_names[k] : &plain_names, &channels[k],
+                            counted / distinct, &taken[k]));
+
+    wt_add_number(&call->signature, "bin_class", bin_class(most_bins));
+    if (how.has_edges || how.has_device_bounds)
+        wt_add_word(&call->signature, how.has_edges ? "edges" : "device_bounds", how.edge.info->name);
+    return WT_OK;
+}
+
+static wt_status histogram(wt_handle *handle, const wt_histogram_args *args) {
+    const uint32_t channels = args->channels ?: 1, counted = args->active_channels ?: channels;
+    if (channels > HISTOGRAM_CHANNELS)
+        return wt_refuse("channels is %" PRIu32 ", above the limit of %d", channels, HISTOGRAM_CHANNELS);
+    if (counted > channels)
+        return wt_refuse("active_channels is %" PRIu32 ", more than the %" PRIu32 " channels", counted, channels);
+
+    const wt_input input = {.type = args->type,
+                            .in = args->in,
+                            .count = args->count,
+                            .channels = channels,
+                            .device_count = args->device_count,
+                            .validity = args->validity,
+                            .validity_first_bit = args->validity_first_bit,
+                            .row_length = args->row_length,
+                            .row_stride = args->row_stride};
+    histogram_args kernel = {.closed_last = args->closed_last};
+    wt_call call;
+    wt_start_call(&call, "histogram", args->count, args->prepare);
+    WT_TRY(wt_take_input(&call, &input, &kernel.input));
+    kernel.input.row_length *= channels;
+    wt_add_number(&call.signature, "channels", channels > 1 ? channels : 0);
+    wt_add_number(&call.signature, "active", counted < channels ? counted : 0);
+    WT_TRY(take_channels(&call, args, counted, kernel.channels));
+    return wt_run(handle, &call, &kernel.scratch);
+}
+
+WT_DEFINE_CALL(wt_histogram, histogram)

@@ -1,0 +1,38 @@
+// From samples to bins. even.cu and edges.cu each supply:
+//
+//   prepare_bins(args)                        every thread calls it once, before the others
+//   exact_bin(args, channel, x)               one sample's bin
+//   find_bins(args, channel, samples, bins)   the same for a run, and as fast as can be
+//@ include("histogram/samples.cu")
+
+// How many of the inner edges from `low` + 1 to `high` pass a test that the lower ones pass, added to `low`.
+template <class Passes> DEVICE u32 search_edges(u32 low, u32 high, Passes passes) {
+#pragma unroll 1
+    while (low < high) {
+        const u32 middle = high - (high - low) / 2;
+        if (passes(middle))
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+typedef u32 run_bins[run::LENGTH];
+
+template <class BinOf> DEVICE void bin_each(const run &samples, run_bins &bins, BinOf bin_of) {
+#pragma unroll
+    for (u32 j = 0; j < run::LENGTH; j++)
+        bins[j] = bin_of(samples[j]);
+}
+
+//@ include(problem.edges and "histogram/edges.cu" or "histogram/even.cu")
+
+// Calls `on_bin` for each of the run's samples.
+template <class OnBin> DEVICE void bin_run(const histogram_args &args, u32 channel, const run &samples, OnBin on_bin) {
+    run_bins bins;
+    find_bins(args, channel, samples, bins);
+#pragma unroll
+    for (u32 j = 0; j < run::LENGTH; j++)
+        on_bin(samples.live >> j & 1 ? bins[j] : NO_BIN);
+}

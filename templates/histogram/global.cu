@@ -1,0 +1,51 @@
+// Histogram for any number of bins: samples are added straight to the output, which a memset has cleared.
+//
+// Additions to one address queue up. So the lanes that have the same bin add once, and a table in shared memory takes
+// the counts of the first bin that comes to each of its places. Bins that are common tend to come first.
+//@ include("histogram/bins.cu")
+
+constexpr u32 PLACES = $places; // for each channel
+
+struct place {
+    u32 bin, count;
+};
+
+DEVICE place *table_of(u32 channel) {
+    return (place *)dynamic_shared + channel * PLACES;
+}
+
+DEVICE void count_bin(const histogram_args &args, u32 channel, u32 bin) {
+    const u32 peers = __match_any_sync(__activemask(), bin);
+    if (bin >= args.channels[channel].bins || lane() != __ffs(peers) - 1)
+        return;
+    place &held = table_of(channel)[__umulhi(bin * 0x9e3779b9, PLACES)];
+    const u32 holder = atomicCAS(&held.bin, NO_BIN, bin);
+    if (holder == NO_BIN || holder == bin)
+        atomicAdd(&held.count, (u32)__popc(peers));
+    else
+        atomicAdd((counter *)args.channels[channel].out + bin, (counter)__popc(peers));
+}
+
+KERNEL wt_histogram(const __grid_constant__ histogram_args args) {
+    prefetch_walk(args.input);
+    for (u32 k = threadIdx.x; k < COUNTED * PLACES; k += THREADS)
+        table_of(0)[k] = {NO_BIN, 0};
+    enter_kernel();
+    walk_samples(
+        args.input,
+        [&](u32 channel, const run &samples) {
+            bin_run(args, channel, samples, [&](u32 bin) { count_bin(args, channel, bin); });
+        },
+        [&](u32 channel, item x) { count_bin(args, channel, exact_bin(args, channel, x)); },
+        [&] {
+            __syncthreads();
+            prepare_bins(args);
+        });
+
+    __syncthreads();
+    for (u32 k = threadIdx.x; k < COUNTED * PLACES; k += THREADS) {
+        const place held = table_of(0)[k];
+        if (held.count)
+            atomicAdd((counter *)args.channels[k / PLACES].out + held.bin, (counter)held.count);
+    }
+}

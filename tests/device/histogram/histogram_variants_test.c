@@ -1,0 +1,102 @@
+/* Histogram against the CPU reference, over its space of policies and its optional fields. */
+#include "tests/support/support.h"
+
+static void check_specs(const char *const *specs, size_t count) {
+    for (size_t k = 0; k < count; k++)
+        spot_check("histogram", "%s", specs[k]);
+}
+
+static void every_parameter_value_is_right(void **state) {
+    (void)state;
+    sweep("histogram", EACH_VALUE, "type=f32 bins=5000 lower=-3 upper=7.1 data=skewed");
+}
+
+static void bytes_are_counted_raw_and_then_binned(void **state) {
+    (void)state;
+    sweep("histogram", is_thorough() ? EACH_VALUE : EACH_VARIANT, "type=i8 bins=7 lower=-100 upper=99 data=bits");
+    static const char *const specs[] = {
+        "type=u8 bins=3000 lower=0.5 upper=200 data=bits out=u64",
+        "type=u8 bins=70000",
+        "type=u8 bins=20 edges=f32 upper=255 closed_last=1 data=bits",
+    };
+    check_specs(specs, LENGTH(specs));
+}
+
+static void explicit_edges_are_searched_with_any_guide(void **state) {
+    (void)state;
+    sweep("histogram", is_thorough() ? EACH_VALUE : EACH_VARIANT, "type=f32 edges=f32 bins=256 data=near_edges");
+    check_policy("histogram", "type=f32 edges=f32 bins=40000 lower=-5 data=near_edges closed_last=1", NULL);
+}
+
+static void samples_and_edges_of_different_types_compare_exactly(void **state) {
+    (void)state;
+    static const char *const specs[] = {
+        "type=f32 edges=f64 bins=99 lower=0.1 upper=0.7",
+        "type=i64 edges=f64 bins=99 lower=-9e18 upper=9e18",
+        "type=f64 edges=u64 bins=99 upper=18446744073709551615",
+        "type=i64 edges=u64 bins=99 upper=18446744073709551615",
+        "type=u16 edges=i32 bins=999 lower=-10 upper=300",
+        "type=f16 edges=bf16 bins=300 lower=-2 upper=70000",
+    };
+    for (size_t k = 0; k < LENGTH(specs); k++)
+        spot_check("histogram", "%s data=near_edges closed_last=%d", specs[k], (int)(k % 2));
+}
+
+static void pixels_may_start_anywhere_in_a_vector(void **state) {
+    (void)state;
+    static const char *const specs[] = {
+        "type=u8 channels=4 active=3",
+        "type=u8 channels=3 per_channel=1 nullable=1",
+        "type=u16 channels=3 bins=1024 rows=1 row_length=37",
+        "type=f16 channels=2 bins=10 device_count=1 nullable=1",
+        "type=f32 channels=3 active=2 edges=f32 per_channel=1",
+        "type=u32 channels=4 bins=20000 per_channel=1",
+        "type=f64 channels=4 bins=33 nullable=1 rows=1 row_length=5",
+    };
+    check_specs(specs, LENGTH(specs));
+}
+
+static void counts_are_added_to_what_the_output_held(void **state) {
+    (void)state;
+    sweep("histogram", EACH_VARIANT, "type=i32 bins=100 accumulate=1 device_count=2");
+}
+
+/* Two counters share a word, and both wrap several times in one block. */
+static void narrow_counters_make_up_for_wrapping(void **state) {
+    (void)state;
+    static const char *const specs[] = {"type=u16 bins=8192 upper=2 data=uniform", "type=u16 bins=8192 data=constant"};
+    for (size_t k = 0; k < LENGTH(specs); k++) {
+        char spec[WT_RECORD_SIZE], policy[WT_RECORD_SIZE];
+        snprintf(spec, sizeof spec, "%s out=%s", specs[k], k ? "u32" : "u64");
+        snprintf(policy, sizeof policy,
+                 "private blocks_per_sm=1 cluster=1 copies=1 early_tiles=%d halves=1 slices=1 threads=256 "
+                 "vectors=1",
+                 test_device.arch >= 90);
+        job *made = NULL;
+        assert_ok(job_create(workload_named("histogram"), spec, 280000ULL * test_device.sm_count, 1, &made));
+        assert_ok(job_upload(made, 1));
+        wt_force_policy(wt, policy);
+        assert_ok(job_check(made, wt));
+        wt_force_policy(wt, NULL);
+        job_destroy(made);
+    }
+}
+
+static void millions_of_bins_are_right(void **state) {
+    (void)state;
+    spot_check("histogram", "type=u32 bins=%d data=skewed", is_thorough() ? 1 << 26 : 1100000);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_parameter_value_is_right),
+        cmocka_unit_test(bytes_are_counted_raw_and_then_binned),
+        cmocka_unit_test(explicit_edges_are_searched_with_any_guide),
+        cmocka_unit_test(samples_and_edges_of_different_types_compare_exactly),
+        cmocka_unit_test(pixels_may_start_anywhere_in_a_vector),
+        cmocka_unit_test(counts_are_added_to_what_the_output_held),
+        cmocka_unit_test(narrow_counters_make_up_for_wrapping),
+        cmocka_unit_test(millions_of_bins_are_right),
+    };
+    return cmocka_run_group_tests(tests, open_device, close_device);
+}
