@@ -168,10 +168,11 @@ end
 ---@return boolean
 local function shared_suits(policy, problem)
   local bytes = input_bytes(problem)
+  local tiles = bytes / (16 * policy.cluster * policy.threads * policy.vectors)
   if policy.variant == "single" then
-    return bytes <= 1 << 21 and policy.copies == 1
+    return tiles <= 8 and (tiles >= 1 or policy.vectors == 1)
   end
-  return bytes >= 1 << 15
+  return tiles >= 4
     and (policy.copies == 1 or bytes >= 1 << 20 and policy.copies * problem.slots >= 2048)
     and (bytes <= 1 << 24 or policy.threads * policy.vectors * policy.blocks_per_sm >= 2048)
     and (policy.slices == 1 or problem.slots > 1 << 13 or bytes <= 1 << 23)

@@ -41,7 +41,7 @@ DEVICE pack without_first(pack items, u32 skip) {
 }
 
 // A pack may start anywhere in a pixel. `index` is its first sample's.
-DEVICE run run_of(const input_args &input, const pack &items, u64 index, u32 channel) {
+DEVICE run channel_run(const input_args &input, const pack &items, u64 index, u32 channel) {
     constexpr u32 ALWAYS = PACK_ITEMS / CHANNELS;
     const u32 phase = index % CHANNELS, skip = channel >= phase ? channel - phase : channel + CHANNELS - phase;
     const u64 pixel = index / CHANNELS + (channel < phase);
@@ -59,7 +59,7 @@ DEVICE void walk_samples(const input_args &input, OnRun on_run, OnSample on_samp
         [&](const pack &items, u64 index) {
 #pragma unroll
             for (u32 channel = 0; channel < COUNTED; channel++)
-                on_run(channel, run_of(input, items, index, channel));
+                on_run(channel, channel_run(input, items, index, channel));
         },
         [&](item x, u64 index) {
             if (index % CHANNELS < COUNTED && valid_items<1>(input, index / CHANNELS))
