@@ -68,9 +68,9 @@ point_list matrix_points(const std::vector<uint64_t> &counts) {
     point_list points;
     for (const workload *const *family = workloads; *family; family++)
         for (const workload_case *each = (*family)->cases; each->name; each++)
-            if (!each->tuning_only)
+            if (each->role != CASE_TUNING_ONLY)
                 for (const uint64_t count : counts)
-                    points.push_back(point{*family, each->name, each->spec, count, MATRIX_SEED});
+                    points.push_back(point{*family, each->name, each->spec, count, MATRIX_SEED, each->role == CASE_UNSCORED});
     return points;
 }
 

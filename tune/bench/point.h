@@ -22,6 +22,7 @@ struct point {
     const workload *family;
     std::string name, spec;
     uint64_t count, seed;
+    bool unscored = false;
 
     cell cells[TIMER_MODE_COUNT][IMPLEMENTATION_COUNT] = {};
     bool scratch_wanted = false;

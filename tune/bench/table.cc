@@ -75,7 +75,7 @@ std::optional<double> score(const point_list &points, const workload *family, ti
     for (const workload *const *each = workloads; *each; each++) {
         geometric_mean mean;
         for (const point &at : points)
-            if (at.family == *each && at.count >= column.least_count)
+            if (at.family == *each && !at.unscored && at.count >= column.least_count)
                 mean.add(at.speedup(mode, column.ours, column.theirs));
         if (!family || family == *each)
             overall.add(mean.value());

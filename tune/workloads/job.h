@@ -38,11 +38,17 @@ typedef struct job {
     struct job_private *own;
 } job;
 
+typedef enum {
+    CASE_SCORED,
+    CASE_TUNING_ONLY, /* it keeps the tuner honest, and is no cell of the benchmark */
+    CASE_UNSCORED     /* the benchmark times it beside CUB, and leaves it out of the scores */
+} case_role;
+
 /* A case of the matrix that `tune` and the benchmark cover. */
 typedef struct workload_case {
     const char *name; /* "sum_u8_to_u64" */
     const char *spec;
-    bool tuning_only; /* it keeps the tuner honest, and is no cell of the benchmark */
+    case_role role;
 } workload_case;
 
 /* What a family supplies, as `const workload FAMILY_workload` in tune/workloads/FAMILY/. */

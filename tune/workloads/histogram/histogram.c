@@ -21,7 +21,7 @@
 enum { UNIFORM, CONSTANT, SKEWED, ON_EDGES, NEAR_EDGES, BITS };
 static const char *const data_names[] = {"uniform", "constant", "skewed", "on_edges", "near_edges", "bits", NULL};
 
-#define CASE(name, spec, data) {name "_" #data, spec " data=" #data, false}
+#define CASE(name, spec, data) {name "_" #data, spec " data=" #data, CASE_SCORED}
 #define CASES(name, spec) CASE(name, spec, uniform), CASE(name, spec, constant), CASE(name, spec, skewed)
 
 static const workload_case cases[] = {
@@ -34,6 +34,8 @@ static const workload_case cases[] = {
     CASES("hist_f32_256", "type=f32 bins=256"),
     CASES("hist_f32_2048", "type=f32 bins=2048"),
     CASES("histrange_f32_256", "type=f32 bins=256 edges=f32"),
+    {"hist_i32_1000000_uniform", "type=i32 bins=1000000 upper=1000000 data=uniform", CASE_UNSCORED},
+    {"hist_i32_1000000_skewed", "type=i32 bins=1000000 upper=1000000 data=skewed", CASE_UNSCORED},
     {0},
 };
 

@@ -13,15 +13,15 @@ typedef struct state {
 } state;
 
 static const workload_case cases[] = {
-    {"sum_u8_to_u64", "op=sum type=u8 out=u64", false},
-    {"sum_f16_to_f32", "op=sum type=f16 out=f32", false},
-    {"sum_i32", "op=sum type=i32", false},
-    {"sum_f32", "op=sum type=f32", false},
-    {"sum_f64", "op=sum type=f64", false},
-    {"max_u8", "op=max type=u8", false},
-    {"argmax_u8", "op=argmax type=u8", false},
-    {"argmax_f32", "op=argmax type=f32", false},
-    {"sum_f32_fixed_order", "op=sum type=f32 fixed_order=1", true},
+    {"sum_u8_to_u64", "op=sum type=u8 out=u64", CASE_SCORED},
+    {"sum_f16_to_f32", "op=sum type=f16 out=f32", CASE_SCORED},
+    {"sum_i32", "op=sum type=i32", CASE_SCORED},
+    {"sum_f32", "op=sum type=f32", CASE_SCORED},
+    {"sum_f64", "op=sum type=f64", CASE_SCORED},
+    {"max_u8", "op=max type=u8", CASE_SCORED},
+    {"argmax_u8", "op=argmax type=u8", CASE_SCORED},
+    {"argmax_f32", "op=argmax type=f32", CASE_SCORED},
+    {"sum_f32_fixed_order", "op=sum type=f32 fixed_order=1", CASE_TUNING_ONLY},
     {0},
 };
 
