@@ -146,8 +146,7 @@ end
 ---@return boolean
 local function has_room(policy, geometry, device)
   local resident = policy.blocks_per_sm or 1
-  return resident * policy.threads <= 2048
-    and resident * (geometry.shared_bytes + STATIC_BYTES) <= device.shared_bytes
+  return resident * policy.threads <= 2048 and resident * (geometry.shared_bytes + STATIC_BYTES) <= device.shared_bytes
 end
 
 ---@param policy Policy
@@ -217,7 +216,8 @@ local function default(problem, device)
     vectors = bytes > 1 << 22 and 2 or 1,
     blocks_per_sm = 1,
     early_tiles = device.arch >= 90 and 1 or 0,
-    cells = problem.edges and not problem.raw and (bytes <= 1 << 21 and 0 or 2048 // (problem.counted > 2 and 2 or 1)) or nil,
+    cells = problem.edges and not problem.raw and (bytes <= 1 << 21 and 0 or 2048 // (problem.counted > 2 and 2 or 1))
+      or nil,
     copies = 1,
     cluster = 1,
     slices = 1,
@@ -229,7 +229,10 @@ local function default(problem, device)
       return policy
     end
   end
-  return setmetatable({ variant = "global", threads = 512, vectors = 1, blocks_per_sm = 1, places = 512 }, { __index = usual })
+  return setmetatable(
+    { variant = "global", threads = 512, vectors = 1, blocks_per_sm = 1, places = 512 },
+    { __index = usual }
+  )
 end
 
 ---@type Family

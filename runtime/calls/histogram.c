@@ -79,7 +79,8 @@ static wt_status take_channel(wt_call *call, const binning *how, const field_nam
                               uint32_t repeats, channel_args *taken) {
     if (channel->bins == 0 || channel->bins > MAX_BINS)
         return wt_refuse("%s is %" PRIu64 ", and must be from 1 to 2^30", names->bins, channel->bins);
-    WT_TRY(wt_take_array(call, names->out, channel->out, channel->bins * repeats, how->counter, WT_WRITTEN | WT_CLEARED));
+    WT_TRY(
+        wt_take_array(call, names->out, channel->out, channel->bins * repeats, how->counter, WT_WRITTEN | WT_CLEARED));
     taken->out = channel->out;
     taken->bins = (u32)channel->bins;
     taken->edges = channel->edges;

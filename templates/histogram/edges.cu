@@ -25,7 +25,7 @@ template <class Value> DEVICE level level_$(way[1])(Value value) {
     else if constexpr (sizeof(Value) < sizeof(level))
         return value;
     else
-        return (Value)-1 < 0 ? __ll2$(to)_$(way[2])(value) : __ull2$(to)_$(way[2])(value);
+        return (Value)-1 < 0 ? __ll2$(to) _$(way[2])(value) : __ull2$(to) _$(way[2])(value);
     //@ else
     return value;
     //@ end
@@ -80,7 +80,9 @@ DEVICE edge_range measure_edges(const histogram_args &args, u32 channel) {
     const level second = level_above(given_edge(args, channel, 1));
     const level last_inner = level_above(given_edge(args, channel, bins - 1));
 
-    const rough origin = fabs((rough)first) < 0x1p100f ? (rough)first : fabs((rough)second) < 0x1p100f ? (rough)second : 0;
+    const rough origin = fabs((rough)first) < 0x1p100f    ? (rough)first
+                         : fabs((rough)second) < 0x1p100f ? (rough)second
+                                                          : 0;
     const i32 greatest = max(key_of(origin, last_inner), 0);
     const i32 least = max(max(key_of(origin, second), greatest - MOST_KEYS), 0);
     const u32 cells_per_key = __float2uint_rz(__fdividef(0x1p32f * CELLS, max(greatest - least, 1)));
@@ -154,8 +156,9 @@ DEVICE void find_bins(const histogram_args &args, u32 channel, const run &sample
         // In a cell with one edge, the bin is that edge's or the one before. Shared edges take the entry as an offset.
         level held = value;
         if (entry & 1)
-            held = SHARED_EDGES ? *(const level *)((const u8 *)shared_edges(channel) + (entry + 3) * (sizeof(level) / 4))
-                                : edge_at(args, channel, (entry + 3) / 4);
+            held = SHARED_EDGES
+                       ? *(const level *)((const u8 *)shared_edges(channel) + (entry + 3) * (sizeof(level) / 4))
+                       : edge_at(args, channel, (entry + 3) / 4);
         return is_inside(args, range, x) ? (entry + (value < held ? 0 : 3)) / 4 : NO_BIN;
     });
     if (RARELY(entries & 2))

@@ -20,8 +20,8 @@ typedef struct sample_range {
 } sample_range;
 
 typedef struct even_rule {
-    /* Integers of 1 and 2 bytes: unless `factor` is 0, the bin is the high word of (x * lift + offset) * factor. That is
-     * `bins` or more for a sample that is out of range. */
+    /* Integers of 1 and 2 bytes: unless `factor` is 0, the bin is the high word of (x * lift + offset) * factor. That
+     * is `bins` or more for a sample that is out of range. */
     u32 lift, offset, factor;
 
     /* The least and the greatest sample that counts. */

@@ -101,7 +101,8 @@ DEVICE uint2 totals_of(u32 channel, u32 word) {
     //@ else
 #pragma unroll
     for (u32 k = 0; k < CLUSTER * COPIES; k++) {
-        const u32 found = $(cluster > 1 and "*(u32 *)ptx_map_shared(counters, (k + blockIdx.x) % CLUSTER)" or "counters[k]");
+        const u32 found =
+            $(cluster > 1 and "*(u32 *)ptx_map_shared(counters, (k + blockIdx.x) % CLUSTER)" or "counters[k]");
         totals.x += $(halves and "found & 0xffff" or "found");
         totals.y += found >> 16;
     }
@@ -158,7 +159,9 @@ KERNEL wt_histogram(const __grid_constant__ histogram_args args) {
     const claim mine = claim_output(args.scratch);
     walk_samples(
         args.input, [&](u32 channel, const run &samples) { count_run(args, channel, samples); },
-        [&](u32 channel, item x) { count_bin(args, channel, $(problem.raw and "(u8)x" or "exact_bin(args, channel, x)")); },
+        [&](u32 channel, item x) {
+            count_bin(args, channel, $(problem.raw and "(u8)x" or "exact_bin(args, channel, x)"));
+        },
         [&] {
             zero_output(args, mine);
             prepare_bins(args);

@@ -22,7 +22,11 @@ static long double magnitude(int bits) {
 static void draw_bounds(const wt_type_info *type, uint64_t bins, long double *lower, long double *upper) {
     const int bits = wt_is_integer(type) ? 8 * (int)type->size + (type->size < 8) : type->size == 2 ? 12 : 40;
     const int exponents = wt_is_integer(type) ? 4 : type->size == 8 ? 1070 : type->fraction_bits == 10 ? 20 : 150;
-    const long double units[] = {1, 1, 0.1L, 1 / 3.0L, ldexpl(1, -(int)below((uint64_t)exponents)),
+    const long double units[] = {1,
+                                 1,
+                                 0.1L,
+                                 1 / 3.0L,
+                                 ldexpl(1, -(int)below((uint64_t)exponents)),
                                  ldexpl(1, (int)below((uint64_t)exponents) * 7 / 8)};
     const long double unit = units[below(LENGTH(units))];
     const long double widths[] = {magnitude(bits), magnitude(bits), bins * magnitude(4), bins << below(6)};
@@ -38,15 +42,16 @@ static bool check_draw(const wt_type_info *type, const char *fields, uint64_t bi
     long double lower, upper;
     draw_bounds(type, bins, &lower, &upper);
     char spec[WT_RECORD_SIZE];
-    snprintf(spec, sizeof spec, "type=%s bins=%" PRIu64 " lower=%La upper=%La closed_last=%d %s", type->name, bins, lower,
-             upper, (int)below(2), fields);
+    snprintf(spec, sizeof spec, "type=%s bins=%" PRIu64 " lower=%La upper=%La closed_last=%d %s", type->name, bins,
+             lower, upper, (int)below(2), fields);
 
     /* Each sample fills a vector, so that it alone decides whether the quick estimate is trusted. */
     const uint64_t repeats = 16 / type->size, count = 3 * (bins + 1) * repeats;
     job *made = NULL;
     assert_ok(job_create(workload_named("histogram"), spec, count, 1, &made));
     const axis *along = &((const histogram_case *)made->state)->axes[0];
-    const bool rises = (double)along->lower < (double)along->upper && isfinite((double)along->upper - (double)along->lower);
+    const bool rises =
+        (double)along->lower < (double)along->upper && isfinite((double)along->upper - (double)along->lower);
     if (rises) {
         assert_ok(job_fill(made));
         const job_array *in = &made->arrays[HISTOGRAM_IN];

@@ -13,7 +13,8 @@ extern "C" {
 namespace {
 
 template <class Sample>
-using bound_type = std::conditional_t<std::is_integral_v<Sample>, std::conditional_t<(sizeof(Sample) < 4), int, Sample>, Sample>;
+using bound_type =
+    std::conditional_t<std::is_integral_v<Sample>, std::conditional_t<(sizeof(Sample) < 4), int, Sample>, Sample>;
 
 template <class Sample, int CHANNELS, int COUNTED> baseline even(const job *work, const axis &along) {
     using bound = bound_type<Sample>;
@@ -31,16 +32,17 @@ template <class Sample, int CHANNELS, int COUNTED> baseline even(const job *work
             static_cast<int>(work->count), args.stream);
     };
     // CUB scales in the samples' own type, which is exact only if nothing rounds.
-    const bool exact = std::is_integral_v<Sample> || (along.lower == 0 && along.upper == 1 && !(along.bins & (along.bins - 1)));
+    const bool exact =
+        std::is_integral_v<Sample> || (along.lower == 0 && along.upper == 1 && !(along.bins & (along.bins - 1)));
     return {call, exact ? nullptr : "it rounds samples near an edge", INT_MAX / CHANNELS};
 }
 
 template <class Sample> baseline between_edges(const job *work, const axis &along) {
     return {[=](baseline_args &args) {
-        return cub::DeviceHistogram::HistogramRange(args.scratch, args.scratch_bytes, args.array<const Sample>(HISTOGRAM_IN),
-                                                    args.array<unsigned>(HISTOGRAM_OUT), static_cast<int>(along.bins + 1),
-                                                    args.array<const Sample>(HISTOGRAM_EDGES),
-                                                    static_cast<int>(work->count), args.stream);
+        return cub::DeviceHistogram::HistogramRange(
+            args.scratch, args.scratch_bytes, args.array<const Sample>(HISTOGRAM_IN),
+            args.array<unsigned>(HISTOGRAM_OUT), static_cast<int>(along.bins + 1),
+            args.array<const Sample>(HISTOGRAM_EDGES), static_cast<int>(work->count), args.stream);
     }};
 }
 
@@ -57,8 +59,9 @@ baseline make(job *work) {
     const auto with_edges = [&](auto sample) { return between_edges<decltype(sample)>(work, along); };
     const auto with_bounds = [&](auto sample) { return even<decltype(sample), 1, 1>(work, along); };
 #if BENCH_DRAWS
-    return own.has_edges ? with_type<uint16_t, int32_t, float, double>(own.type, with_edges)
-                         : with_type<uint8_t, uint16_t, int16_t, int32_t, uint32_t, float, double>(own.type, with_bounds);
+    return own.has_edges
+               ? with_type<uint16_t, int32_t, float, double>(own.type, with_edges)
+               : with_type<uint8_t, uint16_t, int16_t, int32_t, uint32_t, float, double>(own.type, with_bounds);
 #else
     return own.has_edges ? with_type<float>(own.type, with_edges)
                          : with_type<uint8_t, uint16_t, int32_t, float>(own.type, with_bounds);

@@ -156,7 +156,9 @@ static void draw_sample(const axis *along, int data, uint64_t random, void *samp
         axis_near_edge(along, (random >> 8) % (along->bins + 1), data == ON_EDGES ? 0 : (int)(random % 3) - 1, sample);
     else
         store_number(along->sample, sample,
-                     along->lower + (along->upper - along->lower) * (data == UNIFORM ? u : data == SKEWED ? cube * cube : 0.3));
+                     along->lower + (along->upper - along->lower) * (data == UNIFORM  ? u
+                                                                     : data == SKEWED ? cube * cube
+                                                                                      : 0.3));
 }
 
 /* Drawing and binning samples is slow, so large inputs repeat. The period is prime, and so no multiple of a tile. */
@@ -250,27 +252,27 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
     for (uint32_t k = 0; own->per_channel && k < own->counted; k++)
         channels[k] = channel_of(self, device, k);
     const wt_channel common = own->per_channel ? (wt_channel){0} : channel_of(self, device, 0);
-    return wt_histogram(
-        handle, &(wt_histogram_args){.type = own->type,
-                                     .in = device[HISTOGRAM_IN],
-                                     .count = self->count,
-                                     .out = common.out,
-                                     .out_type = self->arrays[HISTOGRAM_OUT].type,
-                                     .bins = common.bins,
-                                     .lower = common.lower,
-                                     .upper = common.upper,
-                                     .edges = common.edges,
-                                     .edge_type = own->edge_type,
-                                     .channels = own->channels,
-                                     .active_channels = own->counted,
-                                     .per_channel = own->per_channel ? channels : NULL,
-                                     .row_length = own->extent.row_length,
-                                     .row_stride = own->extent.row_pitch * self->arrays[HISTOGRAM_IN].item_size,
-                                     .device_count = device[SLOT_DEVICE_COUNT],
-                                     .validity = device[SLOT_VALIDITY],
-                                     .validity_first_bit = own->extent.validity_first_bit,
-                                     .closed_last = own->axes[0].closed_last,
-                                     .accumulate = own->accumulate});
+    return wt_histogram(handle,
+                        &(wt_histogram_args){.type = own->type,
+                                             .in = device[HISTOGRAM_IN],
+                                             .count = self->count,
+                                             .out = common.out,
+                                             .out_type = self->arrays[HISTOGRAM_OUT].type,
+                                             .bins = common.bins,
+                                             .lower = common.lower,
+                                             .upper = common.upper,
+                                             .edges = common.edges,
+                                             .edge_type = own->edge_type,
+                                             .channels = own->channels,
+                                             .active_channels = own->counted,
+                                             .per_channel = own->per_channel ? channels : NULL,
+                                             .row_length = own->extent.row_length,
+                                             .row_stride = own->extent.row_pitch * self->arrays[HISTOGRAM_IN].item_size,
+                                             .device_count = device[SLOT_DEVICE_COUNT],
+                                             .validity = device[SLOT_VALIDITY],
+                                             .validity_first_bit = own->extent.validity_first_bit,
+                                             .closed_last = own->axes[0].closed_last,
+                                             .accumulate = own->accumulate});
 }
 
 const workload histogram_workload = {"histogram", cases, sizeof(histogram_case), define, fill, expect, call, NULL};
