@@ -17,7 +17,7 @@ constexpr u32 SHARED_EDGES = $layout.edges; // for each channel; 0 if they stay 
 //@ for _, way in ipairs({ { "below", "rd" }, { "above", "ru" } }) do
 template <class Value> DEVICE level level_$(way[1])(Value value) {
     //@ if level == "f32" or level == "f64" then
-    //@ local to = level == "f32" and "float" or "double"
+    //@ local to = (level == "f32" and "float_" or "double_") .. way[2]
     if constexpr (sizeof(Value) < 4)
         return (float)value;
     else if constexpr ((Value)0.5 != 0)
@@ -25,7 +25,7 @@ template <class Value> DEVICE level level_$(way[1])(Value value) {
     else if constexpr (sizeof(Value) < sizeof(level))
         return value;
     else
-        return (Value)-1 < 0 ? __ll2$(to) _$(way[2])(value) : __ull2$(to) _$(way[2])(value);
+        return (Value)-1 < 0 ? __ll2$to(value) : __ull2$to(value);
     //@ else
     return value;
     //@ end

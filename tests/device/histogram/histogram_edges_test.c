@@ -31,7 +31,8 @@ static void draw_bounds(const wt_type_info *type, uint64_t bins, long double *lo
     const long double unit = units[below(LENGTH(units))];
     const long double widths[] = {magnitude(bits), magnitude(bits), bins * magnitude(4), bins << below(6)};
     const long double width = widths[below(LENGTH(widths))];
-    const long double starts[] = {0, magnitude(bits), -magnitude(bits), -floorl(width / 2)};
+    const long double starts[] = {0, magnitude(bits), -magnitude(bits), -floorl(width / 2),
+                                  ldexpl(width, 44 + (int)below(9))};
     const long double start = starts[below(LENGTH(starts))];
     *lower = start * unit;
     *upper = (start + width) * unit;
@@ -95,6 +96,9 @@ static void even_bins_are_exact_for_every_type_and_new_bounds_never_recompile(vo
 static void thousands_of_bins_are_exact(void **state) {
     (void)state;
     check_draws(WT_F32, "", 20, is_thorough() ? 1 << 16 : 4096);
+    check_draws(WT_U16, "", 20, is_thorough() ? 1 << 16 : 4096);
+    /* Too wide a range for one multiplication to be exact. */
+    check_policy("histogram", "type=u16 bins=4093 lower=-400000 upper=65521 data=bits", NULL);
     check_draws(WT_I32, "", 20, is_thorough() ? 1 << 16 : 4096);
 }
 
