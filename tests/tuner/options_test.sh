@@ -54,7 +54,7 @@ a_type_that_no_case_has_is_derived_from_the_cases() {
     begin
     tune_exits 0 REDUCE --type I16 --case 'SUM_*32' --sizes 1000,1K --policies none --json
     said '"problem":"op=sum type=i16"'
-    said '^\[10,"sound .*"sum_f16_to_f32_as_i16'
+    said '^\[10,"sound .*"sum_f16_to_f32_as_i16"'
     [ "$(sqlite3 :memory: "SELECT json_valid(CAST(readfile('$work/out') AS TEXT))")" = 1 ] || fail "that is not JSON"
 }
 
@@ -89,9 +89,21 @@ a_programs_own_problems_are_tuned_and_then_served() {
     said 'No observed problem'
 }
 
+# The replay measures nothing, so this is no timed test.
+the_search_comes_within_two_percent_on_the_recorded_spaces() {
+    local tune=${BUILD:-build}/tune rows
+    rows="json_each(CAST(readfile('$work/out') AS TEXT)) WHERE value ->> 'percent' = 10 AND value ->> 'search' ="
+    "$tune" replay results/h200/recorded-space.json --seeds 60 --json >"$work/out"
+    [ "$(sqlite3 :memory: "SELECT count(*) FROM $rows 'local search' AND value ->> 'median' <= 0.02")" = 2 ] ||
+        fail "$(cat "$work/out")"
+    "$tune" export --policies >"$work/policies.json"
+    refused 'holds no timed trials' replay "$work/policies.json"
+}
+
 mistakes_are_named_before_the_gpu_is_needed
 help_has_examples_and_lists_the_commands
 damaged_command_lines_end_with_a_message
 a_type_that_no_case_has_is_derived_from_the_cases
 the_users_data_gives_the_type_and_the_size
 a_programs_own_problems_are_tuned_and_then_served
+the_search_comes_within_two_percent_on_the_recorded_spaces

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_WAITING = 4, MAX_WAITING = POOL_MAX_SIZE + LEAST_WAITING, LOADING = -2 };
+enum { RELATIVES_A_SIZE = 2, LEAST_WAITING = 4, MAX_WAITING = POOL_MAX_SIZE + LEAST_WAITING, LOADING = -2 };
 
 /* At most so much is lost when a run is killed. */
 static const double SAVE_PERIOD = 0.5;
@@ -181,6 +181,31 @@ static wt_status run_pipeline(pipeline *line, double end) {
     }
 }
 
+static int latest_first(const void *left, const void *right) {
+    const int64_t a = ((const policy_record *)left)->tuned_at, b = ((const policy_record *)right)->tuned_at;
+    return (a < b) - (a > b);
+}
+
+/* What won for the family's other problems is often close to what will win for this one. */
+static wt_status start_from_relatives(pipeline *line) {
+    const search *self = line->search;
+    const record_filter family = {.family = self->subject.key.family};
+    policy_record *stored;
+    size_t count;
+    int taken[SIZE_LIMIT] = {0};
+    WT_TRY(records_policies(self->owner->database, &self->owner->device, &family, &stored, &count));
+    if (count)
+        qsort(stored, count, sizeof *stored, latest_first);
+    for (size_t k = 0; k < count; k++) {
+        const int policy = space_find(&self->space, stored[k].policy), size = stored[k].key.size_class;
+        if (policy != NO_POLICY && size > 0 && size < SIZE_LIMIT && self->space.points[policy].sizes & size_bit(size) &&
+            taken[size]++ < RELATIVES_A_SIZE)
+            strategy_start_from(line->strategy, policy);
+    }
+    free(stored);
+    return WT_OK;
+}
+
 wt_status screen_candidates(search *self, double end) {
     pipeline line = {.search = self,
                      .strategy = strategy_create(&self->board, STRATEGY_LOCAL, self->owner->settings->seed),
@@ -189,7 +214,9 @@ wt_status screen_candidates(search *self, double end) {
         strategy_start_from(line.strategy, self->results[size].fallback);
         strategy_start_from(line.strategy, self->results[size].incumbent);
     }
-    const wt_status status = run_pipeline(&line, end);
+    wt_status status = start_from_relatives(&line);
+    if (status == WT_OK)
+        status = run_pipeline(&line, end);
     /* Compilers would disturb the finals, whose stream times are partly the host's. */
     pool_cancel(self->owner->pool);
     strategy_destroy(line.strategy);

@@ -109,29 +109,25 @@ static bool name_is_wanted(const selection *wanted, const char *name) {
     return !wanted->case_count;
 }
 
-/* Copies a spec without its `out` field. */
-static void drop_output_type(const char *spec, char shorter[SPEC_SIZE]) {
-    size_t used = 0;
-    while (*spec && used < SPEC_SIZE - 1) {
+/* Copies a spec with another item type. Cases that differed only in their types come out as one text. */
+static void retype(const char *spec, const char *type, bool keep_output_type, char retyped[SPEC_SIZE]) {
+    size_t used = (size_t)snprintf(retyped, SPEC_SIZE, "type=%s", type);
+    while (*spec && used < SPEC_SIZE) {
         const size_t length = strcspn(spec, " ");
-        if (strncmp(spec, "out=", 4) != 0)
-            used += (size_t)snprintf(shorter + used, SPEC_SIZE - used, "%.*s ", (int)length, spec);
+        if (strncmp(spec, "type=", 5) != 0 && (keep_output_type || strncmp(spec, "out=", 4) != 0))
+            used += (size_t)snprintf(retyped + used, SPEC_SIZE - used, " %.*s", (int)length, spec);
         spec += length + strspn(spec + length, " ");
     }
-    if (!used)
-        *shorter = '\0';
 }
 
 /* Gives a case another type. Its output is of that type too if the call allows it, and otherwise as it was. */
 static void add_derived(const selection *wanted, const workload *family, const workload_case *original, wt_type type,
                         target_list *list) {
-    char shorter[SPEC_SIZE], spec[2 * SPEC_SIZE], name[WT_RECORD_SIZE];
-    drop_output_type(original->spec, shorter);
+    char spec[SPEC_SIZE], name[WT_RECORD_SIZE];
     snprintf(name, sizeof name, "%s_as_%s", original->name, wt_type_of(type)->name);
-    const char *const attempts[] = {shorter, original->spec};
-    for (size_t k = 0; k < sizeof attempts / sizeof *attempts; k++) {
+    for (int attempt = 0; attempt < 2; attempt++) {
         described_case found;
-        snprintf(spec, sizeof spec, "%s type=%s", attempts[k], wt_type_of(type)->name);
+        retype(original->spec, wt_type_of(type)->name, attempt > 0, spec);
         if (describe(wanted, family, spec, &found) == WT_OK) {
             add_case(list, &found, name, wanted->sizes);
             return;
