@@ -41,20 +41,23 @@ function blocks.reduce_fits(policy, size)
   return policy.reduce == "shuffles" or (policy.threads + 32) * size <= 40 * 1024
 end
 
--- The geometry of a kernel that ends in block/grid_reduce.cu, over values of `size` bytes.
+-- The geometry of a kernel that ends in block/grid_reduce.cu, over values of `size` bytes. With `blocks_per_sm` 0 it is
+-- one block, and needs no scratch.
 ---@param policy Policy
 ---@param tile_items integer
 ---@param size integer
 ---@return Geometry
 function blocks.grid_reduce_geometry(policy, tile_items, size)
+  local alone = policy.blocks_per_sm == 0
+  local box_bytes = math.max(blocks.box_bytes(size), policy.spacing or 0)
   return {
     threads = policy.threads,
     tile_items = tile_items,
     blocks_per_sm = policy.blocks_per_sm,
-    max_blocks = policy.threads,
+    max_blocks = alone and 1 or policy.threads,
     -- Left to itself, the compiler saves registers by holding loads back.
     min_blocks = policy.vectors * (size > 8 and 2 or 1) > 4 and size <= 16 and 1024 // policy.threads or nil,
-    tagged = { fixed = blocks.mailbox_header, per_block = blocks.box_bytes(size) },
+    tagged = not alone and { fixed = blocks.mailbox_header, per_block = box_bytes } or nil,
   }
 end
 

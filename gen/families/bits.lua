@@ -31,18 +31,16 @@ return {
     if problem.gives == "count" then
       problem.op, problem.result = "sum", types.named("u64")
       problem.operator = operators.of(problem)
+      -- A count's size classes go by 32-bit words, and reduce's rules go by items.
+      problem.size_class = problem.size_class > 0 and problem.size_class + 2 or 0
     else
       problem.test, problem.no_items, problem.result = "mask", 1, problem.item
       selection.complete(problem, "wt_bits")
     end
   end,
 
-  -- A count's size classes go by 32-bit words.
   default = function(problem, device)
-    if problem.gives == "indices" then
-      return selection.default(problem, device)
-    end
-    return reduce.default(setmetatable({ size_class = problem.size_class + 2 }, { __index = problem }), device)
+    return (problem.gives == "indices" and selection or reduce).default(problem, device)
   end,
 
   likeness = function(problem)

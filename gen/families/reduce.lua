@@ -15,7 +15,7 @@ local function shared_space(problem)
   return {
     threads = { 128, 256, 512, 1024 },
     vectors = { 1, 2, 4, 8 },
-    blocks_per_sm = { 1, 2, 4 },
+    blocks_per_sm = { 0, 1, 2, 4 },
     reduce = blocks.reduce_forms(any_order(problem)),
   }
 end
@@ -32,9 +32,22 @@ end
 ---@return boolean
 local function fits(policy, problem)
   return policy.threads * policy.blocks_per_sm <= 2048
+    and (policy.blocks_per_sm > 0 or (policy.early_tiles or 0) == 0 and (policy.spacing or 8) == 8)
     and policy.blocks_per_sm * 128 <= policy.threads -- a grid has at most `threads` blocks
     and policy.vectors * blocks.pack_bytes(problem) <= 128
     and blocks.reduce_fits(policy, problem.operator.size)
+end
+
+-- One block is for inputs of a few tiles, and need not be larger than the input.
+---@param policy Policy
+---@param problem Problem
+---@return boolean
+local function suits(policy, problem)
+  local tiles = (1 << problem.size_class) // tile_items(policy, problem)
+  if policy.blocks_per_sm == 0 then
+    return tiles <= 8 and (tiles > 0 or policy.vectors == 1)
+  end
+  return tiles > 1
 end
 
 ---@param policy Policy
@@ -53,10 +66,12 @@ return {
       applies = any_order,
       space = function(problem, device)
         local space = shared_space(problem)
-        space.early_tiles = device.arch >= 90 and { 0, 1, 2, 4 } or { 0 }
+        space.early_tiles = device.arch >= 90 and { 0, 1, 4 } or { 0 }
+        space.spacing = { 8, 32, 128 }
         return space
       end,
       fits = fits,
+      suits = suits,
       geometry = geometry,
     },
     -- Each warp takes one stretch of the items, and everything is combined as one binary tree over the indices.
@@ -67,28 +82,37 @@ return {
       end,
       space = shared_space,
       fits = fits,
+      suits = suits,
       geometry = geometry,
     },
   },
 
-  -- One block while the input is a few rounds of loads; then enough blocks to keep the memory busy.
+  -- One block while a round of its loads holds the input, and then enough blocks to keep the memory busy.
   default = function(problem, device)
-    local bytes = problem.item.size << problem.size_class
-    local threads, vectors = 512, 4
-    if bytes <= 4096 then
-      threads, vectors = 256, 1
-    elseif bytes > 32768 and bytes <= 1 << 20 then
-      threads, vectors = 256, 2
+    local strided = any_order(problem)
+    local pack_bytes = blocks.pack_bytes(problem)
+    local packs = (1 << problem.size_class) // blocks.pack_items(problem)
+    local most_threads = problem.operator.size > 32 and 256 or 512
+    local most_vectors = pack_bytes > 32 and 1 or strided and pack_bytes <= 16 and 8 or 2
+    local threads, vectors, blocks_per_sm = most_threads, most_vectors, most_threads // 256
+    if packs <= most_threads * math.min(most_vectors, 4) then
+      threads, blocks_per_sm = math.max(128, math.min(packs, most_threads)), 0
+      vectors = math.max(1, packs // threads)
+    elseif packs <= 1 << 16 then
+      threads, vectors = 256, math.min(most_vectors, 2)
+    elseif packs <= 1 << 20 then
+      threads = 256
+    elseif not strided then
+      blocks_per_sm = most_threads // 128
     end
-    local most_vectors = blocks.pack_bytes(problem) > 32 and 1 or any_order(problem) and 4 or 2
-    threads = problem.operator.size > 32 and 256 or threads
     return {
-      variant = any_order(problem) and "strided" or "pairwise",
+      variant = strided and "strided" or "pairwise",
       threads = threads,
-      vectors = math.min(vectors, most_vectors),
-      blocks_per_sm = threads // 128,
-      reduce = "shuffles",
-      early_tiles = device.arch >= 90 and 1 or 0,
+      vectors = vectors,
+      blocks_per_sm = blocks_per_sm,
+      reduce = problem.operator.size <= 8 and not problem.operator.redux and "raking" or "shuffles",
+      early_tiles = device.arch >= 90 and packs > 1 << 20 and 1 or 0,
+      spacing = 8,
     }
   end,
 

@@ -34,6 +34,8 @@ static wt_status reduce(wt_handle *handle, const wt_reduce_args *args) {
     WT_TRY(wt_take_operator(&call, args->op, args->out_type, args->out, &args->code));
     WT_TRY(take_outputs(&call, args));
     WT_TRY(wt_take_scalar(&call, "init", &args->init, call.result, &kernel.init));
+    if (args->init.kind)
+        wt_add_word(&call.signature, "init", kernel.init.device ? "device" : "host");
     wt_add_number(&call.signature, "fixed_order", args->fixed_order && wt_grouping_shows(&call, args->op));
     return wt_run(handle, &call, &kernel.scratch);
 }

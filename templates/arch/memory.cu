@@ -64,3 +64,8 @@ DEVICE void ptx_sleep(u32 nanoseconds) {
     asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds));
 }
 #endif
+
+// Keeps the compiler from moving work on a loaded word up to its load, where the thread would wait for it.
+DEVICE void hold_until_here(u32 &word) {
+    asm volatile("" : "+r"(word));
+}

@@ -7,34 +7,34 @@
 //@ include("block/mailbox.cu")
 
 DEVICE u64 *box_of_block(const scratch_args &scratch, u32 block) {
-    return mailbox_words(scratch) + block * BOX_WORDS<value>;
+    return mailbox_words(scratch) + block * max(BOX_WORDS<value>, (u32)$(policy.spacing or 8) / 8);
 }
 
 // Every thread calls this after enter_kernel() and before its loads, and passes what it gives to grid_reduce.
 DEVICE u64 start_grid_reduce(const scratch_args &scratch) {
-    if (gridDim.x == 1 || threadIdx.x != 0)
+    if (grid_blocks() == 1 || threadIdx.x != 0)
         return 0;
-    ptx_prefetch(box_of_block(scratch, blockIdx.x));
+    ptx_prefetch(box_of_block(scratch, block_index()));
     return draw_ticket(scratch);
 }
 
 // True in the one thread of the grid that then holds the total in `mine`.
 DEVICE bool grid_reduce(const scratch_args &scratch, u64 drawn, value &mine) {
     __shared__ ticket held; // block_reduce's barrier publishes it
-    if (gridDim.x > 1 && threadIdx.x == 0)
-        held = read_ticket(scratch, drawn, gridDim.x);
+    if (grid_blocks() > 1 && threadIdx.x == 0)
+        held = read_ticket(scratch, drawn, grid_blocks());
     mine = block_reduce(mine);
-    if (gridDim.x == 1)
+    if (grid_blocks() == 1)
         return threadIdx.x == 0;
 
     if (threadIdx.x == 0)
-        post(box_of_block(scratch, blockIdx.x), mine, held.tag + 1);
-    if (held.number != gridDim.x - 1)
+        post(box_of_block(scratch, block_index()), mine, held.tag + 1);
+    if (held.number != grid_blocks() - 1)
         return false;
 
     mine = neutral();
     __syncthreads();
-    while (threadIdx.x < gridDim.x && !peek(box_of_block(scratch, threadIdx.x), mine, held.tag)) {
+    while (threadIdx.x < grid_blocks() && !peek(box_of_block(scratch, threadIdx.x), mine, held.tag)) {
     }
     mine = block_reduce(mine);
     return threadIdx.x == 0;

@@ -14,11 +14,11 @@ constexpr u32 CHANNELS = $(problem.channels or 1), SLICES = $(policy.slices or 1
 
 // The blocks that share the items out, and this block's place among them.
 DEVICE u32 walkers() {
-    return gridDim.x / SLICES;
+    return grid_blocks() / SLICES;
 }
 
 DEVICE u32 walker() {
-    return blockIdx.x / (SLICES * CLUSTER) * CLUSTER + blockIdx.x % CLUSTER;
+    return block_index() / (SLICES * CLUSTER) * CLUSTER + block_index() % CLUSTER;
 }
 
 constexpr u32 PACK_BYTES = PACK_ITEMS * sizeof(item);
@@ -119,8 +119,10 @@ DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_i
         visit_tile(first, (u32)(packs - first) % TILE_PACKS);
     //@ end
 
-    if (RARELY(ragged) && loose_index < count)
+    if (RARELY(ragged) && loose_index < count) {
+        hold_until_here(loose.words[0]);
         on_item(bits_as<item>(loose), loose_index);
+    }
 }
 //@ else
 // A thread's place in a grid of `width` columns, which moves on by a whole launch's threads with no division.

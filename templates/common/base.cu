@@ -24,6 +24,17 @@ DEVICE u32 warp() {
     return threadIdx.x / 32;
 }
 
+// Constants in a kernel whose grid is always one block, which then loses all its code for more.
+constexpr bool ONE_BLOCK = $(geometry.max_blocks == 1);
+
+DEVICE u32 block_index() {
+    return ONE_BLOCK ? 0 : blockIdx.x;
+}
+
+DEVICE u32 grid_blocks() {
+    return ONE_BLOCK ? 1 : gridDim.x;
+}
+
 // The first bytes of `from`, as another type.
 template <class To, class From> DEVICE To bits_as(const From &from) {
     static_assert(sizeof(To) <= sizeof(From), "too few bytes");

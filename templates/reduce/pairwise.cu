@@ -53,12 +53,12 @@ KERNEL wt_reduce(const __grid_constant__ reduce_args args) {
     const u64 drawn = start_grid_reduce(args.scratch);
     const u64 count = input_count(args.input);
 
-    const u32 strips = (count + STRIP_ITEMS - 1) / STRIP_ITEMS, warps = gridDim.x * WARPS;
+    const u32 strips = (count + STRIP_ITEMS - 1) / STRIP_ITEMS, warps = grid_blocks() * WARPS;
     u32 stretch = (strips + warps - 1) / warps;
     //@ if problem.fixed_order then
     stretch = stretch > 1 ? 1u << (32 - __clz(stretch - 1)) : 1;
     //@ end
-    const u64 first = (u64)(blockIdx.x * WARPS + warp()) * stretch;
+    const u64 first = (u64)(block_index() * WARPS + warp()) * stretch;
 
     carry_tree tree;
     for (u64 strip = first; strip < min(first + stretch, (u64)strips); strip++)

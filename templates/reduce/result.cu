@@ -8,11 +8,10 @@ DEVICE void write_result(const reduce_args &args, u64 count, value total) {
     *args.out_index = total.index;
     if (!out)
         return;
-    //@ else
-    if (RARELY(args.init.given))
-        total = combine(lift(read_scalar<result>(args.init), 0), total);
+    //@ elseif problem.init then
+    total = combine(lift(read_scalar<result>(args.init), 0), total);
     //@ end
-    out[0] = count || args.init.given ? lower(total) : identity();
+    out[0] = $(not problem.init and problem.operator.identity ~= nil) && !count ? identity() : lower(total);
     //@ if problem.op == "minmax" then
     out[1] = from_key(total.greatest, FOR_MAX);
     //@ end
