@@ -49,8 +49,9 @@ local function shape_ticketed(geometry, layout)
   local policy = layout.policy
   geometry.box_bytes = math.max(policy.spacing, blocks.box_bytes(layout.value_bytes))
   geometry.prefetch_tiles = policy.prefetch_mib * MIB // math.max(policy.warps * layout.part.input_bytes, KIB)
-  -- The tree's upper levels add less than a sixteenth.
-  geometry.tagged = { fixed = blocks.mailbox_header, per_tile = geometry.box_bytes + geometry.box_bytes // 16 + 1 }
+  -- A tree's upper levels add less than a sixteenth, and each of its levels, at most seven, ends in a group of its own.
+  local fixed = blocks.mailbox_header + 7 * (policy.radix or 0) * geometry.box_bytes
+  geometry.tagged = { fixed = fixed, per_tile = geometry.box_bytes + geometry.box_bytes // 16 + 1 }
 end
 
 -- Scratch may be up to four times what a call asks for: it is rounded up, and outgrown regions are kept.
@@ -73,7 +74,7 @@ local drivers = {}
 drivers.lookback = {
   any_grouping = true,
   space = function()
-    return { warps = { 4, 8, 16 }, spacing = { 8, 32 }, backoff_ns = { 0, 200 }, prefetch_mib = { 0, 3 } }
+    return { warps = { 2, 4, 8, 16 }, spacing = { 8, 32 }, backoff_ns = { 0, 200 }, prefetch_mib = { 0, 3 } }
   end,
   shape = shape_ticketed,
   static_values = function(policy)
@@ -86,8 +87,8 @@ drivers.lookback = {
 
 drivers.tree = {
   space = function(problem)
-    local radix = problem.operator.size <= 16 and { 32, 128, 256 } or { 32 }
-    return { warps = { 4, 8, 16 }, spacing = { 8, 32 }, radix = radix, prefetch_mib = { 0, 3 } }
+    local radix = problem.operator.size <= 16 and { 32, 128 } or { 32 }
+    return { warps = { 4, 8, 16 }, spacing = { 8, 32 }, radix = radix, backoff_ns = { 0 }, prefetch_mib = { 0, 3 } }
   end,
   shape = shape_ticketed,
   static_values = function(policy)
@@ -101,9 +102,11 @@ drivers.tree = {
 drivers.rounds = {
   space = function(problem)
     return {
-      warps = problem.fixed_order and { 4, 8, 16 } or { 4, 8, 12, 16 },
-      stages = { 3, 4, 5, 6 },
+      warps = problem.fixed_order and { 2, 4, 8, 16 } or { 2, 4, 8, 12, 16, 24 },
+      stages = { 3, 4, 5 },
       ahead = { 1, 2 },
+      backoff_ns = { 0 },
+      blocks = { 128, problem.operator.size <= 16 and 256 or nil },
       spacing = { 8, 32 },
     }
   end,
@@ -114,9 +117,9 @@ drivers.rounds = {
     geometry.cooperative = true
     geometry.blocks_per_sm = 1
     geometry.min_blocks = 1
-    geometry.max_blocks = layout.value_bytes <= 16 and 256 or 128
+    geometry.max_blocks = policy.blocks
     geometry.box_bytes = math.max(policy.spacing, blocks.box_bytes(layout.value_bytes))
-    geometry.tagged = { fixed = blocks.mailbox_header, per_block = 2 * policy.ahead * geometry.box_bytes }
+    geometry.tagged = { fixed = blocks.mailbox_header + 2 * policy.ahead * policy.blocks * geometry.box_bytes }
   end,
   static_values = function(policy)
     return (policy.ahead + 2) * policy.warps + 2
@@ -247,13 +250,14 @@ local PREFERRED = {
   { variant = "cluster", warps = 4, blocks = 1 },
   { variant = "cluster", warps = 8, blocks = 1 },
   { variant = "tree", warps = 4, radix = 32, most_waves = 0.25 },
-  { variant = "tree", warps = 8, radix = 256, most_waves = 4 },
+  { variant = "tree", warps = 8, radix = 128, most_waves = 4 },
   { variant = "tree", warps = 8, radix = 32, most_waves = 4 },
   { variant = "rounds", warps = 16, stages = 4, ahead = 2 },
   { variant = "rounds", warps = 12, stages = 4, ahead = 2 },
   { variant = "rounds", warps = 8, stages = 4, ahead = 2 },
   { variant = "rounds", warps = 4, stages = 4, ahead = 2 },
   { variant = "rounds", warps = 4, stages = 3, ahead = 1 },
+  { variant = "rounds", warps = 2, stages = 3, ahead = 1 },
   { variant = "tree", warps = 4, radix = 32 },
 }
 
@@ -267,7 +271,16 @@ function tiles.default(description, own, problem, device)
   local copy = device.arch >= 90 and "bulk" or "vectors"
   for _, shape in ipairs(PREFERRED) do
     ---@type Policy
-    local policy = { variant = "", load = copy, store = copy, scan = "shuffles", spacing = 32, prefetch_mib = 0 }
+    local policy = {
+      variant = "",
+      load = copy,
+      store = copy,
+      scan = "shuffles",
+      spacing = 8,
+      prefetch_mib = 0,
+      backoff_ns = 0,
+      blocks = 128,
+    }
     for _, given in ipairs({ shape, own }) do
       for name, value in pairs(given) do
         policy[name] = value

@@ -22,7 +22,7 @@ local scan = {
   variants = tiles.variants({
     template = "scan/scan.cu",
     space = function(problem)
-      return { vectors = problem.fixed_order and { FIXED_VECTORS } or { 1, 3, 5, 7, 9 }, direct = { 0, 1 } }
+      return { vectors = problem.fixed_order and { FIXED_VECTORS } or { 1, 3, 5, 7, 9, 11, 13 } }
     end,
     part = function(policy, problem)
       local items = 32 * run_items(policy.vectors, problem)
@@ -42,12 +42,7 @@ local scan = {
 
 function scan.default(problem, device)
   local small = problem.result.size << problem.size_class <= 1 << 20
-  return tiles.default(
-    scan,
-    { direct = 0, vectors = small and not problem.fixed_order and 3 or FIXED_VECTORS },
-    problem,
-    device
-  )
+  return tiles.default(scan, { vectors = small and not problem.fixed_order and 3 or FIXED_VECTORS }, problem, device)
 end
 
 return scan

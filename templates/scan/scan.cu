@@ -64,24 +64,9 @@ struct scan_job {
             memcpy(&results, &none, sizeof none);
         }
         //@ end
-        store_results((u8 *)((result *)args.out + at.first), at.items * sizeof(result), at.room, results);
-    }
-
-    static DEVICE void store_results(u8 *to, u32 bytes, u8 *room, const result_run &results) {
-        constexpr u32 RUN_BYTES = RUN_ITEMS * sizeof(result);
-        //@ if direct == 1 then
-        // Straight from registers: a shorter chain of instructions, for more transactions.
-        if (RUN_BYTES % 16 == 0 && !RARELY(((u32)(u64)to | bytes) % 16)) {
-#pragma unroll
-            for (u32 k = 0; k < RUN_BYTES / 16; k++)
-                if (lane() * RUN_BYTES + 16 * k < bytes)
-                    ((uint4 *)(to + lane() * RUN_BYTES))[k] = element_in<uint4>(results.words, k);
-            return;
-        }
-        //@ end
         __syncwarp();
-        store_words(room + lane() * RUN_BYTES, results);
-        store_staged(to, room, bytes);
+        store_words(at.room + lane() * RUN_ITEMS * sizeof(result), results);
+        store_staged((result *)args.out + at.first, at.room, at.items * sizeof(result));
     }
 };
 //@ include("block/tiles/" .. policy.variant .. ".cu")

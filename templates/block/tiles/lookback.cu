@@ -17,9 +17,7 @@ DEVICE value look_back(const scratch_args &scratch, const ticket &held) {
         const u32 running = __ballot_sync(ALL_LANES, stage == RUNNING_TOTAL);
         const u32 from = running ? 31 - __clz(running) : 0;
         if (__ballot_sync(ALL_LANES, stage == 0) >> from) {
-            //@ if backoff_ns > 0 then
-            ptx_sleep($backoff_ns);
-            //@ end
+            back_off();
             continue;
         }
         const value found = warp_reduce(lane() >= from ? seen : neutral());

@@ -45,6 +45,10 @@ struct rounds_shared {
     }
 };
 
+DEVICE u64 *own_box(const scratch_args &scratch, u32 round) {
+    return box_in_group<MOST_BLOCKS / 32>(scratch, round % RING, blockIdx.x);
+}
+
 // A box's stage tells this lap of the ring from the last.
 DEVICE u32 stage_of(u32 round) {
     return round / RING % 3 + 1;
@@ -59,8 +63,7 @@ DEVICE void exchange_rounds(const scratch_args &scratch, u64 drawn, const rounds
             const value carry = earlier.prefix();
             const bool more = plan.has(round + 1);
             prefix_tree<MOST_BLOCKS, MOST_BLOCKS / 32> tiles;
-            collect(tiles.held, scratch, round % RING * gridDim.x, more ? plan.blocks : blockIdx.x, tag,
-                    stage_of(round));
+            collect(tiles.held, scratch, round % RING, more ? plan.blocks : blockIdx.x, tag, stage_of(round));
             tiles.build();
             const value before = tiles.extend(carry, blockIdx.x);
             if (lane() == 0)
@@ -72,7 +75,7 @@ DEVICE void exchange_rounds(const scratch_args &scratch, u64 drawn, const rounds
         if (plan.has(step)) {
             const value total = block_scan(shared.totals_of(step)).total();
             if (lane() == 0)
-                post(box_at(scratch, step % RING * gridDim.x + blockIdx.x), total, tag + stage_of(step));
+                post(own_box(scratch, step), total, tag + stage_of(step));
         }
     }
 }
@@ -111,7 +114,7 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
         prefetch_early<Job>(args, blockIdx.x, place);
         open_barriers(shared.barriers[place], STAGES);
     } else if (lane() < RING) {
-        ptx_prefetch(box_at(args.scratch, lane() * gridDim.x + blockIdx.x));
+        ptx_prefetch(own_box(args.scratch, lane()));
     }
     enter_kernel();
 

@@ -5,18 +5,23 @@
 
 constexpr u32 RADIX = $radix, DIGIT_BITS = BITS_FOR<RADIX>;
 
-// The box of the level's member that holds `tile`. Only whole groups have one.
-DEVICE u64 member_box(u32 level, u32 tile) {
-    u64 first = 0;
+// The group of boxes at `level` that has `tile` under it. The levels' groups follow each other.
+DEVICE u32 group_of(u32 level, u32 tile) {
+    u32 first = 0, groups = gridDim.x;
+#pragma unroll 1
     for (u32 below = 0; below < level; below++)
-        first += gridDim.x >> below * DIGIT_BITS;
-    return first + (tile >> level * DIGIT_BITS);
+        groups /= RADIX, first += groups + 1;
+    return first + (tile >> level * DIGIT_BITS) / RADIX;
+}
+
+DEVICE u64 *box_of(const scratch_args &scratch, u32 level, u32 tile) {
+    return box_in_group<RADIX / 32>(scratch, group_of(level, tile), (tile >> level * DIGIT_BITS) % RADIX);
 }
 
 DEVICE void prefetch_boxes(const scratch_args &scratch) {
-    ptx_prefetch(box_at(scratch, blockIdx.x));
+    ptx_prefetch(box_of(scratch, 0, blockIdx.x));
     if (blockIdx.x % RADIX == RADIX - 1)
-        ptx_prefetch(box_at(scratch, member_box(1, blockIdx.x)));
+        ptx_prefetch(box_of(scratch, 1, blockIdx.x));
 }
 
 // Every thread passes the tile's total, and gets that of the tiles before it.
@@ -24,24 +29,25 @@ DEVICE value exchange(const scratch_args &scratch, const ticket &held, value tot
     __shared__ room_for<value, 32> nodes; // by the bits of the tile's number
     const u32 tile = held.number;
     if (threadIdx.x == 0)
-        post(box_at(scratch, tile), total, held.tag + 1);
+        post(box_of(scratch, 0, tile), total, held.tag + 1);
 
     // The first warp takes the levels at which this tile ends a group, and one more. The others share the rest.
     const u32 ended = (__ffs(~tile) - 1) / DIGIT_BITS;
     const u32 end = place == 0 ? ended + 1 : 32, step = place == 0 ? 1 : PARTS - 1;
+#pragma unroll 1
     for (u32 level = place ? ended + place : 0; level < end && level * DIGIT_BITS < 32; level += step) {
         if (tile >> level * DIGIT_BITS == 0)
             break;
         const u32 digit = (tile >> level * DIGIT_BITS) % RADIX;
         prefix_tree<RADIX, RADIX / 32> siblings;
-        collect(siblings.held, scratch, member_box(level, tile) - digit, digit, held.tag, 1);
+        collect(siblings.held, scratch, group_of(level, tile), digit, held.tag, 1);
         if (level < ended && lane() == 31)
             siblings.held[RADIX / 32 - 1] = total;
         siblings.build();
         if (level < ended) {
             total = siblings.total();
             if (lane() == 0)
-                post(box_at(scratch, member_box(level + 1, tile)), total, held.tag + 1);
+                post(box_of(scratch, level + 1, tile), total, held.tag + 1);
         }
 #pragma unroll
         for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
