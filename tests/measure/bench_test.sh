@@ -40,7 +40,7 @@ bench 0 --benchmark_filter="^$case/cold/warptune/1024$"
 
 bench 0 "${small[@]}" --benchmark_filter="^$case/cold/"
 has "the table has a row" "^$case +cold +[0-9.]+ +[0-9.]+x"
-has "the scores name CUB's version" "than CUB 1.2.3"
+has "the scores name CUB's version" "as CUB 1.2.3"
 for name in warptune default cub floor; do
     has "$name is saved" "\"$case/cold/$name/1024\",\"real_time\":[0-9.]+,.*\"bytes\":1025" out/bench.json
 done

@@ -3,6 +3,8 @@
 
 #include "tune/bench/baseline.h"
 
+#include <sqlite3.h>
+
 extern "C" {
 #include "runtime/calls/internal.h"
 #include "tune/bench/first_call.h"
@@ -11,6 +13,7 @@ extern "C" {
 #include "tune/cli/pool.h"
 #include "tune/measure/floor.h"
 #include "tune/measure/summary.h"
+#include "tune/report/report.h"
 }
 
 #include <memory>

@@ -62,7 +62,8 @@ results_file::results_file(std::filesystem::path file, const wt_device &device, 
                     seed ? std::to_string(*seed).c_str() : "NULL");
     if (partial && std::filesystem::exists(path))
         load_earlier();
-    std::filesystem::create_directories(std::filesystem::absolute(path).parent_path());
+    if (path.has_parent_path())
+        std::filesystem::create_directories(path.parent_path());
 }
 
 void results_file::load_earlier() {
@@ -98,7 +99,7 @@ void results_file::add(const point &at, timer_mode mode, implementation which) {
           at.inexact[which] ? "true" : "null", at.unscored ? "true" : "null", drawn ? at.spec.c_str() : nullptr);
 }
 
-void results_file::save(const point_list &points, const std::deque<cost> &costs) {
+std::string results_file::merge(const point_list &points, const std::deque<cost> &costs) {
     for (const point &at : points)
         for (const timer_mode mode : timer_modes)
             for (const implementation which : implementations)
@@ -112,11 +113,14 @@ void results_file::save(const point_list &points, const std::deque<cost> &costs)
         else if (each.measured)
             query("DELETE FROM lines WHERE name = %Q", each.name.c_str());
     }
+    return "{\"format\": 1,\n\"context\": " + context + ",\n\"benchmarks\": [\n" +
+           query("SELECT group_concat(line, ',\n') FROM (SELECT line FROM lines ORDER BY rowid)") + "\n]}\n";
+}
 
+void results_file::save(const point_list &points, const std::deque<cost> &costs) {
     const std::string draft = path.string() + ".new";
     std::ofstream out(draft);
-    out << "{\"format\": 1,\n\"context\": " << context << ",\n\"benchmarks\": [\n"
-        << query("SELECT group_concat(line, ',\n') FROM (SELECT line FROM lines ORDER BY rowid)") << "\n]}\n";
+    out << merge(points, costs);
     out.close();
     if (!out)
         throw failure(WT_INTERNAL_ERROR, "cannot write " + draft + ": " + strerror(errno));

@@ -3,8 +3,6 @@
 
 #include "tune/bench/costs.h"
 
-#include <sqlite3.h>
-
 #include <filesystem>
 
 /* "h100" for "NVIDIA H100 80GB HBM3"; "" for a name that is not that of an NVIDIA product. */
@@ -16,7 +14,8 @@ class results_file {
      * another GPU, CUB or seed, or cannot be read. */
     results_file(std::filesystem::path file, const wt_device &, std::optional<uint64_t> seed, bool partial);
 
-    /* What was wanted and failed loses its earlier figure. */
+    /* Gives the file's new text; for that alone, the path may be empty. What failed loses its earlier figure. */
+    std::string merge(const point_list &, const std::deque<cost> &);
     void save(const point_list &, const std::deque<cost> &);
 
     const std::filesystem::path path;

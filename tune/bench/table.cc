@@ -1,29 +1,13 @@
-/* Prints tables and scores. A score is a geometric mean of CUB's time over another's. */
+/* Prints a run's rows and its summary. The scores are the report's. */
 #include "tune/bench/table.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 
 namespace {
 
 constexpr int NAME_WIDTH = 36, WORST_DRAWS = 12;
-constexpr uint64_t LARGE_COUNT = uint64_t{1} << 24, SHARE_COUNT = uint64_t{1} << WT_GREATEST_SIZE_CLASS;
-
-class geometric_mean {
-  public:
-    void add(std::optional<double> value) {
-        logarithms += value ? std::log(*value) : 0;
-        count += value.has_value();
-    }
-    std::optional<double> value() const {
-        return count ? std::optional(std::exp(logarithms / count)) : std::nullopt;
-    }
-
-  private:
-    double logarithms = 0;
-    int count = 0;
-};
+constexpr uint64_t SHARE_COUNT = uint64_t{1} << WT_GREATEST_SIZE_CLASS;
 
 /* A dash stands for what was not measured. */
 void print_number(std::optional<double> number, int width, int decimals, const char *suffix = "") {
@@ -57,55 +41,15 @@ void print_row(const std::vector<const point *> &row, timer_mode mode, implement
     putchar('\n');
 }
 
-struct score_column {
-    const char *title;
-    implementation ours, theirs;
-    uint64_t least_count;
-};
-constexpr score_column score_columns[] = {{"score", WARPTUNE, CUB, 0},
-                                          {"2^24 up", WARPTUNE, CUB, LARGE_COUNT},
-                                          {"default", DEFAULT, CUB, 0},
-                                          {"floor", FLOOR, CUB, 0},
-                                          {"composed", WARPTUNE, CUB_COMPOSED, 0}};
-
-/* With no family, the mean of the families' scores, so that each weighs the same. */
-std::optional<double> score(const point_list &points, const workload *family, timer_mode mode,
-                            const score_column &column) {
-    geometric_mean overall;
-    for (const workload *const *each = workloads; *each; each++) {
-        geometric_mean mean;
-        for (const point &at : points)
-            if (at.family == *each && !at.unscored && at.count >= column.least_count)
-                mean.add(at.speedup(mode, column.ours, column.theirs));
-        if (!family || family == *each)
-            overall.add(mean.value());
-    }
-    return overall.value();
-}
-
-void print_score_rows(const point_list &points, const workload *family) {
-    for (const timer_mode mode : timer_modes) {
-        if (!score(points, family, mode, score_columns[0]))
-            continue;
-        printf("%-12s %-6s", family ? family->name : "overall", timer_mode_names[mode]);
-        for (const score_column &column : score_columns)
-            print_number(score(points, family, mode, column), 10, 2);
-        putchar('\n');
-    }
-}
-
-/* Returns false if there are none. */
-bool print_scores(const point_list &points) {
-    if (!score(points, nullptr, TIMER_COLD, score_columns[0]) &&
-        !score(points, nullptr, TIMER_STREAM, score_columns[0]))
+/* Returns false if nothing was timed beside CUB. */
+bool print_scores(const point_list &points, const std::string &json) {
+    const auto scored = [](const point &at) {
+        return !at.unscored && (at.speedup(TIMER_COLD, WARPTUNE, CUB) || at.speedup(TIMER_STREAM, WARPTUNE, CUB));
+    };
+    if (std::none_of(points.begin(), points.end(), scored))
         return false;
-    printf("\nTimes faster than CUB %s (composed: warptune against cub_composed)\n%19s", cub_version().c_str(), "");
-    for (const score_column &column : score_columns)
-        printf("%10s", column.title);
     putchar('\n');
-    for (const workload *const *family = workloads; *family; family++)
-        print_score_rows(points, *family);
-    print_score_rows(points, nullptr);
+    check(report_print_scores(json.c_str()));
     return true;
 }
 
@@ -177,8 +121,8 @@ void print_case_if_done(const point_list &points, const point &just_measured) {
     fflush(stdout);
 }
 
-void print_matrix_summary(const point_list &points) {
-    const bool scored = print_scores(points);
+void print_matrix_summary(const point_list &points, const std::string &json) {
+    const bool scored = print_scores(points, json);
     print_shares(points);
     if (scored)
         print_losses(points);
@@ -194,8 +138,8 @@ void print_draw(const point &at) {
     fflush(stdout);
 }
 
-void print_draws_summary(const point_list &points) {
-    if (!print_scores(points))
+void print_draws_summary(const point_list &points, const std::string &json) {
+    if (!print_scores(points, json))
         return;
     for (const implementation ours : {WARPTUNE, DEFAULT}) {
         std::vector<std::pair<double, const point *>> ranked;

@@ -7,11 +7,11 @@
 void print_case_if_done(const point_list &, const point &just_measured);
 
 /* Each family's scores and the overall ones, each case's share of the floor, and the cells that lose to CUB. */
-void print_matrix_summary(const point_list &);
+void print_matrix_summary(const point_list &, const std::string &json);
 
 void print_draw(const point &);
 
 /* The geometric means, with stored policies and with defaults alone, and the worst draws. */
-void print_draws_summary(const point_list &);
+void print_draws_summary(const point_list &, const std::string &json);
 
 void print_cost(const cost &);
