@@ -4,6 +4,7 @@
 -- of those, and `huge` says that there are 2^32 pixels or more. The bounds themselves are never part of it.
 
 local blocks = require("gen.blocks")
+local family = require("gen.family")
 local types = require("gen.types")
 
 local GREATEST_BIN_CLASS = 21 -- as in runtime/calls/histogram.c
@@ -54,12 +55,13 @@ end
 local function lay_out(policy, problem, device, counter_bytes)
   local layout = { edges = 0, cells = 0, edges_at = counter_bytes, guide_at = counter_bytes, bytes = counter_bytes }
   if problem.edges then
-    local edge_bytes = problem.counted * LEVEL_BYTES[problem.level] << problem.bin_class
-    if edge_bytes <= device.shared_bytes // 3 then
-      layout.edges, layout.guide_at = 1 << problem.bin_class, counter_bytes + edge_bytes
+    local places = 33 << problem.bin_class - 5 -- with a gap after every 32 edges
+    local edge_bytes = problem.counted * LEVEL_BYTES[problem.level] * places
+    if edge_bytes <= device.shared_bytes // 4 then
+      layout.edges, layout.guide_at = places, counter_bytes + edge_bytes
     end
     layout.cells = policy.cells or 0
-    layout.bytes = layout.guide_at + 4 * problem.counted * (layout.cells + 1)
+    layout.bytes = layout.guide_at + 4 * problem.counted * (layout.cells + 4)
   end
   return layout
 end
@@ -117,6 +119,20 @@ local function global_geometry(policy, problem, device)
   return geometry
 end
 
+-- Every block reads all the edges to make a guide.
+---@param problem Problem
+---@return boolean
+local function may_guide(problem)
+  return problem.edges ~= nil and not problem.raw and problem.bin_class < GREATEST_BIN_CLASS
+end
+
+-- The input's bytes from which a guide is about worth making.
+---@param problem Problem
+---@return integer
+local function guide_threshold(problem)
+  return math.max(1 << 20, 2048 << problem.bin_class)
+end
+
 ---@param problem Problem
 ---@param device Device
 ---@return Space
@@ -124,8 +140,8 @@ local function walk_space(problem, device)
   return {
     threads = { 256, 512, 1024 },
     vectors = { 1, 2, 4 },
-    early_tiles = device.arch >= 90 and { 1 } or { 0 },
-    cells = problem.edges and not problem.raw and { 0, 1024, 2048, 4096 } or nil,
+    early_tiles = device.arch >= 90 and { 0, 1, 4 } or { 0 },
+    cells = may_guide(problem) and { 0, 1024, 2048, 4096 } or nil,
   }
 end
 
@@ -135,8 +151,8 @@ end
 local function shared_space(problem, device)
   local space = walk_space(problem, device)
   space.copies = { 1, 2, 4, 8, 16, 32 }
-  space.cluster = device.arch >= 90 and { 1, 2, 4, 8 } or { 1 }
-  space.slices = problem.slots >= 4096 and { 1, 2, 4, 8, 16, 32 } or { 1 }
+  space.cluster = device.arch >= 90 and problem.slots >= 2048 and { 1, 2, 4 } or { 1 }
+  space.slices = problem.slots >= 2048 and { 1, 2, 4, 8, 16, 32 } or { 1 }
   return space
 end
 
@@ -156,25 +172,33 @@ end
 local function shared_fits(policy, problem, device)
   local is_plain = policy.cluster == 1 and policy.slices == 1 and policy.halves ~= 1
   return (policy.copies == 1 or is_plain)
-    and problem.slots // policy.slices >= 1024 // (policy.slices == 1 and 4 or 1)
-    and policy.cluster * policy.slices <= 128
+    and (policy.slices == 1 or problem.slots // policy.slices >= 512)
     and has_room(policy, shared_geometry(policy, problem, device), device)
 end
 
--- More copies than a few are worth their clearing only if they are all that fit, or nearly.
+-- Small inputs are a matter of short chains, and large ones of loads in flight and of few passes over the samples.
 ---@param policy Policy
 ---@param problem Problem
+---@param device Device
 ---@return boolean
-local function shared_suits(policy, problem)
-  local bytes = input_bytes(problem)
+local function shared_suits(policy, problem, device)
+  local bytes, slots = input_bytes(problem), problem.slots // policy.slices
   local tiles = bytes / (16 * policy.cluster * policy.threads * policy.vectors)
-  if policy.variant == "single" then
-    return tiles <= 8 and (tiles >= 1 or policy.vectors == 1)
+  if
+    policy.early_tiles > 1 and tiles < 2 * device.sm_count
+    or policy.cells == 0 and bytes > 4 * guide_threshold(problem)
+  then
+    return false
+  elseif policy.variant == "single" then
+    return tiles <= 4 and (tiles >= 1 or policy.vectors == 1) and slots <= 8192
   end
-  return tiles >= 4
-    and (policy.copies == 1 or bytes >= 1 << 20 and policy.copies * problem.slots >= 2048)
-    and (bytes <= 1 << 24 or policy.threads * policy.vectors * policy.blocks_per_sm >= 2048)
-    and (policy.slices == 1 or problem.slots > 1 << 13 or bytes <= 1 << 23)
+  local is_large = bytes >= 1 << 24
+  return tiles >= 2
+    and (policy.copies == 1 or bytes >= 1 << 20 and policy.copies * slots >= 4096)
+    and (policy.blocks_per_sm == 1 or tiles * policy.slices > device.sm_count)
+    and (policy.halves == 0 or bytes >= 1 << 23 and slots * problem.counted * 8 > device.shared_bytes)
+    and (not is_large or policy.threads * policy.vectors * policy.blocks_per_sm >= 2048)
+    and (not is_large or policy.slices == 1 or slots * problem.counted * 16 > device.shared_bytes)
 end
 
 ---@param problem Problem
@@ -183,25 +207,84 @@ local function has_slots(problem)
   return problem.raw or problem.bin_class < GREATEST_BIN_CLASS
 end
 
--- The policies that the default rule tries in turn, as changes to a usual one.
+---@type table<string, Variant>
+local variants = {
+  -- One block or cluster for each slice of the bins, which writes its totals: no scratch, and no waiting.
+  single = {
+    template = "histogram/shared.cu",
+    applies = function(problem)
+      return has_slots(problem) and not problem.huge
+    end,
+    space = function(problem, device)
+      local space = shared_space(problem, device)
+      space.copies = { 1 }
+      return space
+    end,
+    fits = shared_fits,
+    suits = shared_suits,
+    geometry = shared_geometry,
+  },
+  -- Many blocks count in shared memory, and add their totals to the output.
+  private = {
+    template = "histogram/shared.cu",
+    applies = has_slots,
+    space = function(problem, device)
+      local space = shared_space(problem, device)
+      space.blocks_per_sm = { 1, 2 }
+      space.halves = problem.slots >= 8192 and { 0, 1 } or { 0 }
+      return space
+    end,
+    fits = shared_fits,
+    suits = shared_suits,
+    geometry = shared_geometry,
+  },
+  -- Atomics on the output itself, with a table for the hot bins.
+  global = {
+    template = "histogram/global.cu",
+    applies = function(problem)
+      return not problem.raw
+    end,
+    space = function(problem, device)
+      local space = walk_space(problem, device)
+      space.vectors = { 1 }
+      space.blocks_per_sm = { 1, 2, 4 }
+      space.places = { 512, 4096 }
+      return space
+    end,
+    fits = function(policy, problem, device)
+      return has_room(policy, global_geometry(policy, problem, device), device)
+    end,
+    suits = function(_, problem)
+      return problem.slots * problem.counted > 4096
+    end,
+    geometry = global_geometry,
+  },
+}
+
+-- The shapes of the counters that the default rule tries in turn.
 ---@param problem Problem
----@param device Device
----@return Policy[]
-local function preferences(problem, device)
+---@return table<string, Word>[]
+local function preferences(problem)
   local bytes, wanted = input_bytes(problem), {}
-  if bytes <= (device.arch >= 90 and 1 << 18 or 1 << 15) and not problem.huge then
-    local cluster = bytes <= 1 << 15 and 1 or 8
-    for _, slices in ipairs({ 1, 2, 4, 8, 16 }) do
-      if problem.slots <= 4096 * slices then
-        wanted[#wanted + 1] = { variant = "single", cluster = cluster, slices = slices, vectors = 1 }
-      end
+  -- Slices spread the merge over the SMs that a small input leaves idle.
+  local slices = 1
+  while 2 * slices <= math.min(problem.slots // 2048, 16, (1 << 23) // bytes) do
+    slices = 2 * slices
+  end
+  if bytes <= (problem.slots > 8192 and 1 << 15 or problem.edges and 1 << 13 or 1 << 14) then
+    wanted[1] = { variant = "single", slices = slices }
+  end
+  for _, copies in ipairs(bytes >= 1 << (problem.raw and 20 or 24) and { 32, 16, 8 } or {}) do
+    wanted[#wanted + 1] = { copies = copies }
+  end
+  for _, more in ipairs({ 1, 2, 4, 8, 16 }) do
+    if bytes >= 1 << 27 and more > 1 then
+      wanted[#wanted + 1] = { slices = slices * more // 2, halves = 1 }
     end
+    wanted[#wanted + 1] = { slices = slices * more }
   end
-  for _, copies in ipairs(bytes >= 1 << 23 and { 32, 16, 8, 4, 1 } or { 1 }) do
-    wanted[#wanted + 1] = { variant = "private", copies = copies }
-  end
-  for _, slices in ipairs({ 1, 2, 4, 8 }) do
-    wanted[#wanted + 1] = { variant = "private", slices = slices, halves = 1 }
+  for _, resident in ipairs({ 4, 2 }) do
+    wanted[#wanted + 1] = { variant = "global", threads = 512, vectors = 1, blocks_per_sm = resident }
   end
   return wanted
 end
@@ -211,85 +294,33 @@ end
 ---@return Policy
 local function default(problem, device)
   local bytes = input_bytes(problem)
+  local guided = may_guide(problem) and bytes >= guide_threshold(problem)
   local usual = {
-    threads = 1024,
-    vectors = bytes > 1 << 22 and 2 or 1,
-    blocks_per_sm = 1,
-    early_tiles = device.arch >= 90 and 1 or 0,
-    cells = problem.edges and not problem.raw and (bytes <= 1 << 21 and 0 or 2048 // (problem.counted > 2 and 2 or 1))
-      or nil,
-    copies = 1,
-    cluster = 1,
-    slices = 1,
-    halves = 0,
+    __index = {
+      variant = "private",
+      threads = (bytes >= 1 << 20 or problem.slots > 8192) and 1024 or problem.slots > 256 and 512 or 256,
+      vectors = bytes >= 1 << 24 and 2 or 1,
+      blocks_per_sm = 1,
+      early_tiles = device.arch >= 90 and 1 or 0,
+      cells = may_guide(problem) and (guided and (problem.counted > 1 and 1024 or 2048) or 0) or nil,
+      copies = 1,
+      cluster = 1,
+      slices = 1,
+      halves = 0,
+      places = 512,
+    },
   }
-  for _, policy in ipairs(has_slots(problem) and preferences(problem, device) or {}) do
-    setmetatable(policy, { __index = usual })
-    if shared_fits(policy, problem, device) and shared_suits(policy, problem) then
+  for _, policy in ipairs(preferences(problem)) do
+    if family.admits(variants[setmetatable(policy, usual).variant], policy, problem, device) then
       return policy
     end
   end
-  return setmetatable(
-    { variant = "global", threads = 512, vectors = 1, blocks_per_sm = 1, places = 512 },
-    { __index = usual }
-  )
+  return setmetatable({ variant = "global", vectors = 1 }, usual)
 end
 
 ---@type Family
 return {
-  variants = {
-    -- One block or cluster for each slice of the bins, which writes its totals: no scratch, and no waiting.
-    single = {
-      template = "histogram/shared.cu",
-      applies = function(problem)
-        return has_slots(problem) and not problem.huge
-      end,
-      space = function(problem, device)
-        local space = shared_space(problem, device)
-        space.copies = { 1 }
-        return space
-      end,
-      fits = shared_fits,
-      suits = shared_suits,
-      geometry = shared_geometry,
-    },
-    -- Many blocks count in shared memory, and add their totals to the output.
-    private = {
-      template = "histogram/shared.cu",
-      applies = has_slots,
-      space = function(problem, device)
-        local space = shared_space(problem, device)
-        space.blocks_per_sm = { 1, 2 }
-        space.halves = problem.slots >= 8192 and { 0, 1 } or { 0 }
-        return space
-      end,
-      fits = shared_fits,
-      suits = shared_suits,
-      geometry = shared_geometry,
-    },
-    -- Atomics on the output itself, with a table for the hot bins.
-    global = {
-      template = "histogram/global.cu",
-      applies = function(problem)
-        return not problem.raw
-      end,
-      space = function(problem, device)
-        local space = walk_space(problem, device)
-        space.vectors = { 1 }
-        space.blocks_per_sm = { 1, 2, 4 }
-        space.places = { 512, 4096 }
-        return space
-      end,
-      fits = function(policy, problem, device)
-        return has_room(policy, global_geometry(policy, problem, device), device)
-      end,
-      suits = function(_, problem)
-        return problem.bin_class > 12
-      end,
-      geometry = global_geometry,
-    },
-  },
-
+  variants = variants,
   complete = complete,
   default = default,
 

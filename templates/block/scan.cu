@@ -6,16 +6,6 @@
 //@ include("block/warp.cu")
 
 // Inclusive.
-template <class Value, class Operator> DEVICE Value warp_scan(Value mine, Operator join) {
-#pragma unroll
-    for (u32 distance = 1; distance < 32; distance *= 2) {
-        const Value earlier = shuffle_up(mine, distance);
-        if (lane() >= distance)
-            mine = join(earlier, mine);
-    }
-    return mine;
-}
-
 DEVICE value warp_scan(const value &mine) {
     return warp_scan(mine, [](const value &a, const value &b) { return combine(a, b); });
 }

@@ -22,3 +22,14 @@ template <class Value> DEVICE Value shuffle_down(const Value &mine, u32 distance
 template <class Value> DEVICE Value shuffle_up(const Value &mine, u32 distance) {
     return shuffle_words(mine, [=](u32 word) { return __shfl_up_sync(ALL_LANES, word, distance); });
 }
+
+// An inclusive scan over the whole warp.
+template <class Value, class Operator> DEVICE Value warp_scan(Value mine, Operator join) {
+#pragma unroll
+    for (u32 distance = 1; distance < 32; distance *= 2) {
+        const Value earlier = shuffle_up(mine, distance);
+        if (lane() >= distance)
+            mine = join(earlier, mine);
+    }
+    return mine;
+}

@@ -1,6 +1,8 @@
 // From samples to bins. even.cu and edges.cu each supply:
 //
-//   prepare_bins(args)                        every thread calls it once, before the others
+//   prefetch_bins(args)                       every thread calls these three once: this before enter_kernel(),
+//   stage_bins(args)                          this before a barrier,
+//   prepare_bins(args)                        and this after it
 //   exact_bin(args, channel, x)               one sample's bin
 //   find_bins(args, channel, samples, bins)   the same for a run, and as fast as can be
 //@ include("histogram/samples.cu")

@@ -49,16 +49,21 @@ DEVICE level *shared_edges(u32 channel) {
 
 // An entry is the count of edges, times 4, plus 1 if the cell holds one edge, or 2 if it holds more.
 DEVICE u32 *guide_of(u32 channel) {
-    return (u32 *)(dynamic_shared + $layout.guide_at) + channel * (CELLS + 1);
+    return (u32 *)(dynamic_shared + $layout.guide_at) + channel * (CELLS + 4);
 }
 
 DEVICE edge given_edge(const histogram_args &args, u32 channel, u32 index) {
     return ((const edge *)args.channels[channel].edges)[index];
 }
 
+// A binary search's first steps are powers of two apart, and without the gaps would all be in one bank.
+DEVICE u32 place_of_edge(u32 index) {
+    return CELLS ? index : index + index / 32;
+}
+
 // For an edge before the last.
 DEVICE level edge_at(const histogram_args &args, u32 channel, u32 index) {
-    return SHARED_EDGES ? shared_edges(channel)[index] : level_above(given_edge(args, channel, index));
+    return SHARED_EDGES ? shared_edges(channel)[place_of_edge(index)] : level_above(given_edge(args, channel, index));
 }
 
 // Neither of these ever falls as x rises.
@@ -89,45 +94,67 @@ DEVICE edge_range measure_edges(const histogram_args &args, u32 channel) {
     return {first, level_above(last), level_below(last), origin, least, cells_per_key};
 }
 
-DEVICE void fill_guide(const histogram_args &args, u32 channel) {
-    const edge_range range = edge_ranges[channel];
-    const u32 last_bin = args.channels[channel].bins - 1;
-    const auto cell_of_edge = [&](u32 index) {
-        return index <= last_bin ? cell_of(range, edge_at(args, channel, index)) : CELLS;
-    };
-
-    // A thread's cells are neighbours, so each search can start where the one before it ended.
-    constexpr u32 SHARE = (CELLS + THREADS - 1) / THREADS;
-    u32 before = 0, most = last_bin;
-#pragma unroll 1
-    for (u32 cell = threadIdx.x * SHARE; cell < min((threadIdx.x + 1) * SHARE, CELLS); cell++) {
-        before = search_edges(before, most, [&](u32 index) { return cell_of_edge(index) < cell; });
-        const u32 held = cell_of_edge(before + 2) <= cell ? 2 : cell_of_edge(before + 1) <= cell;
-        guide_of(channel)[cell] = 4 * before + held;
-        before += held;
-        most = held == 2 ? last_bin : before;
-    }
-    if (threadIdx.x == 0)
-        guide_of(channel)[CELLS] = 4 * last_bin;
+DEVICE void prefetch_bins(const histogram_args &args) {
+#pragma unroll
+    for (u32 channel = 0; channel < COUNTED; channel++)
+        if (threadIdx.x * (32 / sizeof(edge)) <= args.channels[channel].bins)
+            ptx_prefetch((const edge *)args.channels[channel].edges + threadIdx.x * (32 / sizeof(edge)));
 }
 
-DEVICE void prepare_bins(const histogram_args &args) {
+DEVICE void stage_bins(const histogram_args &args) {
     // The last threads are the likeliest to have no edge to copy.
     if (threadIdx.x >= THREADS - COUNTED)
         edge_ranges[THREADS - 1 - threadIdx.x] = measure_edges(args, THREADS - 1 - threadIdx.x);
 #pragma unroll 1
-    for (u32 channel = 0; SHARED_EDGES && channel < COUNTED; channel++)
-#pragma unroll 2
-        for (u32 index = threadIdx.x; index < args.channels[channel].bins; index += THREADS)
-            shared_edges(channel)[index] = level_above(given_edge(args, channel, index));
+    for (u32 channel = 0; channel < COUNTED; channel++) {
+#pragma unroll
+        for (u32 first = 0; first < CELLS; first += THREADS)
+            guide_of(channel)[first + threadIdx.x] = 0;
+#pragma unroll(SHARED_EDGES > 2 * THREADS ? 4 : 1)
+        for (u32 index = threadIdx.x; SHARED_EDGES && index < args.channels[channel].bins; index += THREADS)
+            shared_edges(channel)[place_of_edge(index)] = level_above(given_edge(args, channel, index));
+    }
+}
+
+//@ if layout.cells > 0 then
+//@ include("block/shuffle.cu")
+// The guide is a histogram of the inner edges over the cells, scanned.
+DEVICE void fill_guide(const histogram_args &args, u32 channel) {
+    u32 *guide = guide_of(channel);
+#pragma unroll(SHARED_EDGES ? 1 : 4)
+    for (u32 index = 1 + threadIdx.x; index < args.channels[channel].bins; index += THREADS)
+        atomicAdd(guide + cell_of(edge_ranges[channel], edge_at(args, channel, index)), 1u);
     __syncthreads();
-    if (!CELLS)
-        return;
+
+    constexpr u32 SHARE = CELLS / THREADS;
+    __shared__ u32 warp_totals[WARPS];
+    const auto add = [](u32 a, u32 b) { return a + b; };
+    u32 held[SHARE], own = 0;
+#pragma unroll
+    for (u32 k = 0; k < SHARE; k++)
+        own += held[k] = guide[threadIdx.x * SHARE + k];
+    const u32 through_own = warp_scan(own, add);
+    if (lane() == 31)
+        warp_totals[warp()] = through_own;
+    __syncthreads();
+
+    u32 before = shuffle(warp_scan(lane() < warp() ? warp_totals[lane()] : 0, add), 31) + through_own - own;
+#pragma unroll
+    for (u32 k = 0; k < SHARE; before += held[k++])
+        guide[threadIdx.x * SHARE + k] = 4 * before + min(held[k], 2u);
+    if (threadIdx.x == THREADS - 1)
+        guide[CELLS] = 4 * before;
+}
+
+DEVICE void prepare_bins(const histogram_args &args) {
 #pragma unroll 1
     for (u32 channel = 0; channel < COUNTED; channel++)
         fill_guide(args, channel);
     __syncthreads();
 }
+//@ else
+DEVICE void prepare_bins(const histogram_args &) {}
+//@ end
 
 DEVICE bool is_inside(const histogram_args &args, const edge_range &range, item x) {
     const level low = level_below(x);

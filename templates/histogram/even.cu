@@ -2,6 +2,10 @@
 //@ local sample = problem.item
 //@ local widened = sample.integer and sample.name or sample.size == 8 and "f64" or "f32"
 
+DEVICE void prefetch_bins(const histogram_args &) {}
+
+DEVICE void prepare_bins(const histogram_args &) {}
+
 //@ if problem.device_bounds then
 //@ local given = problem.bound_type
 //@ if given.name:match("f16") then include("arch/half.cu") end
@@ -13,7 +17,7 @@ DEVICE bound read_bound(const void *on_device, const bound &otherwise) {
     return $(given.integer and "whole_bound" or "real_bound")(*(const $given.name *)on_device);
 }
 
-DEVICE void prepare_bins(const histogram_args &args) {
+DEVICE void stage_bins(const histogram_args &args) {
     if (threadIdx.x < COUNTED) {
         constexpr i128 VALUES = (i128)1 << 8 * sizeof(item), LEAST = $(sample.kind == "signed") ? -VALUES / 2 : 0;
         const sample_range samples = {$sample.integer, LEAST, LEAST + VALUES - 1};
@@ -22,14 +26,13 @@ DEVICE void prepare_bins(const histogram_args &args) {
         const bound upper = read_bound(channel.given.device_upper, channel.given.upper);
         plan_even_rule(&device_rules[threadIdx.x], &samples, &lower, &upper, channel.bins, args.closed_last);
     }
-    __syncthreads();
 }
 
 DEVICE const even_rule &rule_of(const histogram_args &, u32 channel) {
     return device_rules[channel];
 }
 //@ else
-DEVICE void prepare_bins(const histogram_args &) {}
+DEVICE void stage_bins(const histogram_args &) {}
 
 DEVICE const even_rule &rule_of(const histogram_args &args, u32 channel) {
     return args.channels[channel].even;

@@ -28,6 +28,7 @@ DEVICE void count_bin(const histogram_args &args, u32 channel, u32 bin) {
 
 KERNEL wt_histogram(const __grid_constant__ histogram_args args) {
     prefetch_walk(args.input);
+    prefetch_bins(args);
     for (u32 k = threadIdx.x; k < COUNTED * PLACES; k += THREADS)
         table_of(0)[k] = {NO_BIN, 0};
     enter_kernel();
@@ -38,6 +39,7 @@ KERNEL wt_histogram(const __grid_constant__ histogram_args args) {
         },
         [&](u32 channel, item x) { count_bin(args, channel, exact_bin(args, channel, x)); },
         [&] {
+            stage_bins(args);
             __syncthreads();
             prepare_bins(args);
         });

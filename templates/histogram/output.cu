@@ -36,7 +36,7 @@ DEVICE void prefetch_claim(const scratch_args &scratch) {
         ptx_prefetch(mailbox_words(scratch) + own_part());
 }
 
-// Every thread calls these two, with its first loads between them.
+// Every thread calls these two, with its first loads between them. The second has a barrier.
 DEVICE claim claim_output(const scratch_args &scratch) {
     if (threadIdx.x != 0)
         return {};

@@ -154,6 +154,7 @@ DEVICE void merge(const histogram_args &args) {
 KERNEL wt_histogram(const __grid_constant__ histogram_args args) {
     prefetch_walk(args.input);
     prefetch_claim(args.scratch);
+    prefetch_bins(args);
     clear_counters();
     enter_kernel();
     const claim mine = claim_output(args.scratch);
@@ -163,6 +164,7 @@ KERNEL wt_histogram(const __grid_constant__ histogram_args args) {
             count_bin(args, channel, $(problem.raw and "(u8)x" or "exact_bin(args, channel, x)"));
         },
         [&] {
+            stage_bins(args);
             zero_output(args, mine);
             prepare_bins(args);
         });
