@@ -36,7 +36,7 @@ lint-lua-types:
 	@mkdir -p $(LINT)
 	@$(WITH_TOOLS) lua-language-server --check=gen --checklevel=Warning --configpath=$(abspath .luarc.json) \
 		--logpath=$(abspath $(LINT))/lua --metapath=$(abspath $(LINT))/lua >$(LINT)/lua.log || \
-		{ cat $(LINT)/lua.log; exit 1; }
+		{ tr '\r' '\n' <$(LINT)/lua.log | grep -v '^ *$$\|^[>=]'; exit 1; }
 
 lint-scripts:
 	@shellcheck --external-sources --severity=warning $(SCRIPTS)
@@ -47,9 +47,8 @@ $(LINT)/%.kernels: $(BUILD)/tune $(BUILD)/standin/shim.h scripts/tidy-kernels .c
 	@BUILD=$(BUILD) CLANG_TIDY=$(CLANG_TIDY) scripts/tidy-kernels $*
 	@touch $@
 
-# omp.h is gcc's, less an attribute that clang lacks.
-TIDY_FLAGS.c = -std=gnu11 -fopenmp -idirafter $(shell $(CC) -print-file-name=include) '-D__malloc__(...)=' \
-	-isystem tests/lint -DSTANDIN_CXX='"$(CXX)"'
+TIDY_FLAGS.c = -std=gnu11 -fopenmp -isystem tests/lint -DGCC_OMP_H='"$(shell $(CC) -print-file-name=include/omp.h)"' \
+	-DSTANDIN_CXX='"$(CXX)"'
 TIDY_FLAGS.cc = -std=c++17
 TIDY_FLAGS.cpp = -std=c++17
 TIDY_FLAGS.cu = -std=c++17 -x cuda --cuda-host-only --cuda-path=$(CUDA_HOME) -Wno-unknown-cuda-version \

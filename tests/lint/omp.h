@@ -1,0 +1,6 @@
+/* For clang-tidy alone, which comes without an omp.h: gcc's, less an attribute that clang lacks. */
+#pragma once
+
+#define __malloc__(...)
+#include GCC_OMP_H
+#undef __malloc__
