@@ -1,4 +1,4 @@
--- Bit fields: how many bits are set, or which. The count is a reduce over bytes, and the indices are a select by a mask.
+-- Bit fields: how many bits are set, or which. The count is a reduce over bytes; the indices are a select by a mask.
 
 local operators = require("gen.operators")
 local reduce = require("gen.families.reduce")
