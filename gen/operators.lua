@@ -21,6 +21,7 @@ local types = require("gen.types")
 ---@field packed? "sum"|"bitwise"|"extreme"|"extremes" how block/fold.cu treats whole words of narrow items
 ---@field symbol? string of a bitwise operator
 ---@field float_sum? boolean
+---@field nested? boolean block/operator.cu puts its names in `inner`
 
 local operators = {}
 

@@ -232,6 +232,17 @@ local function variant_of(job, driver)
   }
 end
 
+-- The items in a lane's run: about `vectors` vectors of them, and an odd number of any that fill no vector.
+---@param vectors integer
+---@param size integer of an item
+---@return integer
+function tiles.run_items(vectors, size)
+  if 16 % size == 0 then
+    return vectors * 16 // size
+  end
+  return math.max(vectors * 16 // size - 1, 0) | 1
+end
+
 -- `problem.operator` must say the `size` of the values that are exchanged, and whether they are `exact`.
 ---@param job TileJob
 ---@return table<string, Variant>

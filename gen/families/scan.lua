@@ -5,18 +5,6 @@ local tiles = require("gen.tiles")
 -- The length of a run is part of the grouping, so `fixed_order` has only this one.
 local FIXED_VECTORS = 5
 
--- A lane's run is about `vectors` vectors of the wider of the two types, and an odd number of any that fills no vector.
----@param vectors integer
----@param problem Problem
----@return integer
-local function run_items(vectors, problem)
-  local size = math.max(problem.item.size, problem.result.size)
-  if 16 % size == 0 then
-    return vectors * 16 // size
-  end
-  return math.max(vectors * 16 // size - 1, 0) | 1
-end
-
 ---@type Family
 local scan = {
   variants = tiles.variants({
@@ -25,7 +13,7 @@ local scan = {
       return { vectors = problem.fixed_order and { FIXED_VECTORS } or { 1, 3, 5, 7, 9, 11, 13 } }
     end,
     part = function(policy, problem)
-      local items = 32 * run_items(policy.vectors, problem)
+      local items = 32 * tiles.run_items(policy.vectors, math.max(problem.item.size, problem.result.size))
       return {
         items = items,
         bytes = items * math.max(problem.item.size, problem.result.size) + 16,

@@ -16,6 +16,10 @@ DEVICE wt_result wt_identity() {
 } // namespace user
 //@ end
 
+// A family whose blocks exchange more than the operator's values builds its own `value` around these.
+//@ if operator.nested then
+namespace inner {
+//@ end
 typedef $operator.core core;
 
 // Whether `combine` may be handed operands out of order, or twice, when its result goes unused.
@@ -99,3 +103,6 @@ DEVICE result lower(const value &total) {
     const core v = payload_of(total);
     return is_present(total) ? (result)($operator.lower) : identity();
 }
+//@ if operator.nested then
+} // namespace inner
+//@ end

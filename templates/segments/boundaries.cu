@@ -1,0 +1,87 @@
+// Segments by offsets or by a length, as a rising list of boundaries: segment s lies between boundaries s and s + 1.
+// Every position is clamped to the count and every loop is bounded by indices, so any offsets at all are safe.
+//@ include("segments/origin.cu")
+
+struct boundaries {
+    const segments_args &args;
+    position items, count;
+    double density;
+
+    DEVICE boundaries(const segments_args &given, u64 item_count)
+        : args(given), items(item_count), count(given.boundaries), density(given.density) {
+        //@ if problem.device_count then
+        //@ if problem.by == "length" then
+        count = (items + (position)args.length - 1) / (position)args.length + 1;
+        //@ end
+        density = (double)count / (double)max(span(), (position)1);
+        //@ end
+    }
+
+    // The length of the work, whichever of the two there are more of.
+    DEVICE position span() const {
+        return max(items, count);
+    }
+
+    // How many boundaries would come before a place in the span, were they evenly spread.
+    DEVICE position guess(position place) const {
+        return (position)((double)place * density);
+    }
+
+    //@ if problem.by == "length" then
+    DEVICE position at(position index) const {
+        return min(index * (position)args.length, items);
+    }
+
+    DEVICE void prefetch(position) const {}
+
+    // How many are at or before a place that is short of the end.
+    DEVICE position rank(position place) const {
+        return place / (position)args.length + 1;
+    }
+    //@ else
+    typedef $problem.marks offset;
+    static constexpr u32 NEAR_STEP = 4, NEAR_BEHIND = 16;
+
+    DEVICE position at(position index) const {
+        return min((position)max(((const offset *)args.marks)[index], (offset)0), items);
+    }
+
+    static DEVICE position near(position guessed) {
+        return max(guessed, (position)NEAR_BEHIND) - NEAR_BEHIND;
+    }
+
+    DEVICE void prefetch(position place) const {
+        const position index = near(guess(place)) + NEAR_STEP * lane();
+        if (index < count)
+            ptx_prefetch((const offset *)args.marks + index);
+    }
+
+    // How many boundaries pass `test(index, position)`, which the early ones do. The warp probes 32 at a time, first
+    // around the guess: for even segments that is the only trip to memory, and it brings in the offsets that come next.
+    // After a miss it starts afresh, so that all warps probe the same few places.
+    template <class Test> DEVICE position search(position guessed, Test test) const {
+        const auto passing = [&](position first, position step, position end) {
+            const position index = first + step * lane();
+            return (u32)__popc(__ballot_sync(ALL_LANES, index < end && test(index, at(index))));
+        };
+        position low = near(guessed), high = count;
+        const u32 passed = passing(low + NEAR_STEP - 1, NEAR_STEP, count);
+        if (passed < 32 && (passed || !low)) {
+            low += passed * NEAR_STEP;
+            high = min(high, low + NEAR_STEP - 1);
+        } else {
+            low = 0;
+        }
+        while (low < high) {
+            const position step = (high - low + 31) / 32;
+            low += passing(low + step - 1, step, high) * step;
+            high = min(high, low + step - 1);
+        }
+        return low;
+    }
+
+    DEVICE position rank(position place) const {
+        return search(guess(place), [=](position, position found) { return found <= place; });
+    }
+    //@ end
+};

@@ -1,0 +1,43 @@
+// How a reduce deals its items and boundaries to strips, one for each working warp of the grid.
+//
+// Strips start at even steps through the items, so that their loads need not wait for a search. Where boundaries
+// bunch up that would be unfair, so a strip's start may stray only so far from its share of both together; past that it
+// slides along the merged list of the two, as in a merge path.
+//@ include("segments/boundaries.cu")
+
+constexpr u32 PART_ITEMS = $geometry.part.items, STRIPS = $warps;
+
+// So many items and boundaries come before it.
+struct point {
+    position item, boundary;
+};
+
+// How far apart the strips' even starts are.
+DEVICE position strip_step(const boundaries &list) {
+    constexpr u32 GRAIN = 256;
+    const position strips = gridDim.x * STRIPS;
+    if (list.span() <= strips * PART_ITEMS)
+        return PART_ITEMS;
+    return ((list.span() - 1) / (strips * GRAIN) + 1) * GRAIN;
+}
+
+// The start of the strip whose even start is `even`.
+DEVICE point split_at(const boundaries &list, position even, position step) {
+    if (even == 0)
+        return {0, 0};
+    //@ if problem.by == "length" then
+    return even < list.items ? point{even, list.rank(even)} : point{list.items, list.count};
+    //@ else
+    if (even >= list.span())
+        return {list.items, list.count};
+    const position item = min(even, list.items), share = list.guess(even), slack = max(step / 4, (position)1024);
+    const position found = list.search(share, [=](position index, position place) {
+        return (place <= item && place + index < item + share + slack) || place + index + slack < item + share;
+    });
+    if (RARELY(found > share + slack))
+        return {item - min(item, found - share - slack), found};
+    if (RARELY(found + slack < share))
+        return {min(item + share - slack - found, list.items), found};
+    return {item, found};
+    //@ end
+}

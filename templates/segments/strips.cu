@@ -1,0 +1,175 @@
+// The reduce by offsets or by a length. Each warp works through one strip of the items, a part at a time, and carries
+// its place among the boundaries with it. A part is scanned in shared memory, and then each of its boundaries picks up
+// the running value before it. A spare warp finds where the block's last strip ends, and ties the loose ends.
+//@ include("segments/cuts.cu")
+//@ include("segments/split.cu")
+//@ include("segments/loose_ends.cu")
+//@ include("block/stage.cu")
+
+constexpr u32 PART_BYTES = $geometry.part.bytes;
+
+extern __shared__ __align__(128) unsigned char dynamic_shared[];
+
+// After a start at any item, a short part brings the later ones back to whole vectors.
+DEVICE u32 part_size(position first, position end) {
+    return min(end - first, (position)(PART_ITEMS - first % 16));
+}
+
+template <class Loader> DEVICE void load_part(Loader &loader, const boundaries &list, u8 *room, position first, u32 size) {
+    loader.template load<PART_ITEMS * sizeof(item)>(room, list.args.input.items, (u64)list.items * sizeof(item),
+                                                    (u64)first * sizeof(item), size * sizeof(item));
+}
+
+DEVICE void prefetch_part(const boundaries &list, position first, position end) {
+    prefetcher to_l2;
+    if (first < end)
+        load_part(to_l2, list, nullptr, first, part_size(first, end));
+}
+
+struct strip {
+    const boundaries &list;
+    const origin &start;
+    u8 *room;
+    u32 *cut_words;
+    u64 *barrier;
+    u32 parity = 0;
+    loose_ends ends = no_ends(); // its head is lane 0's
+
+    DEVICE void stage(position first, position end) const {
+        loader batch = {barrier};
+        if (first < end)
+            load_part(batch, list, room, first, part_size(first, end));
+        batch.close();
+    }
+
+    DEVICE void await() {
+        await_batch<0>(barrier, parity);
+        parity ^= 1;
+    }
+
+    // Leaves every item's running value in the room, if any boundary will ask.
+    DEVICE void scan_part(position first, u32 size, bool asked) {
+        const run own(list.args.input, staged(room, (const item *)list.args.input.items + first), first, size,
+                      read_cuts(cut_words));
+        const value through = combine(ends.tail, warp_scan(own.fold()));
+        if (asked) {
+            const inner::value before = shuffle_up(through.open, 1);
+            run_of<RUN_ITEMS * sizeof(inner::core)> running = {};
+            own.walk(lane() ? before : ends.tail.open, inner::neutral(), [&](u32 k, const auto &, const auto &sum) {
+                put_element(running.words, k, inner::payload_of(sum));
+            });
+            __syncwarp();
+            store_words(room + lane() * sizeof(inner::core) * RUN_ITEMS, running);
+            __syncwarp();
+        }
+        ends.tail.open = shuffle(through.open, 31);
+    }
+
+    // Writes the segments that end at the boundaries from `next` up to `end`, all in the part at `first`.
+    DEVICE void write_part(const point &from, position next, position end, position first, u32 size) {
+#pragma unroll 1
+        for (next += lane(); next < end; next += 32 * REACH) {
+            position low[REACH], high[REACH];
+#pragma unroll
+            for (u32 k = 0; k < REACH; k++) {
+                const position index = min(next + 32 * k, end - 1);
+                low[k] = list.at(max(index, (position)1) - 1), high[k] = list.at(index);
+            }
+#pragma unroll
+            for (u32 k = 0; k < REACH; k++) {
+                const position index = next + 32 * k, last = high[k] - first - 1;
+                if (index >= end)
+                    break;
+                const inner::value sum =
+                    last < size ? inner::make_value(((const inner::core *)room)[last], true) : inner::neutral();
+                if (k == 0 && index == from.boundary && low[k] < from.item)
+                    ends.head = sum, ends.owed = index;
+                else if (index)
+                    write_result(list.args, index, low[k] < high[k] ? start.close(sum) : start.empty);
+            }
+        }
+    }
+
+    // The part at `staged_first` is on its way.
+    DEVICE void reduce(const point &from, point to, position staged_first) {
+        to.item = max(to.item, from.item);
+        ends.tail.cuts = from.boundary < to.boundary;
+        position next = from.boundary;
+        if (RARELY(staged_first != from.item))
+            await();
+        for (position first = from.item;;) {
+            if (first != staged_first) {
+                release_room();
+                stage(first, to.item);
+            }
+            const u32 size = part_size(first, to.item);
+            //@ if prefetch == 1 then
+            prefetch_part(list, first + size, to.item);
+            //@ end
+            const position earliest = next;
+            clear_cuts(cut_words);
+            while (next < to.boundary && mark_cuts(list, cut_words, next, to.boundary, first + 1, size)) {
+            }
+            await();
+            scan_part(first, size, next > earliest);
+            write_part(from, earliest, next, first, size);
+            first += size;
+            staged_first = ~(position)0;
+            if (first == to.item)
+                return;
+        }
+    }
+};
+
+KERNEL wt_segments(const __grid_constant__ segments_args args) {
+    __shared__ u64 barriers[STRIPS];
+    __shared__ u32 cut_words[STRIPS][32];
+    __shared__ point points[STRIPS + 1];
+    __shared__ room_for<loose_ends, WARPS> shared_ends;
+    __shared__ ticket shared_ticket;
+    const u32 place = __shfl_sync(ALL_LANES, warp(), 0), number = blockIdx.x * STRIPS + place;
+    const bool works = place < STRIPS, shares = gridDim.x > 1;
+
+    //@ if problem.device_count then
+    enter_kernel();
+    //@ end
+    const boundaries list(args, input_count(args.input));
+    const position step = strip_step(list), even = number * step, likely_first = min(even, list.items);
+    list.prefetch(even);
+    if (works) {
+        prefetch_part(list, likely_first, list.items);
+        open_barriers(barriers + place);
+    } else if (shares && lane() == 0) {
+        ptx_prefetch(ends_box(args.scratch, blockIdx.x));
+    }
+    //@ if not problem.device_count then
+    enter_kernel();
+    //@ end
+
+    const u64 drawn = shares && threadIdx.x == 32 * STRIPS ? draw_ticket(args.scratch) : 0;
+    const origin start(args.init);
+    strip own = {list, start, dynamic_shared + place * PART_BYTES, cut_words[place % STRIPS], barriers + place};
+    if (works)
+        own.stage(likely_first, list.items);
+    const point from = split_at(list, even, step);
+    if (lane() == 0)
+        points[place] = from;
+    __syncthreads();
+
+    if (works) {
+        own.reduce(from, points[place + 1], likely_first);
+        if (lane() == 0)
+            shared_ends[place] = own.ends;
+    } else if (shares && lane() == 0) {
+        shared_ticket = read_ticket(args.scratch, drawn, gridDim.x);
+    }
+    const bool owes = __syncthreads_or(own.ends.owed != 0);
+
+    if (!works && (shares || owes)) {
+        const loose_ends whole = tie(args, start, lane() < STRIPS ? shared_ends[lane()] : no_ends());
+        if (shares && lane() == 31)
+            post(ends_box(args.scratch, blockIdx.x), whole, shared_ticket.tag + 1);
+    }
+    if (shares && shared_ticket.number == gridDim.x - 1)
+        tie_blocks(args, start, shared_ticket.tag, shared_ends);
+}

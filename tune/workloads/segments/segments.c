@@ -1,0 +1,164 @@
+/* The segments workload: its cases, data, reference and calls. */
+#include "runtime/base/error.h"
+#include "tune/cli/memory.h"
+#include "tune/workloads/segments/segmented.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+static const workload_case cases[] = {
+    {"segsum_f32_len16", "op=sum type=f32 length=16", false},
+    {"segsum_f32_len256", "op=sum type=f32 length=256", false},
+    {"segsum_f32_len1048576", "op=sum type=f32 length=1048576", false},
+    {"segsum_f32_powerlaw", "op=sum type=f32 lengths=power", false},
+    {"sum_by_key_f32_run8", "op=sum type=f32 by=keys length=8 out_keys=1", false},
+    {"scan_by_key_f32_run8", "op=sum type=f32 by=keys length=8 scans=1", false},
+    {0},
+};
+
+static wt_status read_spec(job *self, segmented *own) {
+    static const char *const by_names[] = {"offsets", "length", "keys", NULL};
+    static const char *const lengths_names[] = {"even", "random", "power", "mixed", "hollow", NULL};
+    WT_TRY(combiner_define(self, &own->with));
+    own->extent = extent_define(self, 0);
+    own->by = (segmented_by)job_choice(self, "by", by_names);
+    own->lengths = (segmented_lengths)job_choice(self, "lengths", lengths_names);
+    own->marks = job_type(self, "marks", WT_I32);
+    own->length = (uint64_t)job_number(self, "length", 37);
+    own->margins = job_number(self, "margins", 0);
+    own->scans = job_number(self, "scans", 0);
+    own->exclusive = own->scans && job_number(self, "exclusive", 0);
+    own->out = own->scans && job_number(self, "in_place", 0) ? IN : OUT;
+    job_number(self, "wide", 0); /* it follows from the count and the marks */
+
+    if ((int64_t)own->length < 1 || own->marks == WT_STRUCT)
+        return wt_fail(WT_BAD_ARGUMENT, "length must be at least 1, and marks a built-in type");
+    if ((own->margins && own->by != BY_OFFSETS) || (own->lengths != LENGTHS_EVEN && own->by == BY_LENGTH))
+        return wt_fail(WT_BAD_ARGUMENT, "margins need by=offsets, and by=length has even lengths");
+    if (own->out == IN && own->with.type != own->with.out_type)
+        return wt_fail(WT_BAD_ARGUMENT, "in_place needs one type");
+    return WT_OK;
+}
+
+static wt_status define(job *self) {
+    segmented *own = self->state;
+    WT_TRY(read_spec(self, own));
+    own->segments = segmented_draw(self, NULL);
+    if (own->out == OUT)
+        combiner_declare_items(self, &own->with, IN, "in", JOB_INPUT, self->count);
+    combiner_declare_results(self, &own->with, own->out, "out", own->out == IN ? JOB_IN_PLACE : JOB_OUTPUT,
+                             own->scans ? self->count : own->segments);
+    if (own->by == BY_OFFSETS)
+        job_declare(self, MARKS, "offsets", JOB_INPUT, own->marks, own->segments + 1);
+    if (own->by == BY_KEYS)
+        job_declare(self, MARKS, "keys", JOB_INPUT, own->marks, self->count);
+    if (own->by == BY_KEYS && !own->scans) {
+        job_declare(self, OUT_COUNT, "out_count", JOB_OUTPUT, WT_U64, 1);
+        if (job_number(self, "out_keys", 0))
+            job_declare(self, OUT_KEYS, "out_keys", JOB_OUTPUT, own->marks, own->segments);
+    }
+    if (own->with.init == INIT_DEVICE)
+        combiner_declare_results(self, &own->with, INIT, "init", JOB_INPUT, 1);
+    return WT_OK;
+}
+
+/* The caller frees them. */
+static uint64_t *draw_bounds(const job *self) {
+    const segmented *own = self->state;
+    uint64_t *bounds = zeroed(own->segments + 1, sizeof *bounds);
+    segmented_draw(self, bounds);
+    return bounds;
+}
+
+/* Neighbours differ, in any of their bytes, and keys come round again. As a float, none is a zero or a NaN. */
+static uint64_t key_of(const job *self, uint64_t segment, size_t size) {
+    const uint64_t byte = job_random(self->seed + 4, segment / 64) % size;
+    return 0x2121212121212121 + ((1 + segment % 7) << 8 * byte);
+}
+
+static void fill(job *self) {
+    const segmented *own = self->state;
+    const job_array *marks = &self->arrays[MARKS];
+    combiner_fill(self, &own->with, self->arrays[IN].data);
+    extent_fill(self, &own->extent);
+    if (self->arrays[INIT].name)
+        memcpy(self->arrays[INIT].data, own->with.init_value, own->with.result_size);
+
+    uint64_t *bounds = draw_bounds(self);
+#pragma omp parallel for if (self->count > 1 << 20)
+    for (uint64_t segment = 0; segment <= own->segments; segment++) {
+        if (own->by == BY_OFFSETS)
+            memcpy(job_item(marks, marks->data, segment), &bounds[segment], marks->item_size);
+        if (own->by != BY_KEYS || segment == own->segments)
+            continue;
+        const uint64_t key = key_of(self, segment, marks->item_size);
+        for (uint64_t k = bounds[segment]; k < bounds[segment + 1]; k++)
+            memcpy(job_item(marks, marks->data, k), &key, marks->item_size);
+    }
+    free(bounds);
+}
+
+/* The total of the items from `first` to `end`, within the count on the device. A scan also writes their results. */
+static running walk(const job *self, uint64_t first, uint64_t end) {
+    const segmented *own = self->state;
+    const job_array *out = &self->arrays[own->out];
+    running sum = running_start(&own->with);
+    for (uint64_t k = first; k < MIN(end, own->extent.count); k++) {
+        if (own->exclusive)
+            running_store(&own->with, &sum, job_item(out, out->expected, k));
+        running_add(&own->with, &sum, extent_item(self, &own->extent, k), k);
+        if (own->scans && !own->exclusive)
+            running_store(&own->with, &sum, job_item(out, out->expected, k));
+    }
+    return sum;
+}
+
+static void expect(job *self) {
+    const segmented *own = self->state;
+    job_array *out = &self->arrays[own->out], *keys = &self->arrays[OUT_KEYS];
+    uint64_t *bounds = draw_bounds(self), segments = own->segments;
+    while (own->by != BY_OFFSETS && segments && bounds[segments - 1] >= own->extent.count)
+        segments--;
+
+#pragma omp parallel for if (self->count > 1 << 20)
+    for (uint64_t segment = 0; segment < segments; segment++) {
+        const running total = walk(self, bounds[segment], bounds[segment + 1]);
+        if (!own->scans)
+            running_store(&own->with, &total, job_item(out, out->expected, segment));
+        if (keys->name)
+            memcpy(job_item(keys, keys->expected, segment), job_item(keys, self->arrays[MARKS].data, bounds[segment]),
+                   keys->item_size);
+    }
+    if (own->scans && own->margins) {
+        walk(self, 0, bounds[0]);
+        walk(self, bounds[segments], self->count);
+    }
+    out->written = own->scans ? own->extent.count : segments;
+    if (keys->name)
+        keys->written = segments;
+    if (self->arrays[OUT_COUNT].name)
+        *(uint64_t *)self->arrays[OUT_COUNT].expected = segments;
+    free(bounds);
+}
+
+static wt_segments segments_of(const segmented *own, const void *marks) {
+    if (own->by == BY_OFFSETS)
+        return (wt_segments){.offsets = marks, .offset_type = own->marks, .count = own->segments};
+    return own->by == BY_KEYS ? (wt_segments){.keys = marks, .key_type = own->marks}
+                              : (wt_segments){.length = own->length};
+}
+
+static wt_status call(const job *self, wt_handle *handle, void *const *device) {
+    const segmented *own = self->state;
+#define SHARED_FIELDS                                                                                                  \
+    .type = own->with.type, .in = device[IN], .count = self->count, .out = device[own->out], .op = own->with.op,       \
+    .out_type = own->with.out_type, .init = combiner_scalar(&own->with, device[INIT]),                                 \
+    .segments = segments_of(own, device[MARKS]), .device_count = device[SLOT_DEVICE_COUNT], .code = own->with.code
+    if (own->scans)
+        return wt_scan_segments(handle, &(wt_scan_segments_args){SHARED_FIELDS, .exclusive = own->exclusive});
+    return wt_reduce_segments(
+        handle, &(wt_reduce_segments_args){SHARED_FIELDS, .out_keys = device[OUT_KEYS], .out_count = device[OUT_COUNT]});
+#undef SHARED_FIELDS
+}
+
+const workload segments_workload = {"segments", cases, sizeof(segmented), define, fill, expect, call, NULL};
