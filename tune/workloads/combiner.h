@@ -12,6 +12,8 @@
 #include "tune/workloads/job.h"
 #include "tune/workloads/own_operators.h"
 
+#include <stdalign.h>
+
 typedef enum { DATA_MIXED, DATA_REAL, DATA_BITS, DATA_CONSTANT, DATA_RISING } combiner_data;
 typedef enum { INIT_NONE, INIT_HOST, INIT_DEVICE } combiner_init;
 
@@ -24,7 +26,7 @@ typedef struct combiner {
     const own_operator *own; /* or NULL */
     combiner_data data;
     combiner_init init;
-    _Alignas(16) unsigned char init_value[WT_MAX_STRUCT_SIZE];
+    alignas(16) unsigned char init_value[WT_MAX_STRUCT_SIZE];
 } combiner;
 
 wt_status combiner_define(job *, combiner *);
