@@ -49,7 +49,7 @@ end
 ---@return Geometry
 function blocks.grid_reduce_geometry(policy, tile_items, size)
   local alone = policy.blocks_per_sm == 0
-  local box_bytes = math.max(blocks.box_bytes(size), policy.spacing or 0)
+  local box_bytes = math.max(blocks.box_bytes(size), 32)
   return {
     threads = policy.threads,
     tile_items = tile_items,

@@ -20,11 +20,18 @@ local function shared_space(problem)
   }
 end
 
+-- What one load is sure to cover. A row may be as short as one item.
+---@param problem Problem
+---@return integer
+local function items_per_load(problem)
+  return problem.rows and 1 or blocks.pack_items(problem)
+end
+
 ---@param policy Policy
 ---@param problem Problem
 ---@return integer
 local function tile_items(policy, problem)
-  return policy.threads * policy.vectors * blocks.pack_items(problem)
+  return policy.threads * policy.vectors * items_per_load(problem)
 end
 
 ---@param policy Policy
@@ -32,7 +39,7 @@ end
 ---@return boolean
 local function fits(policy, problem)
   return policy.threads * policy.blocks_per_sm <= 2048
-    and (policy.blocks_per_sm > 0 or (policy.early_tiles or 0) == 0 and (policy.spacing or 8) == 8)
+    and (policy.blocks_per_sm > 0 or (policy.early_tiles or 0) == 0)
     and policy.blocks_per_sm * 128 <= policy.threads -- a grid has at most `threads` blocks
     and policy.vectors * blocks.pack_bytes(problem) <= 128
     and blocks.reduce_fits(policy, problem.operator.size)
@@ -67,7 +74,6 @@ return {
       space = function(problem, device)
         local space = shared_space(problem)
         space.early_tiles = device.arch >= 90 and { 0, 1, 4 } or { 0 }
-        space.spacing = { 8, 32, 128 }
         return space
       end,
       fits = fits,
@@ -91,18 +97,18 @@ return {
   default = function(problem, device)
     local strided = any_order(problem)
     local pack_bytes = blocks.pack_bytes(problem)
-    local packs = (1 << problem.size_class) // blocks.pack_items(problem)
+    local packs = (1 << problem.size_class) // items_per_load(problem)
     local most_threads = problem.operator.size > 32 and 256 or 512
-    local most_vectors = pack_bytes > 32 and 1 or strided and pack_bytes <= 16 and 8 or 2
+    local most_vectors = pack_bytes > 32 and 1 or strided and pack_bytes <= 16 and not problem.rows and 8 or 2
     local threads, vectors, blocks_per_sm = most_threads, most_vectors, most_threads // 256
     if packs <= most_threads * math.min(most_vectors, 4) then
       threads, blocks_per_sm = math.max(128, math.min(packs, most_threads)), 0
       vectors = math.max(1, packs // threads)
     elseif packs <= 1 << 16 then
-      threads, vectors = 256, math.min(most_vectors, 2)
+      threads, vectors, blocks_per_sm = 256, math.min(most_vectors, 4), 1
     elseif packs <= 1 << 20 then
       threads = 256
-    elseif not strided then
+    elseif most_vectors <= 2 then
       blocks_per_sm = most_threads // 128
     end
     return {
@@ -110,9 +116,8 @@ return {
       threads = threads,
       vectors = vectors,
       blocks_per_sm = blocks_per_sm,
-      reduce = problem.operator.size <= 8 and not problem.operator.redux and "raking" or "shuffles",
-      early_tiles = device.arch >= 90 and packs > 1 << 20 and 1 or 0,
-      spacing = 8,
+      reduce = problem.operator.size <= 16 and threads <= 256 and "raking" or "shuffles",
+      early_tiles = device.arch >= 90 and blocks_per_sm > 0 and (packs <= 1 << 18 or packs > 1 << 20) and 1 or 0,
     }
   end,
 

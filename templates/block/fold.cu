@@ -60,13 +60,10 @@ DEVICE value fold_items(const input_args &input, const pack &items, u64 index, u
     return fold(values);
 }
 
-// A whole pack, less its null items.
-DEVICE value fold_pack(const input_args &input, const pack &items, u64 index) {
-    const u32 valid = valid_items<PACK_ITEMS>(input, index);
-    //@ if packed and not operator.indexed and not problem.nullable then
-    return fold_words(items, index);
-    //@ elseif packed and not operator.indexed then
-    // A null gives way to an item that changes nothing: 0 in a sum or an xor, and else any valid one again.
+// The items of a pack whose bits are set in `valid`.
+DEVICE value fold_valid(const input_args &input, const pack &items, u64 index, u32 valid) {
+    //@ if packed and not operator.indexed then
+    // The others give way to an item that changes nothing: 0 in a sum or an xor, and else any valid one again.
     u32 filler = 0;
     //@ if problem.op ~= "sum" and problem.op ~= "xor" then
     if (!valid)
@@ -85,6 +82,15 @@ DEVICE value fold_pack(const input_args &input, const pack &items, u64 index) {
     return fold_words(filled, index);
     //@ else
     return fold_items(input, items, index, valid);
+    //@ end
+}
+
+// A whole pack, less its null items.
+DEVICE value fold_pack(const input_args &input, const pack &items, u64 index) {
+    //@ if packed and not operator.indexed and not problem.nullable then
+    return fold_words(items, index);
+    //@ else
+    return fold_valid(input, items, index, valid_items<PACK_ITEMS>(input, index));
     //@ end
 }
 

@@ -6,8 +6,9 @@
 //@ include("block/reduce.cu")
 //@ include("block/mailbox.cu")
 
+// Boxes that share a 32-byte sector slow each other down.
 DEVICE u64 *box_of_block(const scratch_args &scratch, u32 block) {
-    return mailbox_words(scratch) + block * max(BOX_WORDS<value>, (u32)$(policy.spacing or 8) / 8);
+    return mailbox_words(scratch) + block * max(BOX_WORDS<value>, 4u);
 }
 
 // Every thread calls this after enter_kernel() and before its loads, and passes what it gives to grid_reduce.

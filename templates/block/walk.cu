@@ -1,6 +1,7 @@
 // Visits every item once, over the whole grid, for kernels to which order does not matter. Aligned packs go to
 // `on_pack(pack, index)`, in rising order within a thread, and the items around them to `on_item(item, index)`.
 // Every thread calls `on_start()` before either, where possible while its first loads are on their way.
+// With `on_end(pack, index, valid)`, the loose items at a row's end go there at once, as the bits of `valid` in a pack.
 //
 // The policy gives `vectors`, the packs that a thread has in flight, and `early_tiles`. With the geometry's
 // `overlap`, the next tile loads while this one is visited, which suits kernels that do much work on each pack. With
@@ -49,9 +50,12 @@ struct do_nothing {
     DEVICE void operator()() const {}
 };
 
-//@ if not problem.rows then
-template <class OnPack, class OnItem, class OnStart = do_nothing>
-DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnStart on_start = {}) {
+//@ if problem.rows then
+//@ include("block/walk_rows.cu")
+//@ else
+template <class OnPack, class OnItem, class OnStart = do_nothing, class OnEnd = do_nothing>
+DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnStart on_start = {},
+                 OnEnd = {}) {
     const item *items = (const item *)input.items;
     const bool ragged = PACK_ITEMS > 1 && ((u32)(u64)items | (u32)count * (u32)sizeof(item)) % 16;
     u32 head = 0;
@@ -123,66 +127,5 @@ DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_i
         hold_until_here(loose.words[0]);
         on_item(bits_as<item>(loose), loose_index);
     }
-}
-//@ else
-// A thread's place in a grid of `width` columns, which moves on by a whole launch's threads with no division.
-struct cursor {
-    u64 row, column, row_step, column_step, width;
-
-    DEVICE cursor(u64 columns) : width(columns) {
-        const u64 first = (u64)walker() * THREADS + threadIdx.x, step = (u64)walkers() * THREADS;
-        row = first / width, column = first % width, row_step = step / width, column_step = step % width;
-    }
-
-    DEVICE void advance() {
-        row += row_step, column += column_step;
-        if (column >= width)
-            row++, column -= width;
-    }
-};
-
-// One row: its first index, its items, and how they split into a head, packs and a tail.
-struct row_span {
-    const item *items;
-    u64 index, length, head, packs;
-
-    DEVICE row_span(const input_args &input, u64 count, u64 row) {
-        index = row * input.row_length;
-        length = index < count ? min(input.row_length, count - index) : 0;
-        items = (const item *)((const u8 *)input.items + (length ? row * input.row_stride : 0));
-        head = min((u64)items_before_pack(items), length);
-        packs = (length - head) / PACK_ITEMS;
-    }
-};
-
-// First every row's packs, then every row's loose items, so that neither loop diverges much.
-template <class OnPack, class OnItem, class OnStart = do_nothing>
-DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnStart on_start = {}) {
-    on_start();
-    if (input.row_length >= PACK_ITEMS)
-        for (cursor at(input.row_length / PACK_ITEMS); at.row * input.row_length < count;) {
-            pack loaded[VECTORS] = {};
-            u64 indices[VECTORS];
-#pragma unroll
-            for (u32 k = 0; k < VECTORS; k++, at.advance()) {
-                const row_span row(input, count, at.row);
-                const u64 offset = row.head + at.column * PACK_ITEMS;
-                indices[k] = at.column < row.packs ? row.index + offset : count;
-                if (at.column < row.packs)
-                    loaded[k] = load_pack(row.items + offset);
-            }
-#pragma unroll
-            for (u32 k = 0; k < VECTORS; k++)
-                if (indices[k] < count)
-                    on_pack(loaded[k], indices[k]);
-        }
-
-    if (PACK_ITEMS > 1)
-        for (cursor at(min(input.row_length, 2ull * PACK_ITEMS - 2)); at.row * input.row_length < count; at.advance()) {
-            const row_span row(input, count, at.row);
-            const u64 offset = at.column < row.head ? at.column : at.column + row.packs * PACK_ITEMS;
-            if (offset < row.length)
-                on_item(load_item(row.items + offset), row.index + offset);
-        }
 }
 //@ end

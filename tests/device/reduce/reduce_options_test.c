@@ -67,6 +67,13 @@ static void gaps_between_rows_do_not_count(void **state) {
     }
 }
 
+static void nulls_and_gaps_go_together(void **state) {
+    (void)state;
+    check_policy("reduce", "op=min type=i8 rows=1 row_length=21 row_gap=1 nullable=1", NULL);
+    check_policy("reduce", "op=sum type=f64 rows=1 row_length=3 nullable=1", NULL);
+    check_policy("reduce", "op=min type=i8 rows=1 row_length=2 row_gap=1", NULL);
+}
+
 static void a_count_on_the_device_is_used_and_clamped(void **state) {
     (void)state;
     check_policy("reduce", "op=sum type=i32 device_count=1", NULL);
@@ -83,6 +90,7 @@ int main(void) {
         cmocka_unit_test(a_map_sees_the_item_its_index_and_the_params),
         cmocka_unit_test(null_items_are_passed_over),
         cmocka_unit_test(gaps_between_rows_do_not_count),
+        cmocka_unit_test(nulls_and_gaps_go_together),
         cmocka_unit_test(a_count_on_the_device_is_used_and_clamped),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
