@@ -7,6 +7,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter-out tests/standin/%,$(filter
 TESTS := $(TEST_PROGRAMS) $(sort $(shell find tests -name '*_test.sh'))
 DEVICE_TESTS := $(filter $(BUILD)/tests/device/% tests/device/%,$(TESTS))
 GPU_TESTS := $(filter $(BUILD)/tests/gpu/% tests/gpu/%,$(TESTS))
+SWEEPS := $(filter %_variants_test %_options_test,$(DEVICE_TESTS))
 HOST_TESTS := $(filter-out $(DEVICE_TESTS) $(GPU_TESTS),$(TESTS))
 
 # An archive, so that a test links only the parts of `tune` that it uses.
@@ -28,7 +29,7 @@ $(EXAMPLES): $(BUILD)/examples/%: docs/examples/%.c $(wildcard docs/examples/*.h
 	@$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -Iruntime/include -idirafter $(CUDA_HOME)/include $< $(LDFLAGS) -L$(BUILD) \
 		-L$(CUDA_HOME)/lib64/stubs -Wl,-rpath,'$$ORIGIN/..' -lwarptune -lcuda -lm -o $@
 
-.PHONY: test test-gpu test-programs examples
+.PHONY: test test-gpu test-sanitizers test-programs examples
 examples: $(EXAMPLES)
 
 # Other files under mk/ add what their tests need.
@@ -40,4 +41,11 @@ test: packages
 
 test-gpu: packages
 	@$(MAKE) --no-print-directory -j$$(nproc) test-programs
-	@BUILD=$(BUILD) tests/run $(DEVICE_TESTS) $(GPU_TESTS)
+	@BUILD=$(BUILD) tests/run $(foreach shard,1 2 3 4,$(SWEEPS:%='env TEST_SHARD=$(shard)/4 %')) \
+		$(filter-out $(SWEEPS),$(DEVICE_TESTS)) $(GPU_TESTS)
+
+# compute-sanitizer's tools, on the sweeps at the stand-in's sizes.
+test-sanitizers: packages
+	@$(MAKE) --no-print-directory -j$$(nproc) $(SWEEPS)
+	@TEST_QUICK=1 tests/run $(foreach tool,memcheck racecheck, \
+		$(SWEEPS:%='$(CUDA_HOME)/bin/compute-sanitizer --tool $(tool) --error-exitcode 1 %'))

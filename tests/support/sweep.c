@@ -23,7 +23,20 @@ static void check_count(const char *family, const char *spec, const char *policy
                  wt_message());
 }
 
+/* With TEST_SHARD=I/N a program checks every Nth policy, so that N copies of it can compile side by side. */
+static bool is_in_shard(void) {
+    static long turn;
+    char *rest = getenv("TEST_SHARD");
+    if (!rest)
+        return true;
+    const long shard = strtol(rest, &rest, 10), shards = *rest == '/' ? strtol(rest + 1, NULL, 10) : 0;
+    assert_in_range(shard, 1, shards);
+    return turn++ % shards == shard - 1;
+}
+
 void check_policy(const char *family, const char *spec, const char *policy) {
+    if (!is_in_shard())
+        return;
     const wt_problem problem = problem_of(family, spec);
     char usual[WT_RECORD_SIZE];
     if (!policy) {
