@@ -87,6 +87,14 @@ shows "GPUs go by their names" '## Other GPU against Made-up GPU' all/README.md
 shows "a summary links to the full reports" '](first%20gpu/README.md)' all/README.md
 hides "a summary is short" 'Share of the floor' all/README.md
 
+{ matrix && cells alpha/extra cold 1024 warptune=9 cub=1 | sed 's/}$/,"unscored":true}/'; } | benchmark >extra.json
+report 0 gpu/bench.json --out scored
+report 0 extra.json --out out
+shows "an unscored case leaves the scores alone" '| alpha | cold | 4.00× | 8.00× | 2.00× | 5.96× | 3.00× |'
+cmp -s {scored,out}/charts/overview.svg || fail "an unscored case moved the overview"
+shows "an unscored case is named" 'in no score: extra.'
+shows "an unscored case can still lose" '| alpha | extra | cold | 2^10 | 9.00 | cub | 1.00 |'
+
 report 0 gpu/draws.json --out out
 shows "draws can stand alone" '| alpha | 2 | 2.00× |'
 matrix | grep costs/ | benchmark >costs.json

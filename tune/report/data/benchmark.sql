@@ -52,7 +52,7 @@ FROM lines WHERE parts->>0 = 'costs';
 
 INSERT INTO cells
 SELECT sheet, parts->>0, parts->>1, parts->>2, parts->>4, parts->>3, line->>'real_time', line->>'spread',
-    line->>'bytes', line->>'inexact' IS 1, clean(line->>'label')
+    line->>'bytes', line->>'inexact' IS 1, line->>'unscored' IS 1, clean(line->>'label')
 FROM lines WHERE parts->>0 != 'costs';
 
 -- Each size is a column of the tables, and each family and case a part of a chart.

@@ -10,7 +10,7 @@ UPDATE runs SET label = CASE
 -- The tuner timed its winners beside the defaults and the floor, which makes a sheet without CUB.
 INSERT INTO sheets(run, kind) SELECT DISTINCT run, 'tune' FROM policies ORDER BY run;
 INSERT INTO cells
-SELECT id, family, problem, mode, 1 << size_class, implementation, us, us * noise, bytes, 0, nullif(cases, '')
+SELECT id, family, problem, mode, 1 << size_class, implementation, us, us * noise, bytes, 0, 0, nullif(cases, '')
 FROM (SELECT *, 'cold' AS mode, 'warptune' AS implementation, cold AS us FROM policies
     UNION ALL SELECT *, 'stream', 'warptune', stream FROM policies
     UNION ALL SELECT *, 'cold', 'default', default_cold FROM policies
@@ -32,6 +32,7 @@ SELECT family, row_number() OVER (ORDER BY family) FROM (SELECT family FROM cell
 -- The implementations side by side.
 CREATE TABLE points AS
 SELECT sheet, family, name, mode, items, max(bytes) AS bytes, max(label) AS label, max(inexact) AS inexact,
+    max(unscored) AS unscored,
     max(us) FILTER (WHERE implementation = 'warptune') AS ours,
     max(spread) FILTER (WHERE implementation = 'warptune') AS spread,
     max(us) FILTER (WHERE implementation = 'default') AS untuned,
@@ -47,7 +48,7 @@ SELECT sheet, family, mode, geomean(cub / ours) AS score,
     geomean(cub / ours) FILTER (WHERE items >= 1 << 24) AS large, geomean(cub / untuned) AS untuned,
     geomean(cub / floor) AS floor, geomean(composed / ours) AS composed, geomean(untuned / ours) AS gain,
     geomean(floor / ours) AS share, min(cub / ours) AS worst, min(cub / untuned) AS worst_untuned, count(*) AS cells
-FROM points GROUP BY sheet, family, mode;
+FROM points WHERE NOT unscored GROUP BY sheet, family, mode;
 INSERT INTO scores
 SELECT sheet, NULL, mode, geomean(score), geomean(large), geomean(untuned), geomean(floor), geomean(composed),
     geomean(gain), geomean(share), min(worst), min(worst_untuned), sum(cells)

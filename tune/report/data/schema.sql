@@ -17,7 +17,7 @@ CREATE TABLE sheets(
 
 CREATE TABLE cells(
     sheet INTEGER, family TEXT, name TEXT, mode TEXT, items INTEGER, implementation TEXT, us REAL, spread REAL,
-    bytes INTEGER, inexact INTEGER, label TEXT);
+    bytes INTEGER, inexact INTEGER, unscored INTEGER, label TEXT);
 
 CREATE TABLE costs(sheet INTEGER, kind TEXT, family TEXT, name TEXT, value REAL, unit TEXT, target REAL);
 

@@ -9,6 +9,9 @@ SELECT 'Untuned is the score with the default policies, as on a GPU that was nev
     AS paragraph
 FROM scored_sheets WHERE id = :sheet;
 
+SELECT 'Timed and shown below, but in no score: ' || group_concat(name, ', ') || '.' AS paragraph
+FROM (SELECT DISTINCT sheet, name FROM points WHERE sheet = :sheet AND unscored ORDER BY name) GROUP BY sheet;
+
 SELECT 'Further runs of the benchmark, in the files beside the first:' AS paragraph
 WHERE EXISTS (SELECT * FROM scored_sheets WHERE run = :run AND kind = 'bench' AND id != :sheet);
 SELECT rival AS "Against", day AS "Date", mode AS "Mode", graded(score) AS "Score", graded(large) AS "From 2^24",

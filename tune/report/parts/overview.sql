@@ -23,7 +23,8 @@ SELECT 'overview' AS chart, format('Times as fast as %s, on %s', coalesce(rival,
     family, style, items, geomean(iif(rival ISNULL, untuned, points.cub) / ours) AS speedup
 FROM points JOIN families USING (family) JOIN modes USING (mode) JOIN runs ON runs.id = :run
 LEFT JOIN scored_sheets ON scored_sheets.id = sheet
-WHERE sheet = :sheet GROUP BY mode, family, items HAVING speedup NOTNULL ORDER BY mode, family, items;
+WHERE sheet = :sheet AND NOT unscored GROUP BY mode, family, items HAVING speedup NOTNULL
+ORDER BY mode, family, items;
 
 SELECT 'Scores' AS heading WHERE :headed ISNULL AND :sheet NOTNULL;
 
