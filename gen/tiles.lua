@@ -88,7 +88,7 @@ drivers.lookback = {
 drivers.tree = {
   space = function(problem)
     local radix = problem.operator.size <= 16 and { 32, 128 } or { 32 }
-    return { warps = { 4, 8, 16 }, spacing = { 8, 32 }, radix = radix, backoff_ns = { 0 }, prefetch_mib = { 0, 3 } }
+    return { warps = { 4, 8, 16 }, spacing = { 8, 32 }, radix = radix, prefetch_mib = { 0, 3 } }
   end,
   shape = shape_ticketed,
   static_values = function(policy)
@@ -105,7 +105,6 @@ drivers.rounds = {
       warps = problem.fixed_order and { 2, 4, 8, 16 } or { 2, 4, 8, 12, 16, 24 },
       stages = { 3, 4, 5 },
       ahead = { 1, 2 },
-      backoff_ns = { 0 },
       blocks = { 128, problem.operator.size <= 16 and 256 or nil },
       spacing = { 8, 32 },
     }
@@ -261,7 +260,6 @@ local PREFERRED = {
   { variant = "cluster", warps = 4, blocks = 1 },
   { variant = "cluster", warps = 8, blocks = 1 },
   { variant = "tree", warps = 4, radix = 32, most_waves = 0.25 },
-  { variant = "tree", warps = 8, radix = 128, most_waves = 4 },
   { variant = "tree", warps = 8, radix = 32, most_waves = 4 },
   { variant = "rounds", warps = 16, stages = 4, ahead = 2 },
   { variant = "rounds", warps = 12, stages = 4, ahead = 2 },
@@ -287,9 +285,8 @@ function tiles.default(description, own, problem, device)
       load = copy,
       store = copy,
       scan = "shuffles",
-      spacing = 8,
+      spacing = 32,
       prefetch_mib = 0,
-      backoff_ns = 0,
       blocks = 128,
     }
     for _, given in ipairs({ shape, own }) do

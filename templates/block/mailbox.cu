@@ -73,25 +73,32 @@ template <class Value> DEVICE box_words<Value> read_box(const u64 *box) {
     return seen;
 }
 
-// Returns the stage of the whole value that this launch had posted there, or else 0, and then leaves `received` alone.
-template <class Value> DEVICE u32 open_box(const box_words<Value> &seen, Value &received, u32 tag) {
-    words_of<Value> parts;
-    bool whole = true;
+// No bit is set if the whole value was posted with this tag.
+template <class Value> DEVICE u32 tag_mismatch(const box_words<Value> &seen, u32 staged_tag) {
+    u32 bits = 0;
 #pragma unroll
-    for (u32 k = 0; k < parts.COUNT; k++) {
-        parts.words[k] = (u32)seen.words[k];
-        whole = whole && seen.words[k] >> 32 == seen.words[0] >> 32;
-    }
-    const u32 stage = (u32)(seen.words[0] >> 32) - tag;
-    if (!whole || stage - 1 >= 3)
-        return 0;
-    received = bits_as<Value>(parts);
-    return stage;
+    for (u32 k = 0; k < words_of<Value>::COUNT; k++)
+        bits |= (u32)(seen.words[k] >> 32) ^ staged_tag;
+    return bits;
 }
 
-// Looks once.
+template <class Value> DEVICE Value contents(const box_words<Value> &seen) {
+    words_of<Value> parts;
+#pragma unroll
+    for (u32 k = 0; k < parts.COUNT; k++)
+        parts.words[k] = (u32)seen.words[k];
+    return bits_as<Value>(parts);
+}
+
+// Looks once. Returns the stage of the whole value that this launch has posted there, or else 0, and then leaves
+// `received` alone.
 template <class Value> DEVICE u32 peek(const u64 *box, Value &received, u32 tag) {
-    return open_box(read_box<Value>(box), received, tag);
+    const box_words<Value> seen = read_box<Value>(box);
+    const u32 stage = (u32)(seen.words[0] >> 32) - tag;
+    if (stage - 1 >= 3 || tag_mismatch(seen, tag + stage))
+        return 0;
+    received = contents(seen);
+    return stage;
 }
 
 // A box of one word that holds no value, and tells that the sender's earlier writes to global memory can be seen.

@@ -5,7 +5,8 @@
 constexpr u32 OWN_TOTAL = 1, RUNNING_TOTAL = 2; // the stages of a box
 
 DEVICE void prefetch_boxes(const scratch_args &scratch) {
-    ptx_prefetch(box_at(scratch, blockIdx.x));
+    if (lane() == 0)
+        ptx_prefetch(box_at(scratch, blockIdx.x));
 }
 
 DEVICE value look_back(const scratch_args &scratch, const ticket &held) {
@@ -17,7 +18,9 @@ DEVICE value look_back(const scratch_args &scratch, const ticket &held) {
         const u32 running = __ballot_sync(ALL_LANES, stage == RUNNING_TOTAL);
         const u32 from = running ? 31 - __clz(running) : 0;
         if (__ballot_sync(ALL_LANES, stage == 0) >> from) {
-            back_off();
+            //@ if backoff_ns > 0 then
+            ptx_sleep($backoff_ns);
+            //@ end
             continue;
         }
         const value found = warp_reduce(lane() >= from ? seen : neutral());

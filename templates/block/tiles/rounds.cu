@@ -63,7 +63,7 @@ DEVICE void exchange_rounds(const scratch_args &scratch, u64 drawn, const rounds
             const value carry = earlier.prefix();
             const bool more = plan.has(round + 1);
             prefix_tree<MOST_BLOCKS, MOST_BLOCKS / 32> tiles;
-            collect(tiles.held, scratch, round % RING, more ? plan.blocks : blockIdx.x, tag, stage_of(round));
+            collect(tiles.held, scratch, round % RING, more ? plan.blocks : blockIdx.x, tag + stage_of(round));
             tiles.build();
             const value before = tiles.extend(carry, blockIdx.x);
             if (lane() == 0)

@@ -11,7 +11,7 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
     // Some block will draw this one's index, so the tile can travel while the ticket does.
     if (AHEAD == 0 || blockIdx.x < AHEAD)
         prefetch_early<Job>(args, blockIdx.x, place);
-    if (threadIdx.x == 0 && gridDim.x > 1)
+    if (place == 0 && gridDim.x > 1)
         prefetch_boxes(args.scratch);
     open_barriers(barriers + place);
     enter_kernel();

@@ -18,10 +18,12 @@ DEVICE u64 *box_of(const scratch_args &scratch, u32 level, u32 tile) {
     return box_in_group<RADIX / 32>(scratch, group_of(level, tile), (tile >> level * DIGIT_BITS) % RADIX);
 }
 
+// A lane that reads one box reads its whole stretch, so that is what must be in L2.
 DEVICE void prefetch_boxes(const scratch_args &scratch) {
-    ptx_prefetch(box_of(scratch, 0, blockIdx.x));
-    if (blockIdx.x % RADIX == RADIX - 1)
-        ptx_prefetch(box_of(scratch, 1, blockIdx.x));
+    constexpr u32 STRETCH = RADIX / 32;
+    const u32 level = lane() / STRETCH, member = (blockIdx.x >> level % 2 * DIGIT_BITS) % RADIX ^ lane() % STRETCH;
+    if (level == 0 || (level == 1 && blockIdx.x % RADIX == RADIX - 1))
+        ptx_prefetch(box_in_group<STRETCH>(scratch, group_of(level, blockIdx.x), member));
 }
 
 // Every thread passes the tile's total, and gets that of the tiles before it.
@@ -40,7 +42,7 @@ DEVICE value exchange(const scratch_args &scratch, const ticket &held, value tot
             break;
         const u32 digit = (tile >> level * DIGIT_BITS) % RADIX;
         prefix_tree<RADIX, RADIX / 32> siblings;
-        collect(siblings.held, scratch, group_of(level, tile), digit, held.tag, 1);
+        collect(siblings.held, scratch, group_of(level, tile), digit, held.tag + 1);
         if (level < ended && lane() == 31)
             siblings.held[RADIX / 32 - 1] = total;
         siblings.build();
