@@ -10,8 +10,8 @@ DEVICE u32 ptx_permute(u32 low, u32 high, u32 selector) {
 
 // The same pointer to global memory, worked out once. Otherwise its 64-bit offset is added again to each index.
 template <class Element> DEVICE Element *ptx_settle(Element *pointer) {
-    asm("" : "+l"(pointer));
-    __builtin_assume(__isGlobal(pointer));
-    return pointer;
+    u64 address = __cvta_generic_to_global(pointer);
+    asm("" : "+l"(address));
+    return (Element *)__cvta_global_to_generic(address);
 }
 #endif
