@@ -3,13 +3,12 @@
 -- A problem has up to 2^bin_class bins, or in the greatest class any number. `edges` and `device_bounds` name the type
 -- of those, and `huge` says that there are 2^32 pixels or more. The bounds themselves are never part of it.
 
-local blocks = require("gen.blocks")
+local counters = require("gen.counters")
 local family = require("gen.family")
 local types = require("gen.types")
 
 local GREATEST_BIN_CLASS = 21 -- as in runtime/calls/histogram.c
 local STATIC_BYTES = 1024 -- at most, in any of the kernels
-local LEVEL_BYTES = { i32 = 4, u32 = 4, f32 = 4, i64 = 8, u64 = 8, f64 = 8, i128 = 16 }
 
 -- The type in which histogram/edges.cu compares. It holds every sample exactly, or else every edge.
 ---@param sample Type
@@ -46,79 +45,6 @@ local function input_bytes(problem)
   return problem.item.size * (problem.channels or 1) << problem.size_class
 end
 
--- Adds the edges and their guide to `counter_bytes` of shared memory.
----@param policy Policy
----@param problem Problem
----@param device Device
----@param counter_bytes integer
----@return table<string, integer>
-local function lay_out(policy, problem, device, counter_bytes)
-  local layout = { edges = 0, cells = 0, edges_at = counter_bytes, guide_at = counter_bytes, bytes = counter_bytes }
-  if problem.edges then
-    local places = 33 << problem.bin_class - 5 -- with a gap after every 32 edges
-    local edge_bytes = problem.counted * LEVEL_BYTES[problem.level] * places
-    if edge_bytes <= device.shared_bytes // 4 then
-      layout.edges, layout.guide_at = places, counter_bytes + edge_bytes
-    end
-    layout.cells = policy.cells or 0
-    layout.bytes = layout.guide_at + 4 * problem.counted * (layout.cells + 4)
-  end
-  return layout
-end
-
--- `groups` blocks walk side by side, and `layout` is for the templates.
----@param policy Policy
----@param problem Problem
----@param layout table<string, integer>
----@return Geometry
-local function walk_geometry(policy, problem, layout)
-  local cluster = policy.cluster or 1
-  local samples = cluster * policy.threads * policy.vectors * blocks.pack_items(problem)
-  return {
-    threads = policy.threads,
-    -- A huge input gets more blocks, so that none counts as many samples as a word holds.
-    tile_items = problem.huge and cluster << 22 or samples // (problem.channels or 1),
-    blocks_per_sm = not problem.huge and policy.blocks_per_sm or nil,
-    blocks_per_tile = cluster * (policy.slices or 1),
-    cluster = cluster,
-    shared_bytes = layout.bytes,
-    overlap = true,
-    layout = layout,
-  }
-end
-
----@param policy Policy
----@param problem Problem
----@param device Device
----@return Geometry
-local function shared_geometry(policy, problem, device)
-  local slots = problem.slots // policy.slices
-  local channel_words = policy.halves == 1 and slots // 2 or slots * policy.copies + 32
-  local layout = lay_out(policy, problem, device, 4 * problem.counted * channel_words)
-  layout.slots, layout.channel_words = slots, channel_words
-
-  local geometry = walk_geometry(policy, problem, layout)
-  local parts = geometry.blocks_per_tile
-  geometry.max_blocks = policy.variant == "single" and parts or nil
-  geometry.clear_outputs = problem.raw and problem.bin_class > 14 and not problem.accumulate
-  if policy.variant ~= "single" and not geometry.clear_outputs and not problem.accumulate then
-    geometry.tagged = { fixed = blocks.mailbox_header + 8 * parts }
-    geometry.zeroed = { fixed = 4 * parts }
-  end
-  return geometry
-end
-
----@param policy Policy
----@param problem Problem
----@param device Device
----@return Geometry
-local function global_geometry(policy, problem, device)
-  local layout = lay_out(policy, problem, device, 8 * problem.counted * policy.places)
-  local geometry = walk_geometry(policy, problem, layout)
-  geometry.clear_outputs = not problem.accumulate
-  return geometry
-end
-
 -- Every block reads all the edges to make a guide.
 ---@param problem Problem
 ---@return boolean
@@ -130,7 +56,7 @@ end
 ---@param problem Problem
 ---@return integer
 local function guide_threshold(problem)
-  return math.max(1 << 20, 2048 << problem.bin_class)
+  return 2048 << problem.bin_class
 end
 
 ---@param problem Problem
@@ -140,7 +66,7 @@ local function walk_space(problem, device)
   return {
     threads = { 256, 512, 1024 },
     vectors = { 1, 2, 4 },
-    early_tiles = device.arch >= 90 and { 0, 1, 4 } or { 0 },
+    early_tiles = device.arch >= 90 and { 1 } or { 0 },
     cells = may_guide(problem) and { 0, 1024, 2048, 4096 } or nil,
   }
 end
@@ -173,7 +99,7 @@ local function shared_fits(policy, problem, device)
   local is_plain = policy.cluster == 1 and policy.slices == 1 and policy.halves ~= 1
   return (policy.copies == 1 or is_plain)
     and (policy.slices == 1 or problem.slots // policy.slices >= 512)
-    and has_room(policy, shared_geometry(policy, problem, device), device)
+    and has_room(policy, counters.shared_geometry(policy, problem, device), device)
 end
 
 -- Small inputs are a matter of short chains, and large ones of loads in flight and of few passes over the samples.
@@ -184,10 +110,7 @@ end
 local function shared_suits(policy, problem, device)
   local bytes, slots = input_bytes(problem), problem.slots // policy.slices
   local tiles = bytes / (16 * policy.cluster * policy.threads * policy.vectors)
-  if
-    policy.early_tiles > 1 and tiles < 2 * device.sm_count
-    or policy.cells == 0 and bytes > 4 * guide_threshold(problem)
-  then
+  if policy.cells == 0 and bytes > 4 * guide_threshold(problem) then
     return false
   elseif policy.variant == "single" then
     return tiles <= 4 and (tiles >= 1 or policy.vectors == 1) and slots <= 8192
@@ -222,7 +145,7 @@ local variants = {
     end,
     fits = shared_fits,
     suits = shared_suits,
-    geometry = shared_geometry,
+    geometry = counters.shared_geometry,
   },
   -- Many blocks count in shared memory, and add their totals to the output.
   private = {
@@ -236,7 +159,7 @@ local variants = {
     end,
     fits = shared_fits,
     suits = shared_suits,
-    geometry = shared_geometry,
+    geometry = counters.shared_geometry,
   },
   -- Atomics on the output itself, with a table for the hot bins.
   global = {
@@ -247,17 +170,17 @@ local variants = {
     space = function(problem, device)
       local space = walk_space(problem, device)
       space.vectors = { 1 }
-      space.blocks_per_sm = { 1, 2, 4 }
+      space.blocks_per_sm = { 1, 2 }
       space.places = { 512, 4096 }
       return space
     end,
     fits = function(policy, problem, device)
-      return has_room(policy, global_geometry(policy, problem, device), device)
+      return has_room(policy, counters.global_geometry(policy, problem, device), device)
     end,
     suits = function(_, problem)
       return problem.slots * problem.counted > 4096
     end,
-    geometry = global_geometry,
+    geometry = counters.global_geometry,
   },
 }
 
@@ -266,6 +189,10 @@ local variants = {
 ---@return table<string, Word>[]
 local function preferences(problem)
   local bytes, wanted = input_bytes(problem), {}
+  local global = { variant = "global", threads = bytes <= 1 << 19 and 256 or 512, vectors = 1 }
+  if problem.slots * problem.counted > 1 << 19 then
+    return { global }
+  end
   -- Slices spread the merge over the SMs that a small input leaves idle.
   local slices = 1
   while 2 * slices <= math.min(problem.slots // 2048, 16, (1 << 23) // bytes) do
@@ -274,7 +201,7 @@ local function preferences(problem)
   if bytes <= (problem.slots > 8192 and 1 << 15 or problem.edges and 1 << 13 or 1 << 14) then
     wanted[1] = { variant = "single", slices = slices }
   end
-  for _, copies in ipairs(bytes >= 1 << (problem.raw and 20 or 24) and { 32, 16, 8 } or {}) do
+  for _, copies in ipairs(problem.item.size <= 2 and bytes >= 1 << (problem.raw and 20 or 25) and { 32, 16, 8 } or {}) do
     wanted[#wanted + 1] = { copies = copies }
   end
   for _, more in ipairs({ 1, 2, 4, 8, 16 }) do
@@ -283,9 +210,7 @@ local function preferences(problem)
     end
     wanted[#wanted + 1] = { slices = slices * more }
   end
-  for _, resident in ipairs({ 4, 2 }) do
-    wanted[#wanted + 1] = { variant = "global", threads = 512, vectors = 1, blocks_per_sm = resident }
-  end
+  wanted[#wanted + 1] = global
   return wanted
 end
 
@@ -298,16 +223,18 @@ local function default(problem, device)
   local usual = {
     __index = {
       variant = "private",
-      threads = (bytes >= 1 << 20 or problem.slots > 8192) and 1024 or problem.slots > 256 and 512 or 256,
-      vectors = bytes >= 1 << 24 and 2 or 1,
+      threads = (bytes >= 1 << 21 or problem.slots > 8192) and 1024 or 512,
+      vectors = bytes >= 1 << 27 and not problem.edges and 4 or bytes >= 1 << 24 and 2 or 1,
       blocks_per_sm = 1,
       early_tiles = device.arch >= 90 and 1 or 0,
-      cells = may_guide(problem) and (guided and (problem.counted > 1 and 1024 or 2048) or 0) or nil,
+      cells = may_guide(problem)
+          and (guided and (problem.counted > 1 and 1024 or bytes >= 1 << 24 and 4096 or 2048) or 0)
+        or nil,
       copies = 1,
       cluster = 1,
       slices = 1,
       halves = 0,
-      places = 512,
+      places = 4096,
     },
   }
   for _, policy in ipairs(preferences(problem)) do
@@ -315,7 +242,7 @@ local function default(problem, device)
       return policy
     end
   end
-  return setmetatable({ variant = "global", vectors = 1 }, usual)
+  return setmetatable({ variant = "global", vectors = 1, places = 512 }, usual)
 end
 
 ---@type Family

@@ -87,26 +87,34 @@ DEVICE u32 settled_bin(const even_rule &rule, u32 bins, item x) {
     return is_inside(rule, x) ? min(settle(rule, x, bins - 1), bins - 1) : NO_BIN;
 }
 
+DEVICE u32 plain_bin(const even_rule &rule, item x) {
+    return (u64)((u32)x + rule.offset) * rule.factor >> rule.shift;
+}
+
 DEVICE u32 exact_bin(const histogram_args &args, u32 channel, item x) {
     const even_rule &rule = rule_of(args, channel);
-    if (sizeof(item) <= 2 && rule.factor)
-        return __umulhi((u32)x * rule.lift + rule.offset, rule.factor);
+    if (USUALLY(sizeof(item) == 1 && rule.is_plain))
+        return plain_bin(rule, x);
     return settled_bin(rule, args.channels[channel].bins, x);
 }
 
 DEVICE void find_bins(const histogram_args &args, u32 channel, const run &samples, run_bins &bins) {
     const even_rule &rule = rule_of(args, channel);
     //@ if sample.size == 2 then
-    // One dot product picks a sample out of its word, lifts it and adds the offset.
+    // One dot product picks a sample out of its word, makes up for a shift short of 32, and adds the offset.
     typedef $(sample.kind == "signed" and "i32" or "u32") word;
-    if (USUALLY(rule.factor)) {
+    if (USUALLY(rule.is_plain)) {
+        const u32 lift = 33 - rule.shift;
 #pragma unroll
         for (u32 j = 0; j < run::LENGTH; j++) {
-            const word pair = samples.items.words[j * CHANNELS / 2], weights = rule.lift << j * CHANNELS % 2 * 8;
-            bins[j] = __umulhi(__dp2a_lo(pair, weights, (word)rule.offset), rule.factor);
+            const word pair = samples.items.words[j * CHANNELS / 2], weights = lift << j * CHANNELS % 2 * 8;
+            bins[j] = __umulhi(__dp2a_lo(pair, weights, (word)(rule.offset * lift)), rule.factor);
         }
         return;
     }
+    //@ elseif sample.size == 4 then
+    if (USUALLY(rule.is_plain))
+        return bin_each(samples, bins, [&](item x) { return plain_bin(rule, x); });
     //@ end
     bool sure = sizeof(item) < 8;
     if (sure)
@@ -130,6 +138,10 @@ DEVICE void find_bins(const histogram_args &args, u32 channel, const run &sample
     const even_rule &rule = rule_of(args, channel);
     //@ if sample.size < 8 then
     // Added to 2^23 and rounded down, a position's whole part is the sum's fraction.
+    if (USUALLY(rule.is_plain))
+        return bin_each(samples, bins, [&](float x) {
+            return __float_as_uint(__fmaf_rd(x, rule.scale_low, rule.float_offset)) - __float_as_uint(0x1p23f);
+        });
     bool sure = true;
     bin_each(samples, bins, [&](float x) {
         const float distance = __fsub_rd(x, rule.first_float) + rule.gap;

@@ -20,9 +20,11 @@ typedef struct sample_range {
 } sample_range;
 
 typedef struct even_rule {
-    /* Integers of 1 and 2 bytes: unless `factor` is 0, the bin is the high word of (x * lift + offset) * factor. That
-     * is `bins` or more for a sample that is out of range. */
-    u32 lift, offset, factor;
+    /* Where `is_plain`, one multiplication gives a sample's bin, or else `bins` or more. For integers of up to 4 bytes
+     * that is (u32)(x + offset) * factor >> shift; for floats, the fraction's bits of x * scale_low + float_offset. */
+    bool is_plain;
+    u32 offset, factor, shift;
+    float float_offset;
 
     /* The least and the greatest sample that counts. */
     u64 first_integer, last_integer;
@@ -78,17 +80,25 @@ static inline float float_at_least(double value) {
     return nearest < value ? nextafterf(nearest, (float)0x1p200) : nearest;
 }
 
-static inline void plan_factor(even_rule *rule, i128 lower, u32 bins) {
-    if (lower < -(1 << 28) || lower > 1 << 28 || rule->width > 1 << 28 || bins > rule->width)
+/* Samples of 2 bytes or fewer get a shift of 32, which is free, or else of 31. */
+static inline void plan_factor(even_rule *rule, const sample_range *samples, i128 lower, u32 bins) {
+    /* No sample may wrap into the range, even when a narrow one's distance is doubled to make up for a shift of 31. */
+    const bool is_narrow = samples->greatest < 1 << 16;
+    const i128 values = (i128)1 << (is_narrow ? 31 : 32);
+    if (samples->greatest - lower >= values || lower + rule->width - samples->least > values || rule->width > values ||
+        rule->width < bins)
         return;
-    const u64 width = (u64)rule->width, lift = bins == width ? 2 : 1, exact = ((u64)bins << 32) / lift;
-    const u64 factor = (exact + width - 1) / width;
+    const u64 width = (u64)rule->width;
+    u32 shift = is_narrow && bins < width ? 32 : 31;
+    for (u32 step = 16; !is_narrow && step > 0; step /= 2)
+        shift += (u64)bins << (shift + step - 31) <= width ? step : 0;
+
     /* Rounding the factor up must move no position by as much as 1 / width. */
-    if ((factor * width - exact) * lift * width > 1ULL << 32)
-        return;
-    rule->lift = (u32)lift;
-    rule->offset = (u32)(-lower * lift);
+    const u64 exact = (u64)bins << shift, factor = (exact + width - 1) / width;
+    rule->is_plain = (factor * width - exact) * width <= 1ULL << shift;
+    rule->offset = (u32)-lower;
     rule->factor = (u32)factor;
+    rule->shift = shift;
 }
 
 /* `blur` bounds, in bins, all that rounding in double does to positions and edges. */
@@ -121,12 +131,12 @@ static inline void plan_integers(even_rule *rule, const sample_range *samples, c
     } else {
         rule->start = (whole_bound(first).real - lower->real) * rule->scale;
     }
-    if (rule->is_whole && last < upper->whole && samples->greatest < 1 << 16)
-        plan_factor(rule, lower->whole, bins);
+    if (rule->is_whole && last < upper->whole)
+        plan_factor(rule, samples, lower->whole, bins);
     plan_slope(rule, blur);
 }
 
-static inline void plan_floats(even_rule *rule, double size, u32 bins, double blur) {
+static inline void plan_floats(even_rule *rule, double upper, double size, u32 bins, double blur) {
     rule->first_float = float_at_least(rule->first_double);
     rule->last_float = -float_at_least(-rule->last_double);
     if (bins > 1 << 22 || !(blur < 0x1p-10) || rule->step < 0x1p-100 || size > 0x1p120)
@@ -141,6 +151,9 @@ static inline void plan_floats(even_rule *rule, double size, u32 bins, double bl
     rule->gap = (float)(rule->first_float - rule->lower);
     rule->scale_low = (float)(rule->scale * (1 - margin));
     rule->scale_high = (float)(rule->scale * (1 + margin));
+    rule->float_offset = (float)(0x1p23 - steps_from_zero);
+    rule->is_plain = is_exact && fabs(steps_from_zero) <= 0x1p22 && rule->last_double < upper &&
+                     rule->lower + bins * rule->step == upper;
 }
 
 /* Bounds that the host would refuse give a rule under which no sample counts. */
@@ -169,7 +182,7 @@ static inline void plan_even_rule(even_rule *rule, const sample_range *samples, 
     if (samples->is_integer)
         plan_integers(rule, samples, lower, upper, bins, closed, blur);
     else
-        plan_floats(rule, size, bins, blur);
+        plan_floats(rule, upper->real, size, bins, blur);
 }
 
 #endif

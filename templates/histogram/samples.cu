@@ -25,13 +25,13 @@ struct run {
 
 // Registers cannot be indexed, so the pack moves down by `skip` items, fewer than CHANNELS, one bit at a time.
 DEVICE pack without_first(pack items, u32 skip) {
-    constexpr u32 MOST_BYTES = (CHANNELS - 1) * sizeof(item);
+    constexpr u32 POSSIBLE_BITS = (CHANNELS > 2 ? 3 : CHANNELS - 1) * sizeof(item);
     const u32 bytes = skip * sizeof(item);
 #pragma unroll
     for (u32 words = 2; words > 0; words--)
 #pragma unroll
         for (u32 k = 0; k + words < PACK_WORDS; k++)
-            if (4 * words >= sizeof(item) && 4 * words <= MOST_BYTES && bytes & 4 * words)
+            if (bytes & POSSIBLE_BITS & 4 * words)
                 items.words[k] = items.words[k + words];
 #pragma unroll
     for (u32 k = 0; k < PACK_WORDS; k++)

@@ -13,6 +13,7 @@
 
 #include "runtime/calls/call.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -184,6 +185,7 @@ static void fill(job *self) {
 /* Counts the pixels from `first` to `end`, each `times` over. */
 static void count_pixels(const job *self, uint32_t channel, uint64_t first, uint64_t end, uint64_t times) {
     enum { BATCH = 4096 };
+    assert(self->arrays[HISTOGRAM_IN].data);
     const histogram_case *own = self->state;
     const job_array *out = &self->arrays[HISTOGRAM_OUT];
     const axis *along = &own->axes[channel];

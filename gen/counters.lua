@@ -1,0 +1,82 @@
+-- Where a histogram's kernels keep their counters and edges in shared memory, and how they are launched.
+
+local blocks = require("gen.blocks")
+
+local counters = {}
+
+local LEVEL_BYTES = { i32 = 4, u32 = 4, f32 = 4, i64 = 8, u64 = 8, f64 = 8, i128 = 16 }
+
+-- Adds the edges and their guide to `counter_bytes` of shared memory.
+---@param policy Policy
+---@param problem Problem
+---@param device Device
+---@param counter_bytes integer
+---@return table<string, integer>
+local function lay_out(policy, problem, device, counter_bytes)
+  local layout = { edges = 0, cells = 0, edges_at = counter_bytes, guide_at = counter_bytes, bytes = counter_bytes }
+  if problem.edges then
+    local places = 33 << problem.bin_class - 5 -- with a gap after every 32 edges
+    local edge_bytes = problem.counted * LEVEL_BYTES[problem.level] * places
+    if edge_bytes <= device.shared_bytes // 4 then
+      layout.edges, layout.guide_at = places, counter_bytes + edge_bytes
+    end
+    layout.cells = policy.cells or 0
+    layout.bytes = layout.guide_at + 4 * problem.counted * (layout.cells + 4)
+  end
+  return layout
+end
+
+-- What all the variants share. `layout` is for the templates.
+---@param policy Policy
+---@param problem Problem
+---@param layout table<string, integer>
+---@return Geometry
+local function walk_geometry(policy, problem, layout)
+  local cluster = policy.cluster or 1
+  local samples = cluster * policy.threads * policy.vectors * blocks.pack_items(problem)
+  return {
+    threads = policy.threads,
+    -- A huge input gets more blocks, so that none counts as many samples as a word holds.
+    tile_items = problem.huge and cluster << 22 or samples // (problem.channels or 1),
+    blocks_per_sm = not problem.huge and policy.blocks_per_sm or nil,
+    blocks_per_tile = cluster * (policy.slices or 1),
+    cluster = cluster,
+    shared_bytes = layout.bytes,
+    overlap = true,
+    layout = layout,
+  }
+end
+
+---@param policy Policy
+---@param problem Problem
+---@param device Device
+---@return Geometry
+function counters.shared_geometry(policy, problem, device)
+  local slots = problem.slots // policy.slices
+  local channel_words = policy.halves == 1 and slots // 2 or slots * policy.copies + 32
+  local layout = lay_out(policy, problem, device, 4 * problem.counted * channel_words)
+  layout.slots, layout.channel_words = slots, channel_words
+
+  local geometry = walk_geometry(policy, problem, layout)
+  local parts = geometry.blocks_per_tile
+  geometry.max_blocks = policy.variant == "single" and parts or nil
+  geometry.clear_outputs = problem.raw and problem.bin_class > 14 and not problem.accumulate
+  if policy.variant ~= "single" and not geometry.clear_outputs and not problem.accumulate then
+    geometry.tagged = { fixed = blocks.mailbox_header + 8 * parts }
+    geometry.zeroed = { fixed = 4 * parts }
+  end
+  return geometry
+end
+
+---@param policy Policy
+---@param problem Problem
+---@param device Device
+---@return Geometry
+function counters.global_geometry(policy, problem, device)
+  local layout = lay_out(policy, problem, device, 8 * problem.counted * policy.places)
+  local geometry = walk_geometry(policy, problem, layout)
+  geometry.clear_outputs = not problem.accumulate
+  return geometry
+end
+
+return counters
