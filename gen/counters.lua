@@ -42,6 +42,7 @@ local function walk_geometry(policy, problem, layout)
     blocks_per_tile = cluster * (policy.slices or 1),
     cluster = cluster,
     shared_bytes = layout.bytes,
+    min_blocks = 1024 // policy.threads,
     overlap = true,
     layout = layout,
   }

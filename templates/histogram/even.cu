@@ -71,6 +71,16 @@ DEVICE u32 confine(const channel_args &channel, bool inside, u32 bin) {
     return inside ? min(bin, channel.bins - 1) : NO_BIN;
 }
 
+// Replaces the bins of the samples that are inside. Samples of 8 bytes have had no quick estimate to tell which.
+template <class BinOf>
+DEVICE void correct_each(const histogram_args &args, u32 channel, const run &samples, run_bins &bins, BinOf bin_of) {
+#pragma unroll
+    for (u32 j = 0; j < run::LENGTH; j++) {
+        const bool inside = sizeof(item) < 8 ? bins[j] != NO_BIN : is_inside(rule_of(args, channel), samples[j]);
+        bins[j] = confine(args.channels[channel], inside, bin_of(samples[j]));
+    }
+}
+
 //@ if sample.integer then
 //@ local linkage = sample.size == 8 and "DEVICE" or "__device__ __noinline__" -- narrow integers seldom come here
 //@ local round_down = sample.kind == "signed" and "__ll2double_rd" or "__ull2double_rd"
@@ -83,10 +93,6 @@ $linkage u32 settle(const even_rule &rule, item x, u32 last_bin) {
     return nearest - ((i128)distance * (last_bin + 1) + rule.head < nearest * rule.width);
 }
 
-DEVICE u32 settled_bin(const even_rule &rule, u32 bins, item x) {
-    return is_inside(rule, x) ? min(settle(rule, x, bins - 1), bins - 1) : NO_BIN;
-}
-
 DEVICE u32 plain_bin(const even_rule &rule, item x) {
     return (u64)((u32)x + rule.offset) * rule.factor >> rule.shift;
 }
@@ -95,7 +101,7 @@ DEVICE u32 exact_bin(const histogram_args &args, u32 channel, item x) {
     const even_rule &rule = rule_of(args, channel);
     if (USUALLY(sizeof(item) == 1 && rule.is_plain))
         return plain_bin(rule, x);
-    return settled_bin(rule, args.channels[channel].bins, x);
+    return confine(args.channels[channel], is_inside(rule, x), settle(rule, x, args.channels[channel].bins - 1));
 }
 
 DEVICE void find_bins(const histogram_args &args, u32 channel, const run &samples, run_bins &bins) {
@@ -124,8 +130,9 @@ DEVICE void find_bins(const histogram_args &args, u32 channel, const run &sample
             sure &= !is_inside(rule, x) | ((u32)position >= rule.margin);
             return confine(args.channels[channel], is_inside(rule, x), position >> 32);
         });
-    if (RARELY(!sure))
-        bin_each(samples, bins, [&](item x) { return settled_bin(rule, args.channels[channel].bins, x); });
+    if (sizeof(item) == 8 || RARELY(!sure))
+        correct_each(args, channel, samples, bins,
+                     [&](item x) { return settle(rule, x, args.channels[channel].bins - 1); });
 }
 //@ else
 DEVICE u32 exact_bin(const histogram_args &args, u32 channel, $widened x) {
@@ -153,11 +160,11 @@ DEVICE void find_bins(const histogram_args &args, u32 channel, const run &sample
     if (USUALLY(sure))
         return;
     //@ end
+    const u32 last_bin = args.channels[channel].bins - 1;
     if (RARELY(rule.is_crowded))
-        bin_each(samples, bins, [&](item x) { return exact_bin(args, channel, x); });
+        correct_each(args, channel, samples, bins,
+                     [&]($widened x) { return bin_between_rounded_edges(rule, x, last_bin); });
     else
-        bin_each(samples, bins, [&]($widened x) {
-            return confine(args.channels[channel], is_inside(rule, x), bin_beside_nearest_edge(rule, x));
-        });
+        correct_each(args, channel, samples, bins, [&]($widened x) { return bin_beside_nearest_edge(rule, x); });
 }
 //@ end
