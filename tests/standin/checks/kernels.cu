@@ -80,6 +80,17 @@ extern "C" __global__ void early_read_of_bulk_copy(unsigned *data, unsigned plan
     }
 }
 
+extern "C" __global__ void early_read_of_async_load(unsigned *data, unsigned planted) {
+    __shared__ uint4 stages[2][128];
+    for (auto &stage : stages) {
+        ptx_async_load(stage + threadIdx.x, (const uint4 *)data + threadIdx.x);
+        ptx_async_commit();
+    }
+    ptx_async_wait<1>();
+    if (stages[planted][threadIdx.x].w != 0)
+        __trap();
+}
+
 extern "C" __global__ void misaligned_prefetch(unsigned *data, unsigned planted) {
     ptx_bulk_prefetch(data + planted, 64);
 }

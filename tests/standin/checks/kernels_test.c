@@ -119,6 +119,7 @@ int main(void) {
         PLANTED(trusted_order, "STANDIN_WATCHDOG"),
         PLANTED(endless_loop, "STANDIN_WATCHDOG"),
         PLANTED(early_read_of_bulk_copy, "__trap"),
+        PLANTED(early_read_of_async_load, "__trap"),
         PLANTED(misaligned_prefetch, "multiples of 16"),
         PLANTED(prefetch_past_the_end, "outside an allocation"),
         EXPECTING(warp_operations),

@@ -75,6 +75,10 @@ void standin_bulk_load(void *to, const void *from, unsigned bytes, void *barrier
 void standin_bulk_store(void *to, const void *from, unsigned bytes);
 void standin_bulk_commit(void);
 void standin_bulk_wait(unsigned groups_left);
+/* Likewise for one 16-byte vector, which the thread that asked for it waits for. */
+void standin_async_load(void *to, const void *from);
+void standin_async_commit(void);
+void standin_async_wait(unsigned groups_left);
 void standin_prefetch(const void *address, unsigned bytes, unsigned alignment);
 
 #ifdef __cplusplus

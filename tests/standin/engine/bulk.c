@@ -1,4 +1,4 @@
-/* Mbarriers, bulk copies and prefetches. Data moves as late as a GPU could move it. */
+/* Mbarriers, asynchronous copies and prefetches. Data moves as late as a GPU could move it. */
 #include "state.h"
 
 #include <string.h>
@@ -86,6 +86,34 @@ void standin_bulk_commit(void) {
 void standin_bulk_wait(unsigned groups_left) {
     if (running.thread->bulk_groups > groups_left)
         land(NULL, running.thread->bulk_groups - groups_left);
+}
+
+static async_load *async_slot(unsigned number) {
+    return &running.block->async_loads[number % ASYNC_RING][32 * (running.warp - running.block->warps) + standin.lane];
+}
+
+static void land_oldest_async_load(void) {
+    const async_load *load = async_slot(running.thread->async_landed++);
+    memcpy(load->to, load->from, 16);
+}
+
+void standin_async_load(void *to, const void *from) {
+    thread_state *self = running.thread;
+    if (self->async_started - self->async_landed == ASYNC_RING)
+        land_oldest_async_load();
+    *async_slot(self->async_started++) = (async_load){to, from, self->async_groups};
+    memset(to, junk_byte(), 16);
+}
+
+void standin_async_commit(void) {
+    running.thread->async_groups++;
+}
+
+void standin_async_wait(unsigned groups_left) {
+    const thread_state *self = running.thread;
+    while (self->async_landed < self->async_started &&
+           async_slot(self->async_landed)->group + groups_left < self->async_groups)
+        land_oldest_async_load();
 }
 
 void standin_prefetch(const void *address, unsigned bytes, unsigned alignment) {

@@ -7,12 +7,12 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { MAX_BARRIERS = 16, MAX_COPIES = 4096, STACK_BYTES = 64 << 10 };
+enum { MAX_BARRIERS = 16, MAX_COPIES = 4096, ASYNC_RING = 64, STACK_BYTES = 64 << 10 };
 
 typedef struct {
     void *stack_pointer; /* NULL until the thread first runs */
     uint3 index;
-    unsigned cluster_phase, bulk_groups;
+    unsigned cluster_phase, bulk_groups, async_groups, async_started, async_landed;
 } thread_state;
 
 /* The masks have a bit per lane. A live lane that is neither ready nor napping waits for a barrier or a meeting. */
@@ -35,6 +35,12 @@ typedef struct {
     unsigned bytes, group;
 } bulk_copy;
 
+typedef struct {
+    void *to;
+    const void *from;
+    unsigned group;
+} async_load;
+
 typedef struct block_state {
     uint3 index;
     unsigned rank, alive, speed, chances;
@@ -47,6 +53,7 @@ typedef struct block_state {
     warp_state warps[32];
     unsigned unpoisoned_bytes; /* of the dynamic part, plus one; it outlasts the block */
     bulk_copy copies[MAX_COPIES];
+    async_load async_loads[ASYNC_RING][1024];                     /* a ring for each thread */
     _Alignas(1024) unsigned char saved_static[ENGINE_MAX_SHARED]; /* while another block runs */
     unsigned char guard[1024], dynamic[ENGINE_MAX_SHARED + 1024];
 } block_state;
