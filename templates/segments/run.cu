@@ -2,11 +2,10 @@
 // run's item k, so a run's first and last bits are shared with its neighbours. A scan, which needs to know where
 // segments start, counts a shared bit with the later run; a reduce counts it with the earlier.
 //@ include("segments/origin.cu")
-//@ include("block/words.cu")
+//@ include("block/stage.cu")
 
 constexpr u32 RUN_ITEMS = $(geometry.part.items // 32);
 constexpr u32 CUT_SHIFT = $(problem.scans and 0 or 1); // the bit of the first cut that a run owns
-constexpr bool JUNK_IS_HARMLESS = OPERATOR_IS_PURE && $(not problem.map);
 static_assert(RUN_ITEMS < 31, "a word holds the cuts");
 
 // What a stretch of items means to those after it.
@@ -35,20 +34,55 @@ DEVICE u32 live_items(u32 items) {
     return min(items - min(items, lane() * RUN_ITEMS), RUN_ITEMS);
 }
 
+// A part's elements are its items as they were staged in its room, or what the map has made of them.
+//@ if problem.map then
+typedef result element;
+constexpr u32 ELEMENT_ALIGN = 16;
+
+DEVICE const u8 *elements_in(const input_args &, u8 *room, u64) {
+    return room;
+}
+
+// Neighbouring lanes map neighbouring items, and all at once, so that what a map reads by the index is coalesced.
+DEVICE void map_part(const input_args &input, u8 *room, u64 first, u32 count) {
+    if (!count)
+        return;
+    const item *items = (const item *)staged(room, item_address(input, first));
+    words_of<result> mapped[RUN_ITEMS];
+#pragma unroll
+    for (u32 k = 0; k < RUN_ITEMS; k++) {
+        const u32 place = min(32 * k + lane(), count - 1);
+        mapped[k] = to_words(convert(input, items[place], first + place));
+    }
+    __syncwarp();
+#pragma unroll
+    for (u32 k = 0; k < RUN_ITEMS; k++)
+        ((result *)room)[32 * k + lane()] = bits_as<result>(mapped[k]);
+    __syncwarp();
+}
+//@ else
+typedef item element;
+constexpr u32 ELEMENT_ALIGN = $(problem.align or problem.item.size);
+
+DEVICE const u8 *elements_in(const input_args &input, u8 *room, u64 first) {
+    return staged(room, item_address(input, first));
+}
+
+DEVICE void map_part(const input_args &, u8 *, u64, u32) {}
+//@ end
+
 struct run {
-    const input_args &input;
-    run_of<RUN_ITEMS * sizeof(item)> items;
-    u64 index; // of the first
+    run_of<RUN_ITEMS * sizeof(element)> elements;
     u32 live, cuts;
 
-    // Of the part of `count` items from `first` on, which lies at `staged_items`.
-    DEVICE run(const input_args &given, const u8 *staged_items, u64 first, u32 count, u32 own_cuts)
-        : input(given), items(load_words<RUN_ITEMS * sizeof(item), $(problem.align or problem.item.size)>(
-                            staged_items + lane() * RUN_ITEMS * sizeof(item))),
-          index(first + lane() * RUN_ITEMS), live(live_items(count)), cuts(own_cuts) {}
+    // This lane's share of a part's `count` elements.
+    DEVICE run(const u8 *part_elements, u32 count, u32 own_cuts)
+        : elements(load_words<sizeof(element) * RUN_ITEMS, ELEMENT_ALIGN>(part_elements +
+                                                                          lane() * sizeof(element) * RUN_ITEMS)),
+          live(live_items(count)), cuts(own_cuts) {}
 
     DEVICE inner::value at(u32 k) const {
-        return inner::take(input, element_in<item>(items.words, k), index + k);
+        return inner::lift((result)element_in<element>(elements.words, k), 0);
     }
 
     DEVICE value fold() const {
@@ -62,11 +96,11 @@ struct run {
     }
 
     // Calls visit(k, before, through) with the running values around item k, which go back to `restart` at each cut.
-    // Where that is harmless, it goes on through the junk after the live items.
+    // A built-in operator goes on through the junk after the live items.
     template <class Visit> DEVICE void walk(inner::value sum, const inner::value &restart, Visit visit) const {
 #pragma unroll
         for (u32 k = 0; k < RUN_ITEMS; k++) {
-            if (!JUNK_IS_HARMLESS && k >= live)
+            if (!OPERATOR_IS_PURE && k >= live)
                 break;
             if (cuts >> k & 1)
                 sum = restart;

@@ -4,7 +4,6 @@
 //@ include("segments/cuts.cu")
 //@ include("segments/split.cu")
 //@ include("segments/loose_ends.cu")
-//@ include("block/stage.cu")
 
 constexpr u32 PART_BYTES = $geometry.part.bytes;
 
@@ -49,8 +48,8 @@ struct strip {
 
     // Leaves every item's running value in the room, if any boundary will ask.
     DEVICE void scan_part(position first, u32 size, bool asked) {
-        const run own(list.args.input, staged(room, (const item *)list.args.input.items + first), first, size,
-                      read_cuts(cut_words));
+        map_part(list.args.input, room, first, size);
+        const run own(elements_in(list.args.input, room, first), size, read_cuts(cut_words));
         const value through = combine(ends.tail, warp_scan(own.fold()));
         if (asked) {
             const inner::value before = shuffle_up(through.open, 1);

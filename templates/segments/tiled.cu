@@ -24,11 +24,12 @@ struct segments_job {
     }
 
     DEVICE run own_run(const part &at, u32 cuts) const {
-        return run(args.input, staged(at.room, args.input.items), at.first, at.items, cuts);
+        return run(elements_in(args.input, at.room, 0), at.items, cuts); // every part has the array's skew
     }
 
     DEVICE value reduce(const part &at, kept &state) const {
         state.cuts = find_cuts(args, count, at, at.room + MARKS_AT);
+        map_part(args.input, at.room, at.first, at.items);
         const value through = warp_scan(own_run(at, state.cuts).fold());
         state.before = before_lane(through);
         return through;
