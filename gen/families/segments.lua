@@ -35,8 +35,15 @@ end
 
 local variants = tiles.variants({
   template = "segments/tiled.cu",
-  space = function(problem)
-    return { vectors = { 1, 3, 5, 7 }, scan = { "shuffles" }, reach = not problem.key and { 2 } or nil }
+  space = function(problem, device)
+    local copy = { device.arch >= 90 and "bulk" or "vectors" }
+    return {
+      vectors = { 1, 3, 5, 7 },
+      reach = not problem.key and { 2 } or nil,
+      load = copy,
+      store = problem.scans and copy or { "vectors" },
+      scan = { "shuffles" },
+    }
   end,
   part = part_of,
 })
@@ -191,6 +198,7 @@ function segments.default(problem, device)
     return small and teams or default_strips(problem, device)
   end
   local own = { vectors = problem.size_class > 18 and 3 or 1, reach = not problem.key and 2 or nil }
+  own.store = not problem.scans and "vectors" or nil
   return tiles.default(segments, own, problem, device)
 end
 
