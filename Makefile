@@ -13,12 +13,17 @@ FAMILIES := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tune/workloads/*/*.
 WARNINGS := -Wall -Wextra -Wshadow -Werror
 INCLUDES = -I. -Iruntime/include -idirafter $(CUDA_HOME)/include \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags lua5.4))
-DEFINES = -D_GNU_SOURCE -DWT_SHARE_FOLDER='"$(PREFIX)/share/warptune"' -DWT_CUDA_HOME='"$(CUDA_HOME)"' \
+# The library opens Lua at run time, by its soname.
+LUA_LIBRARY = $(shell objdump -p $$($(CC) -print-file-name=$(patsubst -l%,lib%.so,$(firstword \
+	$(shell pkg-config --silence-errors --libs-only-l lua5.4)))) | sed -n 's/ *SONAME *//p')
+SHARE_FOLDER = $(PREFIX)/share/warptune
+DEFINES = -D_GNU_SOURCE -DWT_SHARE_FOLDER='"$(SHARE_FOLDER)"' -DWT_CUDA_HOME='"$(CUDA_HOME)"' \
+	$(if $(filter %/interpreter.c,$<),-DWT_LUA_LIBRARY='"$(LUA_LIBRARY)"') \
 	-D'WORKLOADS(X)=$(foreach family,$(FAMILIES),X($(family)))'
 # References must round as written, so nothing is fused.
 COMPILE = $(CC) -std=gnu11 -fPIC -fvisibility=hidden -ffp-contract=off -fopenmp $(WARNINGS) $(INCLUDES) $(DEFINES) \
 	$(CPPFLAGS) $(CFLAGS) -MMD -MP
-RUNTIME_LIBS = $(shell pkg-config --libs lua5.4 sqlite3) -lm -ldl -pthread
+RUNTIME_LIBS = $(shell pkg-config --libs sqlite3) -lm -ldl -pthread
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -34,7 +39,7 @@ TUNE_OBJECTS := $(call objects,$(TUNE_SOURCES))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/libwarptune.so $(BUILD)/libwarptune.a $(if $(wildcard tune/main.c),$(BUILD)/tune)
+all: $(BUILD)/libwarptune.so $(BUILD)/libwarptune.a $(BUILD)/tune
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

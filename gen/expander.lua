@@ -17,8 +17,7 @@ local function translate_text(run)
   return ("%q..show(%s, %q)..%s"):format(before, expression, expression, translate_text(after))
 end
 
--- Lua for a whole template, line for line, so that Lua's messages point at the template too. This is much of a first
--- call's time, so it looks at single lines no more than it must.
+-- Lua for a whole template, line for line, so that Lua's messages point at the template too.
 ---@param text string
 ---@param path string
 ---@return string
@@ -59,10 +58,18 @@ local function show(value, expression)
   return tostring(value)
 end
 
+-- A template as a Lua function. It holds no value from outside, so the build can dump it.
+---@param text string
+---@param path string
+---@return function
+function expander.compile(text, path)
+  return assert(load(translate(text, path), "@" .. path))
+end
+
 -- Makes a function that expands a template with some names defined. Any other name is an error.
----@param read fun(path: string): string
+---@param find fun(path: string): function gives a compiled template
 ---@return fun(path: string, names: table<string, any>): string
-function expander.new(read)
+function expander.new(find)
   ---@type table<string, function>
   local compiled = {}
 
@@ -86,7 +93,7 @@ function expander.new(read)
     function scope.include(path)
       if not included[path] then
         included[path] = true
-        compiled[path] = compiled[path] or assert(load(translate(read(path), path), "@" .. path))
+        compiled[path] = compiled[path] or find(path)
         compiled[path](scope)
       end
     end

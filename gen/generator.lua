@@ -22,13 +22,13 @@ local function open(request, size_class)
   return description, family.problem(description, request.problem, size_class, request.texts)
 end
 
--- `read` gives the text of a file, by its path in the project.
----@param read fun(path: string): string
+-- `find` gives a compiled template, by its path in the project.
+---@param find fun(path: string): function
 ---@return table<string, fun(request: Request): string?, any>
-return function(read)
+return function(find)
   local generator = {}
   local expand = expander.new(function(path)
-    return read("templates/" .. path)
+    return find("templates/" .. path)
   end)
 
   -- The source and the geometry. The template sees `problem`, `device`, `policy` and each parameter by its own name.

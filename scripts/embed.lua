@@ -1,19 +1,31 @@
 -- Writes the C table of runtime/base/embedded.h on stdout.
 -- Each argument is a path, or NAME=PATH to embed a file under another name. The last to give a name wins.
 
+local expander = require("gen.expander")
+
 ---@type table<string, string>
 local paths = {}
----@type string[]
-local names = {}
 for _, argument in ipairs(arg) do
   local name, path = argument:match("^(.-)=(.*)$")
-  name = name or argument
-  if not paths[name] then
-    names[#names + 1] = name
-  end
-  paths[name] = path or argument
+  paths[name or argument] = path or argument
 end
-table.sort(names)
+
+-- Chunks keep their line numbers and names, for the messages.
+---@type table<string, string>
+local contents = {}
+for name, path in pairs(paths) do
+  local file <close> = assert(io.open(path, "rb"))
+  local text = file:read("a")
+  local template = name:match("^templates/(.*)")
+  if name:find("%.lua$") then
+    contents[name .. ".luac"] = string.dump(assert(load(text, "@" .. name)))
+  else
+    contents[name] = text
+  end
+  if template then
+    contents[name .. ".luac"] = string.dump(expander.compile(text, template))
+  end
+end
 
 ---@param character string
 ---@return string
@@ -21,10 +33,14 @@ local function escape(character)
   return ("\\%03o"):format(character:byte())
 end
 
-print('#include "runtime/base/embedded.h"\nconst wt_embedded_file wt_embedded_files[] = {')
-for _, name in ipairs(names) do
-  local file <close> = assert(io.open(paths[name], "rb"))
-  local text = file:read("a")
-  print(('{"%s", "%s", %d},'):format(name, text:gsub('[%c"\\?\128-\255]', escape), #text))
+-- The contents stand apart from the names, so that a search of the names touches few pages.
+local names = require("gen.record").sorted_names(contents)
+print('#include "runtime/base/embedded.h"')
+for index, name in ipairs(names) do
+  print(('static const char file_%d[] = "%s";'):format(index, contents[name]:gsub('[%c"\\?\128-\255]', escape)))
+end
+print("const wt_embedded_file wt_embedded_files[] = {")
+for index, name in ipairs(names) do
+  print(('{"%s", file_%d, %d},'):format(name, index, #contents[name]))
 end
 print("{0}};")

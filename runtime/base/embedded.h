@@ -1,4 +1,6 @@
-/* The files built into the library: gen/, templates/ and the shipped policies. scripts/embed.lua writes the table. */
+/* The files built into the library: gen/, templates/ and the shipped policies. scripts/embed.lua writes the table.
+ * Each Lua file and template is there compiled, under its path and ".luac", since compiling it would be most of a first
+ * call's time. */
 #pragma once
 
 #include <string.h>

@@ -55,6 +55,7 @@ static wt_status create(wt_handle **made, const wt_options *given, size_t size) 
         return status;
     }
     wt_hash_settings(&handle->settings);
+    wt_open_trace();
     *made = handle;
     return WT_OK;
 }

@@ -1,6 +1,7 @@
 /* The inside of a handle, and the frame of every public call. */
 #pragma once
 
+#include "runtime/base/trace.h"
 #include "runtime/plan/plan.h"
 #include "runtime/scratch/scratch.h"
 
@@ -33,7 +34,10 @@ wt_status wt_report(wt_handle *handle, const char *call, wt_status status) __att
             status = wt_read_struct(&resized, sizeof resized, args, size);                                             \
             args = &resized;                                                                                           \
         }                                                                                                              \
-        if (status == WT_OK)                                                                                           \
+        if (status == WT_OK) {                                                                                         \
+            wt_begin_range(#name);                                                                                     \
             status = body(handle, args);                                                                               \
+            wt_end_range();                                                                                            \
+        }                                                                                                              \
         return status == WT_OK ? WT_OK : wt_report(handle, #name, status);                                             \
     }

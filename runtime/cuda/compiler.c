@@ -1,6 +1,7 @@
 #include "runtime/cuda/compiler.h"
 
 #include "runtime/base/error.h"
+#include "runtime/base/locale.h"
 
 #include <dlfcn.h>
 #include <nvrtc.h>
@@ -149,7 +150,9 @@ wt_status wt_compile(const char *source, int arch, wt_image *image) {
     nvrtcResult result = nvrtc.CreateProgram(&program, source, "kernel.cu", 0, NULL, NULL);
     if (result != NVRTC_SUCCESS)
         return failure(result);
+    const locale_t locale = wt_use_plain_locale();
     result = nvrtc.CompileProgram(program, count, options);
+    uselocale(locale);
     const wt_status status =
         result == NVRTC_SUCCESS ? take_image(program, target == arch, image) : explain_failure(program, result);
     nvrtc.DestroyProgram(&program);

@@ -19,25 +19,71 @@ static wt_status primary_context(CUcontext *context) {
     return WT_OK;
 }
 
-wt_status wt_enter_context(CUstream stream, wt_context *context) {
-    CUcontext current;
-    WT_TRY(wt_open_driver());
-    WT_TRY(WT_CUDA(CtxGetCurrent, &current));
-
-    CUcontext wanted = current;
-    if (stream && stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD)
-        WT_TRY(WT_CUDA(StreamGetCtx, stream, &wanted));
-    else if (!current)
-        WT_TRY(primary_context(&wanted));
-
+/* A stream's id is never used again, so what the driver once said of its context holds for good. */
+typedef struct known_stream {
     unsigned long long id;
-    WT_TRY(WT_CUDA(CtxGetId, wanted, &id));
-    *context = (wt_context){id, wanted != current};
-    return context->pushed ? WT_CUDA(CtxPushCurrent, wanted) : WT_OK;
+    CUcontext context; /* NULL for an empty place */
+    unsigned long long context_id;
+} known_stream;
+
+enum { KNOWN_STREAMS = 16 };
+
+static wt_status identify_context(CUstream stream, known_stream *found) {
+    if (!wt_is_default_stream(stream))
+        WT_TRY(WT_CUDA(StreamGetCtx, stream, &found->context));
+    return WT_CUDA(CtxGetId, found->context, &found->context_id);
 }
 
-void wt_leave_context(const wt_context *context) {
-    CUcontext popped;
-    if (context->pushed)
-        wt_cuda.CtxPopCurrent(&popped);
+static wt_status identify(CUstream stream, wt_context *context) {
+    static _Thread_local known_stream known[KNOWN_STREAMS];
+    known_stream found = {.context = context->handle};
+
+    /* This comes first: asking a capturing stream for its id would invalidate the capture. */
+    CUstreamCaptureStatus capture;
+    WT_TRY(WT_CUDA(StreamIsCapturing, stream, &capture));
+    context->capturing = capture != CU_STREAM_CAPTURE_STATUS_NONE;
+    if (context->capturing) {
+        WT_TRY(identify_context(stream, &found));
+    } else {
+        WT_TRY(WT_CUDA(StreamGetId, stream, &found.id));
+        known_stream *place = &known[found.id % KNOWN_STREAMS];
+        /* A green context need not have a default stream of its own. */
+        if (place->context && place->id == found.id &&
+            (place->context == found.context || !wt_is_default_stream(stream)))
+            found = *place;
+        else
+            WT_TRY(identify_context(stream, &found));
+        *place = found;
+    }
+    context->handle = found.context;
+    context->id = found.context_id;
+    context->stream_id = found.id;
+    return WT_OK;
+}
+
+static wt_status push(wt_context *context) {
+    WT_TRY(WT_CUDA(CtxPushCurrent, context->handle));
+    context->pushed = true;
+    return WT_OK;
+}
+
+static wt_status enter(CUstream stream, wt_context *context) {
+    WT_TRY(WT_CUDA(CtxGetCurrent, &context->handle));
+    if (!context->handle) {
+        WT_TRY(wt_is_default_stream(stream) ? primary_context(&context->handle)
+                                            : WT_CUDA(StreamGetCtx, stream, &context->handle));
+        WT_TRY(push(context));
+    }
+    CUcontext current = context->handle;
+    WT_TRY(identify(stream, context));
+    return context->handle == current ? WT_OK : push(context);
+}
+
+wt_status wt_enter_context(CUstream stream, wt_context *context) {
+    WT_TRY(wt_open_driver());
+    context->pushed = false;
+    const wt_status status = enter(stream, context);
+    if (status != WT_OK)
+        wt_leave_context(context);
+    return status;
 }

@@ -4,14 +4,26 @@
 #include "runtime/cuda/driver.h"
 
 typedef struct wt_context {
-    uint64_t id; /* unlike the context's address, it changes with a reset */
+    CUcontext handle;
+    uint64_t id;        /* unlike the handle, it changes with a reset */
+    uint64_t stream_id; /* unless `capturing`; it is never used again, and differs between threads' own streams */
+    bool capturing;
     bool pushed;
 } wt_context;
+
+static inline bool wt_is_default_stream(CUstream stream) {
+    return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+}
 
 /* Makes the stream's context current; for a default stream that is the current one, or else the first device's primary
  * one. If this succeeds, wt_leave_context must follow, which leaves the thread as it was. */
 wt_status wt_enter_context(CUstream stream, wt_context *context);
-void wt_leave_context(const wt_context *context);
+
+static inline void wt_leave_context(const wt_context *context) {
+    CUcontext popped;
+    if (context->pushed)
+        wt_cuda.CtxPopCurrent(&popped);
+}
 
 /* Allocating, freeing and loading would invalidate a graph capture, even another thread's, unless they stand between
  * these two. */

@@ -42,13 +42,17 @@ wt_status wt_choose(const wt_store *store, const wt_device *device, const wt_pro
     return trial ? trial(context, choice->policy) : WT_OK;
 }
 
+wt_status wt_compile_and_keep(const wt_store *store, const wt_kernel *kernel, int arch, wt_image *image) {
+    WT_TRY(wt_compile(kernel->source, arch, image));
+    wt_keep_image(store, kernel->hash, image);
+    return WT_OK;
+}
+
 wt_status wt_obtain_image(const wt_store *store, const wt_kernel *kernel, int arch, wt_image *image,
                           const char **origin) {
     *origin = wt_find_image(store, kernel->hash, image);
     if (*origin)
         return WT_OK;
-    WT_TRY(wt_compile(kernel->source, arch, image));
-    wt_keep_image(store, kernel->hash, image);
     *origin = "NVRTC";
-    return WT_OK;
+    return wt_compile_and_keep(store, kernel, arch, image);
 }

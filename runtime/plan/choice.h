@@ -19,6 +19,8 @@ typedef wt_status wt_policy_trial(void *context, const char *policy);
 wt_status wt_choose(const wt_store *store, const wt_device *device, const wt_problem *problem, wt_policy_trial *trial,
                     void *context, wt_choice *choice);
 
+wt_status wt_compile_and_keep(const wt_store *store, const wt_kernel *kernel, int arch, wt_image *image);
+
 /* Finds the kernel's image in the store, or compiles it and keeps it there. `*origin` says which, for people. */
 wt_status wt_obtain_image(const wt_store *store, const wt_kernel *kernel, int arch, wt_image *image,
                           const char **origin);

@@ -20,53 +20,55 @@ typedef struct request {
 } request;
 
 static void set_text(lua_State *lua, const char *name, const char *text) {
-    lua_pushstring(lua, text);
-    lua_setfield(lua, -2, name);
+    wt_lua.pushstring(lua, text);
+    wt_lua.setfield(lua, -2, name);
 }
 
 static void set_number(lua_State *lua, const char *name, int number) {
-    lua_pushinteger(lua, number);
-    lua_setfield(lua, -2, name);
+    wt_lua.pushinteger(lua, number);
+    wt_lua.setfield(lua, -2, name);
 }
 
 static void push_request(lua_State *lua, const request *asked) {
-    lua_newtable(lua);
+    wt_lua.createtable(lua, 0, 0);
     set_text(lua, "family", asked->problem->family);
     set_text(lua, "problem", asked->problem->text);
     set_text(lua, "policy", asked->policy);
     set_number(lua, "size_class", asked->problem->size_class);
 
-    lua_newtable(lua);
+    wt_lua.createtable(lua, 0, 0);
     for (size_t k = 0; k < WT_TEXT_COUNT; k++)
         set_text(lua, wt_text_names[k], asked->problem->code[k]);
-    lua_setfield(lua, -2, "texts");
+    wt_lua.setfield(lua, -2, "texts");
 
     if (!asked->device)
         return;
-    lua_newtable(lua);
+    wt_lua.createtable(lua, 0, 0);
     set_number(lua, "arch", asked->device->arch);
     set_number(lua, "sm_count", asked->device->sm_count);
     set_number(lua, "shared_bytes", asked->device->shared_bytes);
     set_number(lua, "l2_bytes", asked->device->l2_bytes);
-    lua_setfield(lua, -2, "device");
+    wt_lua.setfield(lua, -2, "device");
 }
 
 /* A field of the table on top of the stack. Nil and false are 0, and true is 1. */
 static int64_t get_number(lua_State *lua, const char *name) {
-    const int type = lua_getfield(lua, -1, name);
-    if (type != LUA_TNIL && type != LUA_TBOOLEAN && !lua_isinteger(lua, -1))
-        luaL_error(lua, "the geometry's %s is no integer", name);
-    const int64_t number = type == LUA_TNUMBER ? lua_tointeger(lua, -1) : lua_toboolean(lua, -1);
-    lua_pop(lua, 1);
+    const int type = wt_lua.getfield(lua, -1, name);
+    if (type != LUA_TNIL && type != LUA_TBOOLEAN && !wt_lua.isinteger(lua, -1)) {
+        wt_lua.pushfstring(lua, "the geometry's %s is no integer", name);
+        wt_lua.error(lua);
+    }
+    const int64_t number = type == LUA_TNUMBER ? wt_lua.tointegerx(lua, -1, NULL) : wt_lua.toboolean(lua, -1);
+    wt_lua.settop(lua, -2);
     return number;
 }
 
 static wt_linear get_linear(lua_State *lua, const char *name) {
     wt_linear linear = {0};
-    if (lua_getfield(lua, -1, name) != LUA_TNIL)
+    if (wt_lua.getfield(lua, -1, name) != LUA_TNIL)
         linear = (wt_linear){get_number(lua, "fixed"), get_number(lua, "per_block"), get_number(lua, "per_tile"),
                              get_number(lua, "per_unit")};
-    lua_pop(lua, 1);
+    wt_lua.settop(lua, -2);
     return linear;
 }
 
@@ -90,19 +92,19 @@ static wt_geometry get_geometry(lua_State *lua) {
 }
 
 static int serve(lua_State *lua) {
-    request *asked = lua_touserdata(lua, 2);
-    lua_getfield(lua, 1, asked->entry);
+    request *asked = wt_lua.touserdata(lua, 2);
+    wt_lua.getfield(lua, 1, asked->entry);
     push_request(lua, asked);
-    lua_call(lua, 1, 2);
-    asked->refused = lua_isnil(lua, -2);
+    wt_lua.callk(lua, 1, 2, 0, NULL);
+    asked->refused = wt_lua.type(lua, -2) == LUA_TNIL;
     if (asked->refused) {
         wt_set_message("the %s policy '%s' cannot be used: %s", asked->problem->family, asked->policy,
-                       lua_tostring(lua, -1));
+                       wt_lua.tolstring(lua, -1, NULL));
         return 0;
     }
     if (asked->geometry)
         *asked->geometry = get_geometry(lua);
-    asked->text = strdup(lua_tostring(lua, -2));
+    asked->text = strdup(wt_lua.tolstring(lua, -2, NULL));
     return 0;
 }
 
@@ -123,12 +125,17 @@ static wt_status ask_for_record(request asked, char record[WT_RECORD_SIZE]) {
     return WT_OK;
 }
 
+wt_hash wt_kernel_hash(const char *source, int arch) {
+    wt_hash hash = wt_hash_more((wt_hash){(uint64_t)arch, 0}, source);
+    for (const char *const *option = wt_compile_options; *option; option++)
+        hash = wt_hash_more(hash, *option);
+    return hash;
+}
+
 wt_status wt_generate(const wt_problem *problem, const wt_device *device, const char *policy, wt_kernel *kernel) {
     const request asked = {"kernel", problem, device, policy, .geometry = &kernel->geometry};
     WT_TRY(ask(asked, &kernel->source));
-    kernel->hash = wt_hash_more((wt_hash){(uint64_t)device->arch, 0}, kernel->source);
-    for (const char *const *option = wt_compile_options; *option; option++)
-        kernel->hash = wt_hash_more(kernel->hash, *option);
+    kernel->hash = wt_kernel_hash(kernel->source, device->arch);
     return WT_OK;
 }
 

@@ -22,9 +22,12 @@ typedef struct wt_geometry {
 
 typedef struct wt_kernel {
     char *source; /* the caller frees it */
-    wt_hash hash; /* of the source, the compiler's options and the architecture */
+    wt_hash hash; /* wt_kernel_hash */
     wt_geometry geometry;
 } wt_kernel;
+
+/* Of the source, the compiler's options and the architecture. */
+wt_hash wt_kernel_hash(const char *source, int arch);
 
 /* The name of the one kernel in every source. */
 #define WT_KERNEL_PREFIX "wt_"

@@ -25,19 +25,37 @@ static wt_status lift_limits(const wt_device *device, CUfunction function) {
     return WT_OK;
 }
 
+static CUresult load_image(wt_image image, CUmodule *module) {
+    const CUresult result = wt_cuda.ModuleLoadData(module, image.bytes);
+    free(image.bytes);
+    return result;
+}
+
+/* Machines that share a home folder share a cache, so a sound image may be from a toolkit too new for this driver. */
+static wt_status load_module(const loader *self, CUmodule *module) {
+    wt_image image;
+    *self->origin = wt_find_image(self->store, self->kernel->hash, &image);
+    if (*self->origin) {
+        const CUresult result = load_image(image, module);
+        if (result != CUDA_ERROR_INVALID_IMAGE && result != CUDA_ERROR_NO_BINARY_FOR_GPU &&
+            result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+            return wt_driver_status(result, "cuModuleLoadData");
+        wt_log("passed over a kernel from %s: this driver cannot load it", *self->origin);
+    }
+    *self->origin = "NVRTC";
+    WT_TRY(wt_compile_and_keep(self->store, self->kernel, self->device->arch, &image));
+    return wt_driver_status(load_image(image, module), "cuModuleLoadData");
+}
+
 static wt_status load(void *context, void **made) {
     const loader *self = context;
-    wt_image image;
     CUmodule module;
-    WT_TRY(wt_obtain_image(self->store, self->kernel, self->device->arch, &image, self->origin));
-    wt_status status = WT_CUDA(ModuleLoadData, &module, image.bytes);
-    free(image.bytes);
-    WT_TRY(status);
+    WT_TRY(load_module(self, &module));
 
     char name[64];
     CUfunction function = NULL;
     snprintf(name, sizeof name, WT_KERNEL_PREFIX "%s", self->family);
-    status = WT_CUDA(ModuleGetFunction, &function, module, name);
+    wt_status status = WT_CUDA(ModuleGetFunction, &function, module, name);
     if (status == WT_OK)
         status = lift_limits(self->device, function);
     if (status != WT_OK)

@@ -1,6 +1,7 @@
 #include "runtime/plan/plan.h"
 
 #include "runtime/base/once.h"
+#include "runtime/base/trace.h"
 #include "runtime/plan/choice.h"
 #include "runtime/plan/launch.h"
 #include "runtime/plan/module.h"
@@ -69,7 +70,9 @@ static wt_status make_plan(void *context, void **made) {
     CUstreamCaptureMode mode;
     wt_status status = wt_relax_capture(&mode);
     if (status == WT_OK) {
+        wt_begin_range("first call");
         status = choose_and_load(&self);
+        wt_end_range();
         wt_restore_capture(mode);
     }
     if (status != WT_OK) {

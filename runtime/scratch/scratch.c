@@ -13,8 +13,7 @@ enum {
 
 typedef struct wt_stream_scratch {
     struct wt_stream_scratch *next;
-    uint64_t context;
-    unsigned long long stream_id; /* unlike the stream's handle, it is never used again, and differs between threads */
+    wt_context context;
     CUstream stream;
     wt_memory regions[WT_REGION_COUNT];
     /* Freeing waits for the device, so outgrown regions stay. Together they are smaller than the newest. */
@@ -22,20 +21,37 @@ typedef struct wt_stream_scratch {
     size_t outgrown_count;
 } stream_scratch;
 
-static void destroy(const wt_allocator *allocator, stream_scratch *ended) {
+/* This thread's own stream may not be the one that used the memory, but the legacy stream waits for them all. */
+static void release_regions(const wt_allocator *allocator, const stream_scratch *ended) {
+    CUstream stream = ended->stream == CU_STREAM_PER_THREAD ? CU_STREAM_LEGACY : ended->stream;
     for (size_t k = 0; k < WT_REGION_COUNT; k++)
-        wt_release(allocator, ended->stream, &ended->regions[k]);
+        wt_release(allocator, stream, &ended->regions[k]);
     for (size_t k = 0; k < ended->outgrown_count; k++)
-        wt_release(allocator, ended->stream, &ended->outgrown[k]);
+        wt_release(allocator, stream, &ended->outgrown[k]);
+}
+
+/* The caller's allocator runs in the context that it allocated in, and not at all if a reset has taken its memory. */
+static void destroy(const wt_allocator *allocator, stream_scratch *ended) {
+    CUcontext context = ended->context.handle;
+    unsigned long long id;
+    if (!allocator->allocate) {
+        release_regions(allocator, ended);
+    } else if (wt_cuda.CtxGetId(context, &id) == CUDA_SUCCESS && id == ended->context.id &&
+               wt_cuda.CtxPushCurrent(context) == CUDA_SUCCESS) {
+        release_regions(allocator, ended);
+        wt_cuda.CtxPopCurrent(&context);
+    }
     free(ended);
+}
+
+static bool serves(const stream_scratch *own, const wt_context *context) {
+    return own->context.stream_id == context->stream_id && own->context.id == context->id;
 }
 
 /* Finds or makes the stream's scratch, and moves it to the front. */
 static wt_status find_stream(wt_scratch *scratch, const wt_context *context, CUstream stream, stream_scratch **found) {
-    unsigned long long id;
-    WT_TRY(WT_CUDA(StreamGetId, stream, &id));
     stream_scratch **link = &scratch->streams;
-    for (size_t seen = 1; *link && ((*link)->stream_id != id || (*link)->context != context->id); seen++) {
+    for (size_t seen = 1; *link && !serves(*link, context); seen++) {
         if (seen == MAX_STREAMS) {
             destroy(&scratch->allocator, *link);
             *link = NULL;
@@ -51,7 +67,7 @@ static wt_status find_stream(wt_scratch *scratch, const wt_context *context, CUs
         *found = malloc(sizeof **found);
         if (!*found)
             return wt_out_of_memory();
-        **found = (stream_scratch){.context = context->id, .stream_id = id, .stream = stream};
+        **found = (stream_scratch){.context = *context, .stream = stream};
     }
     (*found)->next = scratch->streams;
     scratch->streams = *found;
@@ -83,10 +99,7 @@ wt_status wt_take_scratch(wt_scratch *scratch, const wt_context *context, CUstre
     if (!bytes[WT_REGION_ZEROED] && !bytes[WT_REGION_TAGGED] && !bytes[WT_REGION_PLAIN])
         return WT_OK;
 
-    /* This comes first: asking a capturing stream for its id would invalidate the capture. */
-    CUstreamCaptureStatus capture;
-    WT_TRY(WT_CUDA(StreamIsCapturing, stream, &capture));
-    if (capture != CU_STREAM_CAPTURE_STATUS_NONE) {
+    if (context->capturing) {
         wt_memory regions[WT_REGION_COUNT];
         WT_TRY(wt_graph_scratch(context, stream, bytes, regions));
         *args = point_at(regions);

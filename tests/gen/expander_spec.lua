@@ -2,7 +2,7 @@ local expander = require("gen.expander")
 
 local function expand(files, names)
   return expander.new(function(path)
-    return files[path]
+    return expander.compile(files[path], path)
   end)("main.cu", names or {})
 end
 

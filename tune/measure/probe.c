@@ -33,9 +33,7 @@ static char *probe_source(const char *name, unsigned vectors, bool dependent) {
 static wt_status obtain_image(const wt_store *store, char *source, int arch, wt_image *image) {
     if (!store)
         return wt_compile(source, arch, image);
-    wt_kernel kernel = {.source = source, .hash = wt_hash_more(wt_hash_bytes(&arch, sizeof arch), source)};
-    for (const char *const *option = wt_compile_options; *option; option++)
-        kernel.hash = wt_hash_more(kernel.hash, *option);
+    const wt_kernel kernel = {.source = source, .hash = wt_kernel_hash(source, arch)};
     const char *origin = NULL;
     return wt_obtain_image(store, &kernel, arch, image, &origin);
 }
