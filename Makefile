@@ -22,7 +22,7 @@ DEFINES = -D_GNU_SOURCE -DWT_SHARE_FOLDER='"$(SHARE_FOLDER)"' -DWT_CUDA_HOME='"$
 	-D'WORKLOADS(X)=$(foreach family,$(FAMILIES),X($(family)))'
 # References must round as written, so nothing is fused.
 COMPILE = $(CC) -std=gnu11 -fPIC -fvisibility=hidden -ffp-contract=off -fopenmp $(WARNINGS) $(INCLUDES) $(DEFINES) \
-	$(CPPFLAGS) $(CFLAGS) -MMD -MP
+	$(STRING_FLAG) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 RUNTIME_LIBS = $(shell pkg-config --libs sqlite3) -lm -ldl -pthread
 
 sources = $(sort $(shell find $(1) -name '*.c'))
@@ -40,6 +40,10 @@ TUNE_OBJECTS := $(call objects,$(TUNE_SOURCES))
 .SECONDARY:
 
 all: $(BUILD)/libwarptune.so $(BUILD)/libwarptune.a $(BUILD)/tune
+
+# On x86, gcc zeroes a struct of arguments with `rep stos`, whose start-up alone is a large part of a warm call.
+STRING_FLAG := -mstringop-strategy=libcall
+STRING_FLAG := $(shell $(CC) $(STRING_FLAG) -fsyntax-only -xc /dev/null 2>/dev/null && echo $(STRING_FLAG))
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
