@@ -22,21 +22,30 @@ static wt_status primary_context(CUcontext *context) {
 /* A stream's id is never used again, so what the driver once said of its context holds for good. */
 typedef struct known_stream {
     unsigned long long id;
-    CUcontext context; /* NULL for an empty place */
-    unsigned long long context_id;
+    CUstream stream;
+    CUcontext context;
+    uint64_t context_id;
 } known_stream;
 
 enum { KNOWN_STREAMS = 16 };
 
+/* The driver does not promise that a green context's id differs from its primary one's, but its handle does. */
+wt_status wt_context_id(CUcontext context, uint64_t *id) {
+    unsigned long long drivers = 0;
+    const wt_status status = WT_CUDA(CtxGetId, context, &drivers);
+    *id = drivers + (uintptr_t)context * 0x9e3779b97f4a7c15;
+    return status;
+}
+
 static wt_status identify_context(CUstream stream, known_stream *found) {
     if (!wt_is_default_stream(stream))
         WT_TRY(WT_CUDA(StreamGetCtx, stream, &found->context));
-    return WT_CUDA(CtxGetId, found->context, &found->context_id);
+    return wt_context_id(found->context, &found->context_id);
 }
 
 static wt_status identify(CUstream stream, wt_context *context) {
     static _Thread_local known_stream known[KNOWN_STREAMS];
-    known_stream found = {.context = context->handle};
+    known_stream found = {.stream = stream, .context = context->handle};
 
     /* This comes first: asking a capturing stream for its id would invalidate the capture. */
     CUstreamCaptureStatus capture;
@@ -47,9 +56,8 @@ static wt_status identify(CUstream stream, wt_context *context) {
     } else {
         WT_TRY(WT_CUDA(StreamGetId, stream, &found.id));
         known_stream *place = &known[found.id % KNOWN_STREAMS];
-        /* A green context need not have a default stream of its own. */
-        if (place->context && place->id == found.id &&
-            (place->context == found.context || !wt_is_default_stream(stream)))
+        /* A default stream's id says nothing sure of its context: a green one need not have such a stream. */
+        if (place->stream == stream && place->id == found.id && !wt_is_default_stream(stream))
             found = *place;
         else
             WT_TRY(identify_context(stream, &found));

@@ -5,7 +5,7 @@
 
 typedef struct wt_context {
     CUcontext handle;
-    uint64_t id;        /* unlike the handle, it changes with a reset */
+    uint64_t id;        /* wt_context_id */
     uint64_t stream_id; /* unless `capturing`; it is never used again, and differs between threads' own streams */
     bool capturing;
     bool pushed;
@@ -14,6 +14,9 @@ typedef struct wt_context {
 static inline bool wt_is_default_stream(CUstream stream) {
     return !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
 }
+
+/* Unlike its handle, this changes with a reset. */
+wt_status wt_context_id(CUcontext context, uint64_t *id);
 
 /* Makes the stream's context current; for a default stream that is the current one, or else the first device's primary
  * one. If this succeeds, wt_leave_context must follow, which leaves the thread as it was. */

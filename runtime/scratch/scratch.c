@@ -33,10 +33,10 @@ static void release_regions(const wt_allocator *allocator, const stream_scratch 
 /* The caller's allocator runs in the context that it allocated in, and not at all if a reset has taken its memory. */
 static void destroy(const wt_allocator *allocator, stream_scratch *ended) {
     CUcontext context = ended->context.handle;
-    unsigned long long id;
+    uint64_t id;
     if (!allocator->allocate) {
         release_regions(allocator, ended);
-    } else if (wt_cuda.CtxGetId(context, &id) == CUDA_SUCCESS && id == ended->context.id &&
+    } else if (wt_context_id(context, &id) == WT_OK && id == ended->context.id &&
                wt_cuda.CtxPushCurrent(context) == CUDA_SUCCESS) {
         release_regions(allocator, ended);
         wt_cuda.CtxPopCurrent(&context);

@@ -1,5 +1,5 @@
 /* Every variant of every family shares scratch safely: with each other, across streams, and in graphs. */
-#include "tests/support/support.h"
+#include "tests/support/programs.h"
 
 enum { STREAMS = 8 };
 
@@ -13,43 +13,20 @@ static int set_up(void **state) {
     return 0;
 }
 
-/* Several tiles of any policy. */
-static uint64_t usual_count(void) {
-    return is_thorough() ? 1000003 : 70001;
-}
-
-static job *upload(const variant_sample *variant, uint64_t count, uint64_t seed) {
-    job *made = NULL;
-    assert_ok(job_create(variant->family, variant->spec, count, seed, &made));
-    assert_ok(job_upload(made, 1));
-    return made;
-}
-
-static void call(const variant_sample *variant, const job *work, wt_handle *handle) {
-    wt_force_policy(handle, variant->policy);
-    assert_ok(job_call(work, handle, 0));
-}
-
-static void verify(const variant_sample *variant, job *work, const char *when) {
-    if (job_verify(work) != WT_OK)
-        fail_msg("%s %s, %s, %s: %s", variant->family->name, variant->spec, variant->policy, when, wt_message());
-    assert_ok(job_reset(work));
-}
-
 /* The two calls have different data and no wait between them. */
 static void any_variant_may_follow_any_other(void **state) {
     (void)state;
-    job *first[LENGTH(variants)], *second[LENGTH(variants)];
+    job *first[LENGTH(variants)] = {0}, *second[LENGTH(variants)] = {0};
     for (size_t k = 0; k < variant_count; k++) {
-        first[k] = upload(&variants[k], usual_count(), 1);
-        second[k] = upload(&variants[k], usual_count() / 2, 2);
+        first[k] = upload_variant(&variants[k], usual_count(), 1);
+        second[k] = upload_variant(&variants[k], usual_count() / 2, 2);
     }
     for (size_t a = 0; a < variant_count; a++)
         for (size_t b = 0; b < variant_count; b++) {
-            call(&variants[a], first[a], wt);
-            call(&variants[b], second[b], wt);
-            verify(&variants[a], first[a], "before another");
-            verify(&variants[b], second[b], variants[a].policy);
+            assert_ok(call_variant(&variants[a], first[a], wt));
+            assert_ok(call_variant(&variants[b], second[b], wt));
+            verify_variant(&variants[a], first[a], "before another");
+            verify_variant(&variants[b], second[b], variants[a].policy);
         }
     for (size_t k = 0; k < variant_count; k++) {
         job_destroy(first[k]);
@@ -65,30 +42,19 @@ static void one_handle_may_keep_eight_streams_busy(void **state) {
     for (const variant_sample *variant = variants; variant < variants + variant_count; variant++) {
         job *jobs[STREAMS];
         for (int s = 0; s < STREAMS; s++)
-            jobs[s] = upload(variant, usual_count() * (is_thorough() ? 4 : 1) + (uint64_t)s, (uint64_t)s);
+            jobs[s] = upload_variant(variant, usual_count() * (is_thorough() ? 4 : 1) + (uint64_t)s, (uint64_t)s);
         for (int k = 0; k < STREAMS * (is_thorough() ? 20 : 1); k++) {
             assert_ok(wt_set_stream(wt, streams[k % STREAMS]));
-            call(variant, jobs[k % STREAMS], wt);
+            assert_ok(call_variant(variant, jobs[k % STREAMS], wt));
         }
         for (int s = 0; s < STREAMS; s++) {
-            verify(variant, jobs[s], "on eight streams");
+            verify_variant(variant, jobs[s], "on eight streams");
             job_destroy(jobs[s]);
         }
     }
     assert_ok(wt_set_stream(wt, NULL));
     for (int s = 0; s < STREAMS; s++)
         assert_ok(WT_CUDA(StreamDestroy, streams[s]));
-}
-
-static CUgraphExec capture(const variant_sample *variant, const job *work, wt_handle *handle, CUstream stream) {
-    CUgraph graph = NULL;
-    CUgraphExec executable = NULL;
-    assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
-    call(variant, work, handle);
-    assert_ok(WT_CUDA(StreamEndCapture, stream, &graph));
-    assert_ok(WT_CUDA(GraphInstantiateWithFlags, &executable, graph, 0));
-    assert_ok(WT_CUDA(GraphDestroy, graph));
-    return executable;
 }
 
 /* Gives `work` the inputs of `other` on the device, and its expected outputs. */
@@ -122,11 +88,11 @@ static void a_graph_replays_on_new_data_after_its_handle_and_other_graphs_are_go
     CUstream stream;
     assert_ok(WT_CUDA(StreamCreate, &stream, CU_STREAM_NON_BLOCKING));
     for (const variant_sample *variant = variants; variant < variants + variant_count; variant++) {
-        job *work = upload(variant, usual_count(), 1), *larger = upload(variant, 2 * usual_count(), 2);
+        job *work = upload_variant(variant, usual_count(), 1), *larger = upload_variant(variant, 2 * usual_count(), 2);
         wt_handle *handle;
         assert_ok(wt_create(&handle, &(wt_options){.stream = stream, .untuned = true}));
-        CUgraphExec kept = capture(variant, work, handle, stream);
-        assert_ok(WT_CUDA(GraphExecDestroy, capture(variant, larger, handle, stream)));
+        CUgraphExec kept = capture_variant(variant, work, handle, stream);
+        assert_ok(WT_CUDA(GraphExecDestroy, capture_variant(variant, larger, handle, stream)));
         assert_ok(wt_set_stream(handle, NULL));
 
         for (uint64_t round = 0; round < 3; round++) {
@@ -137,12 +103,12 @@ static void a_graph_replays_on_new_data_after_its_handle_and_other_graphs_are_go
             job_destroy(next);
             assert_ok(WT_CUDA(GraphLaunch, kept, stream));
             if (handle) {
-                call(variant, larger, handle);
+                assert_ok(call_variant(variant, larger, handle));
                 wt_destroy(handle);
                 handle = NULL;
-                verify(variant, larger, "beside a graph");
+                verify_variant(variant, larger, "beside a graph");
             }
-            verify(variant, work, "in a graph");
+            verify_variant(variant, work, "in a graph");
         }
         assert_ok(WT_CUDA(GraphExecDestroy, kept));
         job_destroy(work);

@@ -1,0 +1,119 @@
+/* Calls that follow a kernel which lets its dependents start long before it has written their input. */
+#include "runtime/cuda/compiler.h"
+#include "tests/support/programs.h"
+
+#include <stdlib.h>
+
+/* `produce` idles for some milliseconds and then copies. `peek` is a dependent that fails to wait for it. */
+static const char source[] =
+    "struct copy { char *to; const char *from; unsigned long long bytes; };\n"
+    "struct copies { copy each[12]; };\n"
+    "extern \"C\" __global__ void produce(copies all) {\n"
+    "    asm volatile(\"griddepcontrol.launch_dependents;\");\n"
+    "    for (const long long start = clock64(); clock64() - start < 4000000;) {}\n"
+    "    for (const copy &one : all.each)\n"
+    "        for (unsigned long long k = blockIdx.x * blockDim.x + threadIdx.x; k < one.bytes;\n"
+    "             k += gridDim.x * blockDim.x)\n"
+    "            one.to[k] = one.from[k];\n"
+    "}\n"
+    "extern \"C\" __global__ void peek(copies all) {\n"
+    "    *all.each[0].to = *(const volatile char *)all.each[0].from;\n"
+    "}\n";
+
+typedef struct copy {
+    void *to;
+    const void *from;
+    uint64_t bytes;
+} copy;
+_Static_assert(JOB_MAX_ARRAYS == 12, "the kernels take a copy for each of a job's arrays");
+
+static CUfunction produce, peek;
+static CUstream stream;
+
+static int set_up(void **state) {
+    open_device(state);
+    if (test_device.arch < 90)
+        return 0;
+    wt_image image;
+    CUmodule module;
+    assert_ok(wt_compile(source, test_device.arch, &image));
+    assert_ok(WT_CUDA(ModuleLoadData, &module, image.bytes));
+    free(image.bytes);
+    assert_ok(WT_CUDA(ModuleGetFunction, &produce, module, "produce"));
+    assert_ok(WT_CUDA(ModuleGetFunction, &peek, module, "peek"));
+    stream = create_stream();
+    return wt_set_stream(wt, stream);
+}
+
+/* A small grid leaves room for the dependent's blocks. */
+static void launch(CUfunction function, copy copies[JOB_MAX_ARRAYS]) {
+    CUlaunchAttribute dependent = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                   .value.programmaticStreamSerializationAllowed = 1};
+    const CUlaunchConfig config = {16, 1, 1, 256, 1, 1, 0, stream, &dependent, function == peek};
+    assert_ok(WT_CUDA(LaunchKernelEx, &config, function, (void *[]){copies}, NULL));
+}
+
+/* Without this, the next test could pass because nothing started early. */
+static void a_dependent_that_does_not_wait_sees_stale_data(void **state) {
+    (void)state;
+    if (!produce)
+        skip();
+    uint8_t *fresh = ON_DEVICE(uint8_t, 1), *seen = ON_DEVICE(uint8_t, 1), found = 1;
+    for (int attempt = 0; attempt < 50 && found; attempt++) {
+        uint8_t *input = ON_DEVICE(uint8_t, 0);
+        launch(produce, (copy[JOB_MAX_ARRAYS]){{input, fresh, 1}});
+        launch(peek, (copy[JOB_MAX_ARRAYS]){{seen, input, 1}});
+        from_device(&found, seen, 1);
+    }
+    assert_int_equal(found, 0);
+}
+
+/* The producer puts back both the inputs and the outputs' poison, so an early read and an early write both show. */
+static void follow_producer(const variant_sample *variant) {
+    job *work = NULL;
+    assert_ok(job_create(variant->family, variant->spec, usual_count() / 4, 1, &work));
+    assert_ok(job_upload(work, 2));
+    assert_ok(call_variant(variant, work, wt));
+    verify_variant(variant, work, "alone");
+
+    void *used[JOB_MAX_ARRAYS], *pristine[JOB_MAX_ARRAYS];
+    copy copies[JOB_MAX_ARRAYS];
+    job_device_arrays(work, 0, used);
+    job_device_arrays(work, 1, pristine);
+    for (int slot = 0; slot < JOB_MAX_ARRAYS; slot++)
+        copies[slot] = (copy){used[slot], pristine[slot], work->arrays[slot].length * work->arrays[slot].item_size};
+    for (int round = 0; round < 2; round++) {
+        for (int slot = 0; slot < JOB_MAX_ARRAYS; slot++)
+            if (copies[slot].bytes)
+                assert_ok(WT_CUDA(MemsetD8Async, wt_address(used[slot]), 0, copies[slot].bytes, stream));
+        launch(produce, copies);
+        assert_ok(call_variant(variant, work, wt));
+        verify_variant(variant, work, "after an early trigger");
+    }
+    job_destroy(work);
+}
+
+static void every_variant_waits_for_its_input_and_its_count(void **state) {
+    (void)state;
+    if (!produce)
+        skip();
+    static sample_set set;
+    char specs[MAX_VARIANTS][WT_RECORD_SIZE];
+    add_families(&set);
+    for (size_t k = 0; k < set.count; k++) {
+        snprintf(specs[k], sizeof *specs, "%s device_count=1", set.variants[k].spec);
+        set.variants[k].spec = specs[k];
+    }
+    add_variants(&set, &test_device);
+    compile_samples(&set, &test_device);
+    for (size_t k = 0; k < set.count; k++)
+        follow_producer(&set.variants[k]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_dependent_that_does_not_wait_sees_stale_data),
+        cmocka_unit_test(every_variant_waits_for_its_input_and_its_count),
+    };
+    return cmocka_run_group_tests(tests, set_up, close_device);
+}

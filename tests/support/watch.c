@@ -1,0 +1,66 @@
+#include "tests/support/programs.h"
+
+#include <dlfcn.h>
+#include <malloc.h>
+
+struct driver_calls driver_calls;
+static wt_driver unwatched;
+
+void *driver_function(const char *name, int version) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW), *function = NULL;
+    const PFN_cuGetProcAddress_v12000 find = (PFN_cuGetProcAddress_v12000)dlsym(library, "cuGetProcAddress_v2");
+    assert_int_equal(find(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, NULL), CUDA_SUCCESS);
+    assert_non_null(function);
+    return function;
+}
+
+CUcontext current_context(void) {
+    CUcontext context = NULL;
+    assert_ok(WT_CUDA(CtxGetCurrent, &context));
+    return context;
+}
+
+CUstream create_stream(void) {
+    CUstream stream = NULL;
+    assert_ok(WT_CUDA(StreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+    return stream;
+}
+
+static CUresult counted(atomic_long *counter, CUresult result) {
+    *counter += result == CUDA_SUCCESS;
+    return result;
+}
+
+static CUresult allocate(CUdeviceptr *address, size_t bytes) {
+    return counted(&driver_calls.allocations, unwatched.MemAlloc(address, bytes));
+}
+
+static CUresult release(CUdeviceptr address) {
+    return counted(&driver_calls.frees, unwatched.MemFree(address));
+}
+
+static CUresult load(CUmodule *module, const void *image) {
+    return counted(&driver_calls.loads, unwatched.ModuleLoadData(module, image));
+}
+
+static CUresult launch(const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra) {
+    return counted(&driver_calls.launches, unwatched.LaunchKernelEx(config, function, parameters, extra));
+}
+
+void watch_driver(void) {
+    assert_ok(wt_open_driver());
+    unwatched = wt_cuda;
+    wt_cuda.MemAlloc = allocate;
+    wt_cuda.MemFree = release;
+    wt_cuda.ModuleLoadData = load;
+    wt_cuda.LaunchKernelEx = launch;
+}
+
+/* Under a sanitizer, glibc's malloc is not the one in use. */
+long live_host_bytes(void) {
+    size_t (*sanitized)(void) = (size_t (*)(void))dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes");
+    if (sanitized)
+        return (long)sanitized();
+    const struct mallinfo2 heap = mallinfo2();
+    return (long)(heap.uordblks + heap.hblkhd);
+}
