@@ -16,7 +16,10 @@ end
 
 describe("the expander", function()
   it("substitutes names, fields and expressions", function()
-    local text = expand({ ["main.cu"] = "f($n, $t.size, $((n + 1) * 2), $on);\n" }, { n = 3, t = { size = 8 }, on = false })
+    local text = expand(
+      { ["main.cu"] = "f($n, $t.size, $((n + 1) * 2), $on);\n" },
+      { n = 3, t = { size = 8 }, on = false }
+    )
     assert.equal("f(3, 8, 8, false);\n", without_markers(text))
   end)
 

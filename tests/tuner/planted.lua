@@ -1,4 +1,4 @@
--- A reduce family for the tuner's tests. One variant is sound, and each of the others has the fault that it is named for.
+-- A reduce family for the tuner's tests. One variant is sound, and each other has the fault that it is named for.
 
 local function variant(space, threads)
   return {

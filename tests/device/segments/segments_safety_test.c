@@ -47,9 +47,10 @@ static void call_with_bad_offsets(const char *spec) {
             offsets[k] = bad_offset(kind, k, segments);
         const wt_segments cut = {to_device(offsets, (segments + 1) * sizeof *offsets), WT_I32, .count = segments};
         int32_t *out = (int32_t *)to_device(poison, sizeof poison) + GUARD;
-        assert_ok(scans ? wt_scan_segments(wt, &(wt_scan_segments_args){WT_I32, in, ITEMS, out, WT_SUM, .segments = cut})
-                        : wt_reduce_segments(
-                              wt, &(wt_reduce_segments_args){WT_I32, in, ITEMS, out, WT_SUM, .segments = cut}));
+        assert_ok(
+            scans
+                ? wt_scan_segments(wt, &(wt_scan_segments_args){WT_I32, in, ITEMS, out, WT_SUM, .segments = cut})
+                : wt_reduce_segments(wt, &(wt_reduce_segments_args){WT_I32, in, ITEMS, out, WT_SUM, .segments = cut}));
         from_device(found, out - GUARD, sizeof found);
         assert_memory_equal(found, poison, GUARD * sizeof *found);
         assert_memory_equal(found + GUARD + written, poison, (ROOM - GUARD - written) * sizeof *found);

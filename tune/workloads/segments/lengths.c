@@ -38,7 +38,8 @@ static uint64_t length_of(const job *self, uint64_t index) {
     case LENGTHS_MIXED:
         return mixed_length(self, index);
     case LENGTHS_HOLLOW:
-        return index - self->count / own->length / 2 < self->count - howmany(self->count, own->length) ? 0 : own->length;
+        return index - self->count / own->length / 2 < self->count - howmany(self->count, own->length) ? 0
+                                                                                                       : own->length;
     default:
         return own->length;
     }

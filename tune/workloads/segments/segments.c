@@ -156,8 +156,8 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
     .segments = segments_of(own, device[MARKS]), .device_count = device[SLOT_DEVICE_COUNT], .code = own->with.code
     if (own->scans)
         return wt_scan_segments(handle, &(wt_scan_segments_args){SHARED_FIELDS, .exclusive = own->exclusive});
-    return wt_reduce_segments(
-        handle, &(wt_reduce_segments_args){SHARED_FIELDS, .out_keys = device[OUT_KEYS], .out_count = device[OUT_COUNT]});
+    return wt_reduce_segments(handle, &(wt_reduce_segments_args){SHARED_FIELDS, .out_keys = device[OUT_KEYS],
+                                                                 .out_count = device[OUT_COUNT]});
 #undef SHARED_FIELDS
 }
 
