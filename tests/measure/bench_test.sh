@@ -1,25 +1,11 @@
 #!/usr/bin/env bash
 # The benchmark on the CPU stand-in, with a planted baseline in CUB's place.
-set -euo pipefail
-program=$(realpath "${BUILD:-build}/tests/bench")
-on_cpu=$(realpath tests/on-cpu)
-BUILD=$(realpath "${BUILD:-build}")
-export BUILD
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+on_cpu=$PWD/tests/on-cpu
+. tests/checks.sh
+program=$BUILD/tests/bench
 
-fail() {
-    echo "FAIL: $1"
-    cat log
-    exit 1
-}
 # bench EXPECTED_EXIT_CODE ARGUMENTS...
-bench() {
-    local code=0
-    "$on_cpu" "$program" "${@:2}" >log 2>&1 || code=$?
-    [ "$code" = "$1" ] || fail "exit code $code from: ${*:2}"
-}
+bench() { exits "$1" "$on_cpu" "$program" "${@:2}"; }
 # has WHAT PATTERN [FILE]
 has() { grep -qE -- "$2" "${3:-log}" || fail "$1"; }
 lacks() { ! grep -qE -- "$2" "${3:-log}" || fail "$1"; }

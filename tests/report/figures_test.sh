@@ -16,29 +16,31 @@ shows "a family's score is a geometric mean" '| alpha | cold | 4.00× | 8.00× |
 shows "families weigh the same" '| **overall** | cold | 1.00× | 1.41× | 0.71× | 2.44× | 3.00× |'
 shows "a losing cell is named" '| beta | two | cold | 2^24 | 40.0 | cub | 10.0 | **+300%** |'
 shows "a cell within 3% or 0.5 us does not lose" '**1 of 5** cells are slower'
-shows "a share is the floor's time over ours" '| one | 2^28 | 100 | 10737 | 90% | – |'
+shows "a share is the floor's time over ours" '| one | 2^28 | 100 | 10737 | 90% |'
+hides "a column with no figure is left out" 'Share, stream'
 shows "each size has a column" '| one | cold | 2.00 2.00× | 100 8.00× |'
 shows "sizes with one winner share a row" '|  | 2^20 to 2^24 | `wide threads=256 vectors=2` | 2.00× |'
 shows "a winner that returns has a new row" '|  | 2^26 | `tiny threads=32` |'
 [ "$(grep -oE '^\| (type=u8)? \| 2\^[0-9]+' out/README.md | tr -d '| ' | xargs)" = 'type=u82^10 2^20 2^26' ] ||
     fail "winners stand under their problem, in the order of size"
-shows "stale trials and other variants do not count" '| threads | – | – | 3.00× | 3.00× | 256 | 1 of 1 |'
-shows "the variant is a parameter" '| variant | – | – | 5.00× | 5.00× | wide |'
+shows "stale trials and other variants do not count" '| threads | 3.00× | 3.00× | 256 | 1 of 1 |'
+shows "the variant is a parameter" '| variant | 5.00× | 5.00× | wide |'
 shows "failures are counted" '| alpha | launch failed | 1 | 1 | too many registers |'
 shows "a missed cost is marked" '| 6.00 ms | 5.00 ms | **missed** |'
 shows "a met cost is shown" '| 1.00 MiB | 2.00 MiB | met |'
-shows "draws are scored" '| alpha | 2 | 2.00× | – | 0.50× | 1.41× | 0.25× |'
+shows "draws are scored" '| alpha | 2 | 2.00× | 0.50× | 1.41× | 0.25× |'
 shows "the worst draw is named" '| alpha | `op=max` | 777 | 4.00 | 2.00 | **0.50×** |'
-shows "another CUB is scored" '| CUB 10.0 | – | cold | 1.50× |'
+shows "another CUB is scored" '| CUB 10.0 | cold | 1.50× |'
 shows "versions are given" 'warptune 0.0.1, NVRTC 12.4, a driver for CUDA 13.0, last on 1970-01-02'
+shows "the terminal counts the losing cells" 'µs: 1 of 5 cells' log
 shows "the page has the tables" '<span class="bad">+300%</span>' out/report.html
 shows "the page holds its charts" '<svg' out/report.html
 for outside in ' src=' '<link' '<script' 'url('; do
     hides "the page needs no other file" "$outside" out/report.html
 done
-for chart in overview speed speed-2 draws; do
+for chart in overview share speed speed-2 draws; do
     shows "$chart is shown" "](charts/$chart.svg)"
-    shows "$chart names its lines" ">$([[ $chart = speed* ]] && echo CUB || echo alpha)<" "out/charts/$chart.svg"
+    shows "$chart names its lines" ">$([[ $chart = s* ]] && echo CUB || echo alpha)<" "out/charts/$chart.svg"
 done
 
 report 0 gpu/{bench,draws,trials}.json --json

@@ -43,6 +43,7 @@ refused() {
 refused 's/]}$//' "not valid JSON"
 refused 's/"format":1/"format":2/' "newer warptune"
 refused 's/"gpu"/"cpu"/' "names the GPU"
+refused 's/Made-up GPU//' "names the GPU"
 refused 's/"benchmarks":\[/&3,/' "must be an object"
 refused 's/cold/warm/' "FAMILY/CASE/MODE/IMPLEMENTATION/ITEMS"
 refused 's|/1024|/1k|' "FAMILY/CASE/MODE/IMPLEMENTATION/ITEMS"

@@ -1,22 +1,9 @@
 #!/usr/bin/env bash
-# What the report's tests share: a scratch folder, checks, and made-up results with round figures.
-set -euo pipefail
-BUILD=$(realpath "${BUILD:-build}")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+# What the report's tests share: checks, and made-up results with round figures.
+. tests/checks.sh
 
-fail() {
-    echo "FAIL: $1"
-    cat log
-    exit 1
-}
 # report EXPECTED_EXIT_CODE ARGUMENTS...
-report() {
-    local code=0
-    PATH=${REPORT_PATH:-$PATH} "$BUILD/tune" report "${@:2}" >log 2>&1 || code=$?
-    [ "$code" = "$1" ] || fail "exit code $code from: ${*:2}"
-}
+report() { exits "$1" env PATH="${REPORT_PATH:-$PATH}" "$BUILD/tune" report "${@:2}"; }
 # shows WHAT TEXT [FILE]
 shows() { grep -qF -- "$2" "${3:-out/README.md}" || fail "$1"; }
 hides() { ! grep -rqF -- "$2" "${3:-out/README.md}" || fail "$1"; }

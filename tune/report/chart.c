@@ -14,7 +14,7 @@
 #define GRID "rgb '#c8768390'"
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-enum { WIDTH = 900, LEFT = 48, RIGHT = 14, GAP = 22, TITLE_HEIGHT = 36, BOTTOM = 44, LINE_HEIGHT = 22 };
+enum { WIDTH = 900, LEFT = 48, RIGHT = 14, GAP = 22, TITLE_HEIGHT = 42, BOTTOM = 44, LINE_HEIGHT = 22 };
 enum { KEY_SAMPLE_WIDTH = 52, KEY_LETTER_WIDTH = 7, MAX_STYLES = 100 };
 
 typedef struct look {
@@ -22,12 +22,14 @@ typedef struct look {
     int columns, panel_height;
     bool ratios;      /* on a logarithmic axis, with a line at 1, and a series for each family */
     const char *with; /* gnuplot's style */
+    const char *tick; /* the format of the upright axis's numbers */
 } look;
 
-static const look looks[] = {{"overview", 2, 300, true, "linespoints lw 2.2 ps 0.7"},
-                             {"change", 2, 220, true, "linespoints lw 2 ps 0.6"},
-                             {"draws", 2, 240, true, "points ps 0.55"},
-                             {"speed", 4, 112, false, "lines"}};
+static const look looks[] = {{"overview", 2, 300, true, "linespoints lw 2.2 ps 0.7", "%g×"},
+                             {"change", 2, 220, true, "linespoints lw 2 ps 0.6", "%g×"},
+                             {"draws", 2, 240, true, "points ps 0.55", "%g×"},
+                             {"share", 2, 190, false, "lines", "%g%%"},
+                             {"speed", 4, 112, false, "lines", "%g"}};
 
 static const char *const family_styles[] = {
     "lc rgb '#2f81f7' pt 7",  "lc rgb '#e0702a' pt 5",  "lc rgb '#1fa571' pt 9", "lc rgb '#a371f7' pt 13",
@@ -160,7 +162,7 @@ static void write_frame(const chart *self) {
             "set label 'items' at screen %g, %g center tc " INK "\n",
             WIDTH, self->height, self->least_x - 0.6, self->greatest_x + 0.6, ceil(self->least_x), step,
             (WIDTH + LEFT - RIGHT) / 2.0 / WIDTH, 9.0 / self->height);
-    write_label(self, 1, CHART_DESCRIPTION, LEFT, 14, self->look->ratios ? ":Bold,14" : ",12");
+    write_label(self, 1, CHART_DESCRIPTION, LEFT, 14, self->look->ratios ? ":Bold,14" : ":Bold,12");
     (self->look->ratios ? write_ratio_axis : write_speed_axis)(self);
 }
 
@@ -175,14 +177,11 @@ static void place_panel(const chart *self, int panel, int row) {
             "set format x '%s'\nset format y '%s'\n",
             left / WIDTH, (left + width) / WIDTH, 1 - (double)top / self->height,
             1 - (double)(top + self->look->panel_height) / self->height,
-            panel + self->columns >= self->panels ? "2^{%g}" : "",
-            column               ? ""
-            : self->look->ratios ? "%g×"
-                                 : "%g");
+            panel + self->columns >= self->panels ? "2^{%g}" : "", column ? "" : self->look->tick);
     const bool grouped = table_cell(self->points, row, CHART_GROUP);
     if (grouped && begins(self, row, CHART_GROUP))
-        write_label(self, row, CHART_GROUP, left, top - 14, ":Bold,12");
-    write_label(self, row, CHART_PANEL, left, grouped ? top + 1 : top - 12, grouped ? "" : ",13");
+        write_label(self, row, CHART_GROUP, left, top - 20, ":Bold,12");
+    write_label(self, row, CHART_PANEL, left, grouped ? top - 6 : top - 12, grouped ? "" : ",13");
 }
 
 /* Returns the row after the panel's last. */

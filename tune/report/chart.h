@@ -7,7 +7,7 @@
 
 /* The columns of a chart's table. A row is a point, and the rows are in the order of panel, series and items. */
 enum {
-    CHART_LOOK, /* "overview", "change", "draws" or "speed" */
+    CHART_LOOK, /* "overview", "change", "draws", "share" or "speed" */
     CHART_DESCRIPTION,
     CHART_GROUP, /* the title over a panel and those after it that have the same; may be NULL */
     CHART_PANEL,

@@ -66,6 +66,7 @@ static wt_status write_chart(document *self, const table *points) {
 
 static wt_status write_rows(const document *self, table *rows) {
     WT_TRY(table_spread(rows));
+    table_drop_empty_columns(rows);
     const char *kind = table_cell(rows, 0, 0);
     for (int k = 0; k < self->page_count; k++) {
         const format *as = self->pages[k].format;

@@ -5,7 +5,7 @@
  *     headline, link                                                  as in format.h
  *     chart                                                           as in chart.h
  *     include                 the part of that name, for each row. It sees the other columns as :parameters.
- *     any other               a table, spread as table.h says
+ *     any other               a table, spread as table.h says, without the columns that are all NULL
  */
 #pragma once
 

@@ -69,6 +69,28 @@ bool table_is_numeric(const table *self, int column) {
     return true;
 }
 
+static bool is_empty(const table *self, int column) {
+    for (int row = 1; row <= self->rows; row++)
+        if (table_cell(self, row, column))
+            return false;
+    return true;
+}
+
+void table_drop_empty_columns(table *self) {
+    bool empty[self->columns];
+    int kept = 0;
+    for (int column = 0; column < self->columns; column++)
+        kept += !(empty[column] = is_empty(self, column));
+    char **to = self->cells;
+    for (int row = 0; row <= self->rows; row++)
+        for (int column = 0; column < self->columns; column++)
+            if (empty[column])
+                free(*place_of(self, row, column));
+            else
+                *to++ = *place_of(self, row, column);
+    self->columns = kept;
+}
+
 static int by_count(const void *left, const void *right) {
     const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
     return (a > b) - (a < b);

@@ -22,6 +22,9 @@ const char *table_text(const table *, int row, int column);
 /* Whether all of a column's values are figures, and so line up on the right. */
 bool table_is_numeric(const table *, int column);
 
+/* Takes out the columns that have no value in any row. */
+void table_drop_empty_columns(table *);
+
 /* If the last two columns are "across", a count of items, and "cell": makes a column of each count, and one row of
  * those that follow each other and agree in the other columns. */
 wt_status table_spread(table *);

@@ -4,7 +4,7 @@ SELECT CASE
     WHEN json_type(?2, '$.format') = 'integer' AND ?2->>'format' > 1
     THEN refuse('it is from a newer warptune: upgrade', '')
     WHEN ?2->>'format' IS NOT 1 OR json_type(?2, '$.benchmarks') != 'array'
-        OR json_type(?2, '$.context.gpu') IS NOT 'text'
+        OR json_type(?2, '$.context.gpu') IS NOT 'text' OR trim(?2->>'$.context.gpu') = ''
     THEN refuse('it is not what `make bench` writes: '
         || 'an object with a format, a context that names the GPU, and benchmarks', '')
 END;
@@ -37,7 +37,7 @@ FROM lines WHERE parts->>0 = 'costs' AND (
 
 SELECT CASE
     WHEN (json_array_length(parts) = 5 AND parts->>2 IN (SELECT mode FROM modes)
-        AND parts->>3 IN ('warptune', 'default', 'cub', 'cub_composed', 'floor')
+        AND parts->>3 IN (SELECT implementation FROM implementations)
         AND CAST(parts->>4 AS INTEGER) > 0 AND CAST(parts->>4 AS INTEGER) || '' = parts->>4) IS NOT TRUE
     THEN refuse('a cell must be named FAMILY/CASE/MODE/IMPLEMENTATION/ITEMS', line)
     WHEN (line->>'real_time' BETWEEN 1e-6 AND 1e12 AND coalesce(line->>'time_unit', 'us') = 'us'

@@ -67,6 +67,10 @@ FROM (SELECT *, 'cub' AS against, cub AS theirs FROM points UNION ALL SELECT *, 
 WHERE ours - theirs > max(0.03 * theirs, 0.5);
 CREATE INDEX losses_by_name ON losses(sheet, family, name, mode, items);
 
+CREATE VIEW loss_counts AS
+SELECT sheet, (SELECT count(*) FROM losses WHERE sheet = points.sheet AND against = 'cub') AS slower, count(*) AS cells
+FROM points WHERE cub / ours NOTNULL GROUP BY sheet;
+
 -- A policy is its variant and then NAME=VALUE words. The variant counts as one more parameter.
 CREATE TABLE words AS
 SELECT policy, substr(policy, 1, instr(policy || ' ', ' ') - 1) AS variant,

@@ -7,7 +7,8 @@ FROM runs WHERE stand_in LIMIT 1;
 
 SELECT label AS "Results", coalesce(rival, 'untuned') AS "Against",
     graded(iif(rival ISNULL, cold.gain, cold.score)) AS "Cold", graded(cold.large) AS "From 2^24",
-    graded(iif(rival ISNULL, stream.gain, stream.score)) AS "Stream", graded(stream.large) AS "From 2^24"
+    graded(iif(rival ISNULL, stream.gain, stream.score)) AS "Stream", graded(stream.large) AS "From 2^24",
+    (SELECT sum(cells) FROM scores WHERE sheet = main.sheet AND family ISNULL) AS "Cells"
 FROM runs JOIN main_sheets AS main ON main.run = runs.id LEFT JOIN scored_sheets ON scored_sheets.id = main.sheet
 LEFT JOIN scores AS cold ON cold.sheet = main.sheet AND cold.family ISNULL AND cold.mode = 'cold'
 LEFT JOIN scores AS stream ON stream.sheet = main.sheet AND stream.family ISNULL AND stream.mode = 'stream'

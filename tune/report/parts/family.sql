@@ -2,10 +2,17 @@
 
 SELECT :family AS heading;
 
-SELECT 'speed' AS chart, 'GB/s of the bytes that the job must move', name, mode, title, style, items, bytes / us / 1e3
-FROM cells JOIN (SELECT column1 AS implementation, column2 AS title, column3 AS style FROM (VALUES
-    ('floor', 'floor', 1), ('cub_composed', 'composed from CUB', 2), ('cub', 'CUB', 3), ('default', 'untuned', 4),
-    ('warptune', 'warptune', 5))) USING (implementation)
+-- In GB/s all small sizes lie flat at 0, so this chart comes first. Only some cases have a composed call.
+SELECT 'share' AS chart, 'Speed as a share of the floor''s: the geometric mean of the cases', NULL, meaning,
+    title, style, items, 100 * geomean(floor / us)
+FROM cells JOIN points USING (sheet, family, name, mode, items) JOIN implementations USING (implementation)
+JOIN modes USING (mode)
+WHERE sheet = :sheet AND family = :family AND floor NOTNULL AND implementation != 'cub_composed' AND NOT points.unscored
+GROUP BY mode, style, items ORDER BY mode, style, items;
+
+SELECT 'speed' AS chart, 'Each case, in GB/s of the bytes that it must move', name, mode, title, style, items,
+    bytes / us / 1e3
+FROM cells JOIN implementations USING (implementation)
 WHERE sheet = :sheet AND family = :family AND bytes > 0 ORDER BY name, mode, style, items;
 
 SELECT 'Share of the floor' AS subheading

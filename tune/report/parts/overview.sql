@@ -15,9 +15,8 @@ FROM overall JOIN scored_sheets ON id = sheet WHERE score NOTNULL
 UNION ALL SELECT ratio(gain), 'as fast as untuned, ' || mode
 FROM overall WHERE gain NOTNULL AND (score ISNULL OR mode = 'cold')
 UNION ALL SELECT percent(share), 'of the floor''s speed, ' || mode FROM overall WHERE share NOTNULL AND score ISNULL
-UNION ALL SELECT (SELECT count(*) FROM losses WHERE sheet = :sheet AND against = 'cub') || ' of ' || count(*),
-    'cells are slower than CUB by more than 3% and 0.5 µs'
-FROM points WHERE sheet = :sheet AND cub / ours NOTNULL GROUP BY sheet;
+UNION ALL SELECT slower || ' of ' || cells, 'cells are slower than CUB by more than 3% and 0.5 µs'
+FROM loss_counts WHERE sheet = :sheet;
 
 SELECT 'overview' AS chart, format('Times as fast as %s, on %s', coalesce(rival, 'untuned'), gpu), NULL, meaning,
     family, style, items, geomean(iif(rival ISNULL, untuned, points.cub) / ours) AS speedup

@@ -8,6 +8,8 @@ FROM sheets JOIN runs ON runs.id = sheets.run
 LEFT JOIN (SELECT id AS scored, rival FROM scored_sheets) ON scored = sheets.id
 WHERE sheets.id = :sheet;
 SELECT 'scores' AS include WHERE :sheet NOTNULL;
+SELECT format('Slower than CUB by more than 3%% and 0.5 µs: %d of %d cells', slower, cells) AS paragraph
+FROM loss_counts WHERE sheet = :sheet;
 
 SELECT format('%s against %s: of %d cells, %d faster and %d slower beyond the noise', late_label, early_label, compared,
     faster, slower) || iif(missing, format('; %d more have no time now', missing), '') AS paragraph
