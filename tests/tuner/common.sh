@@ -26,6 +26,15 @@ tune_exits() {
     [ "$code" = "$wanted" ] || fail "tune $* gave $code, not $wanted: $(cat "$work/out")"
 }
 
+# refused PATTERN ARGUMENTS...: a mistake, which is found with no device.
+refused() {
+    local reason=$1 code=0
+    shift
+    "$tune" "$@" >"$work/out" 2>&1 || code=$?
+    [ "$code" = 2 ] || fail "tune $* gave $code"
+    said "$reason"
+}
+
 # One small problem.
 tune_sum() {
     tune_exits 0 reduce --spec 'op=sum type=i32' --sizes 1k "$@"

@@ -2,19 +2,12 @@
 # What the options select, and what a mistake in them is told.
 source tests/tuner/common.sh
 
-refused() {
-    local reason=$1 code=0
-    shift
-    "$tune" "$@" >"$work/out" 2>&1 || code=$?
-    [ "$code" = 2 ] || fail "tune $* gave $code"
-    said "$reason"
-}
-
 mistakes_are_named_before_the_gpu_is_needed() {
     begin
     refused "no family 'reduse'; the families are .*reduce" reduse
     refused "--type: 'float' is none of" --type float
     refused "--sizes: '12x' is not a whole number" --sizes 1k,12x
+    refused "--sizes: commas stand between sizes" --sizes 1,000,000
     refused "--budget: 'soon' is not a duration" --budget soon
     refused "--shard: '0/4' is not I/N" --shard 0/4
     refused "--shard: '5/4' is not I/N" --shard 5/4
@@ -24,14 +17,6 @@ mistakes_are_named_before_the_gpu_is_needed() {
     refused "cannot read $work/absent" --input "$work/absent"
     refused "name a file" replay
     [ ! -e "$WARPTUNE_DB" ] || fail "a mistake made a database"
-}
-
-help_has_examples_and_lists_the_commands() {
-    "$tune" --help >"$work/out"
-    said '^Examples:'
-    said '^  tune replay '
-    "$tune" --version >"$work/out"
-    said '^tune \(warptune\) [0-9]'
 }
 
 # With no device, a command line that is taken ends with 3.
@@ -101,7 +86,6 @@ the_search_comes_within_two_percent_on_the_recorded_spaces() {
 }
 
 mistakes_are_named_before_the_gpu_is_needed
-help_has_examples_and_lists_the_commands
 damaged_command_lines_end_with_a_message
 a_type_that_no_case_has_is_derived_from_the_cases
 the_users_data_gives_the_type_and_the_size

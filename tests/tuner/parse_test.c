@@ -82,6 +82,39 @@ static void lists_take_commas_and_blanks(void **state) {
     assert_int_equal(parse_list(" , ", add_count, &total), WT_BAD_ARGUMENT);
 }
 
+static void sizes_take_ranges_and_never_thousands_for_a_list(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        uint32_t classes;
+    } sound[] = {{"4096,1M", 1 << 12 | 1 << 20}, {"2^12..16k 5", 7 << 12 | 1 << 10}, {"256,512,2048", 3 << 10}};
+    static const char *const others[] = {"1,000,000", "65,536", "4k, 16,777,216, 1M", "1k,1,024", "4k..1k",
+                                         "1k..",      "1...2x"};
+    EACH (each, sound) {
+        uint32_t classes = 0;
+        assert_int_equal(parse_sizes(each->text, &classes), WT_OK);
+        assert_int_equal(classes, each->classes);
+    }
+    EACH (text, others)
+        assert_int_equal(parse_sizes(*text, &(uint32_t){0}), WT_BAD_ARGUMENT);
+}
+
+static void types_take_the_names_of_numpy_and_c_that_give_a_width(void **state) {
+    (void)state;
+    static const struct {
+        const char *text;
+        wt_type type;
+    } names[] = {{"I16", WT_I16},  {"int8", WT_I8},       {"uint64_t", WT_U64}, {"Float32", WT_F32},
+                 {"half", WT_F16}, {"bfloat16", WT_BF16}, {"double", WT_F64}};
+    wt_type type;
+    EACH (each, names) {
+        assert_int_equal(parse_type(each->text, &type), WT_OK);
+        assert_int_equal(type, each->type);
+    }
+    assert_int_equal(parse_type("int", &type), WT_BAD_ARGUMENT);
+    assert_int_equal(parse_type("float", &type), WT_BAD_ARGUMENT);
+}
+
 /* Whatever is taken must be in range, and a count must read back from its own text. */
 static void damaged_values_are_refused_or_sound(void **state) {
     (void)state;
@@ -116,6 +149,8 @@ int main(void) {
         cmocka_unit_test(durations_take_units_and_clock_form),
         cmocka_unit_test(architectures_take_every_usual_name),
         cmocka_unit_test(lists_take_commas_and_blanks),
+        cmocka_unit_test(sizes_take_ranges_and_never_thousands_for_a_list),
+        cmocka_unit_test(types_take_the_names_of_numpy_and_c_that_give_a_width),
         cmocka_unit_test(damaged_values_are_refused_or_sound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,7 +13,7 @@
 extern const command *const first_command[] __asm__("__start_commands") __attribute__((weak));
 extern const command *const end_of_commands[] __asm__("__stop_commands") __attribute__((weak));
 
-static const command *command_named(const char *name) {
+const command *command_named(const char *name) {
     for (const command *const *each = first_command; each < end_of_commands; each++)
         if (strcasecmp((*each)->name, name) == 0)
             return *each;
@@ -34,15 +34,15 @@ char *list_commands(void) {
 }
 
 int run_command(int argc, char **argv) {
-    static char name[64] = "tune";
+    static char name[64];
     const command *chosen = argc > 1 && *argv[1] ? command_named(argv[1]) : NULL;
     if (chosen) {
-        snprintf(name, sizeof name, "tune %s", chosen->name);
         argc--;
         argv++;
     } else if (!(chosen = command_named(""))) {
         return exit_code(wt_fail(WT_BAD_ARGUMENT, "name a command"));
     }
+    snprintf(name, sizeof name, "tune%s%s", *chosen->name ? " " : "", chosen->name);
     argv[0] = program_invocation_short_name = name;
     const int code = chosen->run(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
@@ -105,6 +105,9 @@ static error_t parse_shared(int key, char *arg, struct argp_state *state) {
     case SHARED_KEYS + OPTION_ARCH:
         check_option(state, "--arch", parse_arch(arg, &shared->arch));
         return 0;
+    case 'h':
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+        return 0;
     case SHARED_KEYS + OPTION_JSON:
         shared->json = true;
         return 0;
@@ -126,8 +129,8 @@ static error_t share_inputs(int key, char *arg, struct argp_state *state) {
 
 void parse_command(const struct argp *parser, unsigned wanted, int argc, char **argv, void *input,
                    shared_options *shared) {
-    struct argp_option options[SHARED_COUNT + 1] = {0};
-    for (int from = 0, to = 0; from < SHARED_COUNT; from++)
+    struct argp_option options[SHARED_COUNT + 2] = {{.key = 'h', .flags = OPTION_HIDDEN}};
+    for (int from = 0, to = 1; from < SHARED_COUNT; from++)
         if (wanted & (unsigned)(shared_list[from].key - SHARED_KEYS))
             options[to++] = shared_list[from];
     const struct argp shared_parser = {.options = options, .parser = parse_shared};

@@ -27,6 +27,9 @@ typedef struct command {
         name, summary, run                                                                                             \
     }
 
+/* In any letter case; NULL if there is none. */
+const command *command_named(const char *name);
+
 /* Runs the command that argv[1] names. */
 int run_command(int argc, char **argv);
 

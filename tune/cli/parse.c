@@ -2,10 +2,13 @@
 #include "tune/cli/parse.h"
 
 #include "runtime/base/types.h"
+#include "runtime/plan/problem.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,9 +124,24 @@ wt_status parse_arch(const char *text, int *arch) {
     return WT_OK;
 }
 
+/* Plain "int" and "float" are left out: C and NumPy give them different widths. */
+static wt_type type_by_any_name(const char *name) {
+    static const struct {
+        const char *pattern;
+        wt_type type;
+    } names[] = {{"int8?(t)", WT_I8},    {"uint8?(t)", WT_U8},        {"int16?(t)", WT_I16},
+                 {"uint16?(t)", WT_U16}, {"int32?(t)", WT_I32},       {"uint32?(t)", WT_U32},
+                 {"int64?(t)", WT_I64},  {"uint64?(t)", WT_U64},      {"@(float16|fp16|half)", WT_F16},
+                 {"bfloat16", WT_BF16},  {"@(float32|fp32)", WT_F32}, {"@(float64|fp64|double)", WT_F64}};
+    for (size_t k = 0; k < sizeof names / sizeof *names; k++)
+        if (fnmatch(names[k].pattern, name, FNM_EXTMATCH) == 0)
+            return names[k].type;
+    return wt_type_named(name);
+}
+
 wt_status parse_type(const char *text, wt_type *type) {
     char tidied[MAX_VALUE_LENGTH];
-    *type = wt_type_named(tidy(text, tidied));
+    *type = type_by_any_name(tidy(text, tidied));
     if (!*type || *type == WT_STRUCT)
         return wt_fail(WT_BAD_ARGUMENT, "'%.64s' is none of i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64",
                        text);
@@ -146,6 +164,32 @@ wt_status parse_list(const char *text, list_visitor *visit, void *context) {
         text += strspn(text, separators);
     }
     return WT_OK;
+}
+
+static wt_status add_sizes(void *classes, const char *item) {
+    const char *dots = strstr(item, "..");
+    char first[MAX_VALUE_LENGTH];
+    snprintf(first, sizeof first, "%.*s", (int)(dots ? (size_t)(dots - item) : strlen(item)), item);
+    uint64_t least, greatest;
+    WT_TRY(parse_count(first, &least));
+    WT_TRY(parse_count(dots ? dots + 2 : item, &greatest));
+    if (least > greatest)
+        return wt_fail(WT_BAD_ARGUMENT, "'%.64s' must start with its smaller end", item);
+    for (int size = wt_size_class(least); size <= wt_size_class(greatest); size++)
+        *(uint32_t *)classes |= 1U << size;
+    return WT_OK;
+}
+
+wt_status parse_sizes(const char *text, uint32_t *classes) {
+    regex_t thousands;
+    if (regcomp(&thousands, "(^|[[:space:]])[0-9]{1,3}(,[0-9]{3})+,?([[:space:]]|$)|,0[0-9]", REG_EXTENDED) != 0)
+        return wt_out_of_memory();
+    const bool ambiguous = regexec(&thousands, text, 0, NULL, 0) == 0;
+    regfree(&thousands);
+    if (ambiguous)
+        return wt_fail(WT_BAD_ARGUMENT, "commas stand between sizes, so write the thousands in '%.64s' as in 1_000_000",
+                       text);
+    return parse_list(text, add_sizes, classes);
 }
 
 const char *count_text(uint64_t count, char text[COUNT_TEXT_SIZE]) {

@@ -17,12 +17,18 @@ wt_status parse_duration(const char *text, double *seconds);
 /* "sm_90", "sm90", "sm_90a", "compute_90", "90" or "9.0". */
 wt_status parse_arch(const char *text, int *arch);
 
-/* "i32", "F16" and so on. */
+/* "i32", "F16" and so on, or as NumPy and C name them: "float32", "uint8_t", "double". */
 wt_status parse_type(const char *text, wt_type *type);
 
 /* Visits each item of a list, whose items stand between commas or blanks. An empty list is refused. */
 typedef wt_status list_visitor(void *context, const char *item);
 wt_status parse_list(const char *text, list_visitor *visit, void *context);
 
+/* A list of counts and of ranges such as "1k..1M". Sets the bit of each one's size class in `*classes`. */
+wt_status parse_sizes(const char *text, uint32_t *classes);
+
 /* For people: "2^20" for a power of two from 2^10 up, else the digits. Returns `text`. */
 const char *count_text(uint64_t count, char text[COUNT_TEXT_SIZE]);
+
+/* The arguments of "%lld %s", for "1 trial" or "2 trials". */
+#define COUNTED(count, one, many) (long long)(count), (count) == 1 ? (one) : (many)

@@ -147,6 +147,18 @@ static void print_evidence(const explanation *all) {
                all->passed_over[k].origin, all->passed_over[k].why);
 }
 
+/* Only a program has its own code, so the command line cannot name such a problem. */
+static void print_advice(const explanation *all) {
+    if (all->choice.tuned_here)
+        return;
+    fputs("\nThis problem is not tuned on this device near this size. To tune it", stdout);
+    if (strstr(all->problem.text, "code="))
+        puts(", run your program and then\n  tune --observed");
+    else
+        printf(":\n  tune %s --spec '%s' --sizes 2^%d\n", all->problem.family, all->problem.text,
+               all->problem.size_class);
+}
+
 static void print_text(const explanation *all) {
     const wt_geometry *geometry = &all->geometry;
     printf("device       %s (sm_%d, %d SMs)\n", *all->device.name ? all->device.name : "a typical one",
@@ -162,9 +174,7 @@ static void print_text(const explanation *all) {
     printf("kernel       %s, %s%s\n", all->hash, all->compiled_in ? "in " : "which the first call will compile",
            all->compiled_in ? all->compiled_in : "");
     print_evidence(all);
-    if (!all->choice.tuned_here)
-        puts("This problem is not tuned on this device near this size. Once a program has made the call,\n"
-             "`tune --observed` tunes it.");
+    print_advice(all);
 }
 
 /* Both give the arguments of a call of SQLite's json_array. */

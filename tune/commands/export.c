@@ -43,12 +43,26 @@ static wt_status check_device(records *database, const char *part) {
     WT_TRY(records_devices(database, &devices, &count));
     bool found = false;
     for (size_t k = 0; k < count; k++)
-        found |= strcasestr(devices[k].device.name, part ? part : "") != NULL;
+        found |= strcasestr(devices[k].device.name, part) != NULL;
     free(devices);
-    if (!found && part)
-        return wt_fail(WT_BAD_ARGUMENT, "--gpu: no tuned device has '%s' in its name; `tune list` shows them", part);
-    if (!found)
-        fputs("tune export: nothing is tuned yet, so the export is empty\n", stderr);
+    return found
+               ? WT_OK
+               : wt_fail(WT_BAD_ARGUMENT, "--gpu: no tuned device has '%s' in its name; `tune list` shows them", part);
+}
+
+static wt_status print_export(const char *path, const export_options *options) {
+    records *database = NULL;
+    char *text = NULL;
+    WT_TRY(records_open(path, RECORDS_READ, &database));
+    wt_status status = options->device ? check_device(database, options->device) : WT_OK;
+    if (status == WT_OK)
+        status = records_export_text(database, options, &text);
+    records_close(database);
+    WT_TRY(status);
+    if (!strstr(text, "\"problem\":"))
+        fprintf(stderr, "tune export: the export is empty, since %s has no such results\n", path);
+    fputs(text, stdout);
+    free(text);
     return WT_OK;
 }
 
@@ -57,13 +71,11 @@ static int run(int argc, char **argv) {
     shared_options shared;
     parse_command(&parser, OPTION_DATABASE | OPTION_JSON, argc, argv, &wanted, &shared);
     wanted.options.families = wanted.families.names;
-    records *database = NULL;
-    wt_status status = records_open_named(&shared.library, RECORDS_READ, &database);
+    wt_store store = {0};
+    wt_status status = wt_store_init(&store, &shared.library);
     if (status == WT_OK)
-        status = check_device(database, wanted.options.device);
-    if (status == WT_OK)
-        status = records_export(database, &wanted.options, stdout);
-    records_close(database);
+        status = print_export(store.database, &wanted.options);
+    wt_store_release(&store);
     return exit_code(status);
 }
 COMMAND("export", "Print the results as JSON", run);

@@ -1,6 +1,7 @@
 /* `tune import`: merges exports into the database. */
 #include "tune/cli/command.h"
 #include "tune/cli/json.h"
+#include "tune/cli/parse.h"
 #include "tune/records/records.h"
 
 typedef struct import_options {
@@ -44,9 +45,11 @@ static wt_status print_counts(const import_counts *counts, bool checked, bool js
             NULL, "SELECT json_object('policies', %lld, 'trials', %lld, 'new_policies', %lld, 'new_trials', %lld)",
             policies, trials, new_policies, new_trials);
     if (checked)
-        printf("Checked %lld policies and %lld trials.\n", policies, trials);
+        printf("Checked %lld %s and %lld %s.\n", COUNTED(policies, "policy", "policies"),
+               COUNTED(trials, "trial", "trials"));
     else
-        printf("Took %lld of %lld policies and %lld of %lld trials%s.\n", new_policies, policies, new_trials, trials,
+        printf("Took %lld of %lld %s and %lld of %lld %s%s.\n", new_policies, COUNTED(policies, "policy", "policies"),
+               new_trials, COUNTED(trials, "trial", "trials"),
                new_policies + new_trials < policies + trials ? "; the database has the others, or better ones" : "");
     return WT_OK;
 }

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_SEEDS = 20, MAX_SEEDS = 1000, MAX_POLICIES = 20000, KEY_SEEDS = 0x100 };
+enum { DEFAULT_SEEDS = 20, MAX_SEEDS = 1000, KEY_SEEDS = 0x100 };
+enum { MIN_POLICIES = 50, MAX_POLICIES = 20000 }; /* with fewer, 2% of them is no trial at all */
 
 static const int PERCENTS[] = {2, 5, 10, 20};
 enum { PERCENT_COUNT = sizeof PERCENTS / sizeof *PERCENTS };
@@ -52,7 +53,7 @@ static const struct argp parser = {
     .parser = parse_option,
     .args_doc = "FILE",
     .doc =
-        "Run the search on the trials in an export, and show how close it comes to the best of them. It needs no GPU.\v"
+        "Run the search on the trials in an export, and show how close it comes to the best of them. It needs no GPU. Problems with under 50 timed policies are left out.\v"
         "Examples:\n"
         "  tune scan --case inclusive_f32 --sizes 2^22 --exhaustive\n"
         "  tune export > space.json\n"
@@ -91,8 +92,7 @@ static wt_status replay_problem(replay *self, const wt_device *device, const rec
         print_heading(self, device, key, recorded);
     for (int cell = 0; cell < PERCENT_COUNT * CONTENDER_COUNT; cell++) {
         const struct contender *who = &contenders[cell % CONTENDER_COUNT];
-        const int percent = PERCENTS[cell / CONTENDER_COUNT],
-                  trials = (int)fmax(recorded->space.count * percent / 100.0, 1);
+        const int percent = PERCENTS[cell / CONTENDER_COUNT], trials = recorded->space.count * percent / 100;
         const gaps gap = over_seeds(recorded, (rehearsal){who->kind, who->ahead, trials, 0}, self->seeds);
         if (self->json) {
             WT_TRY(print_json(
@@ -127,7 +127,7 @@ static wt_status replay_device(replay *self, records *loaded, const wt_device *d
             end++;
         recording recorded;
         recording_init(&recorded, device, &trials[first], end - first);
-        if (recorded.truth.sizes)
+        if (recorded.truth.sizes && recorded.space.count >= MIN_POLICIES)
             status = replay_problem(self, device, key, &recorded);
         recording_release(&recorded);
     }
@@ -145,7 +145,10 @@ static wt_status replay_all(replay *self, records *loaded) {
         status = replay_device(self, loaded, &devices[k].device);
     free(devices);
     if (status == WT_OK && !self->problems)
-        return wt_fail(WT_BAD_ARGUMENT, "%s holds no timed trials; export without --policies", self->file);
+        return wt_fail(
+            WT_BAD_ARGUMENT,
+            "%s holds no timed trials of %d or more policies for one problem; tune with --exhaustive, and export without --policies",
+            self->file, MIN_POLICIES);
     return status == WT_OK && self->json ? print_json(self->rows, "SELECT json_group_array(json(row)) FROM rows")
                                          : status;
 }

@@ -4,6 +4,7 @@
 #include "tune/cli/pool.h"
 #include "tune/search/run.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +16,7 @@ static const struct argp_option options[] = {
     {"type", 't', "TYPES", 0, "Item types, such as i32 or u8,f16", 0},
     {"case", 'c', "NAMES", 0, "Cases by name; * and ? match as in the shell", 0},
     {"spec", KEY_SPEC, "FIELDS", 0, "A case of your own, such as 'op=max type=f64'", 0},
-    {"sizes", 's', "COUNTS", 0, "Item counts, such as 4096,1M,2^24 (default: eight from 2^10 to 2^28)", 0},
+    {"sizes", 's', "COUNTS", 0, "Item counts, such as 4096,1M,2^24 or 1M..16M (default: eight from 2^10 to 2^28)", 0},
     {"input", 'i', "FILE", 0, "Time on your own data: a .npy file, or a raw one with --type", 0},
     {"observed", KEY_OBSERVED, NULL, 0, "The problems that your programs had no tuned policy for", 0},
     {"shard", KEY_SHARD, "I/N", 0, "The Ith of N parts of the problems, counting from 1", 0},
@@ -46,13 +47,6 @@ static wt_status add_case(void *context, const char *pattern) {
     return WT_OK;
 }
 
-static wt_status add_size(void *context, const char *text) {
-    uint64_t count;
-    WT_TRY(parse_count(text, &count));
-    ((selection *)context)->sizes |= size_bit(wt_size_class(count));
-    return WT_OK;
-}
-
 static wt_status parse_shard(const char *text, run_settings *settings) {
     const char *slash = strchr(text, '/');
     char part[MAX_VALUE_LENGTH + 1];
@@ -62,6 +56,10 @@ static wt_status parse_shard(const char *text, run_settings *settings) {
         return wt_fail(WT_BAD_ARGUMENT, "'%.64s' is not I/N with I from 1 to N, such as 2/8", text);
     return WT_OK;
 }
+
+/* Files of these formats would pass for raw items, and their encoding be timed in place of their numbers. */
+static const char NOT_RAW[] = "*.@(csv|tsv|txt|json|gz|bz2|xz|zst|zip|png|jpg|jpeg|tif|tiff|pt|pth|pkl|safetensors|"
+                              "parquet|arrow|feather|h5|hdf5|nc|mat|xlsx)";
 
 /* A .npy file knows its type. NumPy has no bf16, so that is saved as any other 2-byte type. */
 static wt_status settle_input_type(selection *wanted) {
@@ -74,6 +72,11 @@ static wt_status settle_input_type(selection *wanted) {
     if (input->type && input->type != type && !(type == WT_BF16 && wt_type_of(input->type)->size == 2))
         return wt_fail(WT_BAD_ARGUMENT, "%s holds %s, not %s", input->path, wt_type_of(input->type)->name,
                        wt_type_of(type)->name);
+    if (!input->type && wt_type_of(type)->size > 1 && fnmatch(NOT_RAW, input->path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        return wt_fail(WT_BAD_ARGUMENT,
+                       "%s is not raw items, by its name: save its numbers with numpy.save, or if it "
+                       "is raw, name it .raw",
+                       input->path);
     return WT_OK;
 }
 
@@ -90,8 +93,10 @@ static error_t parse_selection(int key, char *arg, struct argp_state *state) {
     selection *wanted = &settings->wanted;
     switch (key) {
     case ARGP_KEY_ARG:
+        if (*arg && command_named(arg))
+            argp_error(state, "a command comes first, as in `tune %s ...`", arg);
         if (add_families(&wanted->families, arg) != WT_OK)
-            argp_error(state, "%s", wt_message());
+            argp_error(state, "%s%s", wt_message(), state->arg_num ? "" : ". Nor is there such a command");
         return 0;
     case 't':
         check_option(state, "--type", parse_list(arg, add_type, wanted));
@@ -100,7 +105,7 @@ static error_t parse_selection(int key, char *arg, struct argp_state *state) {
         check_option(state, "--case", parse_list(arg, add_case, wanted));
         return 0;
     case 's':
-        check_option(state, "--sizes", parse_list(arg, add_size, wanted));
+        check_option(state, "--sizes", parse_sizes(arg, &wanted->sizes));
         return 0;
     case 'i':
         check_option(state, "--input", input_describe(arg, &wanted->input));

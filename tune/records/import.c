@@ -228,8 +228,20 @@ static const char *name_of(const char *path) {
     return strcmp(path, "-") == 0 ? "the standard input" : path;
 }
 
+/* It takes nothing from a pipe, where pread fails. */
+static bool is_database(int file) {
+    static const char mark[] = "SQLite format 3";
+    char start[sizeof mark];
+    return pread(file, start, sizeof start, 0) == sizeof start && memcmp(start, mark, sizeof mark) == 0;
+}
+
 static wt_status read_file(const char *path, char **text) {
     const int file = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0 && is_database(file)) {
+        close(file);
+        return wt_fail(WT_BAD_ARGUMENT, "%s is a database: `tune export --database FILE` makes an export of it",
+                       name_of(path));
+    }
     return wt_read_export(file, name_of(path), text) == WT_OK ? WT_OK : WT_BAD_ARGUMENT;
 }
 

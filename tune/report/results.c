@@ -134,11 +134,10 @@ static wt_status add_export(source *self, const char *path) {
  * be read twice. */
 static wt_status add_file(source *self, const char *path) {
     struct stat facts;
-    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
-        return add_export(self, path);
     char *text = NULL;
-    if (wt_read_export(open(path, O_RDONLY | O_CLOEXEC), path, &text) != WT_OK)
-        return WT_BAD_ARGUMENT;
+    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+        wt_read_export(open(path, O_RDONLY | O_CLOEXEC), path, &text) != WT_OK)
+        return add_export(self, path);
     int64_t benchmark = 0;
     wt_status status = wt_query(self->results, wt_take_integer, &benchmark,
                                 "SELECT iif(json_valid(?1), json_type(?1, '$.benchmarks') NOTNULL, 0)", "t", text);
