@@ -124,6 +124,14 @@ TEST(a_bundle_serves_another_user_with_no_home_and_no_nvrtc) {
     assert_contains(output, policy);
 }
 
+TEST(a_bundle_for_an_architecture_has_the_defaults_of_any_number_of_sms) {
+    wt_note_problem(&store, &our_gpu, &(wt_problem){"segments", "by=offsets marks=i32 op=sum type=f32", 20, {0}});
+    expect(0, "$bare_tune compile --observed --arch sm_90 --bundle kernels", "WARPTUNE_POLICY_PATH=/");
+    shell(0, "rm -r cache; export WARPTUNE_POLICY_PATH=kernels; for sms in 16 78 114; do for size in 17 20 22; do"
+             " STANDIN_SMS=$sms $tune explain segments --type f32 --count 2^$size | grep 'in a bundle' || exit;"
+             " done; done");
+}
+
 TEST(compile_needs_no_gpu_and_a_second_run_finds_it_all) {
     wt_note_problem(&store, &our_gpu, &(wt_problem){"reduce", "op=max type=i32", 20, {0}});
     assert_null(strstr(shell(0, "$bare_tune compile --observed --arch sm_80"), "Compiled 0 "));
@@ -158,6 +166,7 @@ int main(int argc, char **argv) {
         STORE_TEST(calls_are_right_with_a_junk_database_or_no_home_and_commands_name_the_cause),
         STORE_TEST(a_call_is_observed_then_gets_its_stored_policy_as_explain_says),
         STORE_TEST(a_bundle_serves_another_user_with_no_home_and_no_nvrtc),
+        STORE_TEST(a_bundle_for_an_architecture_has_the_defaults_of_any_number_of_sms),
         STORE_TEST(compile_needs_no_gpu_and_a_second_run_finds_it_all),
         STORE_TEST(mistakes_name_their_cause),
     };

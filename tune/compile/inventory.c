@@ -1,5 +1,5 @@
 /* Gathers the problems and devices that `tune compile` works for. */
-#include "tune/records/inventory.h"
+#include "tune/compile/inventory.h"
 
 #include <stdlib.h>
 #include <string.h>
