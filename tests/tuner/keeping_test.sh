@@ -63,15 +63,22 @@ eight_tuners_on_one_new_database_lose_no_trial() {
     [ "$(count_timed)" = 81 ] || fail "$(count_timed) policies have trials, not 8 tens and the default"
 }
 
+# slurm_task ID FIRST_ID COUNT
+slurm_task() {
+    SLURM_ARRAY_TASK_ID=$1 SLURM_ARRAY_TASK_MIN=$2 SLURM_ARRAY_TASK_COUNT=$3 TUNE=$tune tests/on-cpu \
+        docs/examples/slurm_tune.sh "$work/a folder" reduce --spec op=sum --type i32,u32,i64 --sizes 1k --policies none \
+        >"$work/out" 2>&1 || fail "$(cat "$work/out")"
+}
+
 the_shards_of_the_slurm_script_merge_into_the_whole() {
     begin
-    local task
-    for task in 0 1; do
-        SLURM_ARRAY_TASK_ID=$task SLURM_ARRAY_TASK_MIN=0 SLURM_ARRAY_TASK_COUNT=2 TUNE=$tune tests/on-cpu \
-            docs/examples/slurm_tune.sh "$work/a folder" reduce --spec op=sum --type i32,u32,i64 --sizes 1k --policies none \
-            >"$work/out" 2>&1 || fail "$(cat "$work/out")"
-        said "Tuning $((2 - task)) problem"
-    done
+    slurm_task 0 0 2
+    said 'Tuning 2 problems'
+    slurm_task 1 0 2
+    said 'Tuning 1 problem'
+    rm "$work/a folder"/shard-2.*
+    SHARDS=2 slurm_task 2 2 1
+    said 'Tuning 1 problem'
     "$tune" import "$work/a folder"/shard-*.json >/dev/null
     exported --policies
     for type in i32 u32 i64; do
