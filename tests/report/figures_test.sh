@@ -42,6 +42,12 @@ for chart in overview share speed speed-2 draws; do
     shows "$chart is shown" "](charts/$chart.svg)"
     shows "$chart names its lines" ">$([[ $chart = s* ]] && echo CUB || echo alpha)<" "out/charts/$chart.svg"
 done
+shows "the shares are percentages" '>100%<' out/charts/share.svg
+hides "a mean over cases has no line that only some of them have" composed out/charts/share.svg
+shows "the composed column is explained" 'The last column is'
+
+report 0 gpu/bench-newer.json --out out
+hides "a column that is left out is not explained" 'The last column is'
 
 report 0 gpu/{bench,draws,trials}.json --json
 json_says "a folder's files are one result" '$.comparisons' '[]'

@@ -28,15 +28,16 @@ SELECT name AS "Case", items(items) AS "Items", figure(max(ours) FILTER (WHERE m
     percent(max(floor / ours) FILTER (WHERE mode = 'stream')) AS "Share, stream"
 FROM nearest JOIN points USING (sheet, family, name, items) GROUP BY name ORDER BY name;
 
-SELECT 'Which parameters mattered' AS subheading
-WHERE EXISTS (SELECT * FROM effects WHERE run = :run AND family = :family);
+SELECT 'Which parameters mattered' AS subheading FROM effects WHERE run = :run AND family = :family LIMIT 1;
+SELECT 'The cold time with a parameter''s worst value over that with its best, by the count of items.' AS paragraph
+FROM effects WHERE run = :run AND family = :family LIMIT 1;
 
 WITH own AS (SELECT * FROM effects WHERE run = :run AND family = :family),
 favourites AS (
     SELECT parameter, best, wins, row_number() OVER (PARTITION BY parameter ORDER BY wins DESC, best) AS place
     FROM (SELECT parameter, best, count(*) AS wins FROM own GROUP BY parameter, best))
 SELECT parameter AS "Parameter", graded(geomean(cost) FILTER (WHERE size_class <= 17)) AS "To 2^17",
-    graded(geomean(cost) FILTER (WHERE size_class BETWEEN 18 AND 23)) AS "Between",
+    graded(geomean(cost) FILTER (WHERE size_class BETWEEN 18 AND 23)) AS "2^18 to 2^23",
     graded(geomean(cost) FILTER (WHERE size_class >= 24)) AS "From 2^24", ratio(max(cost)) AS "At most",
     favourites.best AS "Most often best", format('%d of %d', wins, count(*)) AS "In"
 FROM own JOIN favourites USING (parameter) WHERE place = 1 GROUP BY parameter

@@ -4,10 +4,10 @@ SELECT 'warptune on ' || gpu || iif(label = gpu, '', ': ' || label) AS title FRO
 SELECT 'overview' AS include;
 
 SELECT 'Untuned is the score with the default policies, as on a GPU that was never tuned for. Floor is the score of a '
-    || 'kernel that only moves the bytes, which is about the most that anything could reach. The last column is '
-    || 'warptune against something faster that can be composed from CUB, in the cases that have such a thing.'
-    AS paragraph
-FROM scored_sheets WHERE id = :sheet;
+    || 'kernel that only moves the bytes, which is about the most that anything could reach.'
+    || iif(count(composed), ' The last column is warptune against something faster that can be composed from CUB, in '
+        || 'the cases that have such a thing.', '') AS paragraph
+FROM scored_sheets JOIN scores ON sheet = id WHERE id = :sheet GROUP BY id;
 
 SELECT 'Timed and shown below, but in no score: ' || group_concat(name, ', ') || '.' AS paragraph
 FROM (SELECT DISTINCT sheet, name FROM points WHERE sheet = :sheet AND unscored ORDER BY name) GROUP BY sheet;
