@@ -47,14 +47,18 @@ $(LINT)/%.kernels: $(BUILD)/tune $(BUILD)/standin/shim.h scripts/tidy-kernels .c
 	@BUILD=$(BUILD) CLANG_TIDY=$(CLANG_TIDY) scripts/tidy-kernels $*
 	@touch $@
 
-TIDY_FLAGS.c = -std=gnu11 -fopenmp -isystem tests/lint -DGCC_OMP_H='"$(shell $(CC) -print-file-name=include/omp.h)"' \
-	-DSTANDIN_CXX='"$(CXX)"'
+# clang-tidy comes without these headers. The rest of gcc's would clash with its own.
+$(LINT)/gcc:
+	@mkdir -p $@
+	@ln -sf $(addprefix $(shell $(CC) -print-file-name=include)/,omp.h sanitizer) $@
+
+TIDY_FLAGS.c = -std=gnu11 -fopenmp -isystem tests/lint -isystem $(LINT)/gcc -DSTANDIN_CXX='"$(CXX)"'
 TIDY_FLAGS.cc = -std=c++17
 TIDY_FLAGS.cpp = -std=c++17
 TIDY_FLAGS.cu = -std=c++17 -x cuda --cuda-host-only --cuda-path=$(CUDA_HOME) -Wno-unknown-cuda-version \
 	-isystem $(CUDA_HOME)/include/cccl
 
-$(LINT)/%.tidy: % $(HEADERS) .clang-tidy
+$(LINT)/%.tidy: % $(HEADERS) .clang-tidy | $(LINT)/gcc
 	@mkdir -p $(@D)
 	@$(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS$(suffix $<)) $(INCLUDES) $(DEFINES) -fno-caret-diagnostics
 	@touch $@

@@ -2,5 +2,5 @@
 #pragma once
 
 #define __malloc__(...)
-#include GCC_OMP_H
+#include_next <omp.h>
 #undef __malloc__

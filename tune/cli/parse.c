@@ -21,6 +21,7 @@ typedef struct unit {
 /* Copies `text` in lower case, without underscores and outer blanks. What is too long becomes "", which is no value. */
 static const char *tidy(const char *text, char tidied[MAX_VALUE_LENGTH]) {
     size_t length = 0;
+    memset(tidied, 0, MAX_VALUE_LENGTH);
     if (strnlen(text, MAX_VALUE_LENGTH) < MAX_VALUE_LENGTH)
         for (; *text; text++)
             if (*text != '_' && (length || !isspace((unsigned char)*text)))

@@ -139,7 +139,7 @@ static void write_ratio_axis(const chart *self) {
 }
 
 /* From 0, with two to five ticks at round numbers. */
-static void write_speed_axis(const chart *self) {
+static void write_linear_axis(const chart *self) {
     const double unit = pow(10, floor(log10(self->greatest_y / 2))), units = self->greatest_y / 2 / unit;
     fprintf(self->script, "set yrange [0:%g]\nset ytics %g\n", self->greatest_y * 1.05,
             unit * (units < 2   ? 1
@@ -163,7 +163,7 @@ static void write_frame(const chart *self) {
             WIDTH, self->height, self->least_x - 0.6, self->greatest_x + 0.6, ceil(self->least_x), step,
             (WIDTH + LEFT - RIGHT) / 2.0 / WIDTH, 9.0 / self->height);
     write_label(self, 1, CHART_DESCRIPTION, LEFT, 14, self->look->ratios ? ":Bold,14" : ":Bold,12");
-    (self->look->ratios ? write_ratio_axis : write_speed_axis)(self);
+    (self->look->ratios ? write_ratio_axis : write_linear_axis)(self);
 }
 
 /* Only the panels at the edges have numbers on their axes. */

@@ -3,6 +3,7 @@
 #include "runtime/cuda/driver.h"
 #include "tune/workloads/job_private.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -141,6 +142,7 @@ static wt_status compare_items(const job_array *array, uint64_t first, uint64_t 
     if (first >= written)
         return wt_fail(JOB_WRONG, "%s was written beyond its first %" PRIu64 " items", array->name, written);
 
+    assert(source); /* what is written has a reference */
     for (uint64_t k = 0; k < count; k++)
         if (!items_agree(array, found + k * size, source + (first + k) * size)) {
             char a[64], b[64];

@@ -156,5 +156,6 @@ static inline double job_uniform(uint64_t seed, uint64_t index) {
 
 /* Item `index` of an array's `data` or `expected`. */
 static inline void *job_item(const job_array *array, void *items, uint64_t index) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): it takes a null item for a null array
     return (char *)items + index * array->item_size;
 }
