@@ -70,6 +70,8 @@ static bool must_fail(const char *function) {
         return false;
     const bool due = failure.countdown > 0 && --failure.countdown == 0;
     counts.injected += due;
+    if (due)
+        snprintf(counts.failed, sizeof counts.failed, "%.*s", (int)length, function);
     return due;
 }
 
