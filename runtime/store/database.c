@@ -67,6 +67,14 @@ static int bind(sqlite3_stmt *statement, const char *kinds, va_list values) {
     return code;
 }
 
+/* Reading text may allocate, and a visitor would take a failure for an empty column. */
+static int fetch_texts(sqlite3_stmt *row) {
+    for (int column = 0; column < sqlite3_column_count(row); column++)
+        if (sqlite3_column_type(row, column) == SQLITE_TEXT && !sqlite3_column_text(row, column))
+            return SQLITE_NOMEM;
+    return SQLITE_ROW;
+}
+
 wt_status wt_query(sqlite3 *database, wt_row_visitor *visit, void *context, const char *sql, const char *kinds, ...) {
     wt_status status = WT_OK;
     while (status == WT_OK && *sql) {
@@ -80,6 +88,8 @@ wt_status wt_query(sqlite3 *database, wt_row_visitor *visit, void *context, cons
         }
         while (status == WT_OK && (code == SQLITE_OK || code == SQLITE_ROW)) {
             code = sqlite3_step(statement);
+            if (code == SQLITE_ROW)
+                code = fetch_texts(statement);
             if (code == SQLITE_ROW && visit)
                 status = visit(context, statement);
         }

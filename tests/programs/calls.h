@@ -79,10 +79,9 @@ static inline bool is_answered(int which, const call_arrays *arrays) {
         int place;
         int32_t item;
         uint64_t count;
-    } answers[CALL_COUNT] = {{0, 180000, UINT64_MAX}, {ITEMS - 1, 180000, UINT64_MAX},
-                             {7999, 9, 8000},         {ITEMS - 1, 7, 28000},
-                             {4999, 9, 5000},         {9, 4000, UINT64_MAX},
-                             {0, -1, 1860},           {0, RUN * 32, 1860},
-                             {4999, 72, UINT64_MAX},  {ITEMS - 2, 63, UINT64_MAX}};
+    } answers[CALL_COUNT] = {
+        {0, 180000, UINT64_MAX}, {ITEMS - 1, 180000, UINT64_MAX}, {7999, 9, 8000}, {ITEMS - 1, 7, 28000},
+        {4999, 9, 5000},         {9, 4000, UINT64_MAX},           {0, -1, 1860},   {0, RUN * 32, 1860},
+        {4999, 72, UINT64_MAX},  {ITEMS - 2, 63, UINT64_MAX}};
     return arrays->out[answers[which].place] == answers[which].item && arrays->count == answers[which].count;
 }

@@ -8,7 +8,7 @@ typedef struct {
     long calls, compiles, launches, injected;                /* so far */
     long allocations, bytes;                                 /* live on the device */
     long host_allocations, modules, streams, events, graphs; /* live */
-    char failed[64]; /* the function that an error was last injected into */
+    char failed[64];                                         /* the function that an error was last injected into */
 } standin_counts;
 
 typedef struct {

@@ -1,4 +1,5 @@
-/* What a program can decide and ask: when to compile and allocate, where scratch comes from, and which policy it got. */
+/* What a program can decide and ask: when to compile and allocate, where scratch comes from, and which policy it got.
+ */
 #include "tests/programs/calls.h"
 #include "tests/support/programs.h"
 

@@ -1,0 +1,60 @@
+# `make install`, `make uninstall` and `make dist`. docs/install.md explains them and these variables.
+
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
+DOCDIR ?= $(PREFIX)/share/doc/warptune
+
+SHARED_FILE := libwarptune.so.$(VERSION)
+CMAKE_FILES := warptune-config.cmake warptune-config-version.cmake
+MANUAL := $(wildcard docs/*.md docs/examples/*)
+DIST := warptune-$(VERSION)
+DIST_FILES := $(wildcard .ci .clang-format .clang-tidy .gitignore .luacheckrc .luarc.json .stylua.toml *.md LICENSE*) \
+	Makefile packages.txt docs gen mk results runtime scripts templates tests tune
+
+# $(call staged,FOLDER) is where an installed folder is written, quoted for the shell.
+staged = '$(DESTDIR)$(1)'
+
+# $(call fill_in,TEMPLATE,FOLDER) installs a file of mk/package/. Folders stand relative to the library's, so that an
+# installed tree can move.
+INCLUDE_FROM_LIB = $(shell realpath -ms --relative-to='$(LIBDIR)' '$(INCLUDEDIR)')
+fill_in = sed 's|@VERSION@|$(VERSION)|; s|@SONAME@|$(SONAME)|; s|@INCLUDE_FROM_LIB@|$(INCLUDE_FROM_LIB)|' \
+	mk/package/$(1).in | install -Dm644 /dev/stdin $(call staged,$(2)/$(1))
+
+ifneq ($(filter install uninstall,$(MAKECMDGOALS)),)
+$(if $(filter /%,$(firstword $(PREFIX))),,$(error PREFIX must be an absolute path, not '$(PREFIX)'))
+endif
+
+.PHONY: install uninstall dist
+install: all
+	@install -Dm755 $(BUILD)/tune -t $(call staged,$(BINDIR))
+	@install -Dm644 runtime/include/warptune.h -t $(call staged,$(INCLUDEDIR))
+	@install -Dm644 $(BUILD)/libwarptune.a -t $(call staged,$(LIBDIR))
+	@install -m755 $(BUILD)/libwarptune.so $(call staged,$(LIBDIR)/$(SHARED_FILE))
+	@ln -sf $(SHARED_FILE) $(call staged,$(LIBDIR)/$(SONAME))
+	@ln -sf $(SONAME) $(call staged,$(LIBDIR)/libwarptune.so)
+	@$(call fill_in,warptune.pc,$(LIBDIR)/pkgconfig)
+	@$(foreach file,$(CMAKE_FILES),$(call fill_in,$(file),$(LIBDIR)/cmake/warptune) &&) true
+	@install -Dm644 docs/tune.1 -t $(call staged,$(MANDIR)/man1)
+	@install -Dm644 $(filter-out docs/examples/%,$(MANUAL)) -t $(call staged,$(DOCDIR))
+	@install -Dm644 $(filter docs/examples/%,$(MANUAL)) -t $(call staged,$(DOCDIR)/examples)
+	@test -d $(call staged,$(SHARE_FOLDER)) || install -d $(call staged,$(SHARE_FOLDER))
+	@echo 'Installed warptune $(VERSION) in $(DESTDIR)$(PREFIX). For a system folder, run ldconfig.'
+
+# Exports and bundles that were put in the share folder stay.
+uninstall:
+	@rm -f $(call staged,$(BINDIR)/tune) $(call staged,$(INCLUDEDIR)/warptune.h) $(call staged,$(MANDIR)/man1/tune.1) \
+		$(foreach file,libwarptune.a libwarptune.so $(SONAME) $(SHARED_FILE) pkgconfig/warptune.pc \
+			$(addprefix cmake/warptune/,$(CMAKE_FILES)),$(call staged,$(LIBDIR)/$(file))) \
+		$(foreach file,$(MANUAL:docs/%=%),$(call staged,$(DOCDIR)/$(file)))
+	@for folder in $(call staged,$(DOCDIR)/examples) $(call staged,$(DOCDIR)) $(call staged,$(LIBDIR)/cmake/warptune) \
+			$(call staged,$(SHARE_FOLDER)); do \
+		test ! -d "$$folder" || rmdir --ignore-fail-on-non-empty "$$folder" || exit; \
+	done
+
+dist:
+	@mkdir -p $(BUILD)
+	@tar --create --gzip --file=$(BUILD)/$(DIST).tar.gz --transform='s,^,$(DIST)/,S' --sort=name --owner=0 --group=0 \
+		--numeric-owner --mode=go-w $(DIST_FILES)
+	@echo "Wrote $(BUILD)/$(DIST).tar.gz"
