@@ -139,7 +139,8 @@ typedef struct wt_code {
 typedef struct wt_handle wt_handle;
 
 /* Where scratch comes from, for programs with a memory pool. Both work in stream order, as cudaMallocAsync and
- * cudaFreeAsync do. `allocate` gives 256-byte aligned device memory, or NULL. */
+ * cudaFreeAsync do. `allocate` gives 256-byte aligned device memory, or NULL. Memory goes back on the stream that it
+ * was taken on, so destroy the handle before its streams. */
 typedef struct wt_allocator {
     void *(*allocate)(void *user, size_t bytes, void *stream);
     void (*release)(void *user, void *memory, size_t bytes, void *stream);
