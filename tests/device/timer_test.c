@@ -45,14 +45,22 @@ static wt_status measure_logged(timer_mode mode, size_t samples, size_t fail_at)
     return WT_OK;
 }
 
-static void cold_samples_take_turns(void **state) {
+static void cold_samples_take_turns_in_a_changing_order(void **state) {
     (void)state;
     assert_int_equal(measure_logged(TIMER_COLD, 25, 0), WT_OK);
     assert_int_equal(call_count, SUBJECTS * 25);
-    for (size_t k = 0; k < call_count; k++) {
-        assert_int_equal(calls[k].subject, k % SUBJECTS);
-        assert_int_equal(calls[k].copy, 0);
+    const int everyone = (1 << SUBJECTS) - 1;
+    int have_led = 0;
+    for (size_t first = 0; first < call_count; first += SUBJECTS) {
+        int in_round = 0;
+        for (size_t k = first; k < first + SUBJECTS; k++) {
+            in_round |= 1 << calls[k].subject;
+            assert_int_equal(calls[k].copy, 0);
+        }
+        assert_int_equal(in_round, everyone);
+        have_led |= 1 << calls[first].subject;
     }
+    assert_int_equal(have_led, everyone);
 }
 
 static void stream_samples_rotate_through_the_copies(void **state) {
@@ -175,7 +183,7 @@ static int close_timer(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(cold_samples_take_turns),
+        cmocka_unit_test(cold_samples_take_turns_in_a_changing_order),
         cmocka_unit_test(stream_samples_rotate_through_the_copies),
         cmocka_unit_test(a_failed_call_ends_the_measurement_and_the_timer_goes_on),
         cmocka_unit_test(a_call_that_waits_for_its_stream_gets_past_the_gate),

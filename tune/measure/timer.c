@@ -2,6 +2,7 @@
 #include "tune/measure/timer.h"
 
 #include "tune/measure/probe.h"
+#include "tune/workloads/job.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -152,7 +153,10 @@ static wt_status time_stream(timer *self, const timed *subject, const double *be
 wt_status timer_measure(timer *self, timer_mode mode, const timed *subjects, size_t subject_count, size_t samples,
                         double *microseconds) {
     for (size_t round = 0; round < samples; round++) {
-        for (size_t k = 0; k < subject_count; k++) {
+        /* In one order, a subject would always follow the same one, and a small kernel land on the same SM. */
+        const uint64_t dice = job_random(subject_count, round);
+        for (size_t turn = 0; turn < subject_count; turn++) {
+            const size_t k = ((dice & 1 ? turn : subject_count - turn) + (dice >> 32)) % subject_count;
             double *sample = &microseconds[k * samples + round];
             WT_TRY(mode == TIMER_COLD ? time_cold_call(self, &subjects[k], sample)
                                       : time_stream(self, &subjects[k], round ? sample - 1 : NULL, sample));

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 /* The Makefile lists the folders of tune/workloads/. */
@@ -102,11 +103,21 @@ wt_status job_problem(const job *self, wt_problem *problem) {
     return status;
 }
 
+/* With small pages, most of the time to fill a large array goes on faults. */
+static void *allocate_zeros(size_t bytes) {
+    enum { HUGE_PAGE = 2 << 20 };
+    char *zeros = calloc(bytes, 1);
+    const size_t lead = -(uintptr_t)zeros % HUGE_PAGE;
+    if (zeros && bytes > lead + HUGE_PAGE)
+        madvise(zeros + lead, bytes - lead, MADV_HUGEPAGE);
+    return zeros;
+}
+
 static wt_status allocate_arrays(job *self, job_role role) {
     for (job_array *array = self->arrays; array < self->arrays + JOB_MAX_ARRAYS; array++) {
         void **items = role == JOB_INPUT ? &array->data : &array->expected;
         if (array->role & role && !*items)
-            *items = calloc(job_bytes(array) + 1, 1);
+            *items = allocate_zeros(job_bytes(array) + 1);
         if (array->role & role && !*items)
             return wt_out_of_memory();
     }
