@@ -25,14 +25,14 @@ local types = require("gen.types")
 ---@field [string] any
 
 ---@alias Space table<string, Word[]>
----@alias Linear { fixed?: integer, per_block?: integer, per_tile?: integer, per_unit?: integer }
+---@alias Linear { fixed?: integer, per_block?: integer, per_tile?: integer }
 
--- A launch has `(items + extra_items) / tile_items` tiles, rounded up and at least one, and `blocks_per_tile` blocks
--- for each, within the limits below. A kernel must be right for any grid within them.
+-- A launch has `items / tile_items` tiles, rounded up and at least one, and `blocks_per_tile` blocks for each, within
+-- the limits below. A kernel must be right for any grid within them.
 ---@class Geometry
 ---@field threads integer
 ---@field tile_items integer
----@field extra_items? integer
+---@field few_units? integer a call with at most so many units, such as segments, has at least a block for each
 ---@field blocks_per_tile? integer the grid is always a multiple of this, and of `cluster`
 ---@field blocks_per_sm? integer at most so many blocks for each SM, and no more than can be resident; none for no limit
 ---@field max_blocks? integer
@@ -197,7 +197,9 @@ function family.policies(description, problem, device)
     local variant = description.variants[name]
     if not variant.applies or variant.applies(problem, device) then
       local space = family.space(variant, problem, device)
-      local parameters, policy = record.sorted_names(space), { variant = name }
+      local parameters = record.sorted_names(space)
+      ---@type Policy
+      local policy = { variant = name }
 
       ---@param depth integer
       local function choose(depth)

@@ -1,9 +1,9 @@
 -- What the families that use templates/select/ share: the shape of a part, and the layout of its room.
 --
 -- `fetch` says how items arrive. "staged": all of them, and a lane holds `vectors` 16-byte vectors of them. "gathered":
--- the kept ones alone, and a lane has `vectors` words of marks. "announced": likewise, with a prefetch as soon as the
--- marks are known.
+-- the kept ones alone, and a lane has `vectors` words of marks.
 
+local tile_default = require("gen.tile_default")
 local tiles = require("gen.tiles")
 
 local selection = {}
@@ -27,17 +27,22 @@ local function part_items(policy, problem)
   return 32 * policy.vectors * (policy.fetch == "staged" and math.max(1, 16 // problem.item.size) or 32)
 end
 
+-- The widest piece in which an item can be both loaded and stored.
+---@param problem Problem
+---@return integer
+local function piece_bytes(problem)
+  return math.min(problem.align or problem.item.size, problem.out_align or problem.item.size)
+end
+
 -- The array of which only the kept elements are loaded, if there is one, and the pieces that it is moved in.
 ---@param policy Policy
 ---@param problem Problem
 ---@return { from: string, to: string, size: integer, piece: integer }?
 local function gathered(policy, problem)
-  local size = problem.item.size
   if problem.values then
     return { from = "values", to = "out_values", size = problem.values, piece = problem.values }
   elseif policy.fetch ~= "staged" and not problem.no_items then
-    local piece = math.min(problem.align or size, problem.out_align or size)
-    return { from = "input.items", to = "out", size = size, piece = piece }
+    return { from = "input.items", to = "out", size = problem.item.size, piece = piece_bytes(problem) }
   end
 end
 
@@ -59,8 +64,10 @@ local function room_of(policy, problem)
   -- What is staged may start up to a vector late.
   room.bit_bytes = whole_vectors(items // 8 + 1)
   if policy.fetch == "staged" then
-    room.item_bytes = items * problem.item.size + (problem.test == "unique" and whole_vectors(problem.item.size) or 0)
-    add("items", room.item_bytes + 16)
+    -- Unique also stages the item before the part. Bulk copies are fastest when the part's own land on a line.
+    local before = problem.test == "unique" and whole_vectors(problem.item.size) or 0
+    room.lead, room.item_bytes = -before % 128, items * problem.item.size + before
+    add("items", room.lead + room.item_bytes + 16)
   end
   if marks_are_given(problem) then
     add("given", (problem.test == "flags" and items or room.bit_bytes) + 16)
@@ -90,7 +97,11 @@ end
 function selection.complete(problem, kernel)
   local size = (problem.wide and 8 or 4) * (problem.lengths and 2 or 1)
   problem.kernel = kernel
-  problem.operator = { size = size, exact = true, redux = size == 4 and "add" or nil } --[[@as Operator]]
+  ---@diagnostic disable-next-line: missing-fields
+  problem.operator = { size = size, exact = true } -- select/progress.cu has the rest
+  if not problem.lengths then
+    problem.operator[problem.wide and "wide_redux" or "redux"] = "add"
+  end
   function problem.room(policy)
     return room_of(policy, problem)
   end
@@ -103,20 +114,24 @@ end
 ---@param problem Problem
 ---@return boolean
 function selection.can_gather(problem)
-  return marks_are_given(problem) and not problem.rejects
+  local pieces = problem.no_items and 0 or problem.item.size // piece_bytes(problem)
+  return marks_are_given(problem) and not problem.rejects and pieces <= 16
+end
+
+-- With an odd number of vectors to a lane, shared memory is read without bank conflicts.
+---@param problem Problem
+---@return integer[]
+local function lengths(problem)
+  return problem.test == "mask" and problem.no_items and { 1, 3, 7, 15 } or { 1, 3, 5, 7, 9 }
 end
 
 ---@type TileJob
 local job = {
   template = "select/select.cu",
-  -- With an odd number of vectors to a lane, shared memory is read without bank conflicts.
   space = function(problem)
-    local space = { fetch = { "staged" }, vectors = { 1, 3, 5, 7, 9 }, scan = { "shuffles" }, store = { "vectors" } }
+    local space = { fetch = { "staged" }, vectors = lengths(problem), scan = { "shuffles" }, store = { "vectors" } }
     if selection.can_gather(problem) then
-      space.fetch = problem.no_items and { "gathered" } or { "staged", "gathered", "announced" }
-    end
-    if problem.test == "mask" and problem.no_items then
-      space.vectors = { 1, 3, 7, 15 }
+      space.fetch = problem.no_items and { "gathered" } or { "staged", "gathered" }
     end
     return space
   end,
@@ -128,9 +143,9 @@ local job = {
   end,
   fits = function(policy, problem)
     if policy.fetch == "staged" then
-      return policy.vectors * problem.item.size <= 144
+      return policy.vectors * math.max(problem.item.size, 16) <= 208
     end
-    return (problem.test == "mask" or policy.vectors <= 7) and not (policy.fetch == "announced" and problem.in_place)
+    return problem.test == "mask" or policy.vectors <= 5
   end,
 }
 
@@ -141,20 +156,14 @@ selection.variants = tiles.variants(job)
 ---@return Policy
 function selection.default(problem, device)
   local items_per_sm = (1 << problem.size_class) // device.sm_count
-  local own = { fetch = "staged", vectors = 1, scan = "shuffles", store = "vectors" }
-  if selection.can_gather(problem) and (problem.no_items or items_per_sm > 8192 and not problem.in_place) then
-    own.fetch = "gathered"
-  end
-  -- The longest run that leaves every SM 16 parts, in a room that is small enough for any driver.
-  for _, vectors in ipairs({ 3, 5, 7 }) do
-    local longer = { variant = "", fetch = own.fetch, vectors = vectors }
-    local part = job.part(longer, problem)
-    local allowed = job.fits(longer, problem, device) and (vectors ~= 5 or own.fetch == "staged")
-    if allowed and 8 * part.items <= items_per_sm and part.bytes <= device.shared_bytes // 16 then
-      own.vectors = vectors
-    end
-  end
-  return tiles.default(selection --[[@as Family]], own, problem, device)
+  local gathers = selection.can_gather(problem) and (problem.no_items or items_per_sm > 4096 and not problem.in_place)
+  ---@type TileHabits
+  local habits = {
+    lengths = gathers and problem.test == "flags" and { 1, 3 } or lengths(problem),
+    own = { fetch = gathers and "gathered" or "staged" },
+    heavy = gathers,
+  }
+  return tile_default(selection.variants, habits, problem, device)
 end
 
 return selection

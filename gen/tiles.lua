@@ -1,8 +1,7 @@
 -- The variants of a family whose kernel is a job for templates/block/tiles.cu: one for each driver, with its space and
--- its geometry, and the rule that picks one for a problem that nobody tuned.
+-- its geometry.
 
 local blocks = require("gen.blocks")
-local family = require("gen.family")
 
 -- What one warp takes at a time.
 ---@class Part
@@ -43,11 +42,18 @@ local tiles = {}
 
 local KIB, MIB = 1 << 10, 1 << 20
 
+-- Boxes that are polled as they fill are best a sector apart.
+---@param layout Layout
+---@return integer
+local function box_bytes(layout)
+  return math.max(layout.policy.spacing or 32, blocks.box_bytes(layout.value_bytes))
+end
+
 ---@param geometry TileGeometry
 ---@param layout Layout
 local function shape_ticketed(geometry, layout)
   local policy = layout.policy
-  geometry.box_bytes = math.max(policy.spacing, blocks.box_bytes(layout.value_bytes))
+  geometry.box_bytes = box_bytes(layout)
   geometry.prefetch_tiles = policy.prefetch_mib * MIB // math.max(policy.warps * layout.part.input_bytes, KIB)
   -- A tree's upper levels add less than a sixteenth, and each of its levels, at most seven, ends in a group of its own.
   local fixed = blocks.mailbox_header + 7 * (policy.radix or 0) * geometry.box_bytes
@@ -60,12 +66,18 @@ end
 local function suits_ticketed(layout)
   local policy, waves = layout.policy, layout.tiles / layout.device.sm_count
   local input_bytes = layout.tiles * policy.warps * layout.part.input_bytes
-  local box_bytes = math.max(policy.spacing, blocks.box_bytes(layout.value_bytes))
   return layout.tiles > 1
-    and 4.5 * layout.tiles * box_bytes <= 2 * MIB + input_bytes // 200
+    and 4.5 * layout.tiles * box_bytes(layout) <= 2 * MIB + input_bytes // 200
     and (policy.prefetch_mib == 0 or input_bytes > 8 * MIB)
     and (waves <= 8 or layout.tile_bytes >= 16 * KIB)
     and layout.tile_bytes <= layout.device.shared_bytes // 2
+end
+
+-- The tiles that a block holds at once.
+---@param policy Policy
+---@return integer
+local function stages(policy)
+  return policy.ahead and policy.ahead + 2 or 1
 end
 
 ---@type table<string, Driver>
@@ -74,7 +86,7 @@ local drivers = {}
 drivers.lookback = {
   any_grouping = true,
   space = function()
-    return { warps = { 2, 4, 8, 16 }, spacing = { 8, 32 }, backoff_ns = { 0, 200 }, prefetch_mib = { 0, 3 } }
+    return { warps = { 4, 8, 16 }, spacing = { 8, 32 }, backoff_ns = { 0, 200 }, prefetch_mib = { 0, 3 } }
   end,
   shape = shape_ticketed,
   static_values = function(policy)
@@ -88,7 +100,7 @@ drivers.lookback = {
 drivers.tree = {
   space = function(problem)
     local radix = problem.operator.size <= 16 and { 32, 128 } or { 32 }
-    return { warps = { 4, 8, 16 }, spacing = { 8, 32 }, radix = radix, prefetch_mib = { 0, 3 } }
+    return { warps = { 4, 8, 16 }, radix = radix, prefetch_mib = { 0, 3 } }
   end,
   shape = shape_ticketed,
   static_values = function(policy)
@@ -102,39 +114,36 @@ drivers.tree = {
 drivers.rounds = {
   space = function(problem)
     return {
-      warps = problem.fixed_order and { 2, 4, 8, 16 } or { 2, 4, 8, 12, 16, 24 },
-      stages = { 3, 4, 5 },
+      warps = problem.fixed_order and { 2, 4, 8, 16 } or { 2, 4, 8, 10, 12, 16 },
       ahead = { 1, 2 },
       blocks = { 128, problem.operator.size <= 16 and 256 or nil },
-      spacing = { 8, 32 },
     }
   end,
   shape = function(geometry, layout)
     local policy = layout.policy
     geometry.threads = geometry.threads + 32
-    geometry.shared_bytes = policy.stages * layout.tile_bytes
+    geometry.shared_bytes = stages(policy) * layout.tile_bytes
     geometry.cooperative = true
     geometry.blocks_per_sm = 1
     geometry.min_blocks = 1
     geometry.max_blocks = policy.blocks
-    geometry.box_bytes = math.max(policy.spacing, blocks.box_bytes(layout.value_bytes))
+    geometry.box_bytes = blocks.box_bytes(layout.value_bytes)
     geometry.tagged = { fixed = blocks.mailbox_header + 2 * policy.ahead * policy.blocks * geometry.box_bytes }
   end,
   static_values = function(policy)
-    return (policy.ahead + 2) * policy.warps + 2
-  end,
-  fits = function(layout)
-    return layout.policy.stages >= layout.policy.ahead + 2
+    return stages(policy) * policy.warps + 2
   end,
   suits = function(layout)
     local waves = layout.tiles / layout.device.sm_count
-    return waves > 0.4 and (waves <= 8 or layout.policy.stages * layout.tile_bytes >= layout.device.shared_bytes // 4)
+    return waves > 0.4 and (waves <= 8 or stages(layout.policy) * layout.tile_bytes >= layout.device.shared_bytes * 0.4)
   end,
 }
 
 drivers.cluster = {
   space = function(_, device)
-    return { warps = { 1, 2, 4, 8, 16, 32 }, blocks = device.arch >= 90 and { 1, 4, 8 } or { 1 } }
+    local copy = { "vectors" } -- a bulk copy takes longer to start
+    local sizes = device.arch >= 90 and { 1, 4, 8 } or { 1 }
+    return { warps = { 1, 2, 4, 8, 16 }, blocks = sizes, load = copy, store = copy }
   end,
   shape = function(geometry, layout)
     geometry.max_blocks = layout.policy.blocks
@@ -192,7 +201,7 @@ end
 ---@return boolean
 local function has_room(driver, layout)
   local policy = layout.policy
-  local static_bytes = driver.static_values(policy) * layout.value_bytes + 8 * policy.warps * (policy.stages or 1)
+  local static_bytes = driver.static_values(policy) * layout.value_bytes + 8 * policy.warps * stages(policy)
   return geometry_of(driver, layout).shared_bytes + static_bytes + 256 <= layout.device.shared_bytes
 end
 
@@ -207,9 +216,10 @@ local function variant_of(job, driver)
     end,
     space = function(problem, device)
       local space = driver.space(problem, device)
-      space.load = device.arch >= 90 and { "bulk", "vectors" } or { "vectors" }
-      space.store = space.load
-      space.scan = problem.operator.size <= 16 and { "shuffles", "raking" } or { "shuffles" }
+      local rakes = problem.operator.size <= 16 and not (problem.operator.redux and device.arch >= 80)
+      space.load = space.load or device.arch >= 90 and { "bulk", "vectors" } or { "vectors" }
+      space.store = space.store or space.load
+      space.scan = { "shuffles", rakes and "raking" or nil }
       for name, values in pairs(job.space(problem, device)) do
         space[name] = values
       end
@@ -251,58 +261,6 @@ function tiles.variants(job)
     variants[name] = variant_of(job, driver)
   end
   return variants
-end
-
--- The shapes that the default rule tries, in order, and the most tiles for each SM at which it takes them.
-local PREFERRED = {
-  { variant = "cluster", warps = 1, blocks = 1 },
-  { variant = "cluster", warps = 2, blocks = 1 },
-  { variant = "cluster", warps = 4, blocks = 1 },
-  { variant = "cluster", warps = 8, blocks = 1 },
-  { variant = "tree", warps = 4, radix = 32, most_waves = 0.25 },
-  { variant = "tree", warps = 8, radix = 32, most_waves = 4 },
-  { variant = "rounds", warps = 16, stages = 4, ahead = 2 },
-  { variant = "rounds", warps = 12, stages = 4, ahead = 2 },
-  { variant = "rounds", warps = 8, stages = 4, ahead = 2 },
-  { variant = "rounds", warps = 4, stages = 4, ahead = 2 },
-  { variant = "rounds", warps = 4, stages = 3, ahead = 1 },
-  { variant = "rounds", warps = 2, stages = 3, ahead = 1 },
-  { variant = "tree", warps = 4, radix = 32 },
-}
-
--- The first preferred shape that is in the space for this size, around the family's `own` parameters.
----@param description Family
----@param own table<string, Word>
----@param problem Problem
----@param device Device
----@return Policy
-function tiles.default(description, own, problem, device)
-  local copy = device.arch >= 90 and "bulk" or "vectors"
-  for _, shape in ipairs(PREFERRED) do
-    ---@type Policy
-    local policy = {
-      variant = "",
-      load = copy,
-      store = copy,
-      scan = "shuffles",
-      spacing = 32,
-      prefetch_mib = 0,
-      blocks = 128,
-    }
-    for _, given in ipairs({ shape, own }) do
-      for name, value in pairs(given) do
-        policy[name] = value
-      end
-    end
-    local variant = description.variants[policy.variant]
-    if family.admits(variant, policy, problem, device) then
-      local tile_items = variant.geometry(policy, problem, device).tile_items
-      if not shape.most_waves or 1 << problem.size_class <= shape.most_waves * device.sm_count * tile_items then
-        return policy
-      end
-    end
-  end
-  error("no tile of this problem fits the device", 0)
 end
 
 return tiles

@@ -3,11 +3,14 @@
 
 local blocks = require("gen.blocks")
 local family = require("gen.family")
+local tile_default = require("gen.tile_default")
 local tiles = require("gen.tiles")
 local types = require("gen.types")
 
 ---@class SegmentsPart: Part
 ---@field marks_at integer where the keys or the cuts lie
+
+local LENGTHS = { 1, 3, 5, 7 }
 
 ---@param problem Problem
 ---@return boolean
@@ -23,7 +26,9 @@ local function part_of(policy, problem)
   local key_size = problem.key and problem.key.size or 0
   local size = math.max(problem.item.size, problem.result.size, runs_in_strips(problem) and problem.core_size or 0)
   local items = 32 * tiles.run_items(policy.vectors, math.max(size, key_size, 4))
-  local marks_at = items * size + 16
+  -- Bulk copies are fastest when the part's own keys land on a line. A scan stages a vector before them.
+  local behind = problem.scans and 16 or 0
+  local marks_at = problem.key and (items * size + 16 + behind + 127) // 128 * 128 - behind or items * size + 16
   local marks_bytes = problem.key and items * key_size + 32 or problem.scans and 128 or 0
   return {
     items = items,
@@ -35,15 +40,8 @@ end
 
 local variants = tiles.variants({
   template = "segments/tiled.cu",
-  space = function(problem, device)
-    local copy = { device.arch >= 90 and "bulk" or "vectors" }
-    return {
-      vectors = { 1, 3, 5, 7 },
-      reach = not problem.key and { 2 } or nil,
-      load = copy,
-      store = problem.scans and copy or { "vectors" },
-      scan = { "shuffles" },
-    }
+  space = function()
+    return { vectors = LENGTHS, store = { "vectors" }, scan = { "shuffles" } }
   end,
   part = part_of,
 })
@@ -66,29 +64,25 @@ variants.strips = {
   applies = runs_in_strips,
   space = function(_, device)
     return {
-      warps = { 2, 4, 8, 11, 15, 16, 31 },
-      vectors = { 1, 2, 3, 4, 5, 7 },
-      reach = { 1, 2, 4 },
-      blocks_per_sm = { 1, 2, 3, 4 },
-      prefetch = { 0, 1 },
+      warps = { 2, 4, 8, 11, 15 },
+      vectors = LENGTHS,
+      blocks_per_sm = { 1, 2 },
       load = device.arch >= 90 and { "bulk", "vectors" } or { "vectors" },
       scan = { "shuffles" },
     }
   end,
   fits = function(policy, problem, device)
-    local each = part_of(policy, problem).bytes + ends_bytes(problem) + 160
-    return (policy.warps + 1) * each <= device.shared_bytes
-      and (policy.warps + 1) * policy.blocks_per_sm <= (device.arch == 75 and 32 or 64)
+    return (policy.warps + 1) * (part_of(policy, problem).bytes + ends_bytes(problem) + 160) <= device.shared_bytes
   end,
   suits = function(policy, problem, device)
     local needed = (1 << problem.size_class) / (policy.warps * part_of(policy, problem).items)
     local most = math.min(32 * (policy.warps + 1), policy.blocks_per_sm * device.sm_count)
     if needed <= most then
-      return policy.prefetch == 0 and needed > (policy.blocks_per_sm - 1) * device.sm_count and needed > 0.25
+      return needed > (policy.blocks_per_sm - 1) * device.sm_count and needed > 0.25
     end
     return most == policy.blocks_per_sm * device.sm_count
       and policy.warps * policy.blocks_per_sm >= 15
-      and (policy.vectors % 2 == 1 and policy.vectors > 1 or needed < 4 * most)
+      and (policy.vectors > 1 or needed < 4 * most)
   end,
   geometry = function(policy, problem)
     local part, threads = part_of(policy, problem), 32 * (policy.warps + 1)
@@ -113,21 +107,61 @@ variants.teams = {
   applies = function(problem)
     return runs_in_strips(problem) and problem.operator.commutes and problem.operator.size <= 32
   end,
-  space = { threads = { 128, 256, 512, 1024 }, items = { 2, 4, 8 }, loads = { 4, 8 }, vectors = { 4, 8, 16 } },
-  fits = function(policy)
-    return policy.threads * policy.vectors <= 8192
-  end,
+  space = { threads = { 128, 256, 512, 1024 } },
   suits = function(_, problem)
     return math.max(problem.item.size, 4) << problem.size_class <= MOST_TEAM_BYTES
   end,
-  geometry = function(policy)
-    return { threads = policy.threads, tile_items = policy.threads * policy.items, min_blocks = 1 }
+  geometry = function(policy, _, device)
+    local resident = 1024 // policy.threads * device.sm_count
+    return { threads = policy.threads, tile_items = 2 * policy.threads, few_units = resident, min_blocks = 1 }
   end,
 }
 
+-- The shapes that the default rule tries for strips: the first that takes its size class in one part a warp, or else
+-- the first that may loop.
+local PREFERRED = {
+  { warps = 4, vectors = 3, blocks_per_sm = 1 },
+  { warps = 8, vectors = 5, blocks_per_sm = 1 },
+  { warps = 8, vectors = 7, blocks_per_sm = 2 },
+  { warps = 11, vectors = 7, blocks_per_sm = 2, loops = true },
+  { warps = 15, vectors = 5, blocks_per_sm = 1, loops = true },
+  { warps = 8, vectors = 3, blocks_per_sm = 2, loops = true },
+}
+
+---@param shape table<string, any>
+---@param device Device
+---@return Policy
+local function strips_of(shape, device)
+  local load = device.arch >= 90 and "bulk" or "vectors"
+  return setmetatable({ variant = "strips", load = load, scan = "shuffles" }, { __index = shape })
+end
+
+---@param problem Problem
+---@param device Device
+---@return Policy
+local function default(problem, device)
+  if not runs_in_strips(problem) then
+    return tile_default(variants, { lengths = LENGTHS }, problem, device)
+  end
+  local teams = { variant = "teams", threads = 256 }
+  if family.admits(variants.teams, teams, problem, device) then
+    return teams
+  end
+  for _, shape in ipairs(PREFERRED) do
+    local policy = strips_of(shape, device)
+    local at_once = device.sm_count * shape.blocks_per_sm * shape.warps * part_of(policy, problem).items
+    local serves = shape.loops or 1 << problem.size_class <= at_once
+    if serves and family.admits(variants.strips, policy, problem, device) then
+      return policy
+    end
+  end
+  return strips_of({ warps = 4, vectors = 1, blocks_per_sm = 2 }, device)
+end
+
 ---@type Family
-local segments = {
+return {
   variants = variants,
+  default = default,
 
   -- Blocks exchange the operator's value and a count of cuts.
   complete = function(problem)
@@ -153,53 +187,3 @@ local segments = {
     )
   end,
 }
-
--- The shapes that the default rule tries for strips: the first that takes its size class in one part a warp, or else
--- the first that may loop.
-local PREFERRED = {
-  { warps = 4, vectors = 2, blocks_per_sm = 1 },
-  { warps = 8, vectors = 2, blocks_per_sm = 1 },
-  { warps = 16, vectors = 4, blocks_per_sm = 1 },
-  { warps = 15, vectors = 7, blocks_per_sm = 2, loops = true },
-  { warps = 15, vectors = 5, blocks_per_sm = 1, loops = true },
-  { warps = 8, vectors = 3, blocks_per_sm = 2, loops = true },
-}
-
----@param problem Problem
----@param device Device
----@return Policy
-local function default_strips(problem, device)
-  for _, shape in ipairs(PREFERRED) do
-    ---@type Policy
-    local policy = {
-      variant = "strips",
-      warps = shape.warps,
-      vectors = shape.vectors,
-      blocks_per_sm = shape.blocks_per_sm,
-      reach = 2,
-      prefetch = 0,
-      load = device.arch >= 90 and "bulk" or "vectors",
-      scan = "shuffles",
-    }
-    local at_once = device.sm_count * shape.warps * part_of(policy, problem).items
-    if
-      (shape.loops or 1 << problem.size_class <= at_once) and family.admits(variants.strips, policy, problem, device)
-    then
-      return policy
-    end
-  end
-  error("no strip of this problem fits the device", 0)
-end
-
-function segments.default(problem, device)
-  if runs_in_strips(problem) then
-    local teams = { variant = "teams", threads = 512, items = 4, loads = 8, vectors = 8 }
-    local small = problem.size_class > 0 and family.admits(variants.teams, teams, problem, device)
-    return small and teams or default_strips(problem, device)
-  end
-  local own = { vectors = problem.size_class > 18 and 3 or 1, reach = not problem.key and 2 or nil }
-  own.store = not problem.scans and "vectors" or nil
-  return tiles.default(segments, own, problem, device)
-end
-
-return segments

@@ -59,6 +59,7 @@ static wt_status take_segments(wt_call *call, const wt_segments *segments, segme
     wt_add_number(&call->signature, "wide", span >= NARROW_LIMIT || wide_offsets);
     kernel->density = (double)kernel->boundaries / (double)MAX(span, 1);
     const uint64_t segment_count = MAX(kernel->boundaries, 2) - 1;
+    call->units = segment_count;
     while (kernel->team_bits < 5 && segment_count * LANE_ITEMS << (kernel->team_bits + 1) <= count)
         kernel->team_bits++;
     return WT_OK;
@@ -90,7 +91,8 @@ static wt_status take_runs(wt_call *call, const wt_reduce_segments_args *args) {
     const uint64_t least = args->count > 0;
     wt_add_number(&call->signature, "out_keys", args->out_keys != NULL);
     WT_TRY(wt_take_array(call, "out", args->out, least, call->result, WT_WRITTEN));
-    WT_TRY(wt_take_array(call, "out_keys", args->out_keys, least, (wt_element){key, key->size}, WT_WRITTEN | WT_OPTIONAL));
+    WT_TRY(
+        wt_take_array(call, "out_keys", args->out_keys, least, (wt_element){key, key->size}, WT_WRITTEN | WT_OPTIONAL));
     return wt_take_word(call, "out_count", args->out_count, WT_WRITTEN | WT_OPTIONAL | WT_SAME_COUNT);
 }
 

@@ -4,9 +4,11 @@
 #include "runtime/cuda/compiler.h"
 #include "runtime/plan/interpreter.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* One call of an entry point of gen/generator.lua. */
 typedef struct request {
@@ -18,6 +20,12 @@ typedef struct request {
     char *text;              /* the first result, allocated */
     bool refused;
 } request;
+
+static int newest_arch = INT_MAX;
+
+void wt_limit_instructions(int arch) {
+    newest_arch = arch;
+}
 
 static void set_text(lua_State *lua, const char *name, const char *text) {
     wt_lua.pushstring(lua, text);
@@ -44,7 +52,7 @@ static void push_request(lua_State *lua, const request *asked) {
     if (!asked->device)
         return;
     wt_lua.createtable(lua, 0, 0);
-    set_number(lua, "arch", asked->device->arch);
+    set_number(lua, "arch", MIN(asked->device->arch, newest_arch));
     set_number(lua, "sm_count", asked->device->sm_count);
     set_number(lua, "shared_bytes", asked->device->shared_bytes);
     set_number(lua, "l2_bytes", asked->device->l2_bytes);
@@ -66,8 +74,7 @@ static int64_t get_number(lua_State *lua, const char *name) {
 static wt_linear get_linear(lua_State *lua, const char *name) {
     wt_linear linear = {0};
     if (wt_lua.getfield(lua, -1, name) != LUA_TNIL)
-        linear = (wt_linear){get_number(lua, "fixed"), get_number(lua, "per_block"), get_number(lua, "per_tile"),
-                             get_number(lua, "per_unit")};
+        linear = (wt_linear){get_number(lua, "fixed"), get_number(lua, "per_block"), get_number(lua, "per_tile")};
     wt_lua.settop(lua, -2);
     return linear;
 }
@@ -76,7 +83,7 @@ static wt_geometry get_geometry(lua_State *lua) {
     return (wt_geometry){
         .threads = get_number(lua, "threads"),
         .tile_items = get_number(lua, "tile_items"),
-        .extra_items = get_number(lua, "extra_items"),
+        .few_units = get_number(lua, "few_units"),
         .blocks_per_sm = get_number(lua, "blocks_per_sm"),
         .max_blocks = get_number(lua, "max_blocks"),
         .blocks_per_tile = get_number(lua, "blocks_per_tile") ?: 1,

@@ -6,16 +6,16 @@
 #include "runtime/cuda/device.h"
 #include "runtime/plan/problem.h"
 
-/* Bytes as a linear function of a launch. A unit is what the family says it is, such as a bin. */
+/* Bytes as a linear function of a launch. */
 typedef struct wt_linear {
-    int64_t fixed, per_block, per_tile, per_unit;
+    int64_t fixed, per_block, per_tile;
 } wt_linear;
 
 typedef enum { WT_REGION_ZEROED, WT_REGION_TAGGED, WT_REGION_PLAIN, WT_REGION_COUNT } wt_region;
 
 /* How a kernel is launched. gen/family.lua explains each field. */
 typedef struct wt_geometry {
-    int64_t threads, tile_items, extra_items, blocks_per_sm, max_blocks, blocks_per_tile, cluster, shared_bytes;
+    int64_t threads, tile_items, few_units, blocks_per_sm, max_blocks, blocks_per_tile, cluster, shared_bytes;
     bool cooperative, dependent, clear_outputs;
     wt_linear scratch[WT_REGION_COUNT];
 } wt_geometry;
@@ -31,6 +31,10 @@ wt_hash wt_kernel_hash(const char *source, int arch);
 
 /* The name of the one kernel in every source. */
 #define WT_KERNEL_PREFIX "wt_"
+
+/* The process's kernels from now on keep to the instructions of an older architecture, so that the tests and the
+ * benchmark can run the portable forms on a new GPU. */
+void wt_limit_instructions(int arch);
 
 /* Expands the policy's template; the kernel is named WT_KERNEL_PREFIX and the family. A policy that is outside the
  * family's space for this problem and device gives WT_BAD_ARGUMENT and the reason. The source does not depend on the

@@ -70,8 +70,10 @@ static uint64_t divide_up(uint64_t total, uint64_t part) {
 
 wt_status wt_size_launch(const wt_plan *plan, uint64_t items, uint64_t units, wt_launch *launch) {
     const wt_geometry *geometry = &plan->geometry;
-    const uint64_t tiles = divide_up(items + (uint64_t)geometry->extra_items, (uint64_t)geometry->tile_items) ?: 1;
+    const uint64_t tiles = divide_up(items, (uint64_t)geometry->tile_items) ?: 1;
     uint64_t blocks = tiles * (uint64_t)geometry->blocks_per_tile;
+    if (units <= (uint64_t)geometry->few_units)
+        blocks = MAX(blocks, units);
     if (geometry->cluster > 1)
         blocks = divide_up(blocks, plan->grid_step) * plan->grid_step;
     if (plan->grid_limit)
@@ -82,8 +84,8 @@ wt_status wt_size_launch(const wt_plan *plan, uint64_t items, uint64_t units, wt
     launch->blocks = (unsigned)blocks;
     for (size_t region = 0; region < WT_REGION_COUNT; region++) {
         const wt_linear *bytes = &geometry->scratch[region];
-        launch->scratch_bytes[region] = (size_t)(bytes->fixed + bytes->per_block * (int64_t)blocks +
-                                                 bytes->per_tile * (int64_t)tiles + bytes->per_unit * (int64_t)units);
+        launch->scratch_bytes[region] =
+            (size_t)(bytes->fixed + bytes->per_block * (int64_t)blocks + bytes->per_tile * (int64_t)tiles);
     }
     return WT_OK;
 }

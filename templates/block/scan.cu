@@ -14,6 +14,27 @@ DEVICE value warp_scan(const value &mine) {
 template <u32 COUNT> constexpr u32 BITS_FOR = 1 + BITS_FOR<(COUNT + 1) / 2>;
 template <> constexpr u32 BITS_FOR<1> = 0;
 
+//@ local operator = problem.operator
+//@ if device.arch >= 80 and (operator.redux or operator.wide_redux == "add") then
+// As the one below, where an instruction reduces a warp's values and the grouping makes no difference.
+template <u32 COUNT, u32 STRETCH> struct prefix_tree {
+    value held[STRETCH];
+
+    DEVICE void build() {}
+
+    DEVICE value total() const {
+        return extend(neutral(), 32 * STRETCH);
+    }
+
+    DEVICE value extend(const value &prefix, u32 index) const {
+        value own = neutral();
+#pragma unroll
+        for (u32 k = 0; k < STRETCH; k++)
+            own = lane() * STRETCH + k < index ? combine(own, held[k]) : own;
+        return combine(prefix, warp_reduce(own));
+    }
+};
+//@ else
 // The nodes over COUNT values, held by a warp: lane k rakes the STRETCH values from k * STRETCH on, a power of two.
 // The whole warp makes every call, with one index.
 template <u32 COUNT, u32 STRETCH> struct prefix_tree {
@@ -64,6 +85,7 @@ template <u32 COUNT, u32 STRETCH> struct prefix_tree {
         return prefix;
     }
 };
+//@ end
 
 // A block's scan: each warp has put its total in shared memory, and after a barrier any warp may call this. With the
 // policy's `scan` "shuffles" the totals are spread over the lanes; with "raking" a few lanes rake eight each.

@@ -94,6 +94,7 @@ struct loader {
         //@ if policy.load == "bulk" then
         if (lane() == 0)
             ptx_barrier_arrive_expecting(barrier, expected);
+        __syncwarp();
         //@ elseif async then
         ptx_async_commit();
         //@ end

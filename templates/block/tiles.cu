@@ -39,11 +39,15 @@ DEVICE bool is_live_tile(u64 count, u64 tile) {
     return tile == 0 || tile * TILE_ITEMS < count;
 }
 
-DEVICE part part_at(u64 count, u64 tile, u32 place, u32 stage = 0) {
+DEVICE u8 *room_at(u32 place, u32 stage) {
+    return dynamic_shared + (stage * PARTS + place) * PART_BYTES;
+}
+
+DEVICE part part_at(u64 count, u64 tile, u32 place) {
     const u64 first = tile * TILE_ITEMS + place * PART_ITEMS;
     const bool last = first + PART_ITEMS >= count;
     const u32 items = !last ? PART_ITEMS : first < count ? (u32)count - (u32)first : 0;
-    return {first, items, last, dynamic_shared + (stage * PARTS + place) * PART_BYTES};
+    return {first, items, last, room_at(place, 0)};
 }
 
 template <class Job, class Args> DEVICE void prefetch_part(const Args &args, u64 count, u64 tile, u32 place) {

@@ -38,6 +38,24 @@ template <u32 LANES = 32> DEVICE value warp_reduce(value mine) {
     //@ end
 }
 
+//@ if problem.operator.exact then
+// As the one below, where the grouping makes no difference.
+struct carry_tree {
+    value sum = neutral();
+
+    DEVICE void add(const value &next) {
+        sum = combine(sum, next);
+    }
+
+    DEVICE value total() const {
+        return sum;
+    }
+
+    DEVICE value prefix() const {
+        return sum;
+    }
+};
+//@ else
 // Builds a binary tree over values that come one at a time, as a counter carries: lane k keeps the waiting subtree of
 // 2^k values. The whole warp passes the same values.
 struct carry_tree {
@@ -68,3 +86,4 @@ struct carry_tree {
         return sum;
     }
 };
+//@ end

@@ -18,10 +18,12 @@ template <> struct piece<$(type[1])> {
 // In both, `index` must be a constant after unrolling.
 template <class Element> DEVICE Element element_in(const u32 *words, u32 index) {
     words_of<Element> one = {};
-    if (sizeof(Element) <= 2)
-        one.words[0] = words[index * sizeof(Element) / 4] >> index * sizeof(Element) % 4 * 8;
-    else
-        memcpy(&one, (const u8 *)words + index * sizeof(Element), sizeof(Element));
+    const u32 first = index * sizeof(Element) / 4, skew = index * sizeof(Element) % 4;
+#pragma unroll
+    for (u32 k = 0; k < one.COUNT; k++)
+        one.words[k] = skew && 4 * k + 4 < skew + sizeof(Element)
+                           ? __funnelshift_r(words[first + k], words[first + k + 1], 8 * skew)
+                           : words[first + k] >> 8 * skew;
     return bits_as<Element>(one);
 }
 

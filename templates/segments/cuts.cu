@@ -2,7 +2,7 @@
 //@ include("segments/boundaries.cu")
 //@ include("segments/run.cu")
 
-constexpr u32 REACH = $reach; // boundaries that a lane reads at once
+constexpr u32 REACH = 2; // boundaries that a lane reads at once
 
 // Reads a batch of the boundaries from `next` up to `end`, and moves `next` past those that come before `first +
 // size`. Of those, the ones from `first` on become cuts, in a word of `words` for each lane. Returns whether there

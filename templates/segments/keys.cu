@@ -3,7 +3,7 @@
 //@ include("block/tiles.cu")
 //@ local key = problem.key
 
-typedef $("u" .. 8 * key.size) key_bits;
+typedef $("u"..8 * key.size) key_bits;
 typedef run_of<RUN_ITEMS * sizeof(key_bits)> key_run;
 
 constexpr u32 KEYS_BEHIND = CUT_SHIFT ? 0 : 16; // bytes of the room that come before the part's own keys
@@ -11,7 +11,8 @@ constexpr u32 KEYS_BEHIND = CUT_SHIFT ? 0 : 16; // bytes of the room that come b
 // As `==` has it: the two zeros are equal, and a NaN equals nothing.
 DEVICE bool differ(key_bits a, key_bits b) {
     //@ if key.kind == "float" then
-    constexpr key_bits MAGNITUDE = (key_bits)~0ull >> 1, INFINITE = MAGNITUDE >> $key.fraction_bits << $key.fraction_bits;
+    constexpr key_bits MAGNITUDE = (key_bits)~0ull >> 1,
+                       INFINITE = MAGNITUDE >> $key.fraction_bits << $key.fraction_bits;
     return a == b ? (a & MAGNITUDE) > INFINITE : ((a | b) & MAGNITUDE) != 0;
     //@ else
     return a != b;
@@ -23,10 +24,9 @@ template <class Loader>
 DEVICE void stage_marks(Loader &loader, const segments_args &args, u64 count, const part &at, u8 *room) {
     const u32 behind = at.first ? KEYS_BEHIND : 0;
     const u32 ahead = CUT_SHIFT ? min((count - at.first - at.items) * sizeof(key_bits), 16ull) : 0;
-    loader.template load<PART_ITEMS * sizeof(key_bits) + 16>(room + KEYS_BEHIND - behind, args.marks,
-                                                             count * sizeof(key_bits),
-                                                             at.first * sizeof(key_bits) - behind,
-                                                             behind + at.items * sizeof(key_bits) + ahead);
+    loader.template load<PART_ITEMS * sizeof(key_bits) + 16>(
+        room + KEYS_BEHIND - behind, args.marks, count * sizeof(key_bits), at.first * sizeof(key_bits) - behind,
+        behind + at.items * sizeof(key_bits) + ahead);
 }
 
 DEVICE const key_bits *own_keys(const segments_args &args, u8 *room) {

@@ -14,7 +14,8 @@ DEVICE u32 part_size(position first, position end) {
     return min(end - first, (position)(PART_ITEMS - first % 16));
 }
 
-template <class Loader> DEVICE void load_part(Loader &loader, const boundaries &list, u8 *room, position first, u32 size) {
+template <class Loader>
+DEVICE void load_part(Loader &loader, const boundaries &list, u8 *room, position first, u32 size) {
     loader.template load<PART_ITEMS * sizeof(item)>(room, list.args.input.items, (u64)list.items * sizeof(item),
                                                     (u64)first * sizeof(item), size * sizeof(item));
 }
@@ -102,9 +103,6 @@ struct strip {
                 stage(first, to.item);
             }
             const u32 size = part_size(first, to.item);
-            //@ if prefetch == 1 then
-            prefetch_part(list, first + size, to.item);
-            //@ end
             const position earliest = next;
             clear_cuts(cut_words);
             while (next < to.boundary && mark_cuts(list, cut_words, next, to.boundary, first + 1, size)) {

@@ -1,16 +1,23 @@
 // The reduce by offsets or by a length for small inputs, whose time is the length of the chain of instructions: no
 // search, no scratch and no block that waits. A team of lanes, as many as suit the mean length, takes each segment. One
-// that is too long for its team goes to the whole warp, and one too long for that to the whole block.
+// that is too long for its team goes to the whole warp, and one too long for that to the whole block. A few
+// segments get a block each.
 //@ include("segments/boundaries.cu")
 //@ include("block/pack.cu")
 //@ include("block/shuffle.cu")
 
-constexpr u32 LOADS = $loads, VECTORS = $vectors; // that a lane has in flight: of single items, and of packs
+constexpr u32 LOADS = 8;                           // that a lane has in flight
+constexpr u32 THREAD_ITEMS = $(geometry.tile_items // threads);
 constexpr u32 MOST_LANE_ITEMS = 16, MOST_WARP_ITEMS = 1024;
 
 struct stretch {
     position segment, first, end;
 };
+
+DEVICE stretch stretch_of(const boundaries &list, position segment) {
+    const position first = list.at(segment);
+    return {segment, first, max(first, list.at(segment + 1))};
+}
 
 // The first of each `lanes` lanes gets their total.
 DEVICE inner::value gather(inner::value own, u32 lanes) {
@@ -25,18 +32,18 @@ DEVICE inner::value gather(inner::value own, u32 lanes) {
     return own;
 }
 
-// Every `step`th item from `first` on, COUNT at a time.
-template <u32 COUNT> DEVICE inner::value fold_items(const input_args &input, position first, position end, u32 step) {
+// Every `step`th item from `first` on.
+DEVICE inner::value fold_items(const input_args &input, position first, position end, u32 step) {
     inner::value sum = inner::neutral();
 #pragma unroll 1
-    for (; first < end; first += COUNT * step) {
-        words_of<item> loaded[COUNT] = {};
+    for (; first < end; first += LOADS * step) {
+        words_of<item> loaded[LOADS] = {};
 #pragma unroll
-        for (u32 k = 0; k < COUNT; k++)
+        for (u32 k = 0; k < LOADS; k++)
             if (first + k * step < end)
                 loaded[k] = to_words(load_item(item_address(input, first + k * step)));
 #pragma unroll
-        for (u32 k = 0; k < COUNT; k++)
+        for (u32 k = 0; k < LOADS; k++)
             if (first + k * step < end)
                 sum = inner::combine(sum, inner::take(input, bits_as<item>(loaded[k]), first + k * step));
     }
@@ -51,7 +58,7 @@ template <u32 MEMBERS> DEVICE inner::value fold_packs(const input_args &input, c
     const bool has_edge = edge < (member < PACK_ITEMS ? body : of.end);
     const words_of<item> edge_item = has_edge ? to_words(load_item(item_address(input, edge))) : words_of<item>{};
 
-    constexpr u32 STEP = MEMBERS * PACK_ITEMS, COUNT = PACK_ITEMS > 4 ? 4 : MEMBERS > 32 ? VECTORS : 8;
+    constexpr u32 STEP = MEMBERS * PACK_ITEMS, COUNT = PACK_ITEMS > 4 ? LOADS / 2 : LOADS;
     inner::value sum = inner::neutral();
 #pragma unroll 1
     for (position first = body + member * PACK_ITEMS; first < tail; first += COUNT * STEP) {
@@ -76,6 +83,28 @@ template <u32 MEMBERS> DEVICE inner::value fold_packs(const input_args &input, c
     return gather(sum, 32);
 }
 
+// The whole warp calls it, and each team of `lanes` lanes passes its own segment, if it `exists`.
+DEVICE void reduce_by_team(const segments_args &args, const origin &start, const stretch &own, u32 lanes, bool exists) {
+    const u32 member = lane() & (lanes - 1);
+    const inner::value sum = gather(fold_items(args.input, own.first + member, exists ? own.end : 0, lanes), lanes);
+    if (exists && member == 0)
+        ((result *)args.out)[own.segment] = own.first < own.end ? start.close(sum) : start.empty;
+}
+
+// The whole block passes one segment, which is longer than a pack.
+DEVICE void reduce_together(const segments_args &args, const origin &start, const stretch &of, u32 turn) {
+    __shared__ room_for<inner::value, WARPS> totals[2];
+    const inner::value part = fold_packs<THREADS>(args.input, of, threadIdx.x);
+    if (lane() == 0)
+        totals[turn][warp()] = part;
+    __syncthreads();
+    if (warp() > 0)
+        return;
+    const inner::value sum = gather(lane() < WARPS ? totals[turn][lane()] : inner::neutral(), WARPS);
+    if (lane() == 0)
+        ((result *)args.out)[of.segment] = start.close(sum);
+}
+
 // In both, the threads that `hand_over` pass their segments.
 DEVICE void reduce_by_warp(const segments_args &args, const origin &start, const stretch &own, bool hand_over) {
     for (u32 waiting = __ballot_sync(ALL_LANES, hand_over); RARELY(waiting); waiting &= waiting - 1) {
@@ -89,7 +118,6 @@ DEVICE void reduce_by_warp(const segments_args &args, const origin &start, const
 DEVICE void reduce_by_block(const segments_args &args, const origin &start, const stretch &own, bool hand_over) {
     __shared__ stretch waiting[THREADS];
     __shared__ u32 masks[WARPS];
-    __shared__ room_for<inner::value, WARPS> totals[2];
     const u32 mask = __ballot_sync(ALL_LANES, hand_over);
     if (hand_over)
         waiting[threadIdx.x] = own;
@@ -101,51 +129,49 @@ DEVICE void reduce_by_block(const segments_args &args, const origin &start, cons
     u32 turn = 0;
     for (u32 warps = __ballot_sync(ALL_LANES, lane() < WARPS && masks[lane()]); warps; warps &= warps - 1) {
         const u32 from = __ffs(warps) - 1;
-        for (u32 lanes = masks[from]; lanes; lanes &= lanes - 1, turn ^= 1) {
-            const stretch next = waiting[32 * from + __ffs(lanes) - 1];
-            const inner::value part = fold_packs<THREADS>(args.input, next, threadIdx.x);
-            if (lane() == 0)
-                totals[turn][warp()] = part;
-            __syncthreads();
-            if (warp() > 0)
-                continue;
-            const inner::value sum = gather(lane() < WARPS ? totals[turn][lane()] : inner::neutral(), WARPS);
-            if (lane() == 0)
-                ((result *)args.out)[next.segment] = start.close(sum);
-        }
+        for (u32 lanes = masks[from]; lanes; lanes &= lanes - 1, turn ^= 1)
+            reduce_together(args, start, waiting[32 * from + __ffs(lanes) - 1], turn);
     }
     __syncthreads();
 }
 
-KERNEL wt_segments(const __grid_constant__ segments_args args) {
-    // Neighbouring warps' segments go to different blocks, which spreads long ones.
-    const u32 bits = args.team_bits, lanes = 1 << bits, member = lane() & (lanes - 1);
-    const position own_team = ((position)(warp() * gridDim.x + blockIdx.x) * 32 + lane()) >> bits;
+DEVICE void reduce_one(const segments_args &args, const origin &start, const stretch &own) {
+    if (own.end - own.first > 32 * LOADS)
+        reduce_together(args, start, own, 0);
+    else if (warp() == 0)
+        reduce_by_team(args, start, own, 32, true);
+}
 
+DEVICE void reduce_many(const segments_args &args, const origin &start, const boundaries &list) {
+    // Neighbouring warps' segments go to different blocks, which spreads long ones.
+    const u32 bits = args.team_bits, lanes = 1 << bits;
+    const position own_team = ((position)(warp() * gridDim.x + blockIdx.x) * 32 + lane()) >> bits;
+    for (position done = 0; done + 1 < list.count; done += (position)gridDim.x * (THREADS >> bits)) {
+        const bool exists = done + own_team + 1 < list.count, leads = (lane() & (lanes - 1)) == 0;
+        const stretch own = exists ? stretch_of(list, done + own_team) : stretch{};
+        const position length = own.end - own.first;
+        const bool fits = length <= MOST_LANE_ITEMS * lanes;
+        reduce_by_team(args, start, own, lanes, exists && fits);
+        reduce_by_warp(args, start, own, leads && !fits && length <= MOST_WARP_ITEMS);
+        reduce_by_block(args, start, own, leads && length > MOST_WARP_ITEMS);
+    }
+}
+
+KERNEL wt_segments(const __grid_constant__ segments_args args) {
     // All the items set out for L2 while the offsets are on their way.
-    const position nearby = ((position)blockIdx.x * THREADS + threadIdx.x) * $items;
+    const position nearby = ((position)blockIdx.x * THREADS + threadIdx.x) * THREAD_ITEMS;
     if (nearby < (position)args.input.count)
         ptx_prefetch(item_address(args.input, nearby));
     //@ if problem.by == "offsets" then
-    if (own_team < (position)args.boundaries)
-        ptx_prefetch((const boundaries::offset *)args.marks + own_team);
+    if (nearby < (position)args.boundaries)
+        ptx_prefetch((const boundaries::offset *)args.marks + nearby);
     //@ end
     enter_kernel();
 
     const boundaries list(args, input_count(args.input));
     const origin start(args.init);
-    for (position done = 0; done + 1 < list.count; done += (position)gridDim.x * (THREADS >> bits)) {
-        stretch own = {done + own_team, 0, 0};
-        const bool exists = own.segment + 1 < list.count;
-        if (exists)
-            own.first = list.at(own.segment), own.end = max(own.first, list.at(own.segment + 1));
-        const position length = own.end - own.first;
-        const bool fits = length <= MOST_LANE_ITEMS * lanes, leads = exists && member == 0;
-
-        const inner::value sum = gather(fold_items<LOADS>(args.input, own.first + member, fits ? own.end : 0, lanes), lanes);
-        if (leads && fits)
-            ((result *)args.out)[own.segment] = length ? start.close(sum) : start.empty;
-        reduce_by_warp(args, start, own, leads && !fits && length <= MOST_WARP_ITEMS);
-        reduce_by_block(args, start, own, leads && length > MOST_WARP_ITEMS);
-    }
+    if (list.count > gridDim.x + 1)
+        reduce_many(args, start, list);
+    else if (blockIdx.x + 1 < list.count)
+        reduce_one(args, start, stretch_of(list, blockIdx.x));
 }

@@ -3,6 +3,11 @@
 //@ include("select/packed.cu")
 //@ local room = problem.room(policy)
 
+// The marks of this lane and of those below it.
+DEVICE u32 count_through(u32 own) {
+    return warp_scan(own, [](u32 a, u32 b) { return a + b; });
+}
+
 template <class Loader>
 DEVICE void stage_bits(Loader &loader, u8 *room, const u8 *bits, u32 first_bit, u64 count, const part &at) {
     loader.template load<$room.bit_bytes>(room, bits, count ? (first_bit + count + 7) / 8 : 0, at.first / 8,
@@ -42,7 +47,7 @@ template <u32 COUNT> DEVICE u32 given_marks(const select_args &args, const part 
     //@ if problem.test == "flags" then
     const u8 *flags = staged(at.room + $room.given, args.marks + at.first) + offset;
     const auto loaded = load_words<(COUNT + 3) / 4 * 4, 1>(flags);
-    return packed<1>::collect(0, (COUNT + 3) / 4, [&](u32 k) { return packed<1>::not_zero(loaded.words[k]); });
+    return packed<1>::collect<0, COUNT>([&](u32 k) { return packed<1>::not_zero(loaded.words[k]); });
     //@ else
     return staged_bits(at.room + $room.given, args.marks, args.first_bit, at, offset);
     //@ end

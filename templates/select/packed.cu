@@ -24,12 +24,12 @@ template <u32 BYTES> struct packed {
         return above(x, 0) & TOP;
     }
 
-    // A bit for each field of the words [first, end), from `tops(k)`, which gives word k's top bits and no others.
-    template <class Tops> static DEVICE u32 collect(u32 first, u32 end, Tops tops) {
+    // A bit for each of the fields [FIRST, END), from `tops(k)`, which gives word k's top bits and no others.
+    template <u32 FIRST, u32 END, class Tops> static DEVICE u32 collect(Tops tops) {
         constexpr u32 TO_THE_TOP = BYTES == 1 ? 0x00204081 : 0x00008001;
         u32 bits = 0;
 #pragma unroll
-        for (u32 k = end; k > first; k--)
+        for (u32 k = (END + COUNT - 1) / COUNT; k > FIRST / COUNT; k--)
             bits = __funnelshift_l(tops(k - 1) * TO_THE_TOP, bits, COUNT);
         return bits;
     }

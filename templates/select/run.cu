@@ -34,13 +34,13 @@ DEVICE bool wt_equal(const wt_item a, const wt_item b, const wt_params p) {
 //@ end
 } // namespace user
 
-// A bit for each of the items [first, end), from `keeps(index)`.
-template <class Keeps> DEVICE u32 mark_each(u32 first, u32 end, Keeps keeps) {
+// A bit for each of the items [FIRST, END), from `keeps(index)`.
+template <u32 FIRST, u32 END, class Keeps> DEVICE u32 mark_each(Keeps keeps) {
     u32 marks = 0;
 #pragma unroll
-    for (u32 k = first; k < end; k++)
+    for (u32 k = FIRST; k < END; k++)
         if (keeps(k))
-            marks |= 1u << (k - first);
+            marks |= 1u << (k - FIRST);
     return marks;
 }
 
@@ -50,52 +50,56 @@ struct item_test {
     const comparison range{args};
     //@ end
 
-    // The marks of the run's items [first, end), of which a user's code sees only those in `live`. `items` is the
+    // The marks of the run's items [FIRST, END), of which a user's code sees only those in `live`. `items` is the
     // run's place in shared memory.
-    DEVICE u32 mark(const part &at, const item *items, const run &mine, u32 first, u32 end, u32 live) const {
+    template <u32 FIRST, u32 END> DEVICE u32 mark(const part &at, const item *items, const run &mine, u32 live) const {
         //@ if narrow then
         typedef packed<sizeof(item)> fields;
         //@ end
         //@ if test == "compare" and narrow then
         const auto tops = [&](u32 k) { return range.holds(mine.word(k)); };
-        return fields::collect(first / fields::COUNT, end / fields::COUNT, tops) ^ range.invert;
+        return fields::collect<FIRST, END>(tops) ^ range.invert;
         //@ elseif test == "compare" then
-        return mark_each(first, end, [&](u32 k) { return range.holds(mine.at(k)); }) ^ range.invert;
+        return mark_each<FIRST, END>([&](u32 k) { return range.holds(mine.at(k)); }) ^ range.invert;
         //@ elseif test == "where" then
         const u64 index = at.first + lane() * RUN_ITEMS;
-        return mark_each(first, end, [&](u32 k) {
-            return live >> (k - first) & 1 && user::wt_where(mine.at(k), index + k, input_params(args.input));
+        return mark_each<FIRST, END>([&](u32 k) {
+            return live >> (k - FIRST) & 1 && user::wt_where(mine.at(k), index + k, input_params(args.input));
         });
         //@ elseif test == "unique" then
-        const bool opens = first == 0 && lane() == 0 && at.first == 0;
+        const bool opens = FIRST == 0 && lane() == 0 && at.first == 0;
         const item before =
-            first ? mine.at(first - 1) : bits_as<item>(load_words<sizeof(item), ITEM_ALIGN>(items - !opens));
+            FIRST ? mine.at(FIRST - !!FIRST) : bits_as<item>(load_words<sizeof(item), ITEM_ALIGN>(items - !opens));
         //@ if narrow and item.integer and not problem.texts.equal then
-        return opens | fields::collect(first / fields::COUNT, end / fields::COUNT, [&](u32 k) {
+        return opens | fields::collect<FIRST, END>([&](u32 k) {
                    const u32 earlier = k ? mine.word(k - 1) : (u32)before << (32 - 8 * sizeof(item));
                    return fields::not_zero(mine.word(k) ^ __funnelshift_l(earlier, mine.word(k), 8 * sizeof(item)));
                });
         //@ else
         const u32 asked = $(problem.code and "live & ~(u32)opens" or "~0u");
-        return opens | mark_each(first, end, [&](u32 k) {
-                   return asked >> (k - first) & 1 &&
-                          !user::wt_equal(k > first ? mine.at(k - 1) : before, mine.at(k), input_params(args.input));
+        return opens | mark_each<FIRST, END>([&](u32 k) {
+                   return asked >> (k - FIRST) & 1 &&
+                          !user::wt_equal(k > FIRST ? mine.at(k - 1) : before, mine.at(k), input_params(args.input));
                });
         //@ end
         //@ else
-        return given_marks<(RUN_ITEMS < 32 ? RUN_ITEMS : 32)>(args, at, lane() * RUN_ITEMS + first);
+        return given_marks<END - FIRST>(args, at, lane() * RUN_ITEMS + FIRST);
         //@ end
+    }
+
+    template <u32 FIRST = 0> DEVICE void mark_from(const part &at, const item *items, run &mine) const {
+        if constexpr (FIRST < RUN_ITEMS) {
+            constexpr u32 END = FIRST + 32 < RUN_ITEMS ? FIRST + 32 : RUN_ITEMS;
+            const u32 live = live_marks(args, at, lane() * RUN_ITEMS + FIRST, END - FIRST);
+            mine.marks[FIRST / 32] = mark<FIRST, END>(at, items, mine, live) & live;
+            mark_from<END>(at, items, mine);
+        }
     }
 
     DEVICE run load(const part &at, const item *staged_items) const {
         const item *items = staged_items + lane() * RUN_ITEMS;
         run mine = {load_words<RUN_ITEMS * sizeof(item), ITEM_ALIGN>(items)};
-#pragma unroll
-        for (u32 first = 0; first < RUN_ITEMS; first += 32) {
-            const u32 end = first + 32 < RUN_ITEMS ? first + 32 : RUN_ITEMS;
-            const u32 live = live_marks(args, at, lane() * RUN_ITEMS + first, end - first);
-            mine.marks[first / 32] = mark(at, items, mine, first, end, live) & live;
-        }
+        mark_from(at, items, mine);
         return mine;
     }
 };

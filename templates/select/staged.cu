@@ -2,7 +2,7 @@
 // known, so that only a copy is left for then.
 //@ include("select/compact.cu")
 //@ local room = problem.room(policy)
-//@ if room.bitmap then include("select/listing.cu") end
+//@ if room.bitmap then include("select/listed.cu") end
 
 struct job {
     const select_args &args;
@@ -12,6 +12,9 @@ struct job {
 
     struct kept {
         u32 total;
+        //@ if room.bitmap then
+        listed_outputs listed;
+        //@ end
     };
 
     DEVICE job(const select_args &args) : args(args), count(input_count(args.input)), test{args} {}
@@ -24,7 +27,7 @@ struct job {
 
     template <class Loader>
     static DEVICE void stage(Loader &loader, const select_args &args, u64 count, const part &at) {
-        loader.template load<$room.item_bytes>(at.room, args.input.items, count * sizeof(item),
+        loader.template load<$room.item_bytes>(at.room + $room.lead, args.input.items, count * sizeof(item),
                                                at.first * sizeof(item) - bytes_before(at),
                                                at.items * sizeof(item) + bytes_before(at));
         stage_given(loader, args, count, at);
@@ -50,12 +53,12 @@ struct job {
 
     DEVICE value reduce(const part &at, kept &state) const {
         const u8 *start = (const u8 *)args.input.items + (at.first * sizeof(item) - bytes_before(at));
-        const run mine = test.load(at, (const item *)(staged(at.room, start) + bytes_before(at)));
+        const run mine = test.load(at, (const item *)(staged(at.room + $room.lead, start) + bytes_before(at)));
         u32 own = 0;
 #pragma unroll
         for (u32 k = 0; k < MARK_WORDS; k++)
             own += __popc(mine.marks[k]);
-        const u32 through = warp_scan(own, [](u32 a, u32 b) { return a + b; });
+        const u32 through = count_through(own);
         state.total = shuffle(through, 31);
 
         //@ if not problem.no_items then
@@ -65,7 +68,13 @@ struct job {
         //@ end
         //@ if room.bitmap then
         join_marks(bitmap_of(at), mine);
-        hold_listed(args, at, state.total);
+        u32 words[OWN_WORDS], marks = 0;
+#pragma unroll
+        for (u32 k = 0; k < OWN_WORDS; k++) {
+            words[k] = lane() * OWN_WORDS + k < BITMAP_WORDS ? bitmap_of(at)[lane() * OWN_WORDS + k] : 0;
+            marks += __popc(words[k]);
+        }
+        state.listed.prepare(args, at, words, count_through(marks), state.total);
         //@ end
         //@ if problem.lengths then
         tally last_index = 0;
@@ -94,7 +103,7 @@ struct job {
         store_staged(to, compactor::rejects(at, state.total), rejected * sizeof(item));
         //@ end
         //@ if room.bitmap then
-        write_listed(args, at, state.total, prefix);
+        state.listed.write(args, at, state.total, prefix);
         //@ end
     }
 };

@@ -8,18 +8,19 @@ constexpr u32 BLOCKS = $blocks;
 template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
     __shared__ u64 barriers[PARTS];
     __shared__ room_for<value, BLOCKS * PARTS> totals[2];
-    const u32 place = uniform_warp(), own = blockIdx.x * PARTS + place;
+    const u32 place = uniform_warp(), own = block_index() * PARTS + place;
     //@ if blocks > 1 then
     ptx_cluster_arrive(); // nobody writes to a block before it has started
     //@ end
-    prefetch_early<Job>(args, blockIdx.x, place);
+    prefetch_early<Job>(args, block_index(), place);
     open_barriers(barriers + place);
     enter_kernel();
 
     Job job(args);
     carry_tree earlier;
+    value carry = neutral();
     for (u32 turn = 0;; turn++) {
-        const part at = part_at(job.count, (u64)turn * BLOCKS + blockIdx.x, place);
+        const part at = part_at(job.count, (u64)turn * BLOCKS + block_index(), place);
         typename Job::kept kept = {};
         value &total = totals[turn % 2][own];
         stage_part<Job>(args, job.count, at, barriers + place);
@@ -40,10 +41,11 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
 
         const auto parts = block_scan(totals[turn % 2]);
         if (at.is_live())
-            job.finish(at, kept, parts.extend(earlier.prefix(), own));
+            job.finish(at, kept, parts.extend(carry, own));
         if (!RARELY(is_live_tile(job.count, (u64)(turn + 1) * BLOCKS)))
             return;
         earlier.add(parts.total());
+        carry = earlier.prefix();
         release_room();
     }
 }

@@ -3,30 +3,37 @@
 // keeps the running total itself. One spare warp does that, beside those that work; all meet at one barrier a round.
 //@ include("block/tiles/boxes.cu")
 
-constexpr u32 AHEAD = $ahead, STAGES = $stages, MOST_BLOCKS = $geometry.max_blocks;
+constexpr u32 AHEAD = $ahead, STAGES = AHEAD + 2, MOST_BLOCKS = $geometry.max_blocks;
 
 // A block posts round r + AHEAD after it has read round r, so nobody still needs the boxes of round r - AHEAD.
 constexpr u32 RING = 2 * AHEAD;
 
-// This block's tiles.
+// This block's tiles, and one warp's parts of them. Only the input's last round can have any that are not full.
 struct rounds {
     u32 blocks; // in a round
-    u64 count;
+    u32 place, last_round, own_rounds;
+    part ending;
 
-    DEVICE rounds(u64 most_items, u64 items) : blocks(gridDim.x), count(items) {
+    DEVICE rounds(u64 most_items, u64 count, u32 warp) : blocks(gridDim.x), place(warp) {
         //@ if problem.fixed_order then
         if (most_items > (u64)blocks * TILE_ITEMS)
             blocks = 1 << (31 - __clz(blocks));
         count = blockIdx.x < blocks ? count : 0;
         //@ end
+        const u32 last_tile = (max(count, 1ull) - 1) / TILE_ITEMS;
+        last_round = last_tile / blocks;
+        own_rounds = last_round + (blockIdx.x <= last_tile % blocks);
+        ending = part_at(count, last_round * blocks + blockIdx.x, place);
     }
 
-    DEVICE u64 tile(u32 round) const {
-        return (u64)round * blocks + blockIdx.x;
+    DEVICE part part_in(u32 round) const {
+        const u64 first = (u64)(round * blocks + blockIdx.x) * TILE_ITEMS + place * PART_ITEMS;
+        const u32 items = round < last_round ? PART_ITEMS : round == last_round ? ending.items : 0;
+        return {first, items, round >= last_round && ending.last, room_at(place, round % STAGES)};
     }
 
     DEVICE bool has(u32 round) const {
-        return is_live_tile(count, tile(round));
+        return round < own_rounds;
     }
 
     // In a step, one round is reduced and the one AHEAD before it is finished.
@@ -81,25 +88,25 @@ DEVICE void exchange_rounds(const scratch_args &scratch, u64 drawn, const rounds
 }
 
 template <class Job, class Args>
-DEVICE void work_rounds(const Args &args, Job &job, const rounds &plan, u32 place, rounds_shared &shared) {
-    const auto part_in = [&](u32 round) { return part_at(plan.count, plan.tile(round), place, round % STAGES); };
+DEVICE void work_rounds(const Args &args, Job &job, const rounds &plan, rounds_shared &shared) {
+    const u32 place = plan.place;
 #pragma unroll 1
     for (u32 round = 0; round < STAGES; round++)
-        stage_part<Job>(args, job.count, part_in(round), &shared.barriers[place][round]);
+        stage_part<Job>(args, job.count, plan.part_in(round), &shared.barriers[place][round]);
 
     typename Job::kept kept[AHEAD + 1] = {};
     for (u32 step = 0; plan.has_step(step); step++) {
         if (plan.has(step))
-            reduce_part<STAGES - AHEAD - 1>(job, part_in(step), &shared.barriers[place][step % STAGES],
+            reduce_part<STAGES - AHEAD - 1>(job, plan.part_in(step), &shared.barriers[place][step % STAGES],
                                             step / STAGES % 2, kept[AHEAD], shared.totals_of(step)[place]);
         ptx_meet();
         if (step >= AHEAD) {
             const u32 round = step - AHEAD;
-            const part at = part_in(round);
+            const part at = plan.part_in(round);
             if (at.is_live())
                 job.finish(at, kept[0], block_scan(shared.totals_of(round)).extend(shared.before[step % 2], place));
             release_room();
-            stage_part<Job>(args, job.count, part_in(round + STAGES), &shared.barriers[place][round % STAGES]);
+            stage_part<Job>(args, job.count, plan.part_in(round + STAGES), &shared.barriers[place][round % STAGES]);
         }
 #pragma unroll
         for (u32 k = 0; k < AHEAD; k++)
@@ -120,9 +127,9 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
 
     const u64 drawn = threadIdx.x == 32 * PARTS ? draw_ticket(args.scratch) : 0; // for its tag alone
     Job job(args);
-    const rounds plan(args.input.count, job.count);
+    const rounds plan(args.input.count, job.count, place);
     if (place == PARTS)
         exchange_rounds(args.scratch, drawn, plan, shared);
     else
-        work_rounds(args, job, plan, place, shared);
+        work_rounds(args, job, plan, shared);
 }

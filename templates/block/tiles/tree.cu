@@ -2,6 +2,7 @@
 // member of each group posts the group's total. A tile reads its elder siblings at every level at once, a warp for
 // each, so up to RADIX tiles need one trip through L2.
 //@ include("block/tiles/boxes.cu")
+//@ local by_bits = problem.fixed_order and not problem.operator.exact
 
 constexpr u32 RADIX = $radix, DIGIT_BITS = BITS_FOR<RADIX>;
 
@@ -28,7 +29,7 @@ DEVICE void prefetch_boxes(const scratch_args &scratch) {
 
 // Every thread passes the tile's total, and gets that of the tiles before it.
 DEVICE value exchange(const scratch_args &scratch, const ticket &held, value total, u32 place) {
-    __shared__ room_for<value, 32> nodes; // by the bits of the tile's number
+    __shared__ room_for<value, 32> nodes; // by the digits of the tile's number, or for a fixed order by its bits
     const u32 tile = held.number;
     if (threadIdx.x == 0)
         post(box_of(scratch, 0, tile), total, held.tag + 1);
@@ -51,18 +52,30 @@ DEVICE value exchange(const scratch_args &scratch, const ticket &held, value tot
             if (lane() == 0)
                 post(box_of(scratch, level + 1, tile), total, held.tag + 1);
         }
+        //@ if by_bits then
 #pragma unroll
         for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
             const value node = siblings.node(digit, bit);
             if (lane() == 0 && digit >> bit & 1)
                 nodes[level * DIGIT_BITS + bit] = node;
         }
+        //@ else
+        const value elders = siblings.extend(neutral(), digit);
+        if (lane() == 0)
+            nodes[level] = elders;
+        //@ end
     }
     __syncthreads();
 
     value before = neutral();
+    //@ if by_bits then
     for (u32 bits = __brev(tile); bits; bits &= bits - 1)
         before = combine(before, nodes[32 - __ffs(bits)]);
+    //@ else
+#pragma unroll 1
+    for (u32 level = 0, digits = tile; digits; level++, digits /= RADIX)
+        before = combine(nodes[level], before);
+    //@ end
     return before;
 }
 //@ include("block/tiles/ticketed.cu")

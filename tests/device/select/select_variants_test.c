@@ -75,7 +75,7 @@ static void null_items_are_never_kept(void **state) {
 static void kept_items_that_are_fetched_alone_may_stay_in_place(void **state) {
     (void)state;
     check_policy("select", "type=i32 test=flags in_place=1 keep=80 nullable=1 out_mask=1",
-                 "tree fetch=gathered load=vectors prefetch_mib=0 radix=32 scan=shuffles spacing=8 store=vectors "
+                 "tree fetch=gathered load=vectors prefetch_mib=0 radix=32 scan=shuffles store=vectors "
                  "vectors=1 warps=4");
 }
 

@@ -1,0 +1,107 @@
+-- The rule that picks one of gen/tiles.lua's variants for a problem that nobody tuned.
+
+local family = require("gen.family")
+
+-- What a family gives the rule.
+---@class TileHabits
+---@field lengths integer[] the values of `vectors`, rising
+---@field own? table<string, Word> its other parameters
+---@field heavy? boolean a part is much work for its bytes, so parts are short and their blocks independent
+
+-- The rule takes the first of these that holds the input, with the shortest runs that will do. `waves` is the most
+-- tiles for each SM.
+local BOUNDED = {
+  { variant = "cluster", blocks = 1, warps = 2, longest = 1 },
+  { variant = "cluster", blocks = 1, warps = 4, longest = 1 },
+  { variant = "cluster", blocks = 1, warps = 8, longest = 3 },
+  { variant = "cluster", blocks = 8, warps = 4, longest = 1 },
+  { variant = "cluster", blocks = 8, warps = 8, longest = 5 },
+  { variant = "tree", warps = 4, radix = 32, longest = 3, waves = 0.25 },
+  { variant = "tree", warps = 4, radix = 128, longest = 5, waves = 1 },
+  { variant = "tree", warps = 8, radix = 128, longest = 9, waves = 1 },
+  { variant = "tree", warps = 8, radix = 32, longest = 9, waves = 2 },
+  { variant = "tree", warps = 8, radix = 128, longest = 1, waves = 4 },
+}
+
+-- Beyond them, it takes the largest tile of the first of these that has one.
+local UNBOUNDED = {
+  { variant = "rounds", warps = { 12, 10, 8, 16 }, ahead = 2, blocks = 256 },
+  { variant = "rounds", warps = { 8, 4, 2 }, ahead = 1, blocks = 128 },
+  { variant = "tree", warps = { 8 }, radix = 32 },
+  { variant = "tree", warps = { 4 }, radix = 32 },
+}
+
+---@param shape table<string, any>
+---@param warps integer
+---@param vectors integer
+---@param habits TileHabits
+---@param device Device
+---@return Policy
+local function policy_of(shape, warps, vectors, habits, device)
+  local load = device.arch >= 90 and shape.variant == "rounds" and "bulk" or "vectors"
+  ---@type Policy
+  local policy = { variant = "", load = load, store = "vectors", scan = "shuffles", prefetch_mib = 0 }
+  for _, given in ipairs({ shape, habits.own or {}, { warps = warps, vectors = vectors } }) do
+    for name, value in pairs(given) do
+      policy[name] = value
+    end
+  end
+  return policy
+end
+
+---@param variants table<string, Variant>
+---@param habits TileHabits
+---@param problem Problem
+---@param device Device
+---@return Policy?
+local function first_bounded(variants, habits, problem, device)
+  for _, shape in ipairs(BOUNDED) do
+    local variant, most_tiles = variants[shape.variant], shape.blocks or shape.waves * device.sm_count
+    for _, vectors in ipairs(habits.lengths) do
+      local policy = policy_of(shape, shape.warps, vectors, habits, device)
+      local is_short = vectors == habits.lengths[1] or not habits.heavy and vectors <= shape.longest
+      local most_items = is_short and most_tiles * variant.geometry(policy, problem, device).tile_items or 0
+      if 1 << problem.size_class <= most_items and family.admits(variant, policy, problem, device) then
+        return policy
+      end
+    end
+  end
+end
+
+-- A tile of which an SM would get fewer than three counts for nothing, since the last wave may be nearly empty.
+---@param variant Variant
+---@param shape table<string, any>
+---@param habits TileHabits
+---@param problem Problem
+---@param device Device
+---@return Policy?
+local function largest_tile(variant, shape, habits, problem, device)
+  local best, best_items = nil, -1
+  for _, warps in ipairs(shape.warps) do
+    for _, vectors in ipairs(habits.lengths) do
+      local policy = policy_of(shape, warps, vectors, habits, device)
+      local items = variant.geometry(policy, problem, device).tile_items
+      items = 3 * device.sm_count * items <= 1 << problem.size_class and items or 0
+      if items > best_items and family.admits(variant, policy, problem, device) then
+        best, best_items = policy, items
+      end
+    end
+  end
+  return best
+end
+
+-- The last resort is right at any size, though it may not suit this one.
+---@param variants table<string, Variant>
+---@param habits TileHabits
+---@param problem Problem
+---@param device Device
+---@return Policy
+return function(variants, habits, problem, device)
+  local policy = first_bounded(variants, habits, problem, device)
+  for _, shape in ipairs(UNBOUNDED) do
+    if not policy and not (habits.heavy and shape.variant == "rounds") then
+      policy = largest_tile(variants[shape.variant], shape, habits, problem, device)
+    end
+  end
+  return policy or policy_of(UNBOUNDED[#UNBOUNDED], 4, habits.lengths[1], habits, device)
+end
