@@ -76,7 +76,7 @@ end
 ---@return Space
 local function shared_space(problem, device)
   local space = walk_space(problem, device)
-  space.copies = { 1, 2, 4, 8, 16, 32 }
+  space.copies = { 1, 8, 16, 32 }
   space.cluster = device.arch >= 90 and problem.slots >= 2048 and { 1, 2, 4 } or { 1 }
   space.slices = problem.slots >= 2048 and { 1, 2, 4, 8, 16, 32 } or { 1 }
   return space
@@ -201,7 +201,8 @@ local function preferences(problem)
   if bytes <= (problem.slots > 8192 and 1 << 15 or problem.edges and 1 << 13 or 1 << 14) then
     wanted[1] = { variant = "single", slices = slices }
   end
-  for _, copies in ipairs(problem.item.size <= 2 and bytes >= 1 << (problem.raw and 20 or 25) and { 32, 16, 8 } or {}) do
+  local spreads = problem.item.size <= 2 and bytes >= 1 << (problem.raw and 20 or 25)
+  for _, copies in ipairs(spreads and { 32, 16, 8 } or {}) do
     wanted[#wanted + 1] = { copies = copies }
   end
   for _, more in ipairs({ 1, 2, 4, 8, 16 }) do
@@ -234,7 +235,7 @@ local function default(problem, device)
       cluster = 1,
       slices = 1,
       halves = 0,
-      places = 4096,
+      places = bytes >= 1 << 26 and 4096 or 512,
     },
   }
   for _, policy in ipairs(preferences(problem)) do

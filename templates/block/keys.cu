@@ -1,5 +1,5 @@
 // Keys: unsigned words whose greatest belongs to the greatest item, or with FOR_MIN to the least. In both orders -0
-// lies below +0, and every NaN has one key that beats all others. Key 0 is the result for no items.
+// lies below +0, and a NaN's key beats any number's. Key 0 is the result for no items.
 //@ include("common/types.cu")
 
 //@ for _, role in ipairs({ "item", "result" }) do
@@ -26,12 +26,14 @@ template <class Order> DEVICE typename Order::word flip_bits(bool for_min) {
 template <class Order> DEVICE typename Order::word key_of(typename Order::type x, bool for_min) {
     typename Order::word bits = 0;
     memcpy(&bits, &x, sizeof x);
-    bits ^= flip_bits<Order>(for_min);
+    bits ^= Order::IS_FLOAT && bits & Order::SIGN ? Order::ALL : Order::IS_SIGNED ? Order::SIGN : 0;
+    bits ^= for_min ? Order::ALL : 0;
     if (!Order::IS_FLOAT)
-        return bits ^ (Order::IS_SIGNED ? Order::SIGN : 0);
-    // Ordered so, the negative NaNs come first. Subtracting their number wraps them round to join the positive ones.
-    bits ^= bits & Order::SIGN ? Order::ALL : Order::SIGN;
-    return min((bits - Order::NANS) & Order::ALL, +Order::NAN_KEY);
+        return bits;
+    // Ordered so, one sign's NaNs come first. Subtracting their number wraps them round to join the others. They must
+    // all tie if the first of them is to be found.
+    bits = (bits - Order::NANS) & Order::ALL;
+    return $(problem.operator.indexed and "min(bits, +Order::NAN_KEY)" or "bits");
 }
 
 template <class Order> DEVICE typename Order::type keyed_by(typename Order::word bits, bool for_min) {

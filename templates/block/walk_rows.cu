@@ -75,11 +75,28 @@ template <class OnItem> DEVICE void visit_end(row_end end, OnItem on_item, do_no
     }
 }
 
+// With no more than a few items for each thread, the shortest code is the fastest.
+template <class OnItem> DEVICE void walk_singly(const input_args &input, u32 count, OnItem on_item) {
+    const u32 length = min(input.row_length, (u64)count), first = walker() * THREADS + threadIdx.x;
+    words_of<item> loaded[VECTORS] = {};
+#pragma unroll
+    for (u32 k = 0, at = first; k < VECTORS; k++, at += walkers() * THREADS)
+        if (at < count)
+            loaded[k] = to_words(
+                load_item((const item *)((const u8 *)input.items + at / length * input.row_stride) + at % length));
+#pragma unroll
+    for (u32 k = 0, at = first; k < VECTORS; k++, at += walkers() * THREADS)
+        if (at < count)
+            on_item(bits_as<item>(loaded[k]), at);
+}
+
 // First every row's packs, then every row's two ends, so that neither loop diverges much.
 template <class OnPack, class OnItem, class OnStart = do_nothing, class OnEnd = do_nothing>
 DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnStart on_start = {},
                  OnEnd on_end = {}) {
     on_start();
+    if (count <= walkers() * TILE_PACKS)
+        return walk_singly(input, count, on_item);
     if (input.row_length >= PACK_ITEMS)
         for (cursor at(input.row_length / PACK_ITEMS); at.row * input.row_length < count;) {
             pack loaded[VECTORS] = {};

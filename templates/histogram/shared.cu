@@ -6,6 +6,7 @@
 // s + WORDS share a word instead.
 //@ include("histogram/bins.cu")
 //@ include("histogram/output.cu")
+//@ include("block/shuffle.cu")
 //@ if cluster > 1 then include("arch/cluster.cu") end
 //@ local halves = policy.halves == 1
 
@@ -110,6 +111,16 @@ DEVICE uint2 totals_of(u32 channel, u32 word) {
     return totals;
 }
 
+// Where neighbouring lanes have one bin, the last of them gets their total and the others 0, so that they add once.
+DEVICE u32 pool_neighbours(u32 bin, u32 total) {
+    const u32 lasts = __ballot_sync(ALL_LANES, shuffle_down(bin, 1) != bin) | 1u << 31;
+    if (USUALLY(lasts == ALL_LANES))
+        return total;
+    const u32 through = warp_scan(total, [](u32 a, u32 b) { return a + b; }), earlier = lasts & ((1u << lane()) - 1);
+    const u32 before = shuffle(through, 31 - __clz(earlier | 1));
+    return lasts >> lane() & 1 ? through - (earlier ? before : 0) : 0;
+}
+
 DEVICE void merge_word(const histogram_args &args, u32 channel, u32 word) {
     const uint2 totals = totals_of(channel, word);
     const u32 bin = $(problem.raw and "exact_bin(args, channel, (item)word)" or "first_bin() + word");
@@ -117,7 +128,7 @@ DEVICE void merge_word(const histogram_args &args, u32 channel, u32 word) {
     if (bin < args.channels[channel].bins)
         ((counter *)args.channels[channel].out)[bin] = totals.x;
     //@ else
-    add_to_output(args, channel, bin, totals.x);
+    add_to_output(args, channel, bin, $(problem.raw and "pool_neighbours(bin, totals.x)" or "totals.x"));
     //@ end
     //@ if halves then
     add_to_output(args, channel, bin + WORDS, totals.y);
