@@ -42,7 +42,7 @@ test: packages
 test-gpu: packages
 	@$(MAKE) --no-print-directory -j$$(nproc) test-programs
 	@BUILD=$(BUILD) tests/run $(foreach shard,1 2 3 4,$(SWEEPS:%='env TEST_SHARD=$(shard)/4 %')) \
-		$(filter-out $(SWEEPS),$(DEVICE_TESTS)) $(GPU_TESTS)
+		$(SWEEPS:%='env TEST_PORTABLE=1 TEST_QUICK=1 %') $(filter-out $(SWEEPS),$(DEVICE_TESTS)) $(GPU_TESTS)
 
 # compute-sanitizer's tools, on the sweeps at the stand-in's sizes.
 test-sanitizers: packages

@@ -12,11 +12,32 @@
 
 #define WT_LUA_FUNCTIONS(X)                                                                                            \
     X(lua_, newstate)                                                                                                  \
-    X(lua_, callk) X(lua_, pcallk) X(lua_, error) X(lua_, gettop) X(lua_, settop) X(lua_, type) X(lua_, isinteger)     \
-        X(lua_, toboolean) X(lua_, tointegerx) X(lua_, tolstring) X(lua_, touserdata) X(lua_, pushcclosure)            \
-            X(lua_, pushfstring) X(lua_, pushinteger) X(lua_, pushlightuserdata) X(lua_, pushstring)                   \
-                X(lua_, pushvalue) X(lua_, createtable) X(lua_, getfield) X(lua_, setfield) X(luaL_, loadbufferx)      \
-                    X(luaL_, requiref) X(lua, open_base) X(lua, open_math) X(lua, open_string) X(lua, open_table)
+    X(lua_, callk)                                                                                                     \
+    X(lua_, pcallk)                                                                                                    \
+    X(lua_, error)                                                                                                     \
+    X(lua_, gettop)                                                                                                    \
+    X(lua_, settop)                                                                                                    \
+    X(lua_, type)                                                                                                      \
+    X(lua_, isinteger)                                                                                                 \
+    X(lua_, toboolean)                                                                                                 \
+    X(lua_, tointegerx)                                                                                                \
+    X(lua_, tolstring)                                                                                                 \
+    X(lua_, touserdata)                                                                                                \
+    X(lua_, pushcclosure)                                                                                              \
+    X(lua_, pushfstring)                                                                                               \
+    X(lua_, pushinteger)                                                                                               \
+    X(lua_, pushlightuserdata)                                                                                         \
+    X(lua_, pushstring)                                                                                                \
+    X(lua_, pushvalue)                                                                                                 \
+    X(lua_, createtable)                                                                                               \
+    X(lua_, getfield)                                                                                                  \
+    X(lua_, setfield)                                                                                                  \
+    X(luaL_, loadbufferx)                                                                                              \
+    X(luaL_, requiref)                                                                                                 \
+    X(lua, open_base)                                                                                                  \
+    X(lua, open_math)                                                                                                  \
+    X(lua, open_string)                                                                                                \
+    X(lua, open_table)
 
 typedef struct wt_lua_functions {
 #define X(prefix, name) __typeof__(prefix##name) *name; // NOLINT(bugprone-macro-parentheses): a declarator

@@ -49,7 +49,9 @@ void check_policy(const char *family, const char *spec, const char *policy) {
 
     uint64_t counts[JOB_MAX_COUNTS];
     const size_t count = job_awkward_counts(&kernel.geometry, &test_device, is_thorough() ? 3000017 : 150001, counts);
-    for (size_t k = 0; k < count; k++) {
+    /* A launch under compute-sanitizer is slow. The greatest count comes last. */
+    const size_t step = getenv("TEST_QUICK") ? 3 : 1;
+    for (size_t k = (count - 1) % step; k < count; k += step) {
         const uint64_t seed = job_random(seed_of(policy), k);
         char offset_spec[2 * WT_RECORD_SIZE];
         snprintf(offset_spec, sizeof offset_spec, "offset=%d %s", seed % 3 ? (int)(seed >> 60) : 0, spec);

@@ -47,16 +47,12 @@ class suite {
         point_list scored;
         std::copy_if(points.begin(), points.end(), std::back_inserter(scored),
                      [](const point &at) { return !at.unscored; });
-        const std::string this_run = results_file({}, bench->device, seed(), false).merge(scored, {});
+        const std::string this_run = results_file({}, bench->device, options).merge(scored, {});
         (options.draws ? print_draws_summary : print_matrix_summary)(points, this_run);
         return failures ? exit_code(wt_fail(WT_INTERNAL_ERROR, "%d benchmarks failed", failures)) : EXIT_SUCCESS;
     }
 
   private:
-    std::optional<uint64_t> seed() const {
-        return options.draws ? std::optional<uint64_t>(options.seed) : std::nullopt;
-    }
-
     /* `measure` gives microseconds, or throws. */
     void add(const std::string &name, const std::function<double(benchmark::State &)> &measure) {
         const auto body = [this, name, measure](benchmark::State &state) {
@@ -133,7 +129,7 @@ class suite {
         const std::string folder = folder_of_gpu(bench->device.name);
         const std::string usual = "results/" + folder + (options.draws ? "/draws.json" : "/bench.json");
         if (options.results || !folder.empty())
-            results.emplace(options.results ? options.results : usual, bench->device, seed(), options.partial);
+            results.emplace(options.results ? options.results : usual, bench->device, options);
         else
             puts("That is no NVIDIA product's name, so nothing is saved without --results");
         bench->compile(points);

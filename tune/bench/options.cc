@@ -7,7 +7,7 @@
 
 namespace {
 
-enum { SIZES = 256, RESULTS, VERBOSE, DRAWS, SEED, LARGEST };
+enum { SIZES = 256, RESULTS, VERBOSE, DRAWS, SEED, LARGEST, PORTABLE };
 constexpr int MOST_DRAWS = 100000;
 
 const argp_option option_list[] = {
@@ -17,6 +17,7 @@ const argp_option option_list[] = {
     {"draws", DRAWS, "N", 0, "Time so many drawn cases, in place of the matrix", 0},
     {"seed", SEED, "N", 0, "Which cases are drawn (default: 1)", 0},
     {"largest", LARGEST, "COUNT", 0, "The most items in a draw", 0},
+    {"portable", PORTABLE, nullptr, 0, "Keep warptune's kernels to the instructions of sm_75; give --results too", 0},
     {}};
 
 wt_status add_count(void *counts, const char *text) {
@@ -47,6 +48,14 @@ error_t parse_option(int key, char *text, argp_state *state) {
         return 0;
     case LARGEST:
         check_option(state, "--largest", parse_count(text, &options.largest));
+        return 0;
+    case PORTABLE:
+        wt_limit_instructions(75);
+        options.portable = true;
+        return 0;
+    case ARGP_KEY_END:
+        if (options.portable && !options.results)
+            argp_error(state, "--portable needs --results, so that it replaces no other results");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

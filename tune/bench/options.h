@@ -10,6 +10,7 @@ struct bench_options {
     shared_options shared{};
     std::vector<uint64_t> counts; /* rising */
     const char *results = nullptr;
+    bool portable = false;
     bool verbose = false;
     int draws = 0, seed = 1;
     uint64_t largest = UINT64_MAX;

@@ -48,19 +48,19 @@ template <class... Arguments> std::string results_file::query(const char *format
     return last;
 }
 
-results_file::results_file(std::filesystem::path file, const wt_device &device, std::optional<uint64_t> seed,
-                           bool partial)
-    : path(std::move(file)), drawn(seed) {
+results_file::results_file(std::filesystem::path file, const wt_device &device, const bench_options &options)
+    : path(std::move(file)), drawn(options.draws) {
     sqlite3 *opened = nullptr;
     sqlite3_open(":memory:", &opened);
     database.reset(opened);
     query("CREATE TABLE lines (name TEXT NOT NULL UNIQUE, line TEXT)");
     context = query("SELECT json_patch('{}', json_object('gpu', %Q, 'arch', %d, 'sm_count', %d, 'driver', %Q,"
-                    "  'cuda', '%d.%d', 'cub', nullif(%Q, ''), 'warptune', %Q, 'date', date(), 'seed', %s))",
+                    "  'cuda', '%d.%d', 'cub', nullif(%Q, ''), 'warptune', %Q, 'date', date(), 'seed', %s,"
+                    "  'portable', json(%Q)))",
                     device.name, device.arch, device.sm_count, driver_release().c_str(), CUDART_VERSION / 1000,
                     CUDART_VERSION % 1000 / 10, cub_version().c_str(), wt_version(),
-                    seed ? std::to_string(*seed).c_str() : "NULL");
-    if (partial && std::filesystem::exists(path))
+                    drawn ? std::to_string(options.seed).c_str() : "NULL", options.portable ? "true" : "null");
+    if (options.partial && std::filesystem::exists(path))
         load_earlier();
     if (path.has_parent_path())
         std::filesystem::create_directories(path.parent_path());
@@ -70,7 +70,7 @@ void results_file::load_earlier() {
     std::ostringstream contents;
     contents << std::ifstream(path).rdbuf();
     const std::string earlier = without_prefix(contents.str(), "\xEF\xBB\xBF");
-    for (const char *field : {"gpu", "cub", "seed"}) {
+    for (const char *field : {"gpu", "cub", "seed", "portable"}) {
         const std::string was = query("SELECT json_extract(%Q, '$.context.%q')", earlier.c_str(), field);
         const std::string is = query("SELECT json_extract(%Q, '$.%q')", context.c_str(), field);
         if (was != is)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tune/bench/costs.h"
+#include "tune/bench/options.h"
 
 #include <filesystem>
 
@@ -10,9 +11,9 @@ std::string folder_of_gpu(const std::string &name);
 
 class results_file {
   public:
-    /* A `partial` run keeps the file's other benchmarks, so it is refused, before anything is timed, if they are of
-     * another GPU, CUB or seed, or cannot be read. */
-    results_file(std::filesystem::path file, const wt_device &, std::optional<uint64_t> seed, bool partial);
+    /* A partial run keeps the file's other benchmarks, so it is refused, before anything is timed, if they are of
+     * another GPU, CUB, seed or instructions, or cannot be read. */
+    results_file(std::filesystem::path file, const wt_device &, const bench_options &);
 
     /* Gives the file's new text; for that alone, the path may be empty. What failed loses its earlier figure. */
     std::string merge(const point_list &, const std::deque<cost> &);

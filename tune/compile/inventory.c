@@ -41,6 +41,8 @@ static wt_status add_device(inventory *all, const wt_device *device) {
 
 static wt_status add_cases(inventory *all, const workload *family) {
     for (const workload_case *each = family->cases; each->name; each++) {
+        if (each->role == CASE_UNTUNED)
+            continue;
         job *owner = NULL;
         wt_problem problem;
         WT_TRY(job_create(family, each->spec, 1 << 20, 0, &owner));

@@ -1,6 +1,7 @@
 /* Says how a search is going, and prints how it came out. */
 #include "tune/search/search.h"
 
+#include "tune/cli/parse.h"
 #include "tune/search/progress.h"
 
 #include <math.h>
@@ -104,8 +105,9 @@ void print_standings(const search *self) {
     printf("\n%s %s", subject->key.family, subject->key.problem);
     if (*subject->names)
         printf(" (%s)", subject->names);
-    printf("\n  %d policies: %d tried in %.1f s, %d known before, %d failed\n", self->space.count, self->tried,
-           tuner_now(self->owner) - self->start, self->recalled, failed);
+    printf("\n  %lld %s: %d tried in %.1f s, %d known before, %d failed\n",
+           COUNTED(self->space.count, "policy", "policies"), self->tried, tuner_now(self->owner) - self->start,
+           self->recalled, failed);
     printf("  %-7s %9s %9s %8s %6s  %s\n", "items", "cold us", "stream us", "speed-up", "floor", "policy");
     FOR_EACH_SIZE (size, self->board.sizes) {
         print_winner(self, size);

@@ -102,9 +102,11 @@ static target *add_case(target_list *list, const described_case *found, const ch
     return into;
 }
 
-static bool name_is_wanted(const selection *wanted, const char *name) {
+static bool case_is_wanted(const selection *wanted, const workload_case *each) {
+    if (each->role == CASE_UNTUNED)
+        return false;
     for (int k = 0; k < wanted->case_count; k++)
-        if (fnmatch(wanted->cases[k], name, FNM_CASEFOLD) == 0)
+        if (fnmatch(wanted->cases[k], each->name, FNM_CASEFOLD) == 0)
             return true;
     return !wanted->case_count;
 }
@@ -139,7 +141,7 @@ static void add_family(const selection *wanted, const workload *family, target_l
     uint32_t missing_types = wanted->types;
     for (const workload_case *each = family->cases; each->name; each++) {
         described_case found = {0};
-        if (!name_is_wanted(wanted, each->name))
+        if (!case_is_wanted(wanted, each))
             continue;
         if (describe(wanted, family, each->spec, &found) != WT_OK)
             progress_warn("passing over %s: %s", each->name, wt_message());
@@ -149,7 +151,7 @@ static void add_family(const selection *wanted, const workload *family, target_l
     }
     for (; missing_types; missing_types &= missing_types - 1)
         for (const workload_case *each = family->cases; each->name; each++)
-            if (name_is_wanted(wanted, each->name))
+            if (case_is_wanted(wanted, each))
                 add_derived(wanted, family, each, __builtin_ctz(missing_types), list);
 }
 
@@ -180,6 +182,8 @@ static wt_status check_pattern(const selection *wanted, const char *pattern) {
     for (int family = 0; workloads[family]; family++) {
         for (const workload_case *each = workloads[family]->cases; family_is_wanted(wanted, family) && each->name;
              each++) {
+            if (each->role == CASE_UNTUNED)
+                continue;
             if (fnmatch(pattern, each->name, FNM_CASEFOLD) == 0)
                 return WT_OK;
             wt_set_message("%s %s", wt_message(), each->name);

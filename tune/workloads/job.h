@@ -41,7 +41,8 @@ typedef struct job {
 typedef enum {
     CASE_SCORED,
     CASE_TUNING_ONLY, /* it keeps the tuner honest, and is no cell of the benchmark */
-    CASE_UNSCORED     /* the benchmark times it beside CUB, and leaves it out of the scores */
+    CASE_UNSCORED,    /* the benchmark times it beside CUB, and leaves it out of the scores */
+    CASE_UNTUNED      /* likewise, and `tune` passes it over: it stands for a user's code, which borrows a policy */
 } case_role;
 
 /* A case of the matrix that `tune` and the benchmark cover. */

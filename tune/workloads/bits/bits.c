@@ -16,10 +16,10 @@ typedef struct state {
 } state;
 
 static const workload_case cases[] = {
-    {"popcount_u32", "gives=count", false},
-    {"bit_indices_1", "gives=indices keep=1", false},
-    {"bit_indices_50", "gives=indices keep=50", false},
-    {"bit_indices_99", "gives=indices keep=99", true},
+    {"popcount_u32", "gives=count", CASE_SCORED},
+    {"bit_indices_1", "gives=indices keep=1", CASE_SCORED},
+    {"bit_indices_50", "gives=indices keep=50", CASE_SCORED},
+    {"bit_indices_99", "gives=indices keep=99", CASE_TUNING_ONLY},
     {0},
 };
 

@@ -21,7 +21,9 @@ static const workload_case cases[] = {
     {"max_u8", "op=max type=u8", CASE_SCORED},
     {"argmax_u8", "op=argmax type=u8", CASE_SCORED},
     {"argmax_f32", "op=argmax type=f32", CASE_SCORED},
-    {"sum_f32_fixed_order", "op=sum type=f32 fixed_order=1", CASE_TUNING_ONLY},
+    {"sum_f32_fixed_order", "op=sum type=f32 fixed_order=1", CASE_UNSCORED},
+    {"own_sum_f32", "op=custom type=f32", CASE_UNTUNED},
+    {"own_sum_f64", "op=custom type=f64", CASE_UNTUNED},
     {0},
 };
 

@@ -16,13 +16,15 @@ typedef struct state {
 } state;
 
 static const workload_case cases[] = {
-    {"scan_u8", "op=sum type=u8", false},
-    {"scan_u16", "op=sum type=u16", false},
-    {"scan_i32", "op=sum type=i32 exclusive=1", false},
-    {"scan_i64", "op=sum type=i64 exclusive=1", false},
-    {"scan_f32", "op=sum type=f32", false},
-    {"scan_f64", "op=sum type=f64", false},
-    {"scan_f32_fixed_order", "op=sum type=f32 fixed_order=1", true},
+    {"scan_u8", "op=sum type=u8", CASE_SCORED},
+    {"scan_u16", "op=sum type=u16", CASE_SCORED},
+    {"scan_i32", "op=sum type=i32 exclusive=1", CASE_SCORED},
+    {"scan_i64", "op=sum type=i64 exclusive=1", CASE_SCORED},
+    {"scan_f32", "op=sum type=f32", CASE_SCORED},
+    {"scan_f64", "op=sum type=f64", CASE_SCORED},
+    {"scan_f32_fixed_order", "op=sum type=f32 fixed_order=1", CASE_UNSCORED},
+    {"own_scan_f32", "op=custom type=f32", CASE_UNTUNED},
+    {"own_scan_f64", "op=custom type=f64", CASE_UNTUNED},
     {0},
 };
 

@@ -7,12 +7,12 @@
 #include <sys/param.h>
 
 static const workload_case cases[] = {
-    {"segsum_f32_len16", "op=sum type=f32 length=16", false},
-    {"segsum_f32_len256", "op=sum type=f32 length=256", false},
-    {"segsum_f32_len1048576", "op=sum type=f32 length=1048576", false},
-    {"segsum_f32_powerlaw", "op=sum type=f32 lengths=power", false},
-    {"sum_by_key_f32_run8", "op=sum type=f32 by=keys length=8 out_keys=1", false},
-    {"scan_by_key_f32_run8", "op=sum type=f32 by=keys length=8 scans=1", false},
+    {"segsum_f32_len16", "op=sum type=f32 length=16", CASE_SCORED},
+    {"segsum_f32_len256", "op=sum type=f32 length=256", CASE_SCORED},
+    {"segsum_f32_len1048576", "op=sum type=f32 length=1048576", CASE_SCORED},
+    {"segsum_f32_powerlaw", "op=sum type=f32 lengths=power", CASE_SCORED},
+    {"sum_by_key_f32_run8", "op=sum type=f32 by=keys length=8 out_keys=1", CASE_SCORED},
+    {"scan_by_key_f32_run8", "op=sum type=f32 by=keys length=8 scans=1", CASE_SCORED},
     {0},
 };
 
