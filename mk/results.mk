@@ -3,6 +3,8 @@
 RESULT_FOLDERS = $(sort $(patsubst %/,%,$(dir $(wildcard $(patsubst %,results/*/%*.json,policies trials bench draws)))))
 
 $(call objects,tune/report/files.c): $(wildcard tune/report/*.css tune/report/*/*.sql)
+# Link-time optimisation loses the symbols that its assembly defines.
+$(call objects,tune/report/files.c): override CFLAGS += -fno-lto
 
 .PHONY: reports
 reports: packages
