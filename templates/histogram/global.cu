@@ -15,7 +15,8 @@ DEVICE place *table_of(u32 channel) {
 }
 
 DEVICE void count_bin(const histogram_args &args, u32 channel, u32 bin) {
-    const u32 peers = __match_any_sync(__activemask(), bin);
+    // Lanes that run together need not have the same channel.
+    const u32 peers = __match_any_sync(__activemask(), $(problem.counted > 1 and "(u64)channel << 32 | bin" or "bin"));
     if (bin >= args.channels[channel].bins || lane() != __ffs(peers) - 1)
         return;
     place &held = table_of(channel)[__umulhi(bin * 0x9e3779b9, PLACES)];

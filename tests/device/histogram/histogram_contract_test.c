@@ -116,6 +116,18 @@ static void the_first_channels_of_a_pixel_are_counted(void **state) {
     assert_device_holds(out, uint32_t, 1, 0, 2, 0, 1, 1);
 }
 
+/* So many bins are counted in global memory, and the lanes of one warp take the pixel's samples. */
+static void channels_whose_samples_are_equal_are_counted_apart(void **state) {
+    (void)state;
+    enum { BINS = 1 << 22 };
+    uint32_t *counts = to_device(NULL, sizeof(uint32_t) * 3 * BINS);
+    run((wt_histogram_args){WT_U16, ON_DEVICE(uint16_t, 7, 7, 7, 7, 8, 7), 2, counts, WT_U32, BINS, wt_int(0),
+                            wt_int(BINS), .channels = 3});
+    assert_device_holds(counts + 7, uint32_t, 2, 0);
+    assert_device_holds(counts + BINS + 7, uint32_t, 1, 1);
+    assert_device_holds(counts + BINS + BINS + 7, uint32_t, 2, 0);
+}
+
 static void bounds_on_the_device_can_come_from_a_reduce(void **state) {
     (void)state;
     const float *samples = ON_DEVICE(float, 3, -1, 7, 4);
@@ -181,6 +193,7 @@ int main(void) {
         cmocka_unit_test(edges_may_repeat_and_be_infinite),
         cmocka_unit_test(edges_out_of_order_do_no_harm),
         cmocka_unit_test(the_first_channels_of_a_pixel_are_counted),
+        cmocka_unit_test(channels_whose_samples_are_equal_are_counted_apart),
         cmocka_unit_test(bounds_on_the_device_can_come_from_a_reduce),
         cmocka_unit_test(bad_fields_are_named_and_nothing_is_written),
     };
