@@ -11,10 +11,10 @@ static size_t allocation_count;
 
 int open_device(void **state) {
     (void)state;
-    if (getenv("TEST_PORTABLE"))
-        wt_limit_instructions(75);
     assert_ok(wt_use_device(0));
     assert_ok(wt_current_device(&test_device));
+    if (getenv("TEST_PORTABLE"))
+        wt_limit_instructions(test_device.arch = 75);
     assert_ok(wt_create(&wt, &(wt_options){.untuned = true}));
     return 0;
 }
