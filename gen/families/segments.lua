@@ -10,12 +10,25 @@ local types = require("gen.types")
 ---@class SegmentsPart: Part
 ---@field marks_at integer where the keys or the cuts lie
 
+local KIB = 1 << 10
 local LENGTHS = { 1, 3, 5, 7 }
 
 ---@param problem Problem
 ---@return boolean
 local function runs_in_strips(problem)
   return not problem.scans and problem.by ~= "keys"
+end
+
+---@param problem Problem
+---@return boolean
+local function runs_in_teams(problem)
+  return runs_in_strips(problem) and problem.operator.commutes and problem.operator.size <= 32
+end
+
+---@param problem Problem
+---@return integer
+local function work_bytes(problem)
+  return math.max(problem.item.size, 4) << problem.size_class
 end
 
 -- Runs are sized by at least 4 bytes an item, so that a word holds their cuts.
@@ -75,6 +88,10 @@ variants.strips = {
     return (policy.warps + 1) * (part_of(policy, problem).bytes + ends_bytes(problem) + 160) <= device.shared_bytes
   end,
   suits = function(policy, problem, device)
+    -- Their search and their ties would add half again to a small call's time, for the sake of a rare giant.
+    if runs_in_teams(problem) and not problem.long and work_bytes(problem) <= 512 * KIB then
+      return false
+    end
     local needed = (1 << problem.size_class) / (policy.warps * part_of(policy, problem).items)
     local most = math.min(32 * (policy.warps + 1), policy.blocks_per_sm * device.sm_count)
     if needed <= most then
@@ -99,17 +116,12 @@ variants.strips = {
   end,
 }
 
--- One block reads a giant segment alone, so beyond this many bytes the strips always serve.
-local MOST_TEAM_BYTES = 1 << 20
-
 variants.teams = {
   template = "segments/teams.cu",
-  applies = function(problem)
-    return runs_in_strips(problem) and problem.operator.commutes and problem.operator.size <= 32
-  end,
+  applies = runs_in_teams,
   space = { threads = { 128, 256, 512, 1024 } },
   suits = function(_, problem)
-    return math.max(problem.item.size, 4) << problem.size_class <= MOST_TEAM_BYTES
+    return work_bytes(problem) <= (problem.long and 128 or 1024) * KIB -- one block reads a giant segment alone
   end,
   geometry = function(policy, _, device)
     local resident = 1024 // policy.threads * device.sm_count
@@ -143,7 +155,7 @@ local function default(problem, device)
   if not runs_in_strips(problem) then
     return tile_default(variants, { lengths = LENGTHS }, problem, device)
   end
-  local teams = { variant = "teams", threads = 256 }
+  local teams = { variant = "teams", threads = work_bytes(problem) <= 64 * KIB and 256 or 512 }
   if family.admits(variants.teams, teams, problem, device) then
     return teams
   end
@@ -178,7 +190,7 @@ return {
 
   likeness = function(problem)
     return ("%s %s %d %d %d %s"):format(
-      problem.scans and "scan" or "reduce",
+      problem.scans and "scan" or problem.long and "long" or "reduce",
       problem.by,
       problem.item.size,
       problem.result.size,

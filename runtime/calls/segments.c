@@ -12,6 +12,9 @@ enum { NARROW_LIMIT = 1 << 29 };
 /* The fewest items that are worth a lane of their own. */
 enum { LANE_ITEMS = 4 };
 
+/* From this mean length, a reduce is another problem: most of its parts hold no boundary. */
+enum { LONG_ITEMS = 4096 };
+
 static bool by_keys(const wt_segments *segments) {
     return segments->keys || segments->key_type;
 }
@@ -108,6 +111,7 @@ static wt_status reduce_segments(wt_handle *handle, const wt_reduce_segments_arg
         return wt_refuse("%s needs segments.keys", args->out_keys ? "out_keys" : "out_count");
     else
         WT_TRY(wt_take_array(&call, "out", args->out, MAX(kernel.boundaries, 1) - 1, call.result, WT_WRITTEN));
+    wt_add_number(&call.signature, "long", !by_keys(&args->segments) && args->count / LONG_ITEMS >= call.units);
     return wt_run(handle, &call, &kernel.scratch);
 }
 

@@ -150,7 +150,10 @@ DEVICE void reduce_many(const segments_args &args, const origin &start, const bo
         const bool exists = done + own_team + 1 < list.count, leads = (lane() & (lanes - 1)) == 0;
         const stretch own = exists ? stretch_of(list, done + own_team) : stretch{};
         const position length = own.end - own.first;
-        const bool fits = length <= MOST_LANE_ITEMS * lanes;
+        // A warp takes its longer segments one by one, so where several are not much longer their teams keep them.
+        const u32 usual = MOST_LANE_ITEMS * lanes;
+        const bool stretches = __popc(__ballot_sync(ALL_LANES, leads && length > usual && length <= 4 * usual)) > 1;
+        const bool fits = length <= (stretches ? 4 * usual : usual);
         reduce_by_team(args, start, own, lanes, exists && fits);
         reduce_by_warp(args, start, own, leads && !fits && length <= MOST_WARP_ITEMS);
         reduce_by_block(args, start, own, leads && length > MOST_WARP_ITEMS);

@@ -7,7 +7,7 @@
 
 enum { CALL_COUNT = 10, ITEMS = 40000, RUN = 8, BINS = 10 };
 
-/* In managed memory. The items are 0 to 9, each RUN times, over and over. */
+/* The items are 0 to 9, each RUN times, over and over. */
 typedef struct call_arrays {
     int32_t in[ITEMS], out[ITEMS];
     uint64_t count;

@@ -21,33 +21,29 @@ static wt_status compile_call(size_t which, void *arrays) {
 
 static void a_prepared_call_launches_nothing_and_then_neither_loads_nor_allocates(void **state) {
     (void)state;
-    CUdeviceptr memory = 0;
-    assert_ok(DRIVER(MemAllocManaged, 6000, &memory, sizeof(call_arrays), CU_MEM_ATTACH_GLOBAL));
-    call_arrays *arrays = wt_pointer(memory);
-    static call_arrays untouched;
+    static call_arrays untouched, found;
     fill_arrays(&untouched);
-    fill_arrays(arrays);
+    call_arrays *arrays = to_device(&untouched, sizeof untouched);
 
     run_threads(CALL_COUNT, compile_call, arrays);
     for (int which = 0; which < CALL_COUNT; which++)
         assert_ok(make_call(which, wt, arrays, true));
-    assert_ok(WT_CUDA(CtxSynchronize));
-    assert_memory_equal(arrays, &untouched, sizeof untouched);
+    from_device(&found, arrays, sizeof found);
+    assert_memory_equal(&found, &untouched, sizeof untouched);
     assert_int_equal(driver_calls.launches, 0);
     assert_int_equal(driver_calls.loads, CALL_COUNT);
     assert_true(wt_scratch_bytes(wt) > 0);
 
     const long allocations = driver_calls.allocations;
     for (int which = 0; which < CALL_COUNT; which++) {
-        fill_arrays(arrays);
+        assert_ok(WT_CUDA(MemcpyHtoD, wt_address(arrays), &untouched, sizeof untouched));
         assert_ok(make_call(which, wt, arrays, false));
-        assert_ok(WT_CUDA(CtxSynchronize));
-        assert_true(is_answered(which, arrays));
+        from_device(&found, arrays, sizeof found);
+        assert_true(is_answered(which, &found));
     }
     assert_int_equal(driver_calls.launches, CALL_COUNT);
     assert_int_equal(driver_calls.loads, CALL_COUNT);
     assert_int_equal(driver_calls.allocations, allocations);
-    assert_ok(WT_CUDA(MemFree, memory));
 }
 
 static void a_handle_says_which_policy_its_last_call_got_and_why(void **state) {

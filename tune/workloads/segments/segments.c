@@ -24,7 +24,7 @@ static wt_status read_spec(job *self, segmented *own) {
     own->by = (segmented_by)job_choice(self, "by", by_names);
     own->lengths = (segmented_lengths)job_choice(self, "lengths", lengths_names);
     own->marks = job_type(self, "marks", WT_I32);
-    own->length = (uint64_t)job_number(self, "length", 37);
+    own->length = (uint64_t)job_number(self, "length", job_number(self, "long", 0) ? 65536 : 37);
     own->margins = job_number(self, "margins", 0);
     own->scans = job_number(self, "scans", 0);
     own->exclusive = own->scans && job_number(self, "exclusive", 0);
