@@ -155,7 +155,7 @@ local function default(problem, device)
   if not runs_in_strips(problem) then
     return tile_default(variants, { lengths = LENGTHS }, problem, device)
   end
-  local teams = { variant = "teams", threads = work_bytes(problem) <= 64 * KIB and 256 or 512 }
+  local teams = { variant = "teams", threads = math.max(256, math.min(work_bytes(problem) // 512, 1024)) }
   if family.admits(variants.teams, teams, problem, device) then
     return teams
   end

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const wt_type_info types[] = {
+const wt_type_info wt_types[] = {
     [WT_I8] = {"i8", 1, WT_SIGNED, 0},         [WT_U8] = {"u8", 1, WT_UNSIGNED, 0},
     [WT_I16] = {"i16", 2, WT_SIGNED, 0},       [WT_U16] = {"u16", 2, WT_UNSIGNED, 0},
     [WT_I32] = {"i32", 4, WT_SIGNED, 0},       [WT_U32] = {"u32", 4, WT_UNSIGNED, 0},
@@ -20,17 +20,13 @@ static const char *const op_names[] = {
     [WT_ARGMAX] = "argmax", [WT_MINMAX] = "minmax",   [WT_CUSTOM] = "custom",
 };
 
-const wt_type_info *wt_type_of(wt_type type) {
-    return type >= WT_I8 && type <= WT_STRUCT ? &types[type] : NULL;
-}
-
 const char *wt_op_name(wt_op op) {
     return op >= WT_SUM && op <= WT_CUSTOM ? op_names[op] : NULL;
 }
 
 wt_type wt_type_named(const char *name) {
     for (wt_type type = WT_I8; type <= WT_STRUCT; type++)
-        if (strcasecmp(name, types[type].name) == 0)
+        if (strcasecmp(name, wt_types[type].name) == 0)
             return type;
     return 0;
 }

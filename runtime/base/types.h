@@ -12,8 +12,12 @@ typedef struct wt_type_info {
     int fraction_bits; /* of a float */
 } wt_type_info;
 
+extern const wt_type_info wt_types[] __attribute__((visibility("hidden")));
+
 /* NULL for a number that is no type. */
-const wt_type_info *wt_type_of(wt_type type);
+static inline const wt_type_info *wt_type_of(wt_type type) {
+    return type >= WT_I8 && type <= WT_STRUCT ? &wt_types[type] : NULL;
+}
 
 /* NULL for a number that is no operator. */
 const char *wt_op_name(wt_op op);

@@ -61,17 +61,39 @@ static inline void wt_start_call(wt_call *call, const char *family, uint64_t cou
  * kernel's struct of arguments, and is filled in here. */
 wt_status wt_run(wt_handle *handle, wt_call *call, scratch_args *kernel_args);
 
-/* ---- fields.c */
+/* ---- Single fields. Those that every call has are inline, for a warm call's sake, and the rest are in fields.c. */
 
 /* One of the twelve built-in types. */
-wt_status wt_take_type(const char *name, wt_type type, wt_element *element);
+static inline wt_status wt_take_type(const char *name, wt_type type, wt_element *element) {
+    const wt_type_info *info = wt_type_of(type);
+    if (!type)
+        return wt_refuse("%s is required", name);
+    if (!info)
+        return wt_refuse("%s is %d, which is no type", name, type);
+    if (type == WT_STRUCT)
+        return wt_refuse("%s cannot be WT_STRUCT here", name);
+    *element = (wt_element){info, info->size};
+    return WT_OK;
+}
 
 /* `length` elements, at most WT_MAX_COUNT: as many as the call is sure to touch. With none, `start` may be NULL. */
-wt_status wt_take_array(wt_call *call, const char *name, const void *start, uint64_t length, wt_element element,
-                        unsigned use);
+static inline wt_status wt_take_array(wt_call *call, const char *name, const void *start, uint64_t length,
+                                      wt_element element, unsigned use) {
+    if (!start)
+        return length == 0 || use & WT_OPTIONAL ? WT_OK : wt_refuse("%s is NULL", name);
+    /* A struct's alignment is known to its kernel alone, which checks it. */
+    const uintptr_t address = (uintptr_t)start;
+    if (element.info->size && address & (element.info->size - 1))
+        return wt_refuse("%s (%p) is not aligned to its %zu-byte elements", name, start, element.info->size);
+    if (length)
+        call->spans[call->span_count++] = (wt_span){name, address, address + length * element.size, use};
+    return WT_OK;
+}
 
 /* One uint64_t on the device. */
-wt_status wt_take_word(wt_call *call, const char *name, const uint64_t *word, unsigned use);
+static inline wt_status wt_take_word(wt_call *call, const char *name, const uint64_t *word, unsigned use) {
+    return wt_take_array(call, name, word, 1, (wt_element){wt_type_of(WT_U64), sizeof *word}, use);
+}
 
 /* `count` bits from `*first_bit` on. Moves `*bits` to their first byte, and leaves `*first_bit` below 8. */
 wt_status wt_take_bits(wt_call *call, const char *name, const void **bits, uint64_t *first_bit, uint64_t count,

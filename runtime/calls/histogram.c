@@ -56,6 +56,28 @@ static wt_status take_bound(wt_call *call, const char *name, const wt_scalar *sc
     return WT_OK;
 }
 
+static bool are_equal(const bound *a, const bound *b) {
+    return a->real == b->real && a->whole == b->whole;
+}
+
+/* Planning would be a third of a warm call, and bounds seldom change, so a thread keeps its last rule. */
+static const even_rule *rule_for(const wt_type_info *type, const binning *how, const bound *lower, const bound *upper,
+                                 uint32_t bins) {
+    static _Thread_local struct planned {
+        const wt_type_info *type;
+        bound lower, upper;
+        uint32_t bins;
+        bool closed_last;
+        even_rule rule;
+    } last;
+    if (last.type != type || last.bins != bins || last.closed_last != how->closed_last ||
+        !are_equal(&last.lower, lower) || !are_equal(&last.upper, upper)) {
+        last = (struct planned){type, *lower, *upper, bins, .closed_last = how->closed_last};
+        plan_even_rule(&last.rule, &how->samples, lower, upper, bins, how->closed_last);
+    }
+    return &last.rule;
+}
+
 static wt_status take_bounds(wt_call *call, const binning *how, const field_names *names, const wt_channel *channel,
                              channel_args *taken) {
     bound lower, upper;
@@ -70,7 +92,7 @@ static wt_status take_bounds(wt_call *call, const binning *how, const field_name
     if (how->has_device_bounds)
         taken->given = (typeof(taken->given)){lower, upper, device_lower, device_upper};
     else
-        plan_even_rule(&taken->even, &how->samples, &lower, &upper, taken->bins, how->closed_last);
+        taken->even = *rule_for(call->item.info, how, &lower, &upper, taken->bins);
     return WT_OK;
 }
 

@@ -15,6 +15,7 @@ static size_t alignment_of(uint64_t bits) {
 
 wt_status wt_take_text(wt_call *call, wt_text which, const char *name, const char *text) {
     call->signature.code[which] = text;
+    call->signature.has_code |= text != NULL;
     if (text && !*text && which != WT_TEXT_DECLARATIONS)
         return wt_refuse("%s is empty", name);
     if (text && strnlen(text, MAX_TEXT_BYTES + 1) > MAX_TEXT_BYTES)

@@ -16,8 +16,7 @@ const char *const wt_text_names[WT_TEXT_COUNT] = {
     [WT_TEXT_EQUAL] = "equal",
 };
 
-/* False if there is no code. */
-static bool hash_code(const wt_signature *signature, wt_hash *hash) {
+static wt_hash hash_code(const wt_signature *signature) {
     wt_hash pieces[WT_TEXT_COUNT];
     size_t count = 0;
     for (size_t k = 0; k < WT_TEXT_COUNT; k++)
@@ -25,14 +24,11 @@ static bool hash_code(const wt_signature *signature, wt_hash *hash) {
             pieces[count] = wt_hash_bytes(signature->code[k], strlen(signature->code[k]));
             pieces[count++].low += k;
         }
-    if (count)
-        *hash = wt_hash_bytes(pieces, count * sizeof *pieces);
-    return count > 0;
+    return wt_hash_bytes(pieces, count * sizeof *pieces);
 }
 
 wt_hash wt_signature_key(wt_signature *signature, wt_hash settings, uint64_t context) {
-    wt_hash code = {0};
-    hash_code(signature, &code);
+    const wt_hash code = signature->has_code ? hash_code(signature) : (wt_hash){0};
     signature->hashed.scope = (wt_hash){settings.low ^ code.low, settings.high ^ code.high};
     signature->hashed.context = context;
     return wt_hash_bytes(&signature->hashed, offsetof(struct wt_hashed_fields, fields) +
@@ -52,10 +48,9 @@ void wt_signature_problem(const wt_signature *signature, wt_problem *problem) {
     memcpy(fields, signature->hashed.fields, count * sizeof *fields);
 
     /* The letter keeps a hash of digits alone from reading as a number. */
-    wt_hash code;
     char code_name[1 + WT_HASH_TEXT_SIZE] = "h";
-    if (hash_code(signature, &code)) {
-        wt_hash_text(code, code_name + 1);
+    if (signature->has_code) {
+        wt_hash_text(hash_code(signature), code_name + 1);
         fields[count++] = (struct wt_field){"code", code_name, 0};
     }
     qsort(fields, count, sizeof *fields, by_name);

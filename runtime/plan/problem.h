@@ -52,6 +52,7 @@ struct wt_field {
  * names and the words must be static strings, since their addresses are what is hashed. */
 typedef struct wt_signature {
     const char *code[WT_TEXT_COUNT];
+    bool has_code;
     int field_count;
     struct wt_hashed_fields {
         wt_hash scope; /* the planner's: the handle's settings and the user's code */
@@ -64,6 +65,7 @@ typedef struct wt_signature {
 
 static inline void wt_start_signature(wt_signature *signature, const char *family, uint64_t count) {
     __builtin_memset(signature->code, 0, sizeof signature->code);
+    signature->has_code = false;
     signature->field_count = 0;
     signature->hashed.family = family;
     signature->hashed.size_class = wt_size_class(count);
