@@ -75,6 +75,8 @@ wt_status combiner_define(job *self, combiner *made) {
         made->own->make(made->init_value, job_random(self->seed, UINT64_MAX - 1), 0);
     else if (made->out_type != WT_STRUCT)
         store_number(made->result, made->init_value, 3);
+    if (made->init == INIT_DEVICE)
+        combiner_declare_results(self, made, SLOT_INIT, "init", JOB_INPUT, 1);
     return WT_OK;
 }
 
@@ -96,10 +98,10 @@ job_array *combiner_declare_results(job *self, const combiner *with, int slot, c
     return array;
 }
 
-wt_scalar combiner_scalar(const combiner *with, const void *on_device) {
+wt_scalar combiner_scalar(const combiner *with, void *const *device) {
     if (with->init == INIT_NONE)
         return (wt_scalar){0};
-    return with->init == INIT_HOST ? wt_host_value(with->init_value) : wt_device_value(on_device);
+    return with->init == INIT_HOST ? wt_host_value(with->init_value) : wt_device_value(device[SLOT_INIT]);
 }
 
 static bool is_extreme(wt_op op) {
@@ -166,10 +168,13 @@ static void make_item(const job *self, const combiner *with, void *to, uint64_t 
         wt_store_integer(with->item, to, random);
 }
 
-void combiner_fill(const job *self, const combiner *with, void *items) {
+void combiner_fill(const job *self, const combiner *with) {
+    char *items = self->arrays[0].data;
 #pragma omp parallel for if (self->count > 1 << 20)
     for (uint64_t index = 0; index < self->count; index++)
-        make_item(self, with, (char *)items + index * with->item_size, index);
+        make_item(self, with, items + index * with->item_size, index);
     if (self->count && with->type != WT_STRUCT && with->data == DATA_MIXED)
         plant(self, with, items);
+    if (with->init == INIT_DEVICE)
+        memcpy(self->arrays[SLOT_INIT].data, with->init_value, with->result_size);
 }

@@ -9,7 +9,7 @@
  *                   constant; rising */
 #pragma once
 
-#include "tune/workloads/job.h"
+#include "tune/workloads/extent.h"
 #include "tune/workloads/own_operators.h"
 
 #include <stdalign.h>
@@ -29,17 +29,20 @@ typedef struct combiner {
     alignas(16) unsigned char init_value[WT_MAX_STRUCT_SIZE];
 } combiner;
 
+/* With init=device, combiner_define declares this slot. */
+enum { SLOT_INIT = SLOT_VALIDITY - 1 };
+
 wt_status combiner_define(job *, combiner *);
 
 /* job_declare for an array of items, or of results, with the size and tolerance that they need. */
 job_array *combiner_declare_items(job *, const combiner *, int slot, const char *name, job_role, uint64_t length);
 job_array *combiner_declare_results(job *, const combiner *, int slot, const char *name, job_role, uint64_t length);
 
-/* Writes the job's `count` items. */
-void combiner_fill(const job *, const combiner *, void *items);
+/* Writes the job's `count` items to arrays[0], and its `init`. */
+void combiner_fill(const job *, const combiner *);
 
-/* The call's `init`. With init=device, the job has an input that holds `init_value`, and `on_device` is that. */
-wt_scalar combiner_scalar(const combiner *, const void *on_device);
+/* The call's `init`, given the job's arrays on the device. */
+wt_scalar combiner_scalar(const combiner *, void *const *device);
 
 /* The reference's running value. Zeroed, it holds no item. */
 typedef struct running {

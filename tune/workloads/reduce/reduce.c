@@ -1,10 +1,9 @@
 /* The reduce workload. Its spec has the fields of combiner.h and extent.h, and fixed_order. */
+#include "runtime/base/error.h"
 #include "tune/workloads/combiner.h"
 #include "tune/workloads/extent.h"
 
-#include <string.h>
-
-enum { IN, OUT, OUT_INDEX, INIT };
+enum { IN, OUT, OUT_INDEX };
 
 typedef struct state {
     combiner with;
@@ -29,9 +28,7 @@ static const workload_case cases[] = {
 
 static wt_status define(job *self) {
     state *own = self->state;
-    const wt_status status = combiner_define(self, &own->with);
-    if (status != WT_OK)
-        return status;
+    WT_TRY(combiner_define(self, &own->with));
     own->extent = extent_define(self, EXTENT_NULLS | EXTENT_ROWS);
     own->fixed_order = job_number(self, "fixed_order", 0);
 
@@ -39,17 +36,13 @@ static wt_status define(job *self) {
     combiner_declare_results(self, &own->with, OUT, "out", JOB_OUTPUT, own->with.op == WT_MINMAX ? 2 : 1);
     if (own->with.op == WT_ARGMIN || own->with.op == WT_ARGMAX)
         job_declare(self, OUT_INDEX, "out_index", JOB_OUTPUT, WT_U64, 1);
-    if (own->with.init == INIT_DEVICE)
-        combiner_declare_results(self, &own->with, INIT, "init", JOB_INPUT, 1);
     return WT_OK;
 }
 
 static void fill(job *self) {
     const state *own = self->state;
-    combiner_fill(self, &own->with, self->arrays[IN].data);
+    combiner_fill(self, &own->with);
     extent_fill(self, &own->extent);
-    if (self->arrays[INIT].name)
-        memcpy(self->arrays[INIT].data, own->with.init_value, own->with.result_size);
 }
 
 /* One loop over the items, cut into stretches only so that the cores share it. */
@@ -94,7 +87,7 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
                                                .out = device[OUT],
                                                .op = own->with.op,
                                                .out_type = own->with.out_type,
-                                               .init = combiner_scalar(&own->with, device[INIT]),
+                                               .init = combiner_scalar(&own->with, device),
                                                .out_index = device[OUT_INDEX],
                                                .device_count = device[SLOT_DEVICE_COUNT],
                                                .validity = device[SLOT_VALIDITY],

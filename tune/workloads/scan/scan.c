@@ -4,9 +4,7 @@
 #include "tune/workloads/combiner.h"
 #include "tune/workloads/extent.h"
 
-#include <string.h>
-
-enum { IN, OUT, TOTAL, INIT };
+enum { IN, OUT, TOTAL };
 
 typedef struct state {
     combiner with;
@@ -44,17 +42,13 @@ static wt_status define(job *self) {
                              self->count);
     if (job_number(self, "total", 0))
         combiner_declare_results(self, &own->with, TOTAL, "out_total", JOB_OUTPUT, 1);
-    if (own->with.init == INIT_DEVICE)
-        combiner_declare_results(self, &own->with, INIT, "init", JOB_INPUT, 1);
     return WT_OK;
 }
 
 static void fill(job *self) {
     const state *own = self->state;
-    combiner_fill(self, &own->with, self->arrays[IN].data);
+    combiner_fill(self, &own->with);
     extent_fill(self, &own->extent);
-    if (self->arrays[INIT].name)
-        memcpy(self->arrays[INIT].data, own->with.init_value, own->with.result_size);
 }
 
 /* Adds the items from `first` to `end` to `sum`, and with an `out` writes their results. */
@@ -104,7 +98,7 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
                                            .out = device[own->out],
                                            .op = own->with.op,
                                            .out_type = own->with.out_type,
-                                           .init = combiner_scalar(&own->with, device[INIT]),
+                                           .init = combiner_scalar(&own->with, device),
                                            .out_total = device[TOTAL],
                                            .device_count = device[SLOT_DEVICE_COUNT],
                                            .exclusive = own->exclusive,

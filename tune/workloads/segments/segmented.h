@@ -12,7 +12,7 @@
 #include "tune/workloads/combiner.h"
 #include "tune/workloads/extent.h"
 
-enum { IN, OUT, MARKS, OUT_KEYS, OUT_COUNT, INIT };
+enum { IN, OUT, MARKS, OUT_KEYS, OUT_COUNT };
 
 typedef enum { BY_OFFSETS, BY_LENGTH, BY_KEYS } segmented_by;
 typedef enum { LENGTHS_EVEN, LENGTHS_RANDOM, LENGTHS_POWER, LENGTHS_MIXED, LENGTHS_HOLLOW } segmented_lengths;

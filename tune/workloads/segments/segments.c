@@ -57,8 +57,6 @@ static wt_status define(job *self) {
         if (job_number(self, "out_keys", 0))
             job_declare(self, OUT_KEYS, "out_keys", JOB_OUTPUT, own->marks, own->segments);
     }
-    if (own->with.init == INIT_DEVICE)
-        combiner_declare_results(self, &own->with, INIT, "init", JOB_INPUT, 1);
     return WT_OK;
 }
 
@@ -79,10 +77,8 @@ static uint64_t key_of(const job *self, uint64_t segment, size_t size) {
 static void fill(job *self) {
     const segmented *own = self->state;
     const job_array *marks = &self->arrays[MARKS];
-    combiner_fill(self, &own->with, self->arrays[IN].data);
+    combiner_fill(self, &own->with);
     extent_fill(self, &own->extent);
-    if (self->arrays[INIT].name)
-        memcpy(self->arrays[INIT].data, own->with.init_value, own->with.result_size);
 
     uint64_t *bounds = draw_bounds(self);
 #pragma omp parallel for if (self->count > 1 << 20)
@@ -152,7 +148,7 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
     const segmented *own = self->state;
 #define SHARED_FIELDS                                                                                                  \
     .type = own->with.type, .in = device[IN], .count = self->count, .out = device[own->out], .op = own->with.op,       \
-    .out_type = own->with.out_type, .init = combiner_scalar(&own->with, device[INIT]),                                 \
+    .out_type = own->with.out_type, .init = combiner_scalar(&own->with, device),                                       \
     .segments = segments_of(own, device[MARKS]), .device_count = device[SLOT_DEVICE_COUNT], .code = own->with.code
     if (own->scans)
         return wt_scan_segments(handle, &(wt_scan_segments_args){SHARED_FIELDS, .exclusive = own->exclusive});
