@@ -1,8 +1,8 @@
 /* warptune: GPU primitives that are generated for the call at hand and tuned on the GPU at hand.
  *
  * Every call takes a struct in which an optional field left zero means the default. Calls are asynchronous on the
- * handle's stream, return a wt_status, and never print, exit or abort. Arrays and results are device-accessible
- * memory, each aligned to its own element. With no items, arrays may be NULL. */
+ * handle's stream, return a wt_status, and never print, exit or abort. Arrays and results are device memory,
+ * each aligned to its own element. With no items, arrays may be NULL. */
 #ifndef WARPTUNE_H
 #define WARPTUNE_H
 
