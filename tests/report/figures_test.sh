@@ -105,6 +105,13 @@ shows "an unscored case can still lose" '| alpha | extra | cold | 2^10 | 9.00 | 
 
 report 0 gpu/draws.json --out out
 shows "draws can stand alone" '| alpha | 2 | 2.00× |'
+sed 's/"seed":7/"seed":8,"portable":true/' gpu/draws.json >gpu/draws-portable.json
+report 0 gpu --out out
+shows "the terminal names a draw's seed" 'drawn from seed 7: times' log
+shows "the terminal marks portable draws" 'drawn from seed 8, with the instructions of sm_75 alone: times' log
+report 0 gpu --json
+json_says "the JSON marks portable draws" '$.results[0].draws[0].portable' 1
+json_says "the JSON marks no others" '$.results[0].draws[1].portable' 0
 matrix | grep costs/ | benchmark >costs.json
 report 0 costs.json --out out
 shows "costs can stand alone" '**missed**'

@@ -3,7 +3,9 @@
 SELECT 'terminal' AS include, sheets.id AS sheet FROM sheets
 WHERE :sheet ISNULL AND (kind = 'draws' OR id IN (SELECT sheet FROM main_sheets)) ORDER BY run, kind = 'draws', id;
 
-SELECT label || iif(kind = 'draws', ', drawn cases', '') || coalesce(': times as fast as ' || rival, '') AS heading
+SELECT label || iif(kind = 'draws', ', cases drawn from seed ' || seed, '')
+    || iif(portable, ', with the instructions of sm_75 alone', '')
+    || coalesce(': times as fast as ' || rival, '') AS heading
 FROM sheets JOIN runs ON runs.id = sheets.run
 LEFT JOIN (SELECT id AS scored, rival FROM scored_sheets) ON scored = sheets.id
 WHERE sheets.id = :sheet;
