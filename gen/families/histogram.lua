@@ -243,7 +243,8 @@ local function default(problem, device)
       return policy
     end
   end
-  return setmetatable({ variant = "global", vectors = 1, places = 512 }, usual)
+  -- Right at any size, though it may not suit this one.
+  return setmetatable({ variant = problem.raw and "private" or "global", vectors = 1, places = 512 }, usual)
 end
 
 ---@type Family

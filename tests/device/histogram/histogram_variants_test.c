@@ -87,8 +87,37 @@ static void millions_of_bins_are_right(void **state) {
     spot_check("histogram", "type=u32 bins=%d data=skewed", is_thorough() ? 1 << 26 : 1100000);
 }
 
+static void check_default_at_every_size(const char *spec) {
+    wt_problem sized = problem_of("histogram", spec), unsized = sized;
+    unsized.size_class = 0;
+    for (sized.size_class = WT_LEAST_SIZE_CLASS; sized.size_class <= WT_GREATEST_SIZE_CLASS; sized.size_class++) {
+        char policy[WT_RECORD_SIZE];
+        assert_ok(wt_default_policy(&sized, &test_device, policy));
+        assert_ok(wt_check_policy(&unsized, &test_device, policy));
+    }
+}
+
+/* Pixels of three channels come to sizes between the powers of two at which the rule turns. */
+static void the_default_rule_serves_any_pixels(void **state) {
+    (void)state;
+    for (int bits = 8; bits <= 64; bits *= 2)
+        for (int channels = 1; channels <= 4; channels++)
+            for (int edges = 0; edges <= 1; edges++) {
+                char spec[WT_RECORD_SIZE];
+                snprintf(spec, sizeof spec, "type=u%d channels=%d %s", bits, channels, edges ? "edges=f32" : "");
+                check_default_at_every_size(spec);
+            }
+
+    job *image = NULL;
+    assert_ok(job_create(workload_named("histogram"), "type=u8 channels=3 edges=f32", 4096, 1, &image));
+    assert_ok(job_upload(image, 1));
+    assert_ok(job_check(image, wt));
+    job_destroy(image);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_default_rule_serves_any_pixels),
         cmocka_unit_test(every_parameter_value_is_right),
         cmocka_unit_test(bytes_are_counted_raw_and_then_binned),
         cmocka_unit_test(explicit_edges_are_searched_with_any_guide),
