@@ -116,6 +116,28 @@ variants.strips = {
   end,
 }
 
+variants.ranges = {
+  template = "segments/ranges.cu",
+  applies = runs_in_teams,
+  space = { threads = { 256, 512, 1024 }, vectors = { 1, 2, 4, 8 }, blocks_per_sm = { 1, 2 } },
+  fits = function(policy)
+    return policy.threads * policy.blocks_per_sm <= 1024
+  end,
+  suits = function(_, problem)
+    return problem.long ~= nil and work_bytes(problem) > 64 * KIB
+  end,
+  geometry = function(policy, problem)
+    return {
+      threads = policy.threads,
+      tile_items = policy.threads * policy.vectors * blocks.pack_items(problem),
+      blocks_per_sm = policy.blocks_per_sm,
+      min_blocks = 1024 // policy.threads,
+      max_blocks = policy.threads,
+      tagged = { fixed = blocks.mailbox_header, per_block = blocks.box_bytes(ends_bytes(problem)) },
+    }
+  end,
+}
+
 variants.teams = {
   template = "segments/teams.cu",
   applies = runs_in_teams,
@@ -155,9 +177,12 @@ local function default(problem, device)
   if not runs_in_strips(problem) then
     return tile_default(variants, { lengths = LENGTHS }, problem, device)
   end
+  local ranges = { variant = "ranges", threads = 512, vectors = 2, blocks_per_sm = 2 }
   local teams = { variant = "teams", threads = math.max(256, math.min(work_bytes(problem) // 512, 1024)) }
-  if family.admits(variants.teams, teams, problem, device) then
-    return teams
+  for _, policy in ipairs({ ranges, teams }) do
+    if family.admits(variants[policy.variant], policy, problem, device) then
+      return policy
+    end
   end
   for _, shape in ipairs(PREFERRED) do
     local policy = strips_of(shape, device)

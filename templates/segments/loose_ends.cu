@@ -1,6 +1,6 @@
 // The segments of a reduce that span strips. Each strip leaves its two loose ends, which are tied within the block, and
 // what is left of them by the last block to start. Nothing else ever waits, and the grouping is fixed by the grid.
-//@ include("segments/run.cu")
+//@ include("segments/value.cu")
 //@ include("block/mailbox.cu")
 
 // Of one strip, or of several in a row.
@@ -21,7 +21,8 @@ DEVICE void write_result(const segments_args &args, position boundary, const res
 // Each lane passes the ends of one stretch. This writes the segments that lie within them all, and gives lane 31 the
 // ends of the whole.
 DEVICE loose_ends tie(const segments_args &args, const origin &start, loose_ends own) {
-    const value through = warp_scan(own.tail), before = before_lane(through);
+    const value through = warp_scan(own.tail, [](const value &a, const value &b) { return combine(a, b); });
+    const value before = before_lane(through);
     if (own.owed)
         own.head = inner::combine(before.open, own.head);
     if (own.owed && before.cuts)

@@ -1,33 +1,13 @@
 // A run: the items in a row that one lane holds, and its cuts. Bit k of the cuts says that a segment ends before the
 // run's item k, so a run's first and last bits are shared with its neighbours. A scan, which needs to know where
 // segments start, counts a shared bit with the later run; a reduce counts it with the earlier.
-//@ include("segments/origin.cu")
+//@ include("segments/value.cu")
+//@ include("block/scan.cu")
 //@ include("block/stage.cu")
 
 constexpr u32 RUN_ITEMS = $(geometry.part.items // 32);
 constexpr u32 CUT_SHIFT = $(problem.scans and 0 or 1); // the bit of the first cut that a run owns
 static_assert(RUN_ITEMS < 31, "a word holds the cuts");
-
-// What a stretch of items means to those after it.
-struct value {
-    inner::value open; // its items since the last cut
-    position cuts;     // how many it has; only a reduce by keys needs more than whether it has any
-};
-
-DEVICE value neutral() {
-    return {inner::neutral(), 0};
-}
-
-DEVICE value combine(const value &a, const value &b) {
-    return {b.cuts ? b.open : inner::combine(a.open, b.open), a.cuts + b.cuts};
-}
-//@ include("block/scan.cu")
-
-// The values of the lanes before this one, from their inclusive scan.
-DEVICE value before_lane(const value &through) {
-    const value before = shuffle_up(through, 1);
-    return lane() ? before : neutral();
-}
 
 // How many of a part's `items` are in this lane's run.
 DEVICE u32 live_items(u32 items) {

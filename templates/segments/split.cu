@@ -1,23 +1,21 @@
-// How a reduce deals its items and boundaries to strips, one for each working warp of the grid.
+// How a reduce deals its items and boundaries to strips, one for each working warp or block of the grid.
 //
 // Strips start at even steps through the items, so that their loads need not wait for a search. Where boundaries
 // bunch up that would be unfair, so a strip's start may stray only so far from its share of both together; past that it
 // slides along the merged list of the two, as in a merge path.
 //@ include("segments/boundaries.cu")
 
-constexpr u32 PART_ITEMS = $geometry.part.items, STRIPS = $warps;
-
 // So many items and boundaries come before it.
 struct point {
     position item, boundary;
 };
 
-// How far apart the strips' even starts are.
-DEVICE position strip_step(const boundaries &list) {
-    constexpr u32 GRAIN = 256;
+// How far apart the even starts are, with STRIPS to a block.
+template <u32 STRIPS> DEVICE position strip_step(const boundaries &list) {
+    constexpr u32 GRAIN = 256, LEAST = $geometry.tile_items / STRIPS;
     const position strips = gridDim.x * STRIPS;
-    if (list.span() <= strips * PART_ITEMS)
-        return PART_ITEMS;
+    if (list.span() <= strips * LEAST)
+        return LEAST;
     return ((list.span() - 1) / (strips * GRAIN) + 1) * GRAIN;
 }
 

@@ -5,7 +5,7 @@
 //@ include("segments/split.cu")
 //@ include("segments/loose_ends.cu")
 
-constexpr u32 PART_BYTES = $geometry.part.bytes;
+constexpr u32 PART_ITEMS = $geometry.part.items, PART_BYTES = $geometry.part.bytes, STRIPS = $warps;
 
 extern __shared__ __align__(128) unsigned char dynamic_shared[];
 
@@ -131,7 +131,7 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     enter_kernel();
     //@ end
     const boundaries list(args, input_count(args.input));
-    const position step = strip_step(list), even = number * step, likely_first = min(even, list.items);
+    const position step = strip_step<STRIPS>(list), even = number * step, likely_first = min(even, list.items);
     list.prefetch(even);
     if (works) {
         prefetch_part(list, likely_first, list.items);

@@ -3,84 +3,14 @@
 // that is too long for its team goes to the whole warp, and one too long for that to the whole block. A few
 // segments get a block each.
 //@ include("segments/boundaries.cu")
-//@ include("block/pack.cu")
-//@ include("block/shuffle.cu")
+//@ include("segments/folds.cu")
 
-constexpr u32 LOADS = 8;                           // that a lane has in flight
 constexpr u32 THREAD_ITEMS = $(geometry.tile_items // threads);
 constexpr u32 MOST_LANE_ITEMS = 16, MOST_WARP_ITEMS = 1024;
-
-struct stretch {
-    position segment, first, end;
-};
 
 DEVICE stretch stretch_of(const boundaries &list, position segment) {
     const position first = list.at(segment);
     return {segment, first, max(first, list.at(segment + 1))};
-}
-
-// The first of each `lanes` lanes gets their total.
-DEVICE inner::value gather(inner::value own, u32 lanes) {
-#pragma unroll
-    for (u32 distance = 1; distance < 32; distance *= 2) {
-        if (distance >= lanes)
-            break;
-        const inner::value other = shuffle_down(own, distance);
-        if (OPERATOR_IS_PURE || lane() % (2 * distance) == 0)
-            own = inner::combine(own, other);
-    }
-    return own;
-}
-
-// Every `step`th item from `first` on.
-DEVICE inner::value fold_items(const input_args &input, position first, position end, u32 step) {
-    inner::value sum = inner::neutral();
-#pragma unroll 1
-    for (; first < end; first += LOADS * step) {
-        words_of<item> loaded[LOADS] = {};
-#pragma unroll
-        for (u32 k = 0; k < LOADS; k++)
-            if (first + k * step < end)
-                loaded[k] = to_words(load_item(item_address(input, first + k * step)));
-#pragma unroll
-        for (u32 k = 0; k < LOADS; k++)
-            if (first + k * step < end)
-                sum = inner::combine(sum, inner::take(input, bits_as<item>(loaded[k]), first + k * step));
-    }
-    return sum;
-}
-
-// The share that one of MEMBERS threads has in a segment longer than a pack. Lane 0 gets its warp's total.
-template <u32 MEMBERS> DEVICE inner::value fold_packs(const input_args &input, const stretch &of, u32 member) {
-    const position body = of.first + items_before_pack(item_address(input, of.first));
-    const position tail = of.end - (of.end - body) % PACK_ITEMS;
-    const position edge = member < PACK_ITEMS ? of.first + member : tail + member - PACK_ITEMS;
-    const bool has_edge = edge < (member < PACK_ITEMS ? body : of.end);
-    const words_of<item> edge_item = has_edge ? to_words(load_item(item_address(input, edge))) : words_of<item>{};
-
-    constexpr u32 STEP = MEMBERS * PACK_ITEMS, COUNT = PACK_ITEMS > 4 ? LOADS / 2 : LOADS;
-    inner::value sum = inner::neutral();
-#pragma unroll 1
-    for (position first = body + member * PACK_ITEMS; first < tail; first += COUNT * STEP) {
-        pack loaded[COUNT] = {};
-#pragma unroll
-        for (u32 k = 0; k < COUNT; k++)
-            if (first + k * STEP < tail)
-                loaded[k] = load_pack(item_address(input, first) + k * STEP);
-#pragma unroll
-        for (u32 k = 0; k < COUNT; k++) {
-            if (first + k * STEP >= tail)
-                continue;
-            inner::value packed = inner::neutral();
-#pragma unroll
-            for (u32 j = 0; j < PACK_ITEMS; j++)
-                packed = inner::combine(packed, inner::take(input, item_in(loaded[k], j), first + k * STEP + j));
-            sum = inner::combine(sum, packed);
-        }
-    }
-    if (has_edge)
-        sum = inner::combine(sum, inner::take(input, bits_as<item>(edge_item), edge));
-    return gather(sum, 32);
 }
 
 // The whole warp calls it, and each team of `lanes` lanes passes its own segment, if it `exists`.
@@ -93,15 +23,8 @@ DEVICE void reduce_by_team(const segments_args &args, const origin &start, const
 
 // The whole block passes one segment, which is longer than a pack.
 DEVICE void reduce_together(const segments_args &args, const origin &start, const stretch &of, u32 turn) {
-    __shared__ room_for<inner::value, WARPS> totals[2];
-    const inner::value part = fold_packs<THREADS>(args.input, of, threadIdx.x);
-    if (lane() == 0)
-        totals[turn][warp()] = part;
-    __syncthreads();
-    if (warp() > 0)
-        return;
-    const inner::value sum = gather(lane() < WARPS ? totals[turn][lane()] : inner::neutral(), WARPS);
-    if (lane() == 0)
+    const inner::value sum = fold_together(args.input, of, turn);
+    if (threadIdx.x == 0)
         ((result *)args.out)[of.segment] = start.close(sum);
 }
 

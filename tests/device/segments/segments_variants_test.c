@@ -9,6 +9,7 @@ static void every_strip_parameter_keeps_operands_in_order_in_mixed_segments(void
 static void every_variant_reduces_by_offsets(void **state) {
     (void)state;
     sweep("segments", EACH_VARIANT, "op=sum type=f32 lengths=mixed margins=1");
+    sweep("segments", EACH_VARIANT, "op=sum type=i64 lengths=random length=6000 margins=1 init=host");
     sweep("segments", EACH_VARIANT, "op=custom type=u16 map=1 lengths=power init=host device_count=1");
 }
 
