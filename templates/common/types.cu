@@ -5,7 +5,7 @@
 
 // The user's names live apart, so that none can collide with ours.
 namespace user {
-//@ if problem.code then
+//@ if problem.code then include("common/constants.cu")
 typedef i8 int8_t;
 typedef u8 uint8_t;
 typedef i16 int16_t;

@@ -81,7 +81,7 @@ static const struct argp parser = {
         "  tune report\n"
         "  tune report results/h200 --out /tmp/h200\n"
         "  tune report before.json after.json --fail-on-regression\n"
-        "  tune report results/h100 results/h200 --json"};
+        "  tune report results/h200 my-results --json"};
 
 static wt_status load(sqlite3 *results, const report_options *options, const wt_options *library) {
     if (options->path_count)

@@ -1,6 +1,7 @@
 /* Reduce on values written out by hand. */
 #include "tests/support/support.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -163,6 +164,24 @@ static void a_mistake_in_the_text_points_at_its_line_and_the_handle_goes_on(void
     assert_device_holds(out, int32_t, 9);
 }
 
+static void own_code_knows_the_usual_constants(void **state) {
+    (void)state;
+    const wt_code code = {.declarations = "struct all { double at[16]; };\n"
+                                          "template <class... T> all make(T... x) { return {{(double)x...}}; }",
+                          .out_struct = "all",
+                          .out_size = 16 * sizeof(double),
+                          .map = "all{}",
+                          .op = "a",
+                          .identity = "make(-INFINITY, NAN != NAN, M_E, M_PI, FLT_MIN, FLT_MAX, FLT_EPSILON, DBL_MIN,"
+                                      "DBL_MAX, DBL_EPSILON, INT8_MIN, INT16_MIN, INT_MIN, INT64_MIN, UINT_MAX,"
+                                      "UINT64_MAX / UINT16_MAX / UINT8_MAX)"};
+    void *all = to_device(NULL, code.out_size);
+    const uint64_t last = UINT64_MAX / UINT16_MAX / UINT8_MAX;
+    assert_ok(wt_reduce(wt, &(wt_reduce_args){WT_U8, NULL, 0, all, WT_CUSTOM, WT_STRUCT, .code = code}));
+    assert_device_holds(all, double, -INFINITY, 1, M_E, M_PI, FLT_MIN, FLT_MAX, FLT_EPSILON, DBL_MIN, DBL_MAX,
+                        DBL_EPSILON, INT8_MIN, INT16_MIN, INT32_MIN, (double)INT64_MIN, UINT32_MAX, (double)last);
+}
+
 static void preparing_writes_nothing(void **state) {
     (void)state;
     void *untouched = to_device(NULL, 4);
@@ -183,6 +202,7 @@ int main(void) {
         cmocka_unit_test(a_dot_product_is_one_call_and_new_params_do_not_recompile),
         cmocka_unit_test(a_map_may_make_a_struct_of_a_number),
         cmocka_unit_test(a_mistake_in_the_text_points_at_its_line_and_the_handle_goes_on),
+        cmocka_unit_test(own_code_knows_the_usual_constants),
         cmocka_unit_test(preparing_writes_nothing),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
