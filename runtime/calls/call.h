@@ -138,7 +138,8 @@ wt_status wt_take_text(wt_call *call, wt_text which, const char *name, const cha
 void wt_add_out_align(wt_call *call, uintptr_t outputs);
 
 /* After wt_take_input: adds the fields op, out, out_bytes, out_align, commutes and map. `out` is the first output. */
-wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, const void *out, const wt_code *code);
+wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, const void *out, const wt_scalar *init,
+                           const wt_code *code);
 
 /* After wt_take_operator: whether the grouping can change the result's bits. */
 static inline bool wt_grouping_shows(const wt_call *call, wt_op op) {

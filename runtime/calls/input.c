@@ -121,7 +121,7 @@ void wt_add_out_align(wt_call *call, uintptr_t outputs) {
         wt_add_number(&call->signature, "out_align", (int64_t)align);
 }
 
-static wt_status take_result(wt_call *call, wt_type out_type, const void *out, const wt_code *code) {
+static wt_status take_result(wt_call *call, wt_type out_type, uintptr_t addresses, const wt_code *code) {
     const bool own_struct = code->out_struct || code->out_size;
     if (out_type == WT_STRUCT && (own_struct || call->item.info->kind != WT_OPAQUE))
         WT_TRY(take_struct(call, WT_TEXT_OUT_STRUCT, "out", code->out_struct, code->out_size, &call->result));
@@ -141,7 +141,7 @@ static wt_status take_result(wt_call *call, wt_type out_type, const void *out, c
         if (!code->map && result.size < item.size)
             return wt_refuse("out_type is %s, narrower than type %s", result.info->name, item.info->name);
     }
-    wt_add_out_align(call, (uintptr_t)out);
+    wt_add_out_align(call, addresses);
     return WT_OK;
 }
 
@@ -158,12 +158,14 @@ static wt_status check_built_in(const wt_call *call, wt_op op, wt_type out_type,
     return WT_OK;
 }
 
-wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, const void *out, const wt_code *code) {
+wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, const void *out, const wt_scalar *init,
+                           const wt_code *code) {
     const char *name = wt_op_name(op);
     if (!name)
         return op ? wt_refuse("op is %d, which is no operator", op) : wt_refuse("op is required");
     wt_add_word(&call->signature, "op", name);
-    WT_TRY(take_result(call, out_type, out, code));
+    const void *device_init = init->kind == WT_SCALAR_DEVICE ? init->as.pointer : NULL;
+    WT_TRY(take_result(call, out_type, (uintptr_t)out | (uintptr_t)device_init, code));
     WT_TRY(wt_take_text(call, WT_TEXT_MAP, "code.map", code->map));
     wt_add_number(&call->signature, "map", code->map != NULL);
     if (op != WT_CUSTOM)

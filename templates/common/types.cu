@@ -28,7 +28,7 @@ typedef ::$item.name wt_item;
 //@ if result.kind == "struct" then
 //@ paste("out_struct", "typedef " .. (texts.out_struct or texts.item_struct) .. " wt_result;")
 static_assert(sizeof(wt_result) == $result.size, "code.out_size is not the size of code.out_struct");
-static_assert(alignof(wt_result) <= $(problem.out_align or 16), "out is not aligned for its struct");
+static_assert(alignof(wt_result) <= $(problem.out_align or 16), "out or init is not aligned for its struct");
 //@ else
 typedef ::$result.name wt_result;
 //@ end

@@ -111,6 +111,10 @@ static void affine_maps_compose_in_order(void **state) {
     const void *in = ON_DEVICE(float, 2, 1, 3, 4, 5, 0, 1, 7);
     assert_ok(wt_reduce(wt, &(wt_reduce_args){WT_STRUCT, in, 4, out, WT_CUSTOM, .code = affine}));
     assert_device_holds(out, float, 30, 42);
+
+    const wt_scalar misaligned = wt_device_value((const char *)in + 2);
+    assert_fails(wt_reduce(wt, &(wt_reduce_args){WT_STRUCT, in, 4, out, WT_CUSTOM, .init = misaligned, .code = affine}),
+                 WT_COMPILE_FAILED, "init is not aligned");
 }
 
 static void a_dot_product_is_one_call_and_new_params_do_not_recompile(void **state) {
