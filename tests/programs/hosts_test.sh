@@ -27,7 +27,8 @@ kernels=$(find "$work/cache" -type f | sort)
 tests/on-cpu "$hosts/own_lua" | diff - <(cat "$work/plain" - <<<'the host has kept its Lua')
 tests/on-cpu "$hosts/other_lua" | diff - "$work/plain"
 tests/on-cpu "$hosts/own_sqlite" | diff - <(cat "$work/plain" - <<<'the host has kept its SQLite')
-HOST_SQLITE_FAILS=1 tests/on-cpu "$hosts/own_sqlite" >"$work/out"
+# With no SQLite to read the shipped policies, this one has other kernels.
+HOST_SQLITE_FAILS=1 WARPTUNE_CACHE=$work/defaults tests/on-cpu "$hosts/own_sqlite" >"$work/out"
 grep -q '^call 0: .*from the default rule' "$work/out"
 
 # A locale with a decimal comma, in which letters sort backwards. It needs none of the system's.
