@@ -2,18 +2,22 @@
 
 local blocks = {}
 
--- The items in a pack, as block/pack.cu has it.
----@param problem Problem
----@return integer
-function blocks.pack_items(problem)
-  local size = problem.item.size
-  return (problem.align or size) == size and 16 // size or 1
-end
+-- What a thread loads at once: see block/pack.cu.
+---@class Pack
+---@field items integer
+---@field bytes integer
+---@field align integer of its address
 
 ---@param problem Problem
----@return integer
-function blocks.pack_bytes(problem)
-  return blocks.pack_items(problem) * problem.item.size
+---@return Pack
+function blocks.pack(problem)
+  local size = problem.item.size
+  local align = problem.align or size
+  -- Some item of every few starts on a word, unless the size is a multiple of more than the address is.
+  local fills_words = align < 4 and size // align % 2 == 1 and size // align < 8 and not problem.rows
+  local pack_align = align == size and 16 or fills_words and 4 or align
+  local items = pack_align // align
+  return { items = items, bytes = items * size, align = pack_align }
 end
 
 -- The bytes of tagged scratch before block/mailbox.cu's first box.

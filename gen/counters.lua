@@ -33,7 +33,7 @@ end
 ---@return Geometry
 local function walk_geometry(policy, problem, layout)
   local cluster = policy.cluster or 1
-  local samples = cluster * policy.threads * policy.vectors * blocks.pack_items(problem)
+  local samples = cluster * policy.threads * policy.vectors * problem.pack.items
   return {
     threads = policy.threads,
     -- A huge input gets more blocks, so that none counts as many samples as a word holds.

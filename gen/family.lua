@@ -1,6 +1,7 @@
 -- What a family's description in gen/families/ holds, and the rules that every family shares: which policies are in
 -- its space, and what a geometry leaves out.
 
+local blocks = require("gen.blocks")
 local operators = require("gen.operators")
 local record = require("gen.record")
 local types = require("gen.types")
@@ -18,6 +19,7 @@ local types = require("gen.types")
 ---@field item Type from `type`, and for a struct `bytes`
 ---@field result Type from `out`, and for a struct `out_bytes`
 ---@field operator Operator from `op`
+---@field pack Pack from `item`, `align` and `rows`
 ---@field [string] any
 
 ---@class Policy
@@ -82,6 +84,7 @@ function family.problem(description, text, size_class, texts)
   if description.complete then
     description.complete(problem)
   end
+  problem.pack = problem.item and blocks.pack(problem)
   return problem
 end
 

@@ -24,7 +24,7 @@ end
 ---@param problem Problem
 ---@return integer
 local function items_per_load(problem)
-  return problem.rows and 1 or blocks.pack_items(problem)
+  return problem.rows and 1 or problem.pack.items
 end
 
 ---@param policy Policy
@@ -41,20 +41,24 @@ local function fits(policy, problem)
   return policy.threads * policy.blocks_per_sm <= 2048
     and (policy.blocks_per_sm > 0 or (policy.early_tiles or 0) == 0)
     and policy.blocks_per_sm * 128 <= policy.threads -- a grid has at most `threads` blocks
-    and policy.vectors * blocks.pack_bytes(problem) <= 128
+    and policy.vectors * problem.pack.bytes <= 128
     and blocks.reduce_fits(policy, problem.operator.size)
 end
 
--- One block is for inputs of a few tiles, and need not be larger than the input.
+-- One block is for inputs of a few tiles, and need not be larger than the input. A prefetch of over half of L2 slows a
+-- cold call down.
 ---@param policy Policy
 ---@param problem Problem
+---@param device Device
 ---@return boolean
-local function suits(policy, problem)
+local function suits(policy, problem, device)
   local tiles = (1 << problem.size_class) // tile_items(policy, problem)
   if policy.blocks_per_sm == 0 then
     return tiles <= 8 and (tiles > 0 or policy.vectors == 1)
   end
-  return tiles > 1
+  local depth, tile_bytes = policy.early_tiles or 0, policy.threads * policy.vectors * problem.pack.bytes
+  local early_bytes = math.min(tiles, depth * policy.blocks_per_sm * device.sm_count) * tile_bytes
+  return tiles > 1 and (depth <= 1 or early_bytes <= device.l2_bytes // 2)
 end
 
 ---@param policy Policy
@@ -73,7 +77,7 @@ return {
       applies = any_order,
       space = function(problem, device)
         local space = shared_space(problem)
-        space.early_tiles = device.arch >= 90 and { 0, 1, 4 } or { 0 }
+        space.early_tiles = device.arch >= 90 and { 0, 1, 2, 4 } or { 0 }
         return space
       end,
       fits = fits,
@@ -96,7 +100,7 @@ return {
   -- One block while a round of its loads holds the input, and then enough blocks to keep the memory busy.
   default = function(problem, device)
     local strided = any_order(problem)
-    local pack_bytes = blocks.pack_bytes(problem)
+    local pack_bytes = problem.pack.bytes
     local packs = (1 << problem.size_class) // items_per_load(problem)
     local most_threads = problem.operator.size > 32 and 256 or 512
     local most_vectors = pack_bytes > 32 and 1 or strided and pack_bytes <= 16 and not problem.rows and 8 or 2

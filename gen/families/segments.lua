@@ -129,7 +129,7 @@ variants.ranges = {
   geometry = function(policy, problem)
     return {
       threads = policy.threads,
-      tile_items = policy.threads * policy.vectors * blocks.pack_items(problem),
+      tile_items = policy.threads * policy.vectors * problem.pack.items,
       blocks_per_sm = policy.blocks_per_sm,
       min_blocks = 1024 // policy.threads,
       max_blocks = policy.threads,

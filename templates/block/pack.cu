@@ -1,12 +1,12 @@
-// A pack: the items that a thread loads at once. It is a 16-byte vector, or one item of a struct whose size or address
-// does not allow that. It is held as words, so that narrow items stay packed in registers.
+// A pack: the items that a thread loads at once. It is a 16-byte vector. Of structs whose size or address does not
+// allow that, it is the few small ones that fill whole words, or else one. It is held as words, so that narrow items
+// stay packed in registers.
 //@ include("common/types.cu")
 //@ include("block/words.cu")
 //@ local size = problem.item.size
 //@ local align = problem.align or size
 
-constexpr bool PACK_IS_VECTOR = $(align == size);
-constexpr u32 PACK_ITEMS = PACK_IS_VECTOR ? 16 / sizeof(item) : 1;
+constexpr u32 PACK_ITEMS = $problem.pack.items, PACK_ALIGN = $problem.pack.align;
 constexpr u32 PACK_WORDS = (PACK_ITEMS * sizeof(item) + 3) / 4;
 
 struct pack {
@@ -20,7 +20,8 @@ DEVICE item item_in(const pack &items, u32 index) {
 
 // How many items lie before the first address that load_pack takes.
 DEVICE u32 items_before_pack(const item *from) {
-    return PACK_IS_VECTOR ? (0 - (u32)(u64)from) % 16 / sizeof(item) : 0;
+    // The factor is 1 unless a pack is words, and modulo 4 an odd number is its own inverse.
+    return (0 - (u32)(u64)from) * $(size // align) % PACK_ALIGN / $align;
 }
 
 // One item, in the widest pieces that the problem's alignment allows.
@@ -35,16 +36,22 @@ DEVICE item load_item(const item *from) {
 DEVICE pack load_pack(const item *from) {
     //@ if align == size then
     return bits_as<pack>(ptx_load_once((const uint4 *)from));
+    //@ elseif problem.pack.items > 1 then
+    return *(const pack *)from;
     //@ else
     return bits_as<pack>(to_words(load_item(from)));
     //@ end
 }
 
-// COUNT packs in a row from any item's address. Unless that is a pack's address, this reads the rest of the first and
-// last vectors that it touches, so the input must have PACK_ITEMS more items on either side.
+// How many items load_run needs on either side of a run, in an array that starts at `first`.
+DEVICE u32 run_margin(const item *first) {
+    return PACK_ITEMS > 1 && (u32)(u64)first % 16 ? (15 + sizeof(item)) / sizeof(item) : 0;
+}
+
+// COUNT packs in a row from any item's address. This may read the rest of the first and last vectors that it touches.
 template <u32 COUNT> DEVICE void load_run(pack (&packs)[COUNT], const item *from) {
-    //@ if align == size then
-    const run_of<sizeof packs> run = load_words<sizeof packs, sizeof(item)>(from);
+    //@ if align == size or problem.pack.items > 1 then
+    const run_of<sizeof packs> run = load_words<sizeof packs, $align>(from);
     memcpy(packs, &run, sizeof packs);
     //@ else
 #pragma unroll

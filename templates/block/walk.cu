@@ -57,7 +57,7 @@ template <class OnPack, class OnItem, class OnStart = do_nothing, class OnEnd = 
 DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnStart on_start = {},
                  OnEnd = {}) {
     const item *items = (const item *)input.items;
-    const bool ragged = PACK_ITEMS > 1 && ((u32)(u64)items | (u32)count * (u32)sizeof(item)) % 16;
+    const bool ragged = PACK_ITEMS > 1 && ((u32)(u64)items | (u32)count * (u32)sizeof(item)) % PACK_ALIGN;
     u32 head = 0;
     u64 loose_index = count;
     words_of<item> loose = {};

@@ -15,7 +15,7 @@ DEVICE bool is_whole_run(const input_args &input, u64 count, u64 index) {
     return index % input.row_length + RUN_ITEMS <= input.row_length && index >= PACK_ITEMS &&
            index + RUN_ITEMS + PACK_ITEMS <= count;
     //@ else
-    const u32 margin = items_before_pack((const item *)input.items) ? PACK_ITEMS : 0;
+    const u32 margin = run_margin((const item *)input.items);
     return index >= margin && index + RUN_ITEMS + margin <= count;
     //@ end
 }
