@@ -60,6 +60,14 @@ local function shape_ticketed(geometry, layout)
   geometry.tagged = { fixed = fixed, per_tile = geometry.box_bytes + geometry.box_bytes // 16 + 1 }
 end
 
+-- A kernel with wide values has the registers for 32 warps on an SM, and a second, short wave costs as much as a first.
+---@param layout Layout
+---@return boolean
+local function spills_a_wave(layout)
+  local warps_per_sm = layout.tiles * layout.policy.warps / layout.device.sm_count
+  return layout.value_bytes > 8 and warps_per_sm > 32 and warps_per_sm <= 48
+end
+
 -- Scratch may be up to four times what a call asks for: it is rounded up, and outgrown regions are kept.
 ---@param layout Layout
 ---@return boolean
@@ -71,6 +79,7 @@ local function suits_ticketed(layout)
     and (policy.prefetch_mib == 0 or input_bytes > 8 * MIB)
     and (waves <= 8 or layout.tile_bytes >= 16 * KIB)
     and layout.tile_bytes <= layout.device.shared_bytes // 2
+    and not spills_a_wave(layout)
 end
 
 -- The tiles that a block holds at once.
