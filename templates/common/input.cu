@@ -47,7 +47,7 @@ DEVICE user::wt_params input_params(const input_args &input) {
 //@ if problem.map then
 namespace user {
 DEVICE wt_result wt_map(const wt_item x, const ::u64 i, const wt_params p) {
-    //@ paste("map", "return (wt_result)(" .. problem.texts.map .. "\n);")
+    //@ paste("map", "return (wt_result)(" .. problem.texts.map:gsub("^%s*{", "wt_result%0") .. "\n);")
 }
 } // namespace user
 //@ end

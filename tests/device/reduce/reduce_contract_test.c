@@ -143,7 +143,7 @@ static void a_map_may_make_a_struct_of_a_number(void **state) {
     const wt_code moments = {.declarations = "struct moments { double sum, squares; };",
                              .out_struct = "moments",
                              .out_size = 16,
-                             .map = "moments{double(x), double(x) * x}",
+                             .map = " {double(x), double(x) * x}",
                              .op = "{a.sum + b.sum, a.squares + b.squares}",
                              .identity = "{}",
                              .commutative = true};
