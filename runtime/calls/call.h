@@ -131,6 +131,9 @@ typedef struct wt_input {
  * `device_count` with WT_SAME_COUNT. */
 wt_status wt_take_input(wt_call *call, const wt_input *input, input_args *taken);
 
+/* After the outputs are taken: checks that none lies on a row of the input. */
+wt_status wt_check_rows(const wt_call *call, const wt_input *input);
+
 /* A piece of the user's code, or NULL. */
 wt_status wt_take_text(wt_call *call, wt_text which, const char *name, const char *text);
 

@@ -63,8 +63,8 @@ static wt_status take_params(wt_call *call, const wt_code *code, input_args *tak
     return WT_OK;
 }
 
-/* Rows that follow each other with no gap are one plain array. A gap may hold other arrays, so with one only the first
- * row is held apart from the outputs. */
+/* Rows that follow each other with no gap are one plain array. A gap may hold other arrays, so with one the rows after
+ * the first are left to wt_check_rows. */
 static wt_status take_items(wt_call *call, const wt_input *input, input_args *taken) {
     const wt_element item = {call->item.info, call->item.size * (input->channels ?: 1)};
     const uint64_t length = input->row_length, stride = input->row_stride;
@@ -84,6 +84,23 @@ static wt_status take_items(wt_call *call, const wt_input *input, input_args *ta
     taken->row_stride = stride;
     const uint64_t read = input->unread ? 0 : rows ? length : input->count;
     return wt_take_array(call, "in", input->in, read, item, WT_READ | WT_SAME_ITEMS);
+}
+
+wt_status wt_check_rows(const wt_call *call, const wt_input *input) {
+    if (!input->row_length || input->count <= input->row_length)
+        return WT_OK;
+    const uint64_t size = call->item.size * (input->channels ?: 1), stride = input->row_stride;
+    const uint64_t last = input->count - 1, row_bytes = input->row_length * size;
+    const uintptr_t in = (uintptr_t)input->in;
+    const uintptr_t end = in + last / input->row_length * stride + (last % input->row_length + 1) * size;
+    for (const wt_span *span = call->spans; span < call->spans + call->span_count; span++) {
+        if (!(span->use & WT_WRITTEN) || span->start < in || span->start >= end)
+            continue;
+        const uint64_t column = (span->start - in) % stride;
+        if (column < row_bytes || column + (span->end - span->start) > stride)
+            return wt_refuse("%s overlaps in", span->name);
+    }
+    return WT_OK;
 }
 
 static wt_status take_validity(wt_call *call, const wt_input *input, input_args *taken) {

@@ -69,6 +69,22 @@ static void misaligned_and_overlapping_arrays_are_named(void **state) {
     assert_refused(REDUCE(.op = WT_ARGMAX, .out_index = (uint64_t *)(memory + 2048)), "overlaps out_index");
 }
 
+/* The rows are bytes [0, 120), [200, 320), [400, 520) and [600, 640). */
+static void an_output_may_lie_between_rows_but_not_on_one(void **state) {
+    (void)state;
+    wt_histogram_args pixels = {
+        WT_U16, memory, 100, NULL, WT_U32, 2, wt_int(0), wt_int(2), .channels = 2, .row_length = 30, .row_stride = 200};
+    for (int at = 0; at < 800; at += 4) {
+        const bool on_row = at < 640 && at % 200 < 120, reaches_row = at < 600 && at % 200 > 200 - 16;
+        assert_int_equal(REDUCE(.out = memory + at, .row_length = 30, .row_stride = 200) != WT_OK, on_row);
+        pixels.out = memory + at;
+        if (on_row || reaches_row)
+            assert_refused(wt_histogram(wt, &pixels), "out overlaps in");
+        else
+            assert_ok(wt_histogram(wt, &pixels));
+    }
+}
+
 static void a_scalar_that_the_type_cannot_hold_is_refused(void **state) {
     (void)state;
     assert_ok(REDUCE(.init = wt_real(-2147483648.0)));
@@ -140,6 +156,7 @@ int main(void) {
         cmocka_unit_test(missing_and_unknown_fields_are_named),
         cmocka_unit_test(fields_that_contradict_each_other_are_named),
         cmocka_unit_test(misaligned_and_overlapping_arrays_are_named),
+        cmocka_unit_test(an_output_may_lie_between_rows_but_not_on_one),
         cmocka_unit_test(a_scalar_that_the_type_cannot_hold_is_refused),
         cmocka_unit_test(incomplete_or_oversized_code_is_named),
         cmocka_unit_test(a_problem_has_one_canonical_text),
