@@ -69,6 +69,14 @@ static void big_endian_items_are_turned_round(void **state) {
     expect_items(&file, (uint32_t[]){1 << 24, 2 << 24, 3 << 24, 1 << 24}, 4);
 }
 
+static void two_opaque_bytes_are_bf16(void **state) {
+    (void)state;
+    input_file file;
+    assert_int_equal(describe_npy(1, "'<V2'", "False", "(6,)", &file), WT_OK);
+    assert_int_equal(file.type, WT_BF16);
+    assert_int_equal(describe_npy(1, "'|V4'", "False", "(3,)", &file), WT_BAD_ARGUMENT);
+}
+
 static void a_raw_file_must_hold_whole_items(void **state) {
     (void)state;
     input_file file;
@@ -129,6 +137,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_version_gives_its_type_and_items),
         cmocka_unit_test(big_endian_items_are_turned_round),
+        cmocka_unit_test(two_opaque_bytes_are_bf16),
         cmocka_unit_test(a_raw_file_must_hold_whole_items),
         cmocka_unit_test(a_file_that_does_not_fit_says_why),
         cmocka_unit_test(a_damaged_header_is_refused_or_stays_inside_its_file),

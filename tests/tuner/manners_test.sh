@@ -26,6 +26,10 @@ a_file_of_another_kind_is_not_taken_for_what_it_is_not() {
     begin
     seq 1000 1999 >"$work/column.CSV"
     refused 'not raw items.*numpy.save' reduce --input "$work/column.CSV" --type int32
+    cp "$work/column.CSV" "$work/column.dat"
+    refused 'not raw items' reduce --input "$work/column.dat" --type f32
+    printf 'P5 1 1 65535\n\1\1\1' >"$work/image.pgm"
+    refused 'not raw items' reduce --input "$work/image.pgm" --type u16
     STANDIN_DEVICES=0 tune_exits 3 reduce --input "$work/column.CSV" --type u8
     "$tune" import results/h200/recorded-space.json >"$work/out"
     refused 'is a database: `tune export' import "$WARPTUNE_DB"

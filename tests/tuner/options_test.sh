@@ -57,6 +57,16 @@ the_users_data_gives_the_type_and_the_size() {
     refused '1001 bytes, which is no whole number of 4-byte items' reduce --input "$work/data.raw" --type i32
 }
 
+# Tenths, whose sums round, between large numbers that cancel.
+the_users_floats_make_no_right_kernel_wrong() {
+    begin
+    local tune=${BUILD:-build}/tune
+    printf '\xcd\xcc\xcc\x3d\x20\xbc\xbe\x4c\xcd\xcc\xcc\x3d\x20\xbc\xbe\xcc%.0s' {1..256} >"$work/floats.raw"
+    tune_exits 0 reduce scan --case sum_f32,scan_f32 --input "$work/floats.raw" --type f32 --policies none --exhaustive
+    never_said 'wrong'
+    said 'Stored 2 policies'
+}
+
 a_programs_own_problems_are_tuned_and_then_served() {
     begin
     local application
@@ -89,5 +99,6 @@ mistakes_are_named_before_the_gpu_is_needed
 damaged_command_lines_end_with_a_message
 a_type_that_no_case_has_is_derived_from_the_cases
 the_users_data_gives_the_type_and_the_size
+the_users_floats_make_no_right_kernel_wrong
 a_programs_own_problems_are_tuned_and_then_served
 the_search_comes_within_two_percent_on_the_recorded_spaces

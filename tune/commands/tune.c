@@ -4,7 +4,6 @@
 #include "tune/cli/pool.h"
 #include "tune/search/run.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,35 +56,12 @@ static wt_status parse_shard(const char *text, run_settings *settings) {
     return WT_OK;
 }
 
-/* Files of these formats would pass for raw items, and their encoding be timed in place of their numbers. */
-static const char NOT_RAW[] = "*.@(csv|tsv|txt|json|gz|bz2|xz|zst|zip|png|jpg|jpeg|tif|tiff|pt|pth|pkl|safetensors|"
-                              "parquet|arrow|feather|h5|hdf5|nc|mat|xlsx)";
-
-/* A .npy file knows its type. NumPy has no bf16, so that is saved as any other 2-byte type. */
-static wt_status settle_input_type(selection *wanted) {
-    const input_file *input = &wanted->input;
-    if (!wanted->types && input->type)
-        wanted->types = 1U << input->type;
-    if (__builtin_popcount(wanted->types) != 1)
-        return wt_fail(WT_BAD_ARGUMENT, "give --type the one type of the items in %s", input->path);
-    const wt_type type = __builtin_ctz(wanted->types);
-    if (input->type && input->type != type && !(type == WT_BF16 && wt_type_of(input->type)->size == 2))
-        return wt_fail(WT_BAD_ARGUMENT, "%s holds %s, not %s", input->path, wt_type_of(input->type)->name,
-                       wt_type_of(type)->name);
-    if (!input->type && wt_type_of(type)->size > 1 && fnmatch(NOT_RAW, input->path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
-        return wt_fail(WT_BAD_ARGUMENT,
-                       "%s is not raw items, by its name: save its numbers with numpy.save, or if it "
-                       "is raw, name it .raw",
-                       input->path);
-    return WT_OK;
-}
-
 static void check_together(struct argp_state *state, run_settings *settings) {
     selection *wanted = &settings->wanted;
     if (settings->observed + (wanted->spec != NULL) + (wanted->case_count != 0) > 1)
         argp_error(state, "give only one of --case, --spec and --observed");
     if (wanted->input.path)
-        check_option(state, "--input", settle_input_type(wanted));
+        check_option(state, "--input", input_settle_type(&wanted->input, &wanted->types));
 }
 
 static error_t parse_selection(int key, char *arg, struct argp_state *state) {

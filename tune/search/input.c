@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,11 @@
 #include <unistd.h>
 
 enum { MAX_HEADER_SIZE = 16384, MAGIC_SIZE = 6 };
+
+/* Files of these formats would pass for raw items, and their encoding be timed in place of their numbers. */
+static const char ENCODED_NAMES[] = "*.@(csv|tsv|txt|json|mtx|gz|bz2|xz|zst|zip|png|jpg|jpeg|tif|tiff|pgm|ppm|wav|"
+                                    "pt|pth|pkl|safetensors|parquet|arrow|feather|h5|hdf5|nc|mat|xlsx)";
+static const char NUMBERS_AS_TEXT[] = "0123456789+-.eE,; \t\r\n";
 
 /* What follows `'key':` in the header's dictionary; "" if it is not there. */
 static const char *header_value(const char *header, const char *key) {
@@ -26,13 +32,13 @@ static const char *header_value(const char *header, const char *key) {
     return *value == ':' ? value + 1 + strspn(value + 1, " ") : "";
 }
 
-/* Such as '<f4'. NumPy's bool is a byte. */
+/* Such as '<f4'. NumPy's bool is a byte, and its extensions save bf16 as two opaque bytes. */
 static wt_status read_type(const char *descr, input_file *file) {
     char order, kind, bytes, quote, name[8];
     if (sscanf(descr, "%*1['\"]%c%c%c%c", &order, &kind, &bytes, &quote) == 4 && strchr("<>|=", order) &&
-        strchr("iufb", kind) && isdigit((unsigned char)bytes) && quote == *descr) {
+        strchr("iufbV", kind) && isdigit((unsigned char)bytes) && quote == *descr) {
         snprintf(name, sizeof name, "%c%d", kind == 'b' ? 'u' : kind, 8 * (bytes - '0'));
-        file->type = wt_type_named(name);
+        file->type = strcmp(name, "V16") == 0 ? WT_BF16 : wt_type_named(name);
         file->big_endian = order == '>';
     }
     if (!file->type)
@@ -113,7 +119,26 @@ wt_status input_describe(const char *path, input_file *file) {
         return wt_fail(WT_BAD_ARGUMENT, "%s does not start as a .npy file does", path);
     else if (ending && strcasecmp(ending, ".npz") == 0)
         return wt_fail(WT_BAD_ARGUMENT, "%s is an archive; save one array with numpy.save", path);
+    else
+        file->encoded = fnmatch(ENCODED_NAMES, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0 ||
+                        strspn((const char *)head, NUMBERS_AS_TEXT) == size;
     return file->bytes ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "%s holds no items", path);
+}
+
+/* NumPy itself has no bf16, so that may be saved as any other 2-byte type. */
+wt_status input_settle_type(const input_file *file, uint32_t *types) {
+    if (!*types && file->type)
+        *types = 1U << file->type;
+    if (__builtin_popcount(*types) != 1)
+        return wt_fail(WT_BAD_ARGUMENT, "give --type the one type of the items in %s", file->path);
+    const wt_type type = __builtin_ctz(*types);
+    if (file->type && file->type != type && !(type == WT_BF16 && wt_type_of(file->type)->size == 2))
+        return wt_fail(WT_BAD_ARGUMENT, "%s holds %s, not %s", file->path, wt_type_of(file->type)->name,
+                       wt_type_of(type)->name);
+    if (file->encoded && wt_type_of(type)->size > 1)
+        return wt_fail(WT_BAD_ARGUMENT,
+                       "%s is text or of a packed format, not raw items: save its numbers with numpy.save", file->path);
+    return WT_OK;
 }
 
 /* The bytes that belong together: an item, or a pixel's channels. */

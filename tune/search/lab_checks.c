@@ -68,19 +68,32 @@ wt_status lab_check(laboratory *lab, const char *policy, const wt_geometry *geom
     return largest >= LONG_FROM_SIZE ? check_at(lab, LONG_COUNT, true) : WT_OK;
 }
 
-/* A tolerance is set for generated data. The user's may cancel, and then a right sum can be far from the reference. */
-static bool can_verify(const laboratory *lab, const job *work) {
-    for (int k = 0; k < JOB_MAX_ARRAYS; k++)
-        if (lab->settings.input.path && work->arrays[k].tolerance > 0)
-            return false;
-    return true;
+/* A right sum of the user's floats may round, cancel or overflow otherwise than the reference does. */
+static bool may_round_users_data(const laboratory *lab, const job *work) {
+    for (const job_array *array = work->arrays; array < work->arrays + JOB_MAX_ARRAYS; array++)
+        if (lab->settings.input.path && array->role & JOB_OUTPUT && wt_type_of(array->type)->kind == WT_FLOAT)
+            return true;
+    return false;
+}
+
+/* The timing job makes way, and the next lab_load brings it back. */
+static wt_status verify_on_generated_data(laboratory *lab, int case_index, int size) {
+    job *work;
+    job_destroy(lab->jobs[size][case_index]);
+    lab->jobs[size][case_index] = NULL;
+    WT_TRY(target_job(&lab->subject, case_index, false, 1ULL << size, &work));
+    wt_status status = job_upload(work, 1);
+    if (status == WT_OK)
+        status = run_check(lab, work, false);
+    job_destroy(work);
+    return status;
 }
 
 wt_status lab_verify(laboratory *lab, const char *policy, int size) {
     WT_TRY(lab_load(lab, size));
     WT_TRY(lab_force(lab, 0, policy));
     for (int k = 0; k < lab->subject.case_count; k++)
-        if (can_verify(lab, lab->jobs[size][k]))
-            WT_TRY(run_check(lab, lab->jobs[size][k], false));
+        WT_TRY(may_round_users_data(lab, lab->jobs[size][k]) ? verify_on_generated_data(lab, k, size)
+                                                             : run_check(lab, lab->jobs[size][k], false));
     return WT_OK;
 }
