@@ -10,7 +10,7 @@ DRAWS ?= 300
 
 BENCH_OBJECTS := $(patsubst %.cc,$(BUILD)/obj/%.o,$(wildcard tune/bench/*.cc)) $(RUNTIME_OBJECTS) \
 	$(call objects,$(call sources,tune/bench tune/measure tune/records tune/report) $(WORKLOAD_SOURCES) \
-		$(addprefix tune/cli/,child.c command.c json.c parse.c pool.c))
+		$(addprefix tune/cli/,child.c command.c json.c parse.c pool.c progress.c replace.c))
 LINK_BENCH = $(CXX) -fopenmp $(LDFLAGS) $(filter %.o,$^) $(RUNTIME_LIBS) -lbenchmark -o $@
 
 $(BUILD)/obj/%.o: %.cc

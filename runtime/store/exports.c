@@ -12,10 +12,8 @@
 
 static void visit_file(const char *path, wt_export_visitor *visit, void *context) {
     char *text = NULL;
-    if (wt_read_export(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, &text) == WT_OK)
-        visit(context, path, text);
-    else
-        wt_log("passed over an export: %s", wt_message());
+    wt_read_export(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), path, &text);
+    visit(context, path, text);
     free(text);
 }
 

@@ -3,7 +3,7 @@
 
 #include "runtime/store/store.h"
 
-/* `text` lasts for the visit alone. */
+/* `text` lasts for the visit alone. It is NULL for a file that cannot be read, and wt_message() then says why. */
 typedef void wt_export_visitor(void *context, const char *path, const char *text);
 
 /* Visits the files of the policy path in its order, and a folder's JSON files by name. */

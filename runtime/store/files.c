@@ -23,19 +23,23 @@ static const char *folder_variable(const char *name) {
     return value && value[0] == '/' ? value : NULL;
 }
 
+void wt_expand_home(const char *path, char expanded[PATH_MAX]) {
+    const char *home = strncmp(path, "~/", 2) == 0 ? folder_variable("HOME") : NULL;
+    snprintf(expanded, PATH_MAX, "%s%s", home ? home : "", home ? path + 1 : path);
+}
+
 /* Gives an absolute path, which outlasts a chdir and which SQLite cannot take for a URI. False if memory ran out. */
 static bool locate(const location *where, const char *named, char **path) {
     if (!named || !*named)
         named = secure_getenv(where->variable);
     const char *home = folder_variable("HOME"), *xdg = folder_variable(where->xdg_variable);
-    char current[PATH_MAX];
+    char given[PATH_MAX], current[PATH_MAX];
+    wt_expand_home(named ? named : "", given);
     int length = 0;
-    if (named && home && strncmp(named, "~/", 2) == 0)
-        length = asprintf(path, "%s%s", home, named + 1);
-    else if (named && *named == '/')
-        length = asprintf(path, "%s", named);
-    else if (named && *named)
-        length = asprintf(path, "%s/%s", getcwd(current, sizeof current) ? current : ".", named);
+    if (*given == '/')
+        length = asprintf(path, "%s", given);
+    else if (*given)
+        length = asprintf(path, "%s/%s", getcwd(current, sizeof current) ? current : ".", given);
     else if (xdg)
         length = asprintf(path, "%s/%s", xdg, where->name);
     else if (home)
@@ -70,7 +74,9 @@ bool wt_next_path(const char **list, char path[PATH_MAX]) {
         return false;
     *list += strspn(*list, ":");
     const size_t length = strcspn(*list, ":");
-    snprintf(path, PATH_MAX, "%.*s", (int)length, *list);
+    char entry[PATH_MAX];
+    snprintf(entry, sizeof entry, "%.*s", (int)length, *list);
+    wt_expand_home(entry, path);
     *list += length;
     return length > 0;
 }

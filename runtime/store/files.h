@@ -8,6 +8,9 @@
 
 enum { WT_MAX_EXPORT_MIB = 64 };
 
+/* Puts the home folder in place of a leading "~/", as a shell would have. */
+void wt_expand_home(const char *path, char expanded[PATH_MAX]);
+
 /* Makes the folders that lead to `path`. */
 wt_status wt_make_parents(const char *path, mode_t mode);
 

@@ -44,7 +44,7 @@ static const char database_query[] =
 /* The whole text is parsed once, and then only the family's part of it. */
 static const char export_query[] =
     "WITH export(devices, problems) AS MATERIALIZED (SELECT json_extract(?3, '$.devices'),"
-    "  iif(json_extract(?3, '$.version') = ?4, json_extract(?3, '$.families.' || ?1), NULL)),"
+    "  iif(is_readable(json_extract(?3, '$.version')), json_extract(?3, '$.families.' || ?1), NULL)),"
     " tuned(device, problem, policies) AS MATERIALIZED (SELECT"
     "  json_extract(devices, printf('$[%u]', json_extract(value, '$.device'))), json_extract(value, '$.problem'),"
     "  json_extract(value, '$.policies') FROM export, json_each(problems)"
@@ -63,6 +63,15 @@ static void serves(sqlite3_context *call, int count, sqlite3_value **values) {
                                  (strcmp(text, wanted->text) == 0 ||
                                   (*search->likeness && wt_likeness(wanted->family, text, likeness) == WT_OK &&
                                    strcmp(likeness, search->likeness) == 0)));
+}
+
+/* The SQL function is_readable(version), which fails the query rather than give false. */
+static void is_readable(sqlite3_context *call, int count, sqlite3_value **values) {
+    (void)count;
+    if (sqlite3_value_double(values[0]) == WT_EXPORT_VERSION)
+        sqlite3_result_int(call, true);
+    else
+        sqlite3_result_error(call, "it is no export of the version that this release reads", -1);
 }
 
 static wt_status add_candidate(void *context, sqlite3_stmt *row) {
@@ -100,8 +109,8 @@ static wt_status add_candidate(void *context, sqlite3_stmt *row) {
 
 static wt_status gather(lookup *search, sqlite3 *database, const char *query, const char *export) {
     sqlite3_create_function(database, "serves", 1, SQLITE_UTF8, search, serves, NULL, NULL);
-    return wt_query(database, add_candidate, search, query, "titi", search->problem->family, search->device->arch,
-                    export, WT_EXPORT_VERSION);
+    return wt_query(database, add_candidate, search, query, "tit", search->problem->family, search->device->arch,
+                    export);
 }
 
 static void gather_database(lookup *search) {
@@ -123,6 +132,7 @@ static void gather_database(lookup *search) {
 static wt_status gather_export(lookup *search, const char *text) {
     if (!search->parser && sqlite3_open(":memory:", &search->parser) != SQLITE_OK)
         return wt_out_of_memory();
+    sqlite3_create_function(search->parser, "is_readable", 1, SQLITE_UTF8, NULL, is_readable, NULL, NULL);
     return gather(search, search->parser, export_query, text);
 }
 
@@ -131,7 +141,9 @@ static void gather_file(void *context, const char *path, const char *text) {
     search->source++;
     search->source_kind = "the export ";
     search->source_path = path;
-    if (gather_export(search, text) != WT_OK)
+    if (!text)
+        wt_log("passed over an export: %s", wt_message());
+    else if (gather_export(search, text) != WT_OK)
         wt_log("passed over %s: %s; `tune import` checks an export", path, wt_message());
 }
 

@@ -67,6 +67,20 @@ mkdir own && echo "My notes" >own/README.md
 report 2 bench.json --out own
 report 2 bench.json --out out --html own/README.md
 [ "$(cat own/*)" = "My notes" ] || fail "a file that is no report was replaced"
+mkdir -p drawings/charts && echo "My drawing" | tee drawings/charts/overview.svg >drawings/charts/speed-9.svg
+report 2 bench.json --out drawings
+[ "$(find drawings -type f -exec cat {} +)" = $'My drawing\nMy drawing' ] || fail "a chart replaced a drawing"
+rm drawings/charts/overview.svg
+report 0 bench.json --out drawings
+cp drawings/charts/speed.svg drawings/charts/speed-8.svg
+report 0 bench.json --out drawings
+[ -e drawings/charts/speed-9.svg ] && [ ! -e drawings/charts/speed-8.svg ] || fail "only old charts should be removed"
+for page in fresh/README.md fresh/ /dev/null; do report 2 bench.json --out fresh --html "$page"; done
+report 2 bench.json --database empty.db --out fresh
+[ ! -e fresh ] || fail "bad options left files"
+touch made-by-mktemp
+HOME=$PWD/home report 0 bench.json --out=~/report --html made-by-mktemp
+[ -s made-by-mktemp ] && [ -s home/report/README.md ] || fail "an empty file or a home folder was not written"
 
 matrix | GPU="CPU stand-in" benchmark >stand-in.json
 report 2 stand-in.json --out results/gpu

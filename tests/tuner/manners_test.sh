@@ -17,6 +17,52 @@ every_command_has_help_with_examples_however_it_is_asked_for() {
     said '^tune \(warptune\) [0-9]'
 }
 
+# Those that need no file and compile nothing. With no device, a command line that is taken ends with 0 or 3.
+the_examples_of_the_help_and_the_manual_are_taken() {
+    local command example words code
+    for command in "" compile explain list replay source; do "$tune" help $command; done |
+        cat - docs/{tuning,fleets}.md | sed -nE 's/^ +tune (([^ ]+ )+[^ ]+).*/\1/p' |
+        grep -vE '^(import|export|replay)|--input|^compile .*--arch' | sort -u >"$work/examples"
+    (($(wc -l <"$work/examples") > 10)) || fail "the examples were not found"
+    while read -r example; do
+        mapfile -t words < <(xargs printf '%s\n' <<<"$example")
+        code=0
+        STANDIN_DEVICES=0 tests/on-cpu "$tune" "${words[@]}" --database "$work/examples.db" >"$work/out" 2>&1 || code=$?
+        ((code == 0 || code == 3)) || fail "tune $example gave $code: $(cat "$work/out")"
+    done <"$work/examples"
+}
+
+a_second_value_does_not_silently_replace_the_first() {
+    refused '--arch is given twice' compile --arch sm_80 --arch sm_90
+    refused '--spec is given twice' reduce --spec op=min --spec op=max
+    refused '--input is given twice' --input "$tune" --input "$tune"
+    refused '--policies is given twice' --policies 'a*' --policies 'b*'
+    refused '--gpu is given twice' export --gpu H100 --gpu H200
+}
+
+a_bundle_replaces_no_file_of_the_users() {
+    mkdir -m 755 "$work/app" && echo '{"name":"mine"}' >"$work/app/bundle.json"
+    refused 'bundle.json is there already' compile --observed --arch sm_90 --bundle "$work/app"
+    grep -q mine "$work/app/bundle.json" || fail "the file was replaced"
+    rm "$work/app/bundle.json"
+    "$tune" compile --observed --arch sm_90 --bundle "$work/app" >"$work/out"
+    "$tune" compile --observed --arch sm_90 --bundle "$work/app" >"$work/out"
+}
+
+an_export_that_serves_no_call_is_named() {
+    head -c 300 results/h200/policies.json >"$work/cut.json"
+    sed '1s/"version":1/"version":2/' results/h200/policies.json >"$work/newer.json"
+    local command path=$work/cut.json:$work/absent.json':~/newer.json'
+    for command in 'list --shipped' 'explain reduce --arch sm_90' 'compile --observed --arch sm_90'; do
+        HOME=$work WARPTUNE_POLICY_PATH=$path xargs "$tune" <<<"$command" >"$work/out" 2>&1
+        said 'warning: .*cut.json is not valid JSON'
+        said 'warning: .*cannot open .*absent.json'
+        said "warning: .*$work/newer.json is from a newer warptune"
+    done
+    WARPTUNE_LOG=1 WARPTUNE_POLICY_PATH=$work/newer.json "$tune" source reduce --arch sm_90 >"$work/out" 2>&1
+    said 'passed over .*newer.json: it is no export of the version'
+}
+
 a_command_in_the_wrong_place_or_misspelt_is_named() {
     refused 'a command comes first, as in `tune list' --database "$work/other.db" list
     refused 'Nor is there such a command' lsit
@@ -49,6 +95,7 @@ the_command_that_explain_advises_tunes_that_call() {
     tune_exits 0 "${call[@]}"
     advice=$(sed -n 's/^  tune //p' "$work/out")
     xargs tests/on-cpu "$tune" --policies none <<<"$advice" >"$work/out"
+    said '--policies matches none'
     tune_exits 0 "${call[@]}"
     said '^from +the database .* op=min type=i16 at 2\^12'
     never_said 'not tuned'
@@ -60,6 +107,10 @@ a_replay_of_a_handful_of_trials_is_refused() {
 }
 
 every_command_has_help_with_examples_however_it_is_asked_for
+the_examples_of_the_help_and_the_manual_are_taken
+a_second_value_does_not_silently_replace_the_first
+a_bundle_replaces_no_file_of_the_users
+an_export_that_serves_no_call_is_named
 a_command_in_the_wrong_place_or_misspelt_is_named
 a_file_of_another_kind_is_not_taken_for_what_it_is_not
 an_export_says_when_it_is_empty

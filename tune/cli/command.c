@@ -1,9 +1,11 @@
 /* Finds the command to run, parses the options that commands share, and turns statuses into exit codes. */
 #include "tune/cli/command.h"
 
+#include "runtime/store/files.h"
 #include "tune/cli/parse.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,6 +75,11 @@ void check_option(struct argp_state *state, const char *option, wt_status status
         argp_error(state, "%s: %s", option, wt_message());
 }
 
+void check_once(struct argp_state *state, const char *option, bool given_before) {
+    if (given_before)
+        argp_error(state, "%s is given twice, and takes one value: run the command once for each", option);
+}
+
 enum { SHARED_KEYS = 0x7000, SHARED_COUNT = 5 };
 
 static const struct argp_option shared_list[SHARED_COUNT] = {
@@ -84,11 +91,6 @@ static const struct argp_option shared_list[SHARED_COUNT] = {
     {"arch", SHARED_KEYS + OPTION_ARCH, "sm_NN", 0, "An architecture, in place of a GPU", 0},
     {"json", SHARED_KEYS + OPTION_JSON, NULL, 0, "Print the result as JSON", 0},
 };
-
-static wt_status parse_path(const char *text, const char **path) {
-    *path = text;
-    return *text ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "the path is empty");
-}
 
 static error_t parse_shared(int key, char *arg, struct argp_state *state) {
     shared_options *shared = state->input;
@@ -103,6 +105,7 @@ static error_t parse_shared(int key, char *arg, struct argp_state *state) {
         check_option(state, "--device", parse_number(arg, 0, INT_MAX, &shared->device));
         return 0;
     case SHARED_KEYS + OPTION_ARCH:
+        check_once(state, "--arch", shared->arch);
         check_option(state, "--arch", parse_arch(arg, &shared->arch));
         return 0;
     case 'h':
@@ -127,6 +130,19 @@ static error_t share_inputs(int key, char *arg, struct argp_state *state) {
     return 0;
 }
 
+/* A shell expands `--out ~/report`, but not `--out=~/report`, which is how the help writes options. */
+static void expand_homes(int argc, char **argv) {
+    for (int k = 1; k < argc; k++) {
+        const int name_length = (int)strcspn(argv[k], "=") + 1;
+        if (fnmatch("--+([a-z])=~/*", argv[k], FNM_EXTMATCH) != 0)
+            continue;
+        char path[PATH_MAX], *word;
+        wt_expand_home(argv[k] + name_length, path);
+        if (asprintf(&word, "%.*s%s", name_length, argv[k], path) > 0)
+            argv[k] = word;
+    }
+}
+
 void parse_command(const struct argp *parser, unsigned wanted, int argc, char **argv, void *input,
                    shared_options *shared) {
     struct argp_option options[SHARED_COUNT + 2] = {{.key = 'h', .flags = OPTION_HIDDEN}};
@@ -140,6 +156,7 @@ void parse_command(const struct argp *parser, unsigned wanted, int argc, char **
     *shared = (shared_options){0};
     argp_program_version = "tune (warptune) " WT_VERSION;
     argp_err_exit_status = EXIT_BAD_INPUT;
+    expand_homes(argc, argv);
     const error_t error = argp_parse(&whole, argc, argv, 0, NULL, (void *)inputs);
     if (error)
         exit(exit_code(wt_fail(WT_BAD_ARGUMENT, "%s", strerror(error))));

@@ -65,3 +65,6 @@ void parse_command(const struct argp *parser, unsigned wanted, int argc, char **
 
 /* In an argp parser: `check_option(state, "--count", parse_count(arg, &count))` exits with the message on failure. */
 void check_option(struct argp_state *state, const char *option, wt_status status);
+
+/* Likewise, for an option whose second value would silently take the place of its first. */
+void check_once(struct argp_state *state, const char *option, bool given_before);

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <regex.h>
 #include <stdio.h>
@@ -147,6 +148,12 @@ wt_status parse_type(const char *text, wt_type *type) {
         return wt_fail(WT_BAD_ARGUMENT, "'%.64s' is none of i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32, f64",
                        text);
     return WT_OK;
+}
+
+wt_status parse_path(const char *text, const char **path) {
+    *path = text;
+    return *text && strlen(text) < PATH_MAX - NAME_MAX ? WT_OK
+                                                       : wt_fail(WT_BAD_ARGUMENT, "the path is empty or too long");
 }
 
 wt_status parse_list(const char *text, list_visitor *visit, void *context) {

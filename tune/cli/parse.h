@@ -20,6 +20,9 @@ wt_status parse_arch(const char *text, int *arch);
 /* "i32", "F16" and so on, or as NumPy and C name them: "float32", "uint8_t", "double". */
 wt_status parse_type(const char *text, wt_type *type);
 
+/* Neither empty nor too long to have a file's name put after it. */
+wt_status parse_path(const char *text, const char **path);
+
 /* Visits each item of a list, whose items stand between commas or blanks. An empty list is refused. */
 typedef wt_status list_visitor(void *context, const char *item);
 wt_status parse_list(const char *text, list_visitor *visit, void *context);

@@ -3,6 +3,7 @@
 #include "tune/cli/json.h"
 #include "tune/cli/parse.h"
 #include "tune/cli/pool.h"
+#include "tune/cli/replace.h"
 #include "tune/compile/build.h"
 
 #include <stdlib.h>
@@ -17,10 +18,10 @@ enum { KEY_BUNDLE = 0x100, KEY_OBSERVED, KEY_BUDGET };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state) {
     compile_options *options = state->input;
-    if (key == KEY_BUNDLE && (!*arg || strchr(arg, ':')))
+    if (key == KEY_BUNDLE && strchr(arg, ':'))
         argp_error(state, "--bundle: name a folder, with no colon, since WARPTUNE_POLICY_PATH must hold it");
     else if (key == KEY_BUNDLE)
-        options->build.bundle = arg;
+        check_option(state, "--bundle", parse_path(arg, &options->build.bundle));
     else if (key == KEY_OBSERVED)
         options->observed = true;
     else if (key == KEY_BUDGET)
@@ -58,6 +59,7 @@ static const struct argp parser = {
 static wt_status start_bundle(const char *folder, records *database) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/bundle.json", folder);
+    WT_TRY(check_replaceable(path, EXPORT_START, "an export"));
     WT_TRY(wt_make_parents(path, 0755));
     struct stat facts;
     if (stat(folder, &facts) == 0 && !wt_is_trusted(&facts))

@@ -1,6 +1,7 @@
 /* `tune explain`: says which policy a call would get, where that came from, and what speaks for it. */
 #include "runtime/plan/choice.h"
 #include "tune/cli/json.h"
+#include "tune/cli/progress.h"
 #include "tune/cli/subject.h"
 #include "tune/records/records.h"
 
@@ -26,7 +27,6 @@ typedef struct explanation {
     policy_record measured; /* its cold time is 0 if this device has no record of the choice */
     trial_record *trials;   /* those that worked and are not stale come first, the fastest at the front */
     size_t trial_count, usable, stale;
-    char warning[WT_MESSAGE_SIZE];
 } explanation;
 
 static error_t share_input(int key, char *arg, struct argp_state *state) {
@@ -112,17 +112,15 @@ static wt_status find_evidence(records *source, explanation *all) {
     return WT_OK;
 }
 
-/* A call does without a database that it cannot read, so that is a warning. */
+/* A call does without a database or an export that it cannot read, so those are warnings. */
 static wt_status gather_evidence(const wt_store *store, explanation *all) {
     records *source = NULL;
     if (records_open(store->database, RECORDS_READ, &source) != WT_OK || find_evidence(source, all) != WT_OK)
-        snprintf(all->warning, sizeof all->warning, "%s", wt_message());
+        progress_warn("calls do without a database: %s", wt_message());
     records_close(source);
-    if (all->measured.cold_us > 0 || !all->choice.tuned_here)
-        return WT_OK;
     WT_TRY(records_load(NULL, 0, &source));
     records_add_exports(source, store);
-    const wt_status status = find_evidence(source, all);
+    const wt_status status = all->choice.tuned_here && !all->measured.cold_us ? find_evidence(source, all) : WT_OK;
     records_close(source);
     return status;
 }
@@ -219,8 +217,6 @@ static wt_status explain(const shared_options *shared, explanation *all) {
         status = gather_evidence(&store, all);
     wt_store_release(&store);
     WT_TRY(status);
-    if (*all->warning)
-        fprintf(stderr, "tune explain: calls do without a database: %s\n", all->warning);
     if (shared->json)
         return print_as_json(all);
     print_text(all);

@@ -12,6 +12,7 @@ typedef struct export_command {
 
 static error_t parse_option(int key, char *arg, struct argp_state *state) {
     export_command *wanted = state->input;
+    check_once(state, "--gpu", key == 'g' && wanted->options.device);
     if (key == 'p')
         wanted->options.policies_only = true;
     else if (key == 'g')

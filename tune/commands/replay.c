@@ -55,7 +55,7 @@ static const struct argp parser = {
     .doc =
         "Run the search on the trials in an export, and show how close it comes to the best of them. It needs no GPU. Problems with under 50 timed policies are left out.\v"
         "Examples:\n"
-        "  tune scan --case inclusive_f32 --sizes 2^22 --exhaustive\n"
+        "  tune scan --case scan_f32 --sizes 2^22 --exhaustive\n"
         "  tune export > space.json\n"
         "  tune replay space.json"};
 

@@ -2,13 +2,14 @@
 #include "tune/report/report.h"
 #include "runtime/store/store.h"
 #include "tune/cli/command.h"
+#include "tune/cli/parse.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_RESULTS = 64, MAX_PATH_LENGTH = PATH_MAX - 128 };
+enum { MAX_RESULTS = 64 };
 enum { KEY_HTML = 256, KEY_SUMMARY, KEY_FAIL, KEY_TOLERANCE };
 
 typedef struct report_options {
@@ -35,19 +36,22 @@ static wt_status parse_percent(const char *text, double *fraction) {
     return WT_OK;
 }
 
-static wt_status parse_target(const char *text, const char **path) {
-    *path = text;
-    return *text && strlen(text) <= MAX_PATH_LENGTH ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "the name is empty or too long");
+static wt_status parse_page(const char *text, const char **path) {
+    WT_TRY(parse_path(text, path));
+    const char *name = basename(text);
+    return *name && strcmp(name, "README.md") != 0
+               ? WT_OK
+               : wt_fail(WT_BAD_ARGUMENT, "name a file for the page alone, such as report.html, not '%s'", text);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state) {
     report_options *options = state->input;
     switch (key) {
     case 'o':
-        check_option(state, "--out", parse_target(arg, &options->files.folder));
+        check_option(state, "--out", parse_path(arg, &options->files.folder));
         return 0;
     case KEY_HTML:
-        check_option(state, "--html", parse_target(arg, &options->files.html));
+        check_option(state, "--html", parse_page(arg, &options->files.html));
         return 0;
     case KEY_SUMMARY:
         options->files.summary = true;
@@ -84,6 +88,8 @@ static const struct argp parser = {
         "  tune report results/h200 my-results --json"};
 
 static wt_status load(sqlite3 *results, const report_options *options, const wt_options *library) {
+    if (options->path_count && library->database)
+        return wt_fail(WT_BAD_ARGUMENT, "give --database or RESULTS; to compare a database, export it");
     if (options->path_count)
         return results_add_paths(results, options->paths, options->path_count, options->files.folder);
     wt_store store;
@@ -140,5 +146,4 @@ static int run(int argc, char **argv) {
     fprintf(stderr, "tune report: slower by more than the noise: %lld of the cells\n", (long long)regressions);
     return EXIT_REGRESSION;
 }
-
 COMMAND("report", "Write tables and charts of results, or compare several", run);

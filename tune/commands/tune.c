@@ -84,12 +84,14 @@ static error_t parse_selection(int key, char *arg, struct argp_state *state) {
         check_option(state, "--sizes", parse_sizes(arg, &wanted->sizes));
         return 0;
     case 'i':
+        check_once(state, "--input", wanted->input.path);
         check_option(state, "--input", input_describe(arg, &wanted->input));
         return 0;
     case KEY_SHARD:
         check_option(state, "--shard", parse_shard(arg, settings));
         return 0;
     case KEY_SPEC:
+        check_once(state, "--spec", wanted->spec);
         wanted->spec = arg;
         while ((arg = strpbrk(arg, ",\t\r\n")))
             *arg = ' ';
@@ -121,6 +123,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state) {
         check_option(state, "--jobs", parse_number(arg, 1, POOL_MAX_SIZE, &settings->jobs));
         return 0;
     case KEY_POLICIES:
+        check_once(state, "--policies", settings->policies);
         settings->policies = arg;
         return 0;
     case KEY_EXHAUSTIVE:

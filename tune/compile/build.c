@@ -4,8 +4,8 @@
 #include "runtime/store/images.h"
 #include "tune/cli/memory.h"
 #include "tune/cli/pool.h"
+#include "tune/cli/progress.h"
 #include "tune/measure/timer.h"
-#include "tune/search/progress.h"
 
 #include <math.h>
 #include <search.h>

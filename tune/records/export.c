@@ -88,7 +88,7 @@ static wt_status write_export(listing devices) {
                                         options->device, (int)!options->policies_only);
     sqlite3_free(sqlite3_str_finish(wanted));
     WT_TRY(status);
-    fprintf(devices.out, "{\"format\":\"" WT_EXPORT_FORMAT "\",\"version\":%d,\"devices\":[", WT_EXPORT_VERSION);
+    fprintf(devices.out, EXPORT_START ",\"version\":%d,\"devices\":[", WT_EXPORT_VERSION);
     WT_TRY(wt_query(devices.database, write_row, &devices, device_rows, ""));
     fputs("\n],\"families\":{", devices.out);
     listing families = inside(&devices);

@@ -1,7 +1,7 @@
-/* Merges exports into the database. Every value passes through check_value(), and the first that fails ends the import.
- */
+/* Merges exports into the database. Every value passes through check_value(), and one that fails ends the import. */
 #include "runtime/store/exports.h"
 #include "runtime/store/files.h"
+#include "tune/cli/progress.h"
 #include "tune/records/private.h"
 
 #include <fcntl.h>
@@ -267,11 +267,11 @@ wt_status records_import(records *self, const char *const *files, size_t file_co
 }
 
 static void add_export(void *context, const char *path, const char *text) {
-    wt_status status = records_begin(context);
+    wt_status status = text ? records_begin(context) : WT_BAD_ARGUMENT;
     if (status == WT_OK)
         status = records_end(context, import_text(context, path, text, &(import_counts){0}));
     if (status != WT_OK)
-        wt_log("passed over an export: %s", wt_message());
+        progress_warn("WARPTUNE_POLICY_PATH: %s", wt_message());
 }
 
 void records_add_exports(records *self, const wt_store *store) {

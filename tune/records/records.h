@@ -6,6 +6,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/plan/generator.h"
+#include "runtime/store/database.h"
 #include "runtime/store/store.h"
 
 #include <stdio.h>
@@ -141,6 +142,8 @@ wt_status records_clear_observed(records *, const wt_device *, const record_filt
 
 /* ---- Exports, as docs/formats.md describes them. */
 
+#define EXPORT_START "{\"format\":\"" WT_EXPORT_FORMAT "\""
+
 typedef struct export_options {
     bool policies_only;
     const char *const *families; /* ended by NULL; NULL for all */
@@ -162,5 +165,5 @@ typedef struct import_counts {
 wt_status records_import(records *, const char *const *files, size_t file_count, import_counts *counts);
 
 /* Merges the exports that calls take policies from: those on the store's policy path, and the shipped ones. One that
- * is bad is logged and passed over, as a call would. */
+ * is bad is passed over with a warning. */
 void records_add_exports(records *, const wt_store *store);

@@ -16,8 +16,7 @@
 
 enum { STREAM_COUNT = 3, MAX_LABEL_LENGTH = 64 };
 
-/* Each match gives way to the text. What is taken off the groups and the labels is put on
- * the root once. */
+/* Each match gives way to the text. What is taken off the groups and the labels is put on the root once. */
 static const struct {
     const char *pattern, *text;
 } cuts[] = {
@@ -31,8 +30,7 @@ static const struct {
     {"<g[^>]*></g>", ""},
     {"<g[^>]*></g>", ""},
     {"rgb\\(118, ?131, ?144\\)", INK_COLOUR},
-    {"<svg ?", "<svg fill=\"none\" stroke=\"currentColor\" stroke-linejoin=\"round\" font-size=\"11\" "
-               "font-family=\"system-ui,Helvetica,Arial,sans-serif\" "},
+    {"<svg ?", CHART_MARK},
 };
 
 static wt_status wait_for_gnuplot(const int streams[STREAM_COUNT]) {

@@ -6,6 +6,11 @@
 /* Of text and axes. */
 #define INK_COLOUR "#768390"
 
+/* Every chart starts so, which is how a report knows that it may replace one. */
+#define CHART_MARK                                                                                                     \
+    "<svg fill=\"none\" stroke=\"currentColor\" stroke-linejoin=\"round\" font-size=\"11\" "                           \
+    "font-family=\"system-ui,Helvetica,Arial,sans-serif\" "
+
 /* A format for the token of the cell at a row and a column. */
 #define CELL_TOKEN "CELL%dx%dx"
 

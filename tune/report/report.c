@@ -3,12 +3,13 @@
 
 #include "runtime/store/files.h"
 #include "tune/cli/json.h"
+#include "tune/cli/replace.h"
 #include "tune/report/chart.h"
 #include "tune/report/document.h"
 #include "tune/report/files.h"
+#include "tune/report/gnuplot.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,15 +33,7 @@ static bool is_under_results(const char *path) {
 static wt_status check_target(const char *path, bool from_stand_in) {
     if (from_stand_in && is_under_results(path))
         return wt_fail(WT_BAD_ARGUMENT, "these times are the CPU stand-in's, and %s is among real GPUs' results", path);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return errno == ENOENT ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "cannot write %s: %m", path);
-    char start[sizeof REPORT_MARK + 3] = ""; /* with room for a byte order mark */
-    const bool ours = fread(start, 1, sizeof start - 1, file) && strstr(start, REPORT_MARK);
-    fclose(file);
-    return ours ? WT_OK
-                : wt_fail(WT_BAD_ARGUMENT, "%s is there already, and is not a report: move it, or write elsewhere",
-                          path);
+    return check_replaceable(path, REPORT_MARK, "a report");
 }
 
 static wt_status save(const char *path, const char *text) {
@@ -59,10 +52,19 @@ static void remove_charts(const char *folder) {
         return;
     for (const struct dirent *entry; (entry = readdir(charts));) {
         snprintf(path, sizeof path, "%s/" CHART_FOLDER "/%s", folder, entry->d_name);
-        if (is_chart_name(entry->d_name))
+        if (is_chart_name(entry->d_name) && has_mark(path, CHART_MARK))
             unlink(path);
     }
     closedir(charts);
+}
+
+static wt_status check_charts(const chart_file *charts, const char *folder) {
+    for (; charts; charts = charts->next) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", folder, charts->path);
+        WT_TRY(check_replaceable(path, CHART_MARK, "a report's chart"));
+    }
+    return WT_OK;
 }
 
 static wt_status save_charts(const chart_file *charts, const char *folder) {
@@ -106,6 +108,8 @@ wt_status report_write(sqlite3 *results, const report_files *files) {
     document whole = {.results = results};
     draft markdown = {0}, html = {0};
     wt_status status = render(&whole, files->summary ? "summary" : "report", &markdown, &html);
+    if (status == WT_OK)
+        status = check_charts(whole.charts, files->folder);
     /* Other pages may show an earlier report's charts, so those stay if there are none to take their place. */
     if (*whole.why_no_charts)
         fprintf(stderr, "%s\n", whole.why_no_charts);

@@ -1,7 +1,7 @@
 /* The second stage: at each size the best few are timed again in turns, and the winner is checked at that size. */
 #include "tune/search/search.h"
 
-#include "tune/search/progress.h"
+#include "tune/cli/progress.h"
 #include "tune/search/verdict.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Asks NVML, which comes with the driver, whether the GPU is busy or throttled. */
 #include "tune/search/health.h"
 
-#include "tune/search/progress.h"
+#include "tune/cli/progress.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "tune/search/search.h"
 
 #include "tune/cli/memory.h"
-#include "tune/search/progress.h"
+#include "tune/cli/progress.h"
 
 #include <math.h>
 #include <sys/param.h>

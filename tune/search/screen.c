@@ -1,7 +1,7 @@
 /* The first stage: the strategy proposes, the pool compiles, and the worker checks and times, all at once. */
 #include "tune/search/search.h"
 
-#include "tune/search/progress.h"
+#include "tune/cli/progress.h"
 #include "tune/search/strategy.h"
 
 #include <stdlib.h>

@@ -83,7 +83,9 @@ static wt_status build_space(search *self) {
         const wt_problem problem = problem_at(self, size);
         WT_TRY(wt_default_policy(&problem, &owner->device, defaults[size]));
         WT_TRY(wt_choose(&owner->store, &owner->device, &problem, NULL, NULL, &choices[size]));
+        const int before = self->space.count;
         WT_TRY(space_add_generated(&self->space, &problem, &owner->device, owner->settings->policies));
+        self->matched |= self->space.count > before;
         space_add(&self->space, defaults[size], size);
         space_add(&self->space, choices[size].policy, size);
     }

@@ -51,6 +51,7 @@ typedef struct search {
     trial_record *unsaved;
     size_t unsaved_count;
     double saved_at;
+    bool matched;        /* some policy matches --policies */
     int tried, recalled; /* policies measured now, and known from earlier runs */
 } search;
 
@@ -59,11 +60,12 @@ typedef struct search {
 double tuner_now(const tuner *);
 void tuner_catch_signals(void);
 
-/* Waits a moment for the worker, if `for_worker`, or a compiler, if `for_pool`, and says which is ready. It fails
- * with RUN_INTERRUPTED, and with RUN_OUT_OF_TIME when the budget is overdrawn. */
 typedef struct readiness {
     bool worker, pool;
 } readiness;
+
+/* Says which of the `wanted` are ready, after waiting a moment if `block`. It fails with RUN_INTERRUPTED, and with
+ * RUN_OUT_OF_TIME when the budget is overdrawn. */
 wt_status tuner_wait(tuner *, readiness wanted, bool block, readiness *ready);
 
 /* Waits for the worker's reply. A failure that is no candidate's fault is returned. */

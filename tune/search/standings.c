@@ -2,7 +2,7 @@
 #include "tune/search/search.h"
 
 #include "tune/cli/parse.h"
-#include "tune/search/progress.h"
+#include "tune/cli/progress.h"
 
 #include <math.h>
 #include <string.h>
@@ -108,6 +108,8 @@ void print_standings(const search *self) {
     printf("\n  %lld %s: %d tried in %.1f s, %d known before, %d failed\n",
            COUNTED(self->space.count, "policy", "policies"), self->tried, tuner_now(self->owner) - self->start,
            self->recalled, failed);
+    if (self->owner->settings->policies && !self->matched)
+        puts("  --policies matches none: it is held to a policy's whole text, so end it with *");
     printf("  %-7s %9s %9s %8s %6s  %s\n", "items", "cold us", "stream us", "speed-up", "floor", "policy");
     FOR_EACH_SIZE (size, self->board.sizes) {
         print_winner(self, size);

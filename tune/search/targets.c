@@ -3,7 +3,7 @@
 
 #include "runtime/base/error.h"
 #include "tune/cli/memory.h"
-#include "tune/search/progress.h"
+#include "tune/cli/progress.h"
 
 #include <fnmatch.h>
 #include <string.h>

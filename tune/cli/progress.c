@@ -1,5 +1,5 @@
 /* Draws the progress bar. */
-#include "tune/search/progress.h"
+#include "tune/cli/progress.h"
 
 #include "tune/measure/timer.h"
 
