@@ -22,8 +22,16 @@ INCLUDE_FROM_LIB = $(shell realpath -ms --relative-to='$(LIBDIR)' '$(INCLUDEDIR)
 fill_in = sed 's|@VERSION@|$(VERSION)|; s|@SONAME@|$(SONAME)|; s|@INCLUDE_FROM_LIB@|$(INCLUDE_FROM_LIB)|' \
 	mk/package/$(1).in | install -Dm644 /dev/stdin $(call staged,$(2)/$(1))
 
+# The shell leaves a ~ alone in some arguments, and a relative folder would be one in the source.
+check_folder = $(if $(filter /%,$(firstword $($(1)))),,$(error $(1) must be an absolute path, not '$($(1))'))
+
 ifneq ($(filter install uninstall,$(MAKECMDGOALS)),)
-$(if $(filter /%,$(firstword $(PREFIX))),,$(error PREFIX must be an absolute path, not '$(PREFIX)'))
+FOLDER_VARIABLES := PREFIX BINDIR LIBDIR INCLUDEDIR MANDIR DOCDIR
+$(foreach name,$(FOLDER_VARIABLES),$(call check_folder,$(name)))
+$(if $(filter ~%,$(firstword $(DESTDIR))),$(call check_folder,DESTDIR))
+$(foreach name,$(FOLDER_VARIABLES) DESTDIR,$(if $(findstring ',$($(name))),$(error $(name) must have no quote in it)))
+$(foreach name,prefix bindir libdir includedir mandir docdir destdir, \
+	$(if $(filter command,$(origin $(name))),$(error write $(name) in capitals)))
 endif
 
 .PHONY: install uninstall dist

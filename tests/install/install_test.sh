@@ -45,8 +45,16 @@ if git ls-files --error-unmatch Makefile &>/dev/null; then
 fi
 spaced="$work/my programs"
 make_in "$work/clone" install PREFIX="$spaced" LIBDIR="$spaced/lib/$(${CC:-cc} -dumpmachine)"
-if make_in "$work/clone" install PREFIX=relative 2>"$work/message"; then false; fi
-grep -q 'PREFIX must be an absolute path' "$work/message"
+while IFS='|' read -r setting complaint; do
+    if make_in "$work/clone" install PREFIX="$work/unused" "$setting" 2>"$work/message"; then false; fi
+    grep -q "$complaint" "$work/message"
+done <<END
+PREFIX=relative|PREFIX must be an absolute path
+LIBDIR=lib64|LIBDIR must be an absolute path
+DESTDIR=~/stage|DESTDIR must be an absolute path
+PREFIX=$work/it's|PREFIX must have no quote
+prefix=$work/lower|write prefix in capitals
+END
 rm -rf "$work/clone" "$work/origin"
 cd "$work/user"
 
