@@ -31,5 +31,5 @@ int main(int argc, char **argv) {
         printf("largest byte %d, first at %" PRIu64 "\n", found.largest, found.position);
     wt_destroy(wt);
     free(bytes);
-    return 0;
+    return close_output();
 }

@@ -92,5 +92,5 @@ int main(int argc, char **argv) {
                (bin * (picture.greatest_level + 1) + BINS - 1) / BINS, counts[0][bin], counts[1][bin], counts[2][bin]);
     wt_destroy(wt);
     free(bytes);
-    return 0;
+    return close_output();
 }

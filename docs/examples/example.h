@@ -75,3 +75,10 @@ static inline unsigned char *read_file(const char *path, size_t *size) {
     bytes[*size] = 0;
     return bytes;
 }
+
+/* For the end of `main`, since a full disk may show no sooner. */
+static inline int close_output(void) {
+    if (ferror(stdout) || fclose(stdout) != 0)
+        die("cannot write the output", strerror(errno));
+    return 0;
+}

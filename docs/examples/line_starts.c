@@ -33,5 +33,5 @@ int main(int argc, char **argv) {
     wt_destroy(wt);
     free(ends);
     free(text);
-    return 0;
+    return close_output();
 }

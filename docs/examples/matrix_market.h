@@ -45,7 +45,7 @@ typedef struct matrix_text {
 /* Passes over blanks and comments, of which the banner is one, and returns whether the text goes on. */
 static inline bool find_number(matrix_text *text) {
     while (isspace((unsigned char)*text->next) || *text->next == '%')
-        text->next += *text->next == '%' ? strcspn(text->next, "\n") : 1;
+        text->next += *text->next == '%' ? strcspn(text->next, "\r\n") : 1;
     return *text->next != 0;
 }
 

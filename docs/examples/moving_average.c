@@ -42,5 +42,5 @@ int main(int argc, char **argv) {
     wt_destroy(wt);
     free(steps);
     free(bytes);
-    return 0;
+    return close_output();
 }

@@ -98,5 +98,5 @@ int main(int argc, char **argv) {
     free(list.entries);
     free(x);
     free(y);
-    return 0;
+    return close_output();
 }
