@@ -26,6 +26,7 @@ SELECT 'family' AS include, family FROM (SELECT family FROM points WHERE sheet =
     UNION SELECT family FROM policies WHERE run = :run UNION SELECT family FROM trials WHERE run = :run)
 ORDER BY family;
 
-SELECT 'draws' AS include, id AS sheet FROM scored_sheets WHERE run = :run AND kind = 'draws' ORDER BY id;
+SELECT 'draws' AS include, id AS sheet FROM scored_sheets WHERE run = :run AND kind = 'draws'
+ORDER BY portable IS TRUE, id;
 SELECT 'costs' AS include, sheet FROM costs JOIN sheets ON id = sheet WHERE run = :run ORDER BY id LIMIT 1;
 SELECT 'method' AS include;

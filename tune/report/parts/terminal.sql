@@ -1,7 +1,8 @@
 -- What is printed: the scores of each run, or of :sheet when this part includes itself for one, and then the changes.
 
 SELECT 'terminal' AS include, sheets.id AS sheet FROM sheets
-WHERE :sheet ISNULL AND (kind = 'draws' OR id IN (SELECT sheet FROM main_sheets)) ORDER BY run, kind = 'draws', id;
+WHERE :sheet ISNULL AND (kind = 'draws' OR id IN (SELECT sheet FROM main_sheets))
+ORDER BY run, kind = 'draws', portable IS TRUE, id;
 
 SELECT label || iif(kind = 'draws', ', cases drawn from seed ' || seed, '')
     || iif(portable, ', with the instructions of sm_75 alone', '')
