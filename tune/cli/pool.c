@@ -47,7 +47,7 @@ int usable_cores(void) {
 wt_status pool_create(const wt_options *options, int size, compile_pool **made) {
     compile_pool *pool = *made = calloc(1, sizeof *pool);
     if (!pool)
-        return wt_fail(WT_OUT_OF_MEMORY, "out of memory");
+        return wt_out_of_memory();
     pool->options = *options;
     pool->size = MIN(size > 0 ? size : usable_cores(), POOL_MAX_SIZE);
     return WT_OK;

@@ -125,17 +125,21 @@ static error_t parse_call(int key, char *arg, struct argp_state *state) {
 
 const struct argp call_parser = {.options = call_option_list, .parser = parse_call};
 
-static wt_status describe_spec(const call_options *options, const char *base, job **owner, wt_problem *problem) {
-    char spec[2 * MAX_SPEC_SIZE];
-    snprintf(spec, sizeof spec, "%s%s", base, options->fields + (!*base && *options->fields));
+wt_status describe_spec(const workload *family, const char *spec, uint64_t count, job **owner, wt_problem *problem) {
     *owner = NULL;
-    WT_TRY(job_create(options->family, spec, options->count, 0, owner));
+    WT_TRY(job_create(family, spec, count, 0, owner));
     const wt_status status = job_problem(*owner, problem);
     if (status != WT_OK) {
         job_destroy(*owner);
         *owner = NULL;
     }
     return status;
+}
+
+static wt_status describe_from(const call_options *options, const char *base, job **owner, wt_problem *problem) {
+    char spec[2 * MAX_SPEC_SIZE];
+    snprintf(spec, sizeof spec, "%s%s", base, options->fields);
+    return describe_spec(options->family, spec, options->count, owner, problem);
 }
 
 static bool has_fields(const char *spec, const char *fields) {
@@ -154,9 +158,9 @@ wt_status describe_call(const call_options *options, job **owner, wt_problem *pr
     for (const workload_case *each = cases; each->name; each++)
         if (options->case_name ? strcasecmp(each->name, options->case_name) == 0
                                : has_fields(each->spec, options->fields))
-            return describe_spec(options, each->spec, owner, problem);
+            return describe_from(options, each->spec, owner, problem);
     if (!options->case_name)
-        return describe_spec(options, "", owner, problem);
+        return describe_from(options, "", owner, problem);
     *owner = NULL;
     wt_set_message("%s has no case '%s'; its cases are", options->family->name, options->case_name);
     for (const workload_case *each = cases; each->name; each++)

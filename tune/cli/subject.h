@@ -28,6 +28,8 @@ typedef struct call_options {
 /* A child parser for FAMILY, --type, --count and the like. Its input is a call_options. */
 extern const struct argp call_parser;
 
-/* The call's problem, which lasts until the caller destroys `*owner`. What the options leave open comes from the first
- * of the family's cases that agrees with them. */
+/* A spec's problem, which lasts until the caller destroys `*owner`. */
+wt_status describe_spec(const workload *, const char *spec, uint64_t count, job **owner, wt_problem *problem);
+
+/* Likewise for a call. What the options leave open comes from the first of the family's cases that agrees with them. */
 wt_status describe_call(const call_options *options, job **owner, wt_problem *problem);

@@ -1,7 +1,9 @@
 /* Gathers the problems and devices that `tune compile` works for. */
 #include "tune/compile/inventory.h"
 
-#include <stdlib.h>
+#include "tune/cli/memory.h"
+#include "tune/cli/subject.h"
+
 #include <string.h>
 
 static bool is_known(const inventory *all, const wt_problem *problem) {
@@ -13,45 +15,33 @@ static bool is_known(const inventory *all, const wt_problem *problem) {
 }
 
 /* Takes `owner`, which may be NULL. A family from another release is left out. */
-static wt_status add_problem(inventory *all, wt_problem problem, job *owner) {
+static void add_problem(inventory *all, wt_problem problem, job *owner) {
     const workload *family = workload_named(problem.family);
-    const bool wanted = family && !is_known(all, &problem);
-    known_problem *grown = wanted ? reallocarray(all->problems, all->problem_count + 1, sizeof *grown) : NULL;
-    if (!grown) {
+    if (!family || is_known(all, &problem)) {
         job_destroy(owner);
-        return wanted ? wt_out_of_memory() : WT_OK;
+        return;
     }
     problem.family = family->name;
-    all->problems = grown;
+    all->problems = make_room(all->problems, all->problem_count, sizeof *all->problems);
     all->problems[all->problem_count++] = (known_problem){problem, owner};
-    return WT_OK;
 }
 
-static wt_status add_device(inventory *all, const wt_device *device) {
+static void add_device(inventory *all, const wt_device *device) {
     for (size_t k = 0; k < all->device_count; k++)
         if (strcmp(all->devices[k].name, device->name) == 0 && all->devices[k].sm_count == device->sm_count)
-            return WT_OK;
-    wt_device *grown = reallocarray(all->devices, all->device_count + 1, sizeof *grown);
-    if (!grown)
-        return wt_out_of_memory();
-    all->devices = grown;
+            return;
+    all->devices = make_room(all->devices, all->device_count, sizeof *all->devices);
     all->devices[all->device_count++] = *device;
-    return WT_OK;
 }
 
 static wt_status add_cases(inventory *all, const workload *family) {
     for (const workload_case *each = family->cases; each->name; each++) {
         if (each->role == CASE_UNTUNED)
             continue;
-        job *owner = NULL;
+        job *owner;
         wt_problem problem;
-        WT_TRY(job_create(family, each->spec, 1 << 20, 0, &owner));
-        const wt_status status = job_problem(owner, &problem);
-        if (status != WT_OK) {
-            job_destroy(owner);
-            return status;
-        }
-        WT_TRY(add_problem(all, problem, owner));
+        WT_TRY(describe_spec(family, each->spec, 1 << 20, &owner, &problem));
+        add_problem(all, problem, owner);
     }
     return WT_OK;
 }
@@ -59,16 +49,16 @@ static wt_status add_cases(inventory *all, const workload *family) {
 static wt_status add_tuned_problems(inventory *all, records *source, const wt_device *device) {
     policy_record *policies = NULL;
     size_t count = 0;
-    wt_status status = records_policies(source, device, NULL, &policies, &count);
-    for (size_t k = 0; status == WT_OK && k < count; k++) {
+    WT_TRY(records_policies(source, device, NULL, &policies, &count));
+    for (size_t k = 0; k < count; k++) {
         const wt_problem problem = record_problem(&policies[k].key);
         if (!strstr(problem.text, "code="))
-            status = add_problem(all, problem, NULL);
+            add_problem(all, problem, NULL);
         else if (!is_known(all, &problem))
             all->lacking_code += k == 0 || strcmp(policies[k - 1].key.problem, problem.text) != 0;
     }
     free(policies);
-    return status;
+    return WT_OK;
 }
 
 static wt_status add_source(inventory *all, records *source, const wt_device *wanted, bool with_problems) {
@@ -78,8 +68,8 @@ static wt_status add_source(inventory *all, records *source, const wt_device *wa
     for (size_t k = 0; status == WT_OK && k < count; k++) {
         const wt_device *device = &devices[k].device;
         if (device->arch == wanted->arch && !*wanted->name)
-            status = add_device(all, device);
-        if (device->arch == wanted->arch && with_problems && status == WT_OK)
+            add_device(all, device);
+        if (device->arch == wanted->arch && with_problems)
             status = add_tuned_problems(all, source, device);
     }
     free(devices);
@@ -91,7 +81,7 @@ wt_status take_inventory(records *database, const wt_store *store, const wt_devi
     *all = (inventory){0};
     WT_TRY(records_ever_observed(database, NULL, &all->observed, &all->observed_count));
     for (size_t k = 0; k < all->observed_count; k++)
-        WT_TRY(add_problem(all, observed_problem(&all->observed[k]), NULL));
+        add_problem(all, observed_problem(&all->observed[k]), NULL);
     for (const workload *const *family = workloads; *family && !observed_only; family++)
         WT_TRY(add_cases(all, *family));
     WT_TRY(add_source(all, database, device, !observed_only));
@@ -101,7 +91,8 @@ wt_status take_inventory(records *database, const wt_store *store, const wt_devi
     records_add_exports(exports, store);
     const wt_status status = add_source(all, exports, device, !observed_only);
     records_close(exports);
-    return status == WT_OK ? add_device(all, device) : status;
+    add_device(all, device);
+    return status;
 }
 
 void release_inventory(inventory *all) {

@@ -2,6 +2,7 @@
 #include "tune/search/search.h"
 
 #include "tune/cli/memory.h"
+#include "tune/cli/parse.h"
 #include "tune/cli/progress.h"
 
 #include <math.h>
@@ -78,7 +79,7 @@ static wt_status sum_up(tuner *self, wt_status status) {
     if (self->settings->json)
         WT_TRY(records_export(self->winners, &(export_options){.policies_only = true}, stdout));
     else if (self->target_count)
-        printf("\nStored %zu %s in %s after %.0f s.\n", count, count == 1 ? "policy" : "policies", self->store.database,
+        printf("\nStored %lld %s in %s after %.0f s.\n", COUNTED(count, "policy", "policies"), self->store.database,
                tuner_now(self));
     else if (status == WT_OK)
         puts(self->settings->observed ? "No observed problem is waiting to be tuned." : "This shard has no problems.");
@@ -102,7 +103,7 @@ static wt_status tune(tuner *self, target_list *targets) {
     if (!settings->budget && !settings->exhaustive)
         self->budget = fmin(SECONDS_A_TARGET * targets->count, MOST_SECONDS);
     if (!settings->json && targets->count)
-        printf("Tuning %d %s on %s (sm_%d, %d SMs).\n", targets->count, targets->count == 1 ? "problem" : "problems",
+        printf("Tuning %lld %s on %s (sm_%d, %d SMs).\n", COUNTED(targets->count, "problem", "problems"),
                self->device.name, self->device.arch, self->device.sm_count);
     fflush(stdout);
     return tune_targets(self, targets);
