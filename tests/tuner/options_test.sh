@@ -67,6 +67,19 @@ the_users_floats_make_no_right_kernel_wrong() {
     said 'Stored 2 policies'
 }
 
+# Otherwise bytes over time would be a speed that no case reached.
+cases_that_share_a_problem_have_the_geometric_mean_of_their_bytes() {
+    begin
+    local tune=${BUILD:-build}/tune names bytes=()
+    for names in bit_indices_1 bit_indices_99 bit_indices_1,bit_indices_99; do
+        tune_exits 0 bits --case $names --sizes 1k --policies none --exhaustive
+        exported --policies
+        bytes+=("$(awk -F, '/^\[10,/ { print $10 }' "$work/out")")
+    done
+    ((bytes[1] > 4 * bytes[0] && (bytes[2] - 1) ** 2 < bytes[0] * bytes[1] && bytes[0] * bytes[1] < (bytes[2] + 1) ** 2)) ||
+        fail "the bytes are ${bytes[*]}"
+}
+
 a_programs_own_problems_are_tuned_and_then_served() {
     begin
     local application
@@ -101,5 +114,6 @@ damaged_command_lines_end_with_a_message
 a_type_that_no_case_has_is_derived_from_the_cases
 the_users_data_gives_the_type_and_the_size
 the_users_floats_make_no_right_kernel_wrong
+cases_that_share_a_problem_have_the_geometric_mean_of_their_bytes
 a_programs_own_problems_are_tuned_and_then_served
 the_search_comes_within_two_percent_on_the_recorded_spaces

@@ -82,7 +82,7 @@ typedef struct trial_record {
     bool stale;   /* the policy now gives another kernel, or none */
 } trial_record;
 
-/* A winner, with what a report says of it. Where several cases share the problem, times and bytes are their means. */
+/* A winner, with what a report says of it. Where several cases share the problem, it has their geometric means. */
 typedef struct policy_record {
     record_key key;
     char policy[WT_RECORD_SIZE];

@@ -73,7 +73,7 @@ wt_status lab_check(laboratory *, const char *policy, const wt_geometry *);
 /* At a size that is being tuned. It takes as long as the CPU reference does. */
 wt_status lab_verify(laboratory *, const char *policy, int size);
 
-/* ---- lab_timing.c. Times are geometric means over the target's cases. */
+/* ---- lab_timing.c. Times and bytes are geometric means over the target's cases. */
 
 /* Times a policy, and stops early if it is well behind `best_cold`, unless that is 0. */
 wt_status lab_screen(laboratory *, const char *policy, int size, double best_cold, timing *);

@@ -193,11 +193,11 @@ static wt_status floor_of(laboratory *lab, const uint64_t bytes[2], const double
 wt_status lab_floor(laboratory *lab, int size, uint64_t *mean_bytes, timing *floor) {
     const int cases = lab->subject.case_count;
     timing mean = {.cold = 1, .stream = 1};
-    uint64_t total = 0;
+    double moved = 1;
     for (int k = 0; k < cases; k++) {
         uint64_t bytes[2];
         WT_TRY(traffic(lab, k, size, bytes));
-        total += bytes[0] + bytes[1];
+        moved *= pow((double)(bytes[0] + bytes[1]), 1.0 / cases);
         if (floor) {
             const double *microseconds;
             WT_TRY(floor_of(lab, bytes, &microseconds));
@@ -206,6 +206,6 @@ wt_status lab_floor(laboratory *lab, int size, uint64_t *mean_bytes, timing *flo
             *floor = mean;
         }
     }
-    *mean_bytes = total / (uint64_t)cases;
+    *mean_bytes = (uint64_t)llround(moved);
     return WT_OK;
 }
