@@ -86,9 +86,23 @@ the_shards_of_the_slurm_script_merge_into_the_whole() {
     done
 }
 
+shards_that_run_one_after_another_leave_no_observed_problem_out() {
+    begin
+    tune_sum --policies none
+    sqlite3 "$WARPTUNE_DB" "INSERT INTO observed(device, family, problem, size_class, pending)
+        SELECT devices.id, 'reduce', 'op=sum type=' || value, 10, 1 FROM devices, json_each('[\"i32\",\"u32\",\"i64\"]')"
+    tune_exits 0 --observed --shard 1/2 --policies none
+    tune_exits 0 --observed --shard 2/2 --policies none
+    tune_exits 0 --observed
+    said 'No observed problem'
+    exported --policies
+    said '"op=sum type=i64"'
+}
+
 a_killed_run_leaves_a_whole_database_and_the_next_goes_on
 a_narrower_search_does_not_replace_a_better_policy
 trials_of_another_kernel_are_stale_and_measured_again
 ctrl_c_keeps_all_that_was_measured
 eight_tuners_on_one_new_database_lose_no_trial
 the_shards_of_the_slurm_script_merge_into_the_whole
+shards_that_run_one_after_another_leave_no_observed_problem_out

@@ -98,7 +98,7 @@ static wt_status tune(tuner *self, target_list *targets) {
     WT_TRY(open_gpu(self));
     if (settings->observed)
         WT_TRY(targets_of_observed(&settings->wanted, self->database, &self->device, targets));
-    targets_keep_shard(targets, settings->shard, settings->shards);
+    targets_keep_shard(targets, settings->shard, settings->shards, settings->observed);
     WT_TRY(put_untuned_first(self, targets));
     if (!settings->budget && !settings->exhaustive)
         self->budget = fmin(SECONDS_A_TARGET * targets->count, MOST_SECONDS);

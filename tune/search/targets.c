@@ -230,10 +230,12 @@ wt_status targets_of_observed(const selection *wanted, records *database, const 
     return WT_OK;
 }
 
-void targets_keep_shard(target_list *list, int shard, int shards) {
+void targets_keep_shard(target_list *list, int shard, int shards, bool by_hash) {
     int kept = 0;
     for (int k = 0; k < list->count; k++) {
-        if (k % shards == shard - 1)
+        const char *problem = list->items[k].key.problem;
+        const uint64_t place = by_hash ? wt_hash_bytes(problem, strlen(problem)).low : (uint64_t)k;
+        if ((int)(place % (uint64_t)shards) == shard - 1)
             list->items[kept++] = list->items[k];
         else
             target_release(&list->items[k]);

@@ -49,5 +49,6 @@ wt_status targets_of_cases(const selection *, target_list *);
 /* Adds the selected ones of the problems that calls noted on a device. */
 wt_status targets_of_observed(const selection *, records *, const wt_device *, target_list *);
 
-/* Keeps every `shards`th target, starting from the `shard`th, which counts from 1. */
-void targets_keep_shard(target_list *, int shard, int shards);
+/* Keeps every `shards`th target, starting from the `shard`th, which counts from 1. `by_hash` splits less evenly, and is
+ * for a list that shrinks as other shards finish. */
+void targets_keep_shard(target_list *, int shard, int shards, bool by_hash);
