@@ -89,13 +89,15 @@ static wt_status add_candidate(void *context, sqlite3_stmt *row) {
     }
     const bool other_device = strcmp(name, search->device->name) != 0 || sm_count != search->device->sm_count;
     const int distance = abs(size_class - search->problem->size_class);
+    /* A class is tuned at its top, so the one just below is nearer than the one just above. From further off, too many
+     * blocks cost less than too few. */
+    const bool loses_tie = (size_class > search->problem->size_class) == (distance == 1);
     candidate found = {.size_class = size_class,
                        .faults = {[FAR_IN_SIZE] = distance > NEAR_CLASSES,
                                   [BORROWED] = strcmp(problem, search->problem->text) != 0,
                                   [OTHER_DEVICE] = other_device,
                                   [SOURCE] = search->source,
-                                  /* Between two classes, the larger's policy has met such counts in its checks. */
-                                  [SIZE_DISTANCE] = 2 * distance + (size_class < search->problem->size_class),
+                                  [SIZE_DISTANCE] = 2 * distance + loses_tie,
                                   [SM_DISTANCE] = abs(sm_count - search->device->sm_count),
                                   [ARRIVAL] = (int)search->count}};
     if (asprintf(&found.policy, "%s%c%s%c%s%s for %.127s%s", policy, 0, problem, 0, search->source_kind,
@@ -178,14 +180,15 @@ static int better_first(const void *left, const void *right) {
     return 0;
 }
 
-/* While sources remain, only a policy that was tuned here is offered: none of theirs can come before it. */
+/* While sources remain, only a policy that was tuned here is offered: none of theirs can come before it. Where all
+ * the near ones are refused, the default rule is a better guess than a far one. */
 static bool offer(lookup *search, bool sources_remain, wt_policy_visitor *visit, void *context) {
     if (search->count)
         qsort(search->candidates, search->count, sizeof *search->candidates, better_first);
     for (size_t k = 0; k < search->count; k++) {
         candidate *next = &search->candidates[k];
         const bool tuned_here = !next->faults[FAR_IN_SIZE] && !next->faults[BORROWED] && !next->faults[OTHER_DEVICE];
-        if (sources_remain && !tuned_here)
+        if ((sources_remain && !tuned_here) || next->faults[FAR_IN_SIZE] > search->candidates[0].faults[FAR_IN_SIZE])
             break;
         const wt_stored_policy stored = {next->policy, next->problem, next->size_class, next->origin, tuned_here};
         if (!next->offered && visit(context, &stored))

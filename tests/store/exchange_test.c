@@ -53,7 +53,7 @@ TEST(an_import_exports_as_the_same_bytes_and_a_second_changes_nothing) {
     assert_memory_equal(&counts, (&(import_counts){6, 6, 3, 3}), sizeof counts);
     assert_holds(database, sample);
     records_close(database);
-    assert_string_equal(offers(20), "many threads=256* one threads=64 ");
+    assert_string_equal(offers(20), "many threads=256* ");
 }
 
 TEST(a_byte_order_mark_and_crlf_change_nothing) {

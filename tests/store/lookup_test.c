@@ -39,19 +39,21 @@ TEST(sources_come_in_their_order) {
     free(sisters);
 }
 
-TEST(the_nearest_size_serves_and_the_larger_breaks_a_tie) {
+TEST(the_nearest_size_serves_and_a_far_one_only_if_none_is_near) {
     store_policy(&our_gpu, SUM_I32, 10, "ten");
     store_policy(&our_gpu, SUM_I32, 19, "nineteen");
     store_policy(&our_gpu, SUM_I32, 21, "twenty-one");
     store_policy(&our_gpu, SUM_I32, 23, "twenty-three");
-    assert_string_equal(offers(20), "twenty-one* nineteen* twenty-three ten ");
+    assert_string_equal(offers(20), "nineteen* twenty-one* ");
+    assert_string_equal(offers(21), "twenty-one* twenty-three* nineteen* ");
+    assert_string_equal(offers(26), "twenty-three twenty-one nineteen ten ");
 }
 
 TEST(one_small_tuned_size_does_not_shadow_an_export_for_large_ones) {
     store_policy(&our_gpu, SUM_I32, 12, "small");
     write_export("share/site.json", &sister_gpu, 28, "large");
-    assert_string_equal(offers(26), "large small ");
-    assert_string_equal(offers(14), "small* large ");
+    assert_string_equal(offers(26), "large ");
+    assert_string_equal(offers(14), "small* ");
 }
 
 TEST(a_problem_borrows_only_from_its_like_and_after_its_own) {
@@ -129,7 +131,7 @@ TEST(paths_come_from_options_then_variables_then_xdg_then_home) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         STORE_TEST(sources_come_in_their_order),
-        STORE_TEST(the_nearest_size_serves_and_the_larger_breaks_a_tie),
+        STORE_TEST(the_nearest_size_serves_and_a_far_one_only_if_none_is_near),
         STORE_TEST(one_small_tuned_size_does_not_shadow_an_export_for_large_ones),
         STORE_TEST(a_problem_borrows_only_from_its_like_and_after_its_own),
         STORE_TEST(a_share_of_a_gpu_is_another_device_and_another_architecture_never_serves),
