@@ -137,6 +137,7 @@ TEST(compile_needs_no_gpu_and_a_second_run_finds_it_all) {
     assert_null(strstr(shell(0, "$bare_tune compile --observed --arch sm_80"), "Compiled 0 "));
     expect(0, "$bare_tune compile --observed --arch sm_80", "Compiled 0 ");
     expect(0, "$bare_tune explain reduce --type I32 --op Max --count 1M --arch 8.0", "in the cache");
+    expect(0, "$bare_tune explain histogram --set Type=Float32,bins=4K --arch 90", "bin_class=12 type=f32");
     expect(0, "$bare_tune compile --arch sm_80 --budget 1ms --json", "\"complete\":false");
     expect(4, "touch file && $bare_tune compile --observed --arch sm_75 --cache file", "cannot write the cache");
 }

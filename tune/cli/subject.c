@@ -4,6 +4,8 @@
 #include "tune/cli/parse.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -48,30 +50,40 @@ wt_status find_device(const shared_options *shared, wt_device *device) {
     return status == WT_OK ? wt_current_device(device) : status;
 }
 
-static wt_status add_field(void *context, const char *field) {
-    char *fields = ((call_options *)context)->fields;
-    const char *equals = strchr(field, '=');
-    if (!equals || equals == field || !equals[1])
-        return wt_fail(WT_BAD_ARGUMENT, "'%s' is not FIELD=VALUE", field);
-    if (strlen(fields) + strlen(field) + 2 > MAX_SPEC_SIZE)
+/* Types and counts are put as a workload reads them, and other values are left for it to judge. */
+static wt_status add_word(char *fields, const char *name, int name_length, const char *word) {
+    char digits[COUNT_TEXT_SIZE];
+    wt_type type;
+    uint64_t count;
+    if (parse_type(word, &type) == WT_OK) {
+        word = wt_type_of(type)->name;
+    } else if (parse_count(word, &count) == WT_OK) {
+        snprintf(digits, sizeof digits, "%" PRIu64, count);
+        word = digits;
+    }
+    const size_t used = strlen(fields), room = MAX_SPEC_SIZE - used;
+    if ((size_t)snprintf(fields + used, room, " %.*s=%s", name_length, name, word) >= room)
         return wt_fail(WT_BAD_ARGUMENT, "the fields may have %d characters in all", MAX_SPEC_SIZE - 1);
-    char *end = stpcpy(fields + strlen(fields), " ");
-    while (*field)
-        *end++ = (char)tolower((unsigned char)*field++);
-    *end = 0;
+    for (char *next = fields + used; *next; next++)
+        *next = (char)tolower((unsigned char)*next);
     return WT_OK;
 }
 
-static wt_status add_word(call_options *options, const char *name, const char *word) {
-    char field[MAX_VALUE_LENGTH];
-    snprintf(field, sizeof field, "%s=%s", name, word);
-    return add_field(options, field);
+static wt_status add_field(void *fields, const char *field) {
+    const char *equals = strchr(field, '=');
+    if (!equals || equals == field || !equals[1])
+        return wt_fail(WT_BAD_ARGUMENT, "'%s' is not FIELD=VALUE", field);
+    return add_word(fields, field, (int)(equals - field), equals + 1);
+}
+
+wt_status add_fields(char fields[MAX_SPEC_SIZE], const char *argument) {
+    return parse_list(argument, add_field, fields);
 }
 
 static wt_status add_type(call_options *options, const char *name, const char *text) {
     wt_type type;
     WT_TRY(parse_type(text, &type));
-    return add_word(options, name, wt_type_of(type)->name);
+    return add_word(options->fields, name, INT_MAX, text);
 }
 
 enum { KEY_OP = 0x6000, KEY_OUT_TYPE, KEY_CASE, KEY_SET };
@@ -99,7 +111,7 @@ static error_t parse_call(int key, char *arg, struct argp_state *state) {
         check_option(state, "--count", parse_count(arg, &options->count));
         return 0;
     case KEY_OP:
-        check_option(state, "--op", add_word(options, "op", arg));
+        check_option(state, "--op", add_word(options->fields, "op", INT_MAX, arg));
         return 0;
     case KEY_OUT_TYPE:
         check_option(state, "--out-type", add_type(options, "out", arg));
@@ -108,7 +120,7 @@ static error_t parse_call(int key, char *arg, struct argp_state *state) {
         options->case_name = arg;
         return 0;
     case KEY_SET:
-        check_option(state, "--set", parse_list(arg, add_field, options));
+        check_option(state, "--set", add_fields(options->fields, arg));
         return 0;
     case ARGP_KEY_ARG:
         if (options->family)

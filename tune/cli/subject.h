@@ -18,6 +18,10 @@ bool has_family(const family_list *list, const char *name);
 /* The typical device of --arch, or else the GPU of --device. */
 wt_status find_device(const shared_options *shared, wt_device *device);
 
+/* Appends the FIELD=VALUE items of an argument, each after a blank. "Type=float32,bins=4k" gives " type=f32 bins=4096".
+ */
+wt_status add_fields(char fields[MAX_SPEC_SIZE], const char *argument);
+
 typedef struct call_options {
     const workload *family;
     const char *case_name;

@@ -58,7 +58,7 @@ static wt_status parse_shard(const char *text, run_settings *settings) {
 
 static void check_together(struct argp_state *state, run_settings *settings) {
     selection *wanted = &settings->wanted;
-    if (settings->observed + (wanted->spec != NULL) + (wanted->case_count != 0) > 1)
+    if (settings->observed + (*wanted->spec != 0) + (wanted->case_count != 0) > 1)
         argp_error(state, "give only one of --case, --spec and --observed");
     if (wanted->input.path)
         check_option(state, "--input", input_settle_type(&wanted->input, &wanted->types));
@@ -91,10 +91,8 @@ static error_t parse_selection(int key, char *arg, struct argp_state *state) {
         check_option(state, "--shard", parse_shard(arg, settings));
         return 0;
     case KEY_SPEC:
-        check_once(state, "--spec", wanted->spec);
-        wanted->spec = arg;
-        while ((arg = strpbrk(arg, ",\t\r\n")))
-            *arg = ' ';
+        check_once(state, "--spec", *wanted->spec);
+        check_option(state, "--spec", add_fields(wanted->spec, arg));
         return 0;
     case KEY_OBSERVED:
         settings->observed = true;

@@ -162,7 +162,7 @@ static wt_status add_spec(const selection *wanted, target_list *list) {
         const wt_type_info *type = wt_type_of(__builtin_ctz(types));
         char spec[SPEC_SIZE];
         described_case found;
-        if (snprintf(spec, sizeof spec, "%s%s %s", type ? "type=" : "", type ? type->name : "", wanted->spec) >=
+        if (snprintf(spec, sizeof spec, "%s%s%s", type ? "type=" : "", type ? type->name : "", wanted->spec) >=
             SPEC_SIZE)
             return wt_fail(WT_BAD_ARGUMENT, "--spec is too long: it has room for about %d characters", SPEC_SIZE);
         WT_TRY(describe(wanted, workload_named(wanted->families.names[0]), spec, &found));
@@ -193,7 +193,7 @@ static wt_status check_pattern(const selection *wanted, const char *pattern) {
 }
 
 wt_status targets_of_cases(const selection *wanted, target_list *list) {
-    if (wanted->spec)
+    if (*wanted->spec)
         return add_spec(wanted, list);
     for (int k = 0; k < wanted->case_count; k++)
         WT_TRY(check_pattern(wanted, wanted->cases[k]));

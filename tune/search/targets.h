@@ -38,7 +38,7 @@ typedef struct selection {
     uint32_t types; /* bit t stands for the wt_type t */
     char cases[MAX_PATTERNS][WT_RECORD_SIZE];
     int case_count;
-    const char *spec; /* in place of the cases */
+    char spec[MAX_SPEC_SIZE]; /* in place of the cases, unless it is empty */
     size_set sizes;
     input_file input;
 } selection;
