@@ -3,6 +3,8 @@
 
 #include "templates/bits/args.h"
 
+#include <sys/param.h>
+
 /* Leaves `*first_bit` below 8. */
 static wt_status take_range(wt_call *call, const void *in, uint64_t *first_bit, uint64_t count,
                             const uint64_t *device_count, input_args *taken) {
@@ -19,7 +21,7 @@ static wt_status count_bits(wt_handle *handle, const wt_count_bits_args *args) {
     count_bits_args kernel = {.out = (u64 *)args->out};
     uint64_t first_bit = args->first_bit;
     wt_call call;
-    wt_start_call(&call, "bits", args->count / 32, args->prepare);
+    wt_start_call(&call, "bits", howmany(args->count, 32), args->prepare);
     WT_TRY(take_range(&call, args->in, &first_bit, args->count, args->device_count, &kernel.input));
     WT_TRY(wt_take_word(&call, "out", args->out, WT_WRITTEN | WT_SAME_COUNT));
     wt_add_word(&call.signature, "gives", "count");

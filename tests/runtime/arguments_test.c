@@ -127,6 +127,15 @@ static void a_problem_has_one_canonical_text(void **state) {
     assert_string_equal(problem.text, "op=sum type=i32");
 }
 
+/* So that to prepare a power of two covers every count down to the power before. */
+static void a_size_class_of_bits_starts_just_past_a_power_of_two(void **state) {
+    (void)state;
+    for (int past = 0; past <= 1; past++) {
+        assert_ok(wt_count_bits(wt, &(wt_count_bits_args){memory + 8, (1 << 20) + past, .out = (uint64_t *)memory}));
+        assert_int_equal(problem.size_class, 15 + past);
+    }
+}
+
 static void structs_from_older_and_newer_headers_are_read_by_their_size(void **state) {
     (void)state;
     struct {
@@ -160,6 +169,7 @@ int main(void) {
         cmocka_unit_test(a_scalar_that_the_type_cannot_hold_is_refused),
         cmocka_unit_test(incomplete_or_oversized_code_is_named),
         cmocka_unit_test(a_problem_has_one_canonical_text),
+        cmocka_unit_test(a_size_class_of_bits_starts_just_past_a_power_of_two),
         cmocka_unit_test(structs_from_older_and_newer_headers_are_read_by_their_size),
         cmocka_unit_test(null_handles_and_structs_are_refused),
     };
