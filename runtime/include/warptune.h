@@ -114,7 +114,10 @@ static inline wt_scalar wt_device_value(const void *pointer) {
     return scalar;
 }
 
-/* ---- Your own code, as CUDA C text. New text compiles a new kernel; new `params` never do. */
+/* ---- Your own code, as CUDA C text. New text compiles a new kernel; new `params` never do.
+ *
+ * Structs, `params` too, are plain data with no const member, aligned to at most 16 bytes. A #define reaches the
+ * kernel's own text as well, so prefer constexpr. */
 
 #define WT_MAX_STRUCT_SIZE 128
 #define WT_MAX_PARAMS_SIZE 128
