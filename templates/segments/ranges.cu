@@ -7,6 +7,16 @@
 
 constexpr u32 MOST_LANE_ITEMS = 64;
 
+// Pieces overlap only where offsets fall, and might then each span the range. So a warp or a block stops once it has
+// read as many items as the range has.
+DEVICE bool afford(position &left, const stretch &piece) {
+    const position length = piece.end - piece.first;
+    if (length > left)
+        return false;
+    left -= length;
+    return true;
+}
+
 // Piece k of a range ends at boundary k. The last is the tail, which the range's own end cuts off.
 struct range {
     const boundaries &list;
@@ -39,7 +49,7 @@ struct range {
     }
 
     // A piece for each thread, from `first` on. Those for warps queue from the front, and the block's from the back.
-    DEVICE void reduce_batch(position first, u32 (&queued)[2]) const {
+    DEVICE void reduce_batch(position first, u32 (&queued)[2], position (&left)[2]) const {
         __shared__ stretch queue[THREADS];
         const input_args &input = list.args.input;
         if (first + threadIdx.x <= to.boundary) {
@@ -54,12 +64,12 @@ struct range {
         }
         __syncthreads();
 
-        for (u32 place = warp(); place < queued[0]; place += WARPS) {
+        for (u32 place = warp(); place < queued[0] && afford(left[0], queue[place]); place += WARPS) {
             const inner::value sum = fold_packs<32>(input, queue[place], lane());
             if (lane() == 0)
                 deliver(queue[place], sum);
         }
-        for (u32 place = 0; place < queued[1]; place++) {
+        for (u32 place = 0; place < queued[1] && afford(left[1], queue[THREADS - 1 - place]); place++) {
             const stretch next = queue[THREADS - 1 - place];
             const inner::value sum = fold_together(input, next, place % 2);
             if (threadIdx.x == 0)
@@ -109,11 +119,12 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     const origin start(args.init);
     const point from = points[0], to = {max(from.item, points[1].item), points[1].boundary};
     const range own = {list, start, shared_ends[0], from, to, from.boundary && list.at(from.boundary - 1) < from.item};
+    position left[2] = {to.item - from.item, to.item - from.item};
     u32 turn = 0;
     for (position first = from.boundary; first <= to.boundary; first += THREADS, turn ^= 1) {
         if (threadIdx.x < 2)
             queued[turn ^ 1][threadIdx.x] = 0;
-        own.reduce_batch(first, queued[turn]);
+        own.reduce_batch(first, queued[turn], left);
     }
 
     if (shares && speaks)

@@ -18,6 +18,8 @@ DEVICE u32 find_cuts(const segments_args &args, u64 count, const part &at, u8 *r
         //@ if problem.by == "offsets" then
         // A whole batch of empty segments may be the first of millions, and a scan has nothing to write for them.
         const position place = list.at(next - 1);
+        if (RARELY(place < at.first)) // offsets that fall would have every part read them all
+            break;
         if (RARELY(place == list.at(next - 32 * REACH)))
             next = max(next, list.rank(place));
         //@ end

@@ -69,6 +69,28 @@ static void offsets_out_of_order_write_nothing_stray_and_spoil_no_later_call(voi
     each_variant("op=sum type=i32 scans=1", call_with_bad_offsets);
 }
 
+/* Each of these offsets' segments, taken at its word, is about a sixth of the items. */
+static void offsets_out_of_order_do_not_multiply_the_reads_of_long_segments(void **state) {
+    (void)state;
+    enum { MANY = 1 << 18, SEGMENTS = 4000 };
+    static uint32_t offsets[SEGMENTS + 1];
+    for (uint64_t k = 0; k <= SEGMENTS; k++)
+        offsets[k] = job_random(1, k) % MANY;
+    uint32_t *counter = ON_DEVICE(uint32_t, 0), reads;
+    wt_force_policy(wt, "ranges blocks_per_sm=1 threads=256 vectors=1");
+    assert_ok(wt_reduce_segments(
+        wt, &(wt_reduce_segments_args){WT_I32, to_device(NULL, MANY * sizeof(int32_t)), MANY,
+                                       to_device(NULL, sizeof offsets), WT_SUM,
+                                       .segments = {to_device(offsets, sizeof offsets), WT_U32, .count = SEGMENTS},
+                                       .code = {.declarations = "struct params { unsigned *reads; };",
+                                                .map = "atomicAdd(p.reads, 1u)",
+                                                .params = (const void *)&counter,
+                                                .params_size = sizeof counter}}));
+    wt_force_policy(wt, NULL);
+    from_device(&reads, counter, sizeof reads);
+    assert_true(reads <= 12 * MANY);
+}
+
 static void repeat_call(const char *spec) {
     job *sums = NULL;
     void *device[JOB_MAX_ARRAYS];
@@ -96,6 +118,7 @@ static void float_sums_repeat_bit_for_bit(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(offsets_out_of_order_write_nothing_stray_and_spoil_no_later_call),
+        cmocka_unit_test(offsets_out_of_order_do_not_multiply_the_reads_of_long_segments),
         cmocka_unit_test(float_sums_repeat_bit_for_bit),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
