@@ -4,17 +4,14 @@
 #include "templates/reduce/args.h"
 
 static wt_status take_outputs(wt_call *call, const wt_reduce_args *args) {
-    if (args->op != WT_ARGMIN && args->op != WT_ARGMAX) {
-        if (args->out_index)
-            return wt_refuse("out_index needs op WT_ARGMIN or WT_ARGMAX");
-        /* One thread reads `init` and then writes `out`, so a running total may be both. */
-        return wt_take_array(call, "out", args->out, args->op == WT_MINMAX ? 2 : 1, call->result,
-                             WT_WRITTEN | WT_SAME_SCALAR);
-    }
-    if (args->init.kind)
-        return wt_refuse("init has no index, so %s takes none", wt_op_name(args->op));
-    WT_TRY(wt_take_word(call, "out_index", args->out_index, WT_WRITTEN));
-    return wt_take_array(call, "out", args->out, 1, call->result, WT_WRITTEN | WT_OPTIONAL);
+    const bool indexed = args->op == WT_ARGMIN || args->op == WT_ARGMAX;
+    if (indexed)
+        WT_TRY(wt_take_word(call, "out_index", args->out_index, WT_WRITTEN));
+    else if (args->out_index)
+        return wt_refuse("out_index needs op WT_ARGMIN or WT_ARGMAX");
+    /* One thread reads `init` and then writes `out`, so a running total may be both. */
+    return wt_take_array(call, "out", args->out, args->op == WT_MINMAX ? 2 : 1, call->result,
+                         WT_WRITTEN | WT_SAME_SCALAR | (indexed ? WT_OPTIONAL : 0));
 }
 
 static wt_status reduce(wt_handle *handle, const wt_reduce_args *args) {

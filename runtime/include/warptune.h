@@ -199,7 +199,7 @@ typedef struct wt_reduce_args {
     wt_op op;
     wt_type out_type;    /* by default `type`; required for sums and products of 1- and 2-byte integers */
     wt_scalar init;      /* of the output's type; it comes before the first item */
-    uint64_t *out_index; /* for WT_ARGMIN and WT_ARGMAX: the lowest index among ties, or UINT64_MAX for no items */
+    uint64_t *out_index; /* for WT_ARGMIN and WT_ARGMAX: the lowest index among ties, or UINT64_MAX if no item wins */
     const uint64_t *device_count;
     const void *validity;
     uint64_t validity_first_bit;

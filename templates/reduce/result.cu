@@ -5,6 +5,10 @@
 DEVICE void write_result(const reduce_args &args, u64 count, value total) {
     result *out = (result *)args.out;
     //@ if problem.operator.indexed then
+    //@ if problem.init then
+    const value first = lift(read_scalar<result>(args.init), ~0ull);
+    total = total.best > first.best ? total : first;
+    //@ end
     *args.out_index = total.index;
     if (!out)
         return;

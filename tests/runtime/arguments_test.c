@@ -52,7 +52,6 @@ static void fields_that_contradict_each_other_are_named(void **state) {
     assert_refused(REDUCE(.type = WT_F32, .out_type = WT_I64), "never turned into integers");
     assert_refused(REDUCE(.out_type = WT_I16), "narrower");
     assert_refused(REDUCE(.out_index = word), "out_index needs");
-    assert_refused(REDUCE(.op = WT_ARGMIN, .out_index = word, .init = wt_int(1)), "init");
     assert_refused(REDUCE(.row_length = 10), "row_length and row_stride");
     assert_refused(REDUCE(.row_length = 10, .row_stride = 36), "less than a row");
     assert_refused(REDUCE(.row_length = 10, .row_stride = 42), "no multiple");

@@ -76,7 +76,7 @@ void running_join(const combiner *with, running *sum, const running *later) {
 }
 
 running running_start(const combiner *with) {
-    running start = {.present = with->init != INIT_NONE};
+    running start = {.present = with->init != INIT_NONE, .index = UINT64_MAX};
     if (start.present)
         load(with, with->result, with->init_value, &start);
     return start;

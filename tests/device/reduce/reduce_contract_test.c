@@ -101,6 +101,20 @@ static void a_running_total_may_be_both_init_and_out(void **state) {
     assert_device_holds(out, int32_t, 118);
 }
 
+static void init_comes_first_in_an_argmax_and_has_no_index(void **state) {
+    (void)state;
+    const void *in = ON_DEVICE(float, 1, 7, 7, 2);
+    reduce(WT_F32, WT_ARGMAX, in, 4, wt_real(6.5));
+    assert_device_holds(out_index, uint64_t, 1);
+    assert_device_holds(out, float, 7);
+    reduce(WT_F32, WT_ARGMAX, in, 4, wt_device_value(out));
+    assert_device_holds(out_index, uint64_t, UINT64_MAX);
+    assert_device_holds(out, float, 7);
+    reduce(WT_F32, WT_ARGMAX, NULL, 0, wt_real(-3));
+    assert_device_holds(out_index, uint64_t, UINT64_MAX);
+    assert_device_holds(out, float, -3);
+}
+
 static void affine_maps_compose_in_order(void **state) {
     (void)state;
     const wt_code affine = {.declarations = "typedef struct { float m, c; } affine;",
@@ -202,6 +216,7 @@ int main(void) {
         cmocka_unit_test(integers_wrap_in_the_output_type),
         cmocka_unit_test(halves_are_summed_in_f32),
         cmocka_unit_test(a_running_total_may_be_both_init_and_out),
+        cmocka_unit_test(init_comes_first_in_an_argmax_and_has_no_index),
         cmocka_unit_test(affine_maps_compose_in_order),
         cmocka_unit_test(a_dot_product_is_one_call_and_new_params_do_not_recompile),
         cmocka_unit_test(a_map_may_make_a_struct_of_a_number),

@@ -10,7 +10,7 @@ static void items_are_converted_to_wider_outputs_first(void **state) {
         "op=sum type=u16 out=f32",
         "op=max type=i8 out=u16",
         "op=minmax type=u8 out=i32 init=host",
-        "op=argmin type=bf16 out=f64",
+        "op=argmin type=bf16 out=f64 init=host",
         "op=and type=i8 out=i64",
     };
     for (size_t k = 0; k < LENGTH(specs); k++)
