@@ -45,20 +45,16 @@ local function fits(policy, problem)
     and blocks.reduce_fits(policy, problem.operator.size)
 end
 
--- One block is for inputs of a few tiles, and need not be larger than the input. A prefetch of over half of L2 slows a
--- cold call down.
+-- One block is for inputs of a few tiles, and need not be larger than the input.
 ---@param policy Policy
 ---@param problem Problem
----@param device Device
 ---@return boolean
-local function suits(policy, problem, device)
+local function suits(policy, problem)
   local tiles = (1 << problem.size_class) // tile_items(policy, problem)
   if policy.blocks_per_sm == 0 then
     return tiles <= 8 and (tiles > 0 or policy.vectors == 1)
   end
-  local depth, tile_bytes = policy.early_tiles or 0, policy.threads * policy.vectors * problem.pack.bytes
-  local early_bytes = math.min(tiles, depth * policy.blocks_per_sm * device.sm_count) * tile_bytes
-  return tiles > 1 and (depth <= 1 or early_bytes <= device.l2_bytes // 2)
+  return tiles > 1
 end
 
 ---@param policy Policy

@@ -177,12 +177,9 @@ local function default(problem, device)
   if not runs_in_strips(problem) then
     return tile_default(variants, { lengths = LENGTHS }, problem, device)
   end
-  local ranges = { variant = "ranges", threads = 512, vectors = 2, blocks_per_sm = 2 }
   local teams = { variant = "teams", threads = math.max(256, math.min(work_bytes(problem) // 512, 1024)) }
-  for _, policy in ipairs({ ranges, teams }) do
-    if family.admits(variants[policy.variant], policy, problem, device) then
-      return policy
-    end
+  if family.admits(variants.teams, teams, problem, device) then
+    return teams
   end
   for _, shape in ipairs(PREFERRED) do
     local policy = strips_of(shape, device)
@@ -215,7 +212,7 @@ return {
 
   likeness = function(problem)
     return ("%s %s %d %d %d %s"):format(
-      problem.scans and "scan" or problem.long and "long" or "reduce",
+      problem.scans and "scan" or "reduce",
       problem.by,
       problem.item.size,
       problem.result.size,

@@ -45,7 +45,7 @@ DEVICE pack load_pack(const item *from) {
 
 // How many items load_run needs on either side of a run, in an array that starts at `first`.
 DEVICE u32 run_margin(const item *first) {
-    return PACK_ITEMS > 1 && (u32)(u64)first % 16 ? (15 + sizeof(item)) / sizeof(item) : 0;
+    return PACK_ITEMS > 1 && (0 - (u32)(u64)first) % 16 / $align ? (15 + sizeof(item)) / sizeof(item) : 0;
 }
 
 // COUNT packs in a row from any item's address. This may read the rest of the first and last vectors that it touches.
