@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -50,19 +49,21 @@ wt_status find_device(const shared_options *shared, wt_device *device) {
     return status == WT_OK ? wt_current_device(device) : status;
 }
 
-/* Types and counts are put as a workload reads them, and other values are left for it to judge. */
-static wt_status add_word(char *fields, const char *name, int name_length, const char *word) {
-    char digits[COUNT_TEXT_SIZE];
+/* A type or a count as a workload reads it. Other values are left for the workload to judge. */
+static const char *plain_value(const char *value, char digits[COUNT_TEXT_SIZE]) {
     wt_type type;
     uint64_t count;
-    if (parse_type(word, &type) == WT_OK) {
-        word = wt_type_of(type)->name;
-    } else if (parse_count(word, &count) == WT_OK) {
-        snprintf(digits, sizeof digits, "%" PRIu64, count);
-        word = digits;
-    }
+    if (parse_type(value, &type) == WT_OK)
+        return wt_type_of(type)->name;
+    if (parse_count(value, &count) != WT_OK)
+        return value;
+    snprintf(digits, COUNT_TEXT_SIZE, "%" PRIu64, count);
+    return digits;
+}
+
+static wt_status add_word(char *fields, const char *name, const char *value) {
     const size_t used = strlen(fields), room = MAX_SPEC_SIZE - used;
-    if ((size_t)snprintf(fields + used, room, " %.*s=%s", name_length, name, word) >= room)
+    if ((size_t)snprintf(fields + used, room, " %s=%s", name, value) >= room)
         return wt_fail(WT_BAD_ARGUMENT, "the fields may have %d characters in all", MAX_SPEC_SIZE - 1);
     for (char *next = fields + used; *next; next++)
         *next = (char)tolower((unsigned char)*next);
@@ -73,7 +74,9 @@ static wt_status add_field(void *fields, const char *field) {
     const char *equals = strchr(field, '=');
     if (!equals || equals == field || !equals[1])
         return wt_fail(WT_BAD_ARGUMENT, "'%s' is not FIELD=VALUE", field);
-    return add_word(fields, field, (int)(equals - field), equals + 1);
+    char name[MAX_VALUE_LENGTH], digits[COUNT_TEXT_SIZE];
+    snprintf(name, sizeof name, "%.*s", (int)(equals - field), field);
+    return add_word(fields, name, plain_value(equals + 1, digits));
 }
 
 wt_status add_fields(char fields[MAX_SPEC_SIZE], const char *argument) {
@@ -83,7 +86,7 @@ wt_status add_fields(char fields[MAX_SPEC_SIZE], const char *argument) {
 static wt_status add_type(call_options *options, const char *name, const char *text) {
     wt_type type;
     WT_TRY(parse_type(text, &type));
-    return add_word(options->fields, name, INT_MAX, text);
+    return add_word(options->fields, name, wt_type_of(type)->name);
 }
 
 enum { KEY_OP = 0x6000, KEY_OUT_TYPE, KEY_CASE, KEY_SET };
@@ -111,7 +114,7 @@ static error_t parse_call(int key, char *arg, struct argp_state *state) {
         check_option(state, "--count", parse_count(arg, &options->count));
         return 0;
     case KEY_OP:
-        check_option(state, "--op", add_word(options->fields, "op", INT_MAX, arg));
+        check_option(state, "--op", add_word(options->fields, "op", arg));
         return 0;
     case KEY_OUT_TYPE:
         check_option(state, "--out-type", add_type(options, "out", arg));
