@@ -140,8 +140,8 @@ wt_status wt_take_text(wt_call *call, wt_text which, const char *name, const cha
 /* Adds the field out_align, for a struct result whose outputs, or-ed together, are less aligned than its size. */
 void wt_add_out_align(wt_call *call, uintptr_t outputs);
 
-/* After wt_take_input: adds the fields op, out, out_bytes, out_align, commutes and map. `out` is the first output. */
-wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, const void *out, const wt_scalar *init,
+/* After wt_take_input: adds the fields op, out, out_bytes, out_align, commutes and map. `outputs` is as above. */
+wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, uintptr_t outputs, const wt_scalar *init,
                            const wt_code *code);
 
 /* After wt_take_operator: whether the grouping can change the result's bits. */

@@ -175,14 +175,14 @@ static wt_status check_built_in(const wt_call *call, wt_op op, wt_type out_type,
     return WT_OK;
 }
 
-wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, const void *out, const wt_scalar *init,
+wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, uintptr_t outputs, const wt_scalar *init,
                            const wt_code *code) {
     const char *name = wt_op_name(op);
     if (!name)
         return op ? wt_refuse("op is %d, which is no operator", op) : wt_refuse("op is required");
     wt_add_word(&call->signature, "op", name);
     const void *device_init = init->kind == WT_SCALAR_DEVICE ? init->as.pointer : NULL;
-    WT_TRY(take_result(call, out_type, (uintptr_t)out | (uintptr_t)device_init, code));
+    WT_TRY(take_result(call, out_type, outputs | (uintptr_t)device_init, code));
     WT_TRY(wt_take_text(call, WT_TEXT_MAP, "code.map", code->map));
     wt_add_number(&call->signature, "map", code->map != NULL);
     if (op != WT_CUSTOM)

@@ -24,7 +24,7 @@ static wt_status scan(wt_handle *handle, const wt_scan_args *args) {
     wt_start_call(&call, "scan", args->count, args->prepare);
     WT_TRY(wt_take_input(&call, &input, &kernel.input));
     /* A struct's alignment is held to the worse of the two outputs. */
-    const void *outputs = wt_pointer(wt_address(args->out) | wt_address(args->out_total));
+    const uintptr_t outputs = (uintptr_t)args->out | (uintptr_t)args->out_total;
     WT_TRY(wt_take_operator(&call, args->op, args->out_type, outputs, &args->init, &args->code));
     WT_TRY(take_outputs(&call, args));
     WT_TRY(wt_take_scalar(&call, "init", &args->init, call.result, &kernel.init));

@@ -83,7 +83,7 @@ static wt_status take_shared_fields(wt_call *call, const wt_input *input, wt_op 
     if (op == WT_ARGMIN || op == WT_ARGMAX || op == WT_MINMAX)
         return wt_refuse("op is %s, which only wt_reduce has", wt_op_name(op));
     WT_TRY(wt_take_input(call, input, &kernel->input));
-    WT_TRY(wt_take_operator(call, op, out_type, kernel->out, init, input->code));
+    WT_TRY(wt_take_operator(call, op, out_type, (uintptr_t)kernel->out, init, input->code));
     WT_TRY(wt_take_scalar(call, "init", init, call->result, &kernel->init));
     return take_segments(call, segments, kernel);
 }
