@@ -14,7 +14,6 @@ local blocks = require("gen.blocks")
 ---@field space fun(problem: Problem, device: Device): Space the family's own parameters
 ---@field part fun(policy: Policy, problem: Problem): Part
 ---@field fits? fun(policy: Policy, problem: Problem, device: Device): boolean
----@field suits? fun(policy: Policy, problem: Problem, device: Device): boolean
 
 ---@class TileGeometry: Geometry
 ---@field part Part
@@ -242,7 +241,6 @@ local function variant_of(job, driver)
     end,
     suits = function(policy, problem, device)
       return driver.suits(lay_out(job, policy, problem, device))
-        and (not job.suits or job.suits(policy, problem, device))
     end,
     geometry = function(policy, problem, device)
       return geometry_of(driver, lay_out(job, policy, problem, device))

@@ -72,6 +72,12 @@ local function ends_bytes(problem)
   return 2 * problem.operator.size
 end
 
+---@param problem Problem
+---@return Linear
+local function ends_scratch(problem)
+  return { fixed = blocks.mailbox_header, per_block = blocks.box_bytes(ends_bytes(problem)) }
+end
+
 variants.strips = {
   template = "segments/strips.cu",
   applies = runs_in_strips,
@@ -111,7 +117,7 @@ variants.strips = {
       blocks_per_sm = policy.blocks_per_sm,
       min_blocks = problem.operator.size <= 16 and policy.blocks_per_sm or nil,
       max_blocks = threads,
-      tagged = { fixed = blocks.mailbox_header, per_block = blocks.box_bytes(ends_bytes(problem)) },
+      tagged = ends_scratch(problem),
     }
   end,
 }
@@ -133,7 +139,7 @@ variants.ranges = {
       blocks_per_sm = policy.blocks_per_sm,
       min_blocks = 1024 // policy.threads,
       max_blocks = policy.threads,
-      tagged = { fixed = blocks.mailbox_header, per_block = blocks.box_bytes(ends_bytes(problem)) },
+      tagged = ends_scratch(problem),
     }
   end,
 }
