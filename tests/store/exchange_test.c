@@ -54,6 +54,7 @@ TEST(an_import_exports_as_the_same_bytes_and_a_second_changes_nothing) {
     assert_holds(database, sample);
     records_close(database);
     assert_string_equal(offers(20), "many threads=256* ");
+    assert_string_equal(offers(12), "one threads=64* ");
 }
 
 TEST(a_byte_order_mark_and_crlf_change_nothing) {
