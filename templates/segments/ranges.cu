@@ -1,6 +1,6 @@
 // The reduce by offsets or by a length for long segments. Each block takes one range of the items, which its boundaries
-// cut into pieces. The whole block streams through a long piece, which memory serves faster than many warps' own
-// strips. Shorter pieces go to a warp or a lane each.
+// cut into pieces. The whole block streams through a long piece, so memory sees fewer streams than with a strip for
+// each warp. Shorter pieces go to a warp or a lane each.
 //@ include("segments/split.cu")
 //@ include("segments/folds.cu")
 //@ include("segments/loose_ends.cu")
