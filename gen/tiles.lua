@@ -58,7 +58,7 @@ end
 ---@return boolean
 local function spills_a_wave(layout)
   local warps_per_sm = layout.tiles * layout.policy.warps / layout.device.sm_count
-  return layout.value_bytes > 8 and warps_per_sm > 32 and warps_per_sm <= 48
+  return layout.posted_bytes > 8 and warps_per_sm > 32 and warps_per_sm <= 48
 end
 
 -- Scratch may be up to four times what a call asks for: it is rounded up, and outgrown regions are kept.

@@ -175,8 +175,13 @@ variants.teams = {
     return suits_teams(problem)
   end,
   geometry = function(policy, problem, device)
-    local resident = 1024 // policy.threads * device.sm_count
-    return { threads = policy.threads, tile_items = team_tile(policy, problem), few_units = resident, min_blocks = 1 }
+    return {
+      threads = policy.threads,
+      tile_items = team_tile(policy, problem),
+      few_units = 1024 // policy.threads * device.sm_count,
+      least_blocks = math.min(policy.threads, 512) * device.sm_count // 512,
+      min_blocks = 1,
+    }
   end,
 }
 

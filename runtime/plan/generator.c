@@ -84,6 +84,7 @@ static wt_geometry get_geometry(lua_State *lua) {
         .threads = get_number(lua, "threads"),
         .tile_items = get_number(lua, "tile_items"),
         .few_units = get_number(lua, "few_units"),
+        .least_blocks = get_number(lua, "least_blocks"),
         .blocks_per_sm = get_number(lua, "blocks_per_sm"),
         .max_blocks = get_number(lua, "max_blocks"),
         .blocks_per_tile = get_number(lua, "blocks_per_tile") ?: 1,

@@ -3,10 +3,14 @@
 //@ include("segments/boundaries.cu")
 //@ include("segments/queue.cu")
 
+// log2 of the lanes, from 1 to 32, that come to each part of a whole.
+DEVICE u32 lane_bits(f32 whole, f32 parts) {
+    return min(max((bits_as<i32>(whole) - bits_as<i32>(parts)) >> 23, 0), 5);
+}
+
 // log2 of the lanes that read a mean segment in one trip, with a quarter or more to spare.
 DEVICE u32 team_bits(position items, position segments) {
-    const i32 exponent = (bits_as<i32>((f32)items) - bits_as<i32>((f32)segments * (0.375f * TRIP_ITEMS))) >> 23;
-    return min(max(exponent, 0), 5);
+    return lane_bits(items, segments * (0.375f * TRIP_ITEMS));
 }
 
 // One team's segments: every `stride`th, up to `end`. The bounds of each load while the one before is worked on.

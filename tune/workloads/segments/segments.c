@@ -13,6 +13,7 @@ static const workload_case cases[] = {
     {"segsum_f32_powerlaw", "op=sum type=f32 lengths=power", CASE_SCORED},
     {"sum_by_key_f32_run8", "op=sum type=f32 by=keys length=8 out_keys=1", CASE_SCORED},
     {"scan_by_key_f32_run8", "op=sum type=f32 by=keys length=8 scans=1", CASE_SCORED},
+    {"segsum_f32_random1500", "op=sum type=f32 lengths=random length=1500", CASE_TUNING_ONLY},
     {"segsum_f32_random8192", "op=sum type=f32 lengths=random length=8192", CASE_TUNING_ONLY},
     {0},
 };
