@@ -32,7 +32,10 @@ EMBEDDED := $(sort $(shell find gen templates -type f) $(wildcard results/*/poli
 RUNTIME_SOURCES := $(call sources,runtime)
 WORKLOAD_SOURCES := $(call sources,tune/workloads)
 TUNE_SOURCES := $(filter-out tune/bench/%,$(call sources,tune))
-RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES)) $(BUILD)/obj/embedded.o
+WARM_SOURCES := $(call sources,runtime/calls runtime/cuda/context.c runtime/cuda/driver.c runtime/base/types.c \
+	runtime/plan/plan.c runtime/plan/launch.c runtime/scratch/scratch.c)
+RUNTIME_OBJECTS := $(call objects,$(filter-out $(WARM_SOURCES),$(RUNTIME_SOURCES))) $(BUILD)/obj/warm.o \
+	$(BUILD)/obj/embedded.o
 TUNE_OBJECTS := $(call objects,$(TUNE_SOURCES))
 
 .PHONY: all clean FORCE
@@ -41,9 +44,17 @@ TUNE_OBJECTS := $(call objects,$(TUNE_SOURCES))
 
 all: $(BUILD)/libwarptune.so $(BUILD)/libwarptune.a $(BUILD)/tune
 
+if_known = $(shell $(CC) $(1) -w -fsyntax-only -xc /dev/null 2>/dev/null && echo $(1))
+
 # On x86, gcc zeroes a struct of arguments with `rep stos`, whose start-up alone is a large part of a warm call.
-STRING_FLAG := -mstringop-strategy=libcall
-STRING_FLAG := $(shell $(CC) $(STRING_FLAG) -fsyntax-only -xc /dev/null 2>/dev/null && echo $(STRING_FLAG))
+STRING_FLAG := $(call if_known,-mstringop-strategy=libcall)
+
+# The files that a warm call passes through are optimised as one, so that each public call becomes a single function.
+AS_ONE := $(call if_known,-flto -flto-partition=one -flinker-output=nolto-rel)
+$(call objects,$(WARM_SOURCES)): COMPILE += $(filter -flto,$(AS_ONE))
+$(BUILD)/obj/warm.o: $(call objects,$(WARM_SOURCES))
+	@echo "  LINK $@"
+	@$(COMPILE) $(AS_ONE) -r $^ -o $@
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

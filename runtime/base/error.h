@@ -1,6 +1,7 @@
 /* Failures and the log. A function that fails returns a status and leaves its message with the thread. */
 #pragma once
 
+#include "runtime/base/hints.h"
 #include "warptune.h"
 
 enum { WT_MESSAGE_SIZE = 4096 };
@@ -18,7 +19,7 @@ const char *wt_message(void);
 #define WT_TRY(call)                                                                                                   \
     do {                                                                                                               \
         const wt_status tried = (call);                                                                                \
-        if (tried != WT_OK)                                                                                            \
+        if (WT_RARELY(tried != WT_OK))                                                                                 \
             return tried;                                                                                              \
     } while (0)
 

@@ -1,5 +1,7 @@
 #include "runtime/base/types.h"
 
+#include "runtime/base/hints.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -118,7 +120,7 @@ double wt_load_real(const wt_type_info *type, const void *from) {
     return type->size == 4 ? item.single : item.full;
 }
 
-void wt_store_real(const wt_type_info *type, void *to, long double value) {
+WT_SELDOM void wt_store_real(const wt_type_info *type, void *to, long double value) {
     any_float item = {.full = (double)value};
     if (type->size == 2)
         item.half = round_to_half(value, type->fraction_bits);

@@ -11,9 +11,7 @@ static wt_status take_range(wt_call *call, const void *in, uint64_t *first_bit, 
     WT_TRY(wt_take_bits(call, "in", &in, first_bit, count, WT_READ));
     taken->items = in;
     taken->count = count;
-    taken->device_count = (const u64 *)device_count;
-    wt_add_number(&call->signature, "device_count", device_count != NULL);
-    return wt_take_word(call, "device_count", device_count, WT_READ | WT_OPTIONAL | WT_SAME_COUNT);
+    return wt_take_device_count(call, device_count, taken);
 }
 
 /* Its size classes go by 32-bit words, and its tiles by bytes. */

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 /* An output may lie between the input's rows, but not on one. */
-__attribute__((noinline)) static wt_status check_rows(const wt_call *call) {
+WT_SELDOM static wt_status check_rows(const wt_call *call) {
     const wt_input *input = call->rows;
     const uint64_t size = call->item.size * (input->channels ?: 1), stride = input->row_stride;
     const uint64_t last = input->count - 1, row_bytes = input->row_length * size;
@@ -24,15 +24,15 @@ __attribute__((noinline)) static wt_status check_rows(const wt_call *call) {
 
 static wt_status check_apart(const wt_call *call) {
     const unsigned same = WT_SAME_ITEMS | WT_SAME_VALUES | WT_SAME_COUNT | WT_SAME_SCALAR;
-    for (const wt_span *a = call->spans; a < call->spans + call->span_count; a++)
+    for (const wt_span *a = call->spans + 1; a < call->spans + call->span_count; a++)
         for (const wt_span *b = call->spans; b < a; b++)
-            if (a->start < b->end && b->start < a->end && (a->use | b->use) & WT_WRITTEN &&
+            if (WT_RARELY((a->start < b->end) & (b->start < a->end)) && (a->use | b->use) & WT_WRITTEN &&
                 !(a->start == b->start && a->use & b->use & same))
                 return wt_refuse("%s overlaps %s", a->name, b->name);
-    return call->rows ? check_rows(call) : WT_OK;
+    return WT_RARELY(call->rows) ? check_rows(call) : WT_OK;
 }
 
-static wt_status clear_outputs(const wt_call *call, CUstream stream) {
+WT_SELDOM static wt_status clear_outputs(const wt_call *call, CUstream stream) {
     for (const wt_span *span = call->spans; span < call->spans + call->span_count; span++)
         if (span->use & WT_CLEARED)
             WT_TRY(WT_CUDA(MemsetD8Async, span->start, 0, span->end - span->start, stream));
@@ -41,9 +41,9 @@ static wt_status clear_outputs(const wt_call *call, CUstream stream) {
 
 static wt_status start(const wt_plan *plan, const wt_launch *launch, CUstream stream, const wt_call *call,
                        void *kernel_args) {
-    if (call->prepare)
+    if (WT_RARELY(call->prepare))
         return WT_OK;
-    if (plan->geometry.clear_outputs)
+    if (WT_RARELY(plan->geometry.clear_outputs))
         WT_TRY(clear_outputs(call, stream));
     return wt_launch_kernel(plan, launch, stream, kernel_args);
 }
@@ -54,15 +54,13 @@ static wt_status run_in_context(wt_handle *handle, const wt_context *context, CU
     wt_launch launch;
     WT_TRY(wt_find_plan(&handle->settings, context, &call->signature, &plan));
     WT_TRY(wt_size_launch(plan, call->items, call->units, &launch));
+    launch.waits = context->is_young;
     atomic_store_explicit(&handle->last_plan, plan, memory_order_release);
     if (!plan->has_scratch)
         return start(plan, &launch, stream, call, kernel_args);
 
-    /* CUDA describes a dependent launch only after a kernel, and a kernel can spin for ever on scratch that is not yet
-     * zeroed. So the first launch on new scratch is a plain one. */
     pthread_mutex_lock(&handle->lock);
-    wt_status status = wt_take_scratch(&handle->scratch, context, stream, launch.scratch_bytes, kernel_args,
-                                       call->prepare ? NULL : &launch.waits);
+    wt_status status = wt_take_scratch(&handle->scratch, context, stream, launch.scratch_bytes, kernel_args);
     if (status == WT_OK)
         status = start(plan, &launch, stream, call, kernel_args);
     pthread_mutex_unlock(&handle->lock);
@@ -71,7 +69,7 @@ static wt_status run_in_context(wt_handle *handle, const wt_context *context, CU
 
 wt_status wt_run(wt_handle *handle, wt_call *call, scratch_args *kernel_args) {
     WT_TRY(check_apart(call));
-    if (handle->described) {
+    if (WT_RARELY(handle->described)) {
         wt_signature_problem(&call->signature, handle->described);
         return WT_OK;
     }

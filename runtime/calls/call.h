@@ -87,7 +87,7 @@ static inline wt_status wt_take_array(wt_call *call, const char *name, const voi
     const uintptr_t address = (uintptr_t)start;
     if (element.info->size && address & (element.info->size - 1))
         return wt_refuse("%s (%p) is not aligned to its %zu-byte elements", name, start, element.info->size);
-    if (length)
+    if (!WT_RARELY(length == 0))
         call->spans[call->span_count++] = (wt_span){name, address, address + length * element.size, use};
     return WT_OK;
 }
@@ -129,8 +129,11 @@ typedef struct wt_input {
     bool unread; /* the call needs no item, so `in` may be NULL */
 } wt_input;
 
-/* Adds the fields type, bytes, align, nullable, rows, device_count and params. `in` is read with WT_SAME_ITEMS, and
- * `device_count` with WT_SAME_COUNT. An input with rows must last until wt_run. */
+/* A count on the device, or NULL. Adds the field device_count, and reads it with WT_SAME_COUNT. */
+wt_status wt_take_device_count(wt_call *call, const uint64_t *device_count, input_args *taken);
+
+/* Adds the fields type, bytes, align, nullable, rows, device_count and params. `in` is read with WT_SAME_ITEMS. An
+ * input with rows must last until wt_run. */
 wt_status wt_take_input(wt_call *call, const wt_input *input, input_args *taken);
 
 /* A piece of the user's code, or NULL. */

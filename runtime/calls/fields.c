@@ -18,7 +18,7 @@ wt_status wt_take_bits(wt_call *call, const char *name, const void **bits, uint6
 }
 
 /* Long double holds every int64_t, uint64_t and double, but is slow, so an integer goes round it. */
-static wt_status convert_number(const char *name, const wt_scalar *scalar, const wt_type_info *type, void *to) {
+static wt_status convert_number(const char *name, const wt_scalar *scalar, const wt_type_info *type, u64 *to) {
     if (type->kind == WT_OPAQUE)
         return wt_refuse("%s is a struct: give it with wt_host_value or wt_device_value", name);
     if (type->kind == WT_FLOAT) {
@@ -26,13 +26,14 @@ static wt_status convert_number(const char *name, const wt_scalar *scalar, const
         return WT_OK;
     }
     wt_wide whole = scalar->kind == WT_SCALAR_INT ? (wt_wide)scalar->as.integer : (wt_wide)scalar->as.natural;
-    if (scalar->kind == WT_SCALAR_REAL) {
+    if (WT_RARELY(scalar->kind == WT_SCALAR_REAL)) {
         const double real = scalar->as.real;
         whole = fabs(real) <= 0x1p64 && floor(real) == real ? (wt_wide)real : wt_greatest(type) + 1;
     }
-    if (whole < wt_least(type) || whole > wt_greatest(type))
+    const uint64_t spare_bits = 64 - 8 * type->size, raised = (uint64_t)whole << spare_bits;
+    if (whole != (type->kind == WT_SIGNED ? (wt_wide)((int64_t)raised >> spare_bits) : (wt_wide)(raised >> spare_bits)))
         return wt_refuse("%s is %.20Lg, which %s cannot hold", name, wt_scalar_number(scalar), type->name);
-    wt_store_integer(type, to, whole);
+    *to = (u64)whole; /* a kernel reads its first bytes */
     return WT_OK;
 }
 
@@ -40,9 +41,9 @@ wt_status wt_take_scalar(wt_call *call, const char *name, const wt_scalar *scala
                          scalar_args *taken) {
     taken->device = NULL;
     taken->given = scalar->kind != 0;
-    switch (scalar->kind) {
-    case 0:
+    if (!scalar->kind)
         return WT_OK;
+    switch (scalar->kind) {
     case WT_SCALAR_INT:
     case WT_SCALAR_UINT:
     case WT_SCALAR_REAL:

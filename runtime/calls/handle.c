@@ -9,7 +9,7 @@
 
 enum { MAX_STRUCT_BYTES = 4096 };
 
-wt_status wt_read_struct(void *ours, size_t size, const void *given, size_t given_size) {
+WT_SELDOM wt_status wt_read_struct(void *ours, size_t size, const void *given, size_t given_size) {
     if (!given)
         return wt_fail(WT_BAD_ARGUMENT, "the struct of arguments is NULL");
     if (given_size == 0 || given_size > MAX_STRUCT_BYTES || given_size % sizeof(void *))
@@ -22,7 +22,7 @@ wt_status wt_read_struct(void *ours, size_t size, const void *given, size_t give
     return WT_OK;
 }
 
-wt_status wt_report(wt_handle *handle, const char *call, wt_status status) {
+WT_SELDOM wt_status wt_report(wt_handle *handle, const char *call, wt_status status) {
     wt_set_message("%s: %s", call, wt_message());
     if (handle) {
         pthread_mutex_lock(&handle->lock);

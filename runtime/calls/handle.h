@@ -27,10 +27,10 @@ wt_status wt_report(wt_handle *handle, const char *call, wt_status status) __att
 
 /* Defines the exported NAME_sized, around `wt_status body(wt_handle *, const NAME_args *)`. */
 #define WT_DEFINE_CALL(name, body)                                                                                     \
-    wt_status name##_sized(wt_handle *handle, const name##_args *args, size_t size) {                                  \
+    __attribute__((flatten)) wt_status name##_sized(wt_handle *handle, const name##_args *args, size_t size) {         \
         name##_args resized;                                                                                           \
         wt_status status = handle ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "the handle is NULL");                            \
-        if (status == WT_OK && (!args || size != sizeof resized)) {                                                    \
+        if (status == WT_OK && WT_RARELY(!args || size != sizeof resized)) {                                           \
             status = wt_read_struct(&resized, sizeof resized, args, size);                                             \
             args = &resized;                                                                                           \
         }                                                                                                              \

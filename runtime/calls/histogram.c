@@ -26,7 +26,6 @@ static const field_names channel_names[HISTOGRAM_CHANNELS] = {
 /* What all of a call's channels have in common. */
 typedef struct binning {
     wt_element counter, edge;
-    sample_range samples;
     bool has_edges, has_device_bounds, closed_last;
 } binning;
 
@@ -56,35 +55,16 @@ static wt_status take_bound(wt_call *call, const char *name, const wt_scalar *sc
     return WT_OK;
 }
 
-static bool are_equal(const bound *a, const bound *b) {
-    return a->real == b->real && a->whole == b->whole;
-}
-
-/* Planning would be a third of a warm call, and bounds seldom change, so a thread keeps its last rule. */
-static const even_rule *rule_for(const wt_type_info *type, const binning *how, const bound *lower, const bound *upper,
-                                 uint32_t bins) {
-    static _Thread_local struct planned {
-        const wt_type_info *type;
-        bound lower, upper;
-        uint32_t bins;
-        bool closed_last;
-        even_rule rule;
-    } last;
-    if (last.type != type || last.bins != bins || last.closed_last != how->closed_last ||
-        !are_equal(&last.lower, lower) || !are_equal(&last.upper, upper)) {
-        last = (struct planned){type, *lower, *upper, bins, .closed_last = how->closed_last};
-        plan_even_rule(&last.rule, &how->samples, lower, upper, bins, how->closed_last);
-    }
-    return &last.rule;
-}
-
-static wt_status take_bounds(wt_call *call, const binning *how, const field_names *names, const wt_channel *channel,
-                             channel_args *taken) {
+WT_SELDOM static wt_status take_bounds(wt_call *call, const binning *how, const field_names *names,
+                                       const wt_channel *channel, channel_args *taken) {
+    sample_range samples = {0};
+    if (wt_is_integer(call->item.info))
+        samples = (sample_range){true, wt_least(call->item.info), wt_greatest(call->item.info)};
     bound lower, upper;
     const void *device_lower, *device_upper;
     WT_TRY(take_bound(call, names->lower, &channel->lower, how->edge, &lower, &device_lower));
     WT_TRY(take_bound(call, names->upper, &channel->upper, how->edge, &upper, &device_upper));
-    if (!device_lower && !device_upper && !bounds_rise(&how->samples, &lower, &upper))
+    if (!device_lower && !device_upper && !bounds_rise(&samples, &lower, &upper))
         return wt_refuse("%s (%.17g) is not below %s (%.17g)", names->lower, lower.real, names->upper, upper.real);
     if (!isfinite(lower.real) || !isfinite(upper.real) || !distance_is_finite(&lower, &upper))
         return wt_refuse("the distance from %s to %s is not finite", names->lower, names->upper);
@@ -92,7 +72,35 @@ static wt_status take_bounds(wt_call *call, const binning *how, const field_name
     if (how->has_device_bounds)
         taken->given = (typeof(taken->given)){lower, upper, device_lower, device_upper};
     else
-        taken->even = *rule_for(call->item.info, how, &lower, &upper, taken->bins);
+        plan_even_rule(&taken->even, &samples, &lower, &upper, taken->bins, how->closed_last);
+    return WT_OK;
+}
+
+static bool are_equal(const wt_scalar *a, const wt_scalar *b) {
+    return a->kind == b->kind && a->as.natural == b->as.natural;
+}
+
+/* Planning would be a third of a warm call, and bounds seldom change, so a thread keeps the last rule that it made from
+ * plain numbers. */
+static wt_status take_even_bins(wt_call *call, const binning *how, const field_names *names, const wt_channel *channel,
+                                channel_args *taken) {
+    static _Thread_local struct planned {
+        const wt_type_info *type;
+        wt_scalar lower, upper;
+        uint32_t bins;
+        bool closed_last;
+        even_rule rule;
+    } last;
+    if (WT_RARELY(how->has_device_bounds || channel->lower.kind == WT_SCALAR_HOST ||
+                  channel->upper.kind == WT_SCALAR_HOST))
+        return take_bounds(call, how, names, channel, taken);
+    if (WT_RARELY(last.type != call->item.info || last.bins != taken->bins || last.closed_last != how->closed_last ||
+                  !are_equal(&last.lower, &channel->lower) || !are_equal(&last.upper, &channel->upper))) {
+        WT_TRY(take_bounds(call, how, names, channel, taken));
+        last = (struct planned){call->item.info, channel->lower,   channel->upper,
+                                taken->bins,     how->closed_last, taken->even};
+    }
+    taken->even = last.rule;
     return WT_OK;
 }
 
@@ -112,9 +120,9 @@ static wt_status take_channel(wt_call *call, const binning *how, const field_nam
     if (channel->edges && (channel->lower.kind || channel->upper.kind))
         return wt_refuse("%s and %s cannot go with %s", names->lower, names->upper, names->edges);
     WT_TRY(channel->edges ? wt_take_array(call, names->edges, channel->edges, channel->bins + 1, how->edge, WT_READ)
-                          : take_bounds(call, how, names, channel, taken));
+                          : take_even_bins(call, how, names, channel, taken));
 
-    for (uint32_t k = 1; k < repeats; k++) {
+    for (uint32_t k = 1; WT_RARELY(k < repeats); k++) {
         taken[k] = *taken;
         taken[k].out = (char *)channel->out + k * channel->bins * how->counter.size;
     }
@@ -123,7 +131,7 @@ static wt_status take_channel(wt_call *call, const binning *how, const field_nam
 
 static wt_status take_counter(wt_call *call, const wt_histogram_args *args, wt_element *counter) {
     WT_TRY(wt_take_type("out_type", args->out_type, counter));
-    if (args->out_type == WT_U64)
+    if (WT_RARELY(args->out_type == WT_U64))
         wt_add_word(&call->signature, "out", counter->info->name);
     else if (args->out_type != WT_U32)
         return wt_refuse("out_type is %s, and counters are WT_U32 or WT_U64", counter->info->name);
@@ -140,31 +148,33 @@ static int bin_class(uint64_t bins) {
     return bins <= 1 << LEAST_BIN_CLASS ? LEAST_BIN_CLASS : MIN(64 - __builtin_clzll(bins - 1), GREATEST_BIN_CLASS);
 }
 
-static wt_status take_channels(wt_call *call, const wt_histogram_args *args, uint32_t counted, channel_args *taken) {
-    const wt_channel common = {args->out, args->bins, args->lower, args->upper, args->edges};
-    if (args->per_channel && (common.out || common.bins || common.lower.kind || common.upper.kind || common.edges))
-        return wt_refuse("per_channel takes the place of out, bins, lower, upper and edges");
-    const wt_channel *channels = args->per_channel ?: &common;
-    const uint32_t distinct = args->per_channel ? counted : 1;
-
+/* Each of the `distinct` channels, which messages call by `names`, stands for `repeats` of those that are counted. */
+static wt_status take_bins(wt_call *call, const wt_histogram_args *args, const wt_channel *channels,
+                           const field_names *names, uint32_t distinct, uint32_t repeats, channel_args *taken) {
     binning how = {.has_edges = channels[0].edges, .closed_last = args->closed_last};
     WT_TRY(take_counter(call, args, &how.counter));
     WT_TRY(wt_take_type("edge_type", args->edge_type ?: args->type, &how.edge));
-    if (wt_is_integer(call->item.info))
-        how.samples = (sample_range){true, wt_least(call->item.info), wt_greatest(call->item.info)};
     uint64_t most_bins = 0;
     for (const wt_channel *each = channels; each < channels + distinct; each++) {
         how.has_device_bounds |= each->lower.kind == WT_SCALAR_DEVICE || each->upper.kind == WT_SCALAR_DEVICE;
         most_bins = MAX(most_bins, each->bins);
     }
     for (uint32_t k = 0; k < distinct; k++)
-        WT_TRY(take_channel(call, &how, args->per_channel ? &channel_names[k] : &plain_names, &channels[k],
-                            counted / distinct, &taken[k]));
+        WT_TRY(take_channel(call, &how, &names[k], &channels[k], repeats, &taken[k]));
 
     wt_add_number(&call->signature, "bin_class", bin_class(most_bins));
-    if (how.has_edges || how.has_device_bounds)
+    if (WT_RARELY(how.has_edges || how.has_device_bounds))
         wt_add_word(&call->signature, how.has_edges ? "edges" : "device_bounds", how.edge.info->name);
     return WT_OK;
+}
+
+static wt_status take_channels(wt_call *call, const wt_histogram_args *args, uint32_t counted, channel_args *taken) {
+    const wt_channel common = {args->out, args->bins, args->lower, args->upper, args->edges};
+    if (!WT_RARELY(args->per_channel))
+        return take_bins(call, args, &common, &plain_names, 1, counted, taken);
+    if (common.out || common.bins || common.lower.kind || common.upper.kind || common.edges)
+        return wt_refuse("per_channel takes the place of out, bins, lower, upper and edges");
+    return take_bins(call, args, args->per_channel, channel_names, counted, 1, taken);
 }
 
 static wt_status histogram(wt_handle *handle, const wt_histogram_args *args) {
@@ -183,7 +193,9 @@ static wt_status histogram(wt_handle *handle, const wt_histogram_args *args) {
                             .validity_first_bit = args->validity_first_bit,
                             .row_length = args->row_length,
                             .row_stride = args->row_stride};
-    histogram_args kernel = {.closed_last = args->closed_last};
+    histogram_args kernel; /* a launch copies only the channels that are counted */
+    memset(&kernel, 0, offsetof(histogram_args, channels) + counted * sizeof(channel_args));
+    kernel.closed_last = args->closed_last;
     wt_call call;
     wt_start_call(&call, "histogram", args->count, args->prepare);
     WT_TRY(wt_take_input(&call, &input, &kernel.input));

@@ -8,17 +8,12 @@ _Static_assert(sizeof((input_args *)0)->params == WT_MAX_PARAMS_SIZE, "the kerne
 
 enum { MAX_TEXT_BYTES = 1 << 20 };
 
-/* Keeps what most calls lack out of their way: after a launch, the processor has to fetch a call's code afresh. */
-#define SELDOM __attribute__((noinline))
-
 /* The greatest power of two, up to a vector's size, that divides `bits`. */
 static size_t alignment_of(uint64_t bits) {
     return (size_t)1 << __builtin_ctzll(bits | 16);
 }
 
-wt_status wt_take_text(wt_call *call, wt_text which, const char *name, const char *text) {
-    if (!text)
-        return WT_OK;
+WT_SELDOM static wt_status take_text(wt_call *call, wt_text which, const char *name, const char *text) {
     call->signature.code[which] = text;
     call->signature.has_code = true;
     if (!*text && which != WT_TEXT_DECLARATIONS)
@@ -28,8 +23,12 @@ wt_status wt_take_text(wt_call *call, wt_text which, const char *name, const cha
     return WT_OK;
 }
 
-SELDOM static wt_status take_struct(wt_call *call, wt_text which, const char *role, const char *name, size_t size,
-                                    wt_element *element) {
+wt_status wt_take_text(wt_call *call, wt_text which, const char *name, const char *text) {
+    return WT_RARELY(text) ? take_text(call, which, name, text) : WT_OK;
+}
+
+WT_SELDOM static wt_status take_struct(wt_call *call, wt_text which, const char *role, const char *name, size_t size,
+                                       wt_element *element) {
     if (!name || !size)
         return wt_refuse("WT_STRUCT needs code.%s_struct and code.%s_size", role, role);
     if (size > WT_MAX_STRUCT_SIZE)
@@ -38,7 +37,7 @@ SELDOM static wt_status take_struct(wt_call *call, wt_text which, const char *ro
     return wt_take_text(call, which, "the struct's name", name);
 }
 
-SELDOM static wt_status take_struct_item(wt_call *call, const wt_input *input) {
+WT_SELDOM static wt_status take_struct_item(wt_call *call, const wt_input *input) {
     const wt_code *code = input->code;
     WT_TRY(take_struct(call, WT_TEXT_ITEM_STRUCT, "item", code->item_struct, code->item_size, &call->item));
     const size_t align = alignment_of((uintptr_t)input->in | input->row_stride | code->item_size);
@@ -49,14 +48,14 @@ SELDOM static wt_status take_struct_item(wt_call *call, const wt_input *input) {
 
 static wt_status take_item(wt_call *call, const wt_input *input) {
     const wt_code *code = input->code;
-    if (input->type == WT_STRUCT && code)
+    if (WT_RARELY(input->type == WT_STRUCT && code))
         return take_struct_item(call, input);
     if (code && (code->item_struct || code->item_size))
         return wt_refuse("code.item_struct and code.item_size need type WT_STRUCT");
     return wt_take_type("type", input->type, &call->item);
 }
 
-SELDOM static wt_status take_params(wt_call *call, const wt_code *code, input_args *taken) {
+WT_SELDOM static wt_status take_params(wt_call *call, const wt_code *code, input_args *taken) {
     WT_TRY(wt_take_text(call, WT_TEXT_DECLARATIONS, "code.declarations", code->declarations));
     if (!code->params != !code->params_size)
         return wt_refuse("code.params and code.params_size go together");
@@ -74,7 +73,7 @@ SELDOM static wt_status take_params(wt_call *call, const wt_code *code, input_ar
 
 /* Rows that follow each other with no gap are one plain array. A gap may hold other arrays, so with one the rows after
  * the first are left to wt_run. */
-SELDOM static wt_status take_rows(wt_call *call, const wt_input *input, wt_element item, input_args *taken) {
+WT_SELDOM static wt_status take_rows(wt_call *call, const wt_input *input, wt_element item, input_args *taken) {
     const uint64_t length = input->row_length, stride = input->row_stride;
     if (!length != !stride)
         return wt_refuse("row_length and row_stride go together");
@@ -96,19 +95,28 @@ SELDOM static wt_status take_rows(wt_call *call, const wt_input *input, wt_eleme
 
 static wt_status take_items(wt_call *call, const wt_input *input, input_args *taken) {
     const wt_element item = {call->item.info, call->item.size * (input->channels ?: 1)};
-    if (input->row_length || input->row_stride)
+    if (WT_RARELY(input->row_length || input->row_stride))
         WT_TRY(take_rows(call, input, item, taken));
-    const uint64_t read = input->unread ? 0 : call->rows ? input->row_length : input->count;
+    const uint64_t read = WT_RARELY(input->unread) ? 0 : WT_RARELY(call->rows) ? input->row_length : input->count;
     return wt_take_array(call, "in", input->in, read, item, WT_READ | WT_SAME_ITEMS);
 }
 
-SELDOM static wt_status take_validity(wt_call *call, const wt_input *input, input_args *taken) {
+WT_SELDOM static wt_status take_validity(wt_call *call, const wt_input *input, input_args *taken) {
     const void *bits = input->validity;
     uint64_t first_bit = input->validity_first_bit;
     WT_TRY(wt_take_bits(call, "validity", &bits, &first_bit, input->count, WT_READ));
     wt_add_number(&call->signature, "nullable", 1);
     taken->validity = bits;
     taken->validity_first_bit = first_bit;
+    return WT_OK;
+}
+
+wt_status wt_take_device_count(wt_call *call, const uint64_t *device_count, input_args *taken) {
+    if (WT_RARELY(device_count)) {
+        taken->device_count = (const u64 *)device_count;
+        wt_add_number(&call->signature, "device_count", 1);
+        return wt_take_word(call, "device_count", device_count, WT_READ | WT_SAME_COUNT);
+    }
     return WT_OK;
 }
 
@@ -120,26 +128,25 @@ wt_status wt_take_input(wt_call *call, const wt_input *input, input_args *taken)
         return wt_refuse("count is %" PRIu64 ", above the limit of 2^44", input->count);
     taken->items = input->in;
     taken->count = input->count;
-    taken->device_count = (const u64 *)input->device_count;
     WT_TRY(take_items(call, input, taken));
-    if (input->validity) /* Arrow leaves the bitmap out of a column with no nulls, whatever its offset */
+    if (WT_RARELY(input->validity)) /* Arrow leaves the bitmap out of a column with no nulls, whatever its offset */
         WT_TRY(take_validity(call, input, taken));
-    wt_add_number(&call->signature, "device_count", input->device_count != NULL);
-    if (input->device_count)
-        WT_TRY(wt_take_word(call, "device_count", input->device_count, WT_READ | WT_SAME_COUNT));
+    WT_TRY(wt_take_device_count(call, input->device_count, taken));
     const wt_code *code = input->code;
-    return code && (code->declarations || code->params || code->params_size) ? take_params(call, code, taken) : WT_OK;
+    if (WT_RARELY(code && (code->declarations || code->params || code->params_size)))
+        return take_params(call, code, taken);
+    return WT_OK;
 }
 
 void wt_add_out_align(wt_call *call, uintptr_t outputs) {
     const size_t align = alignment_of(outputs | call->result.size);
-    if (call->result.info->kind == WT_OPAQUE && align < alignment_of(call->result.size))
+    if (WT_RARELY(call->result.info->kind == WT_OPAQUE) && align < alignment_of(call->result.size))
         wt_add_number(&call->signature, "out_align", (int64_t)align);
 }
 
 static wt_status take_result(wt_call *call, wt_type out_type, uintptr_t addresses, const wt_code *code) {
-    const bool own_struct = code->out_struct || code->out_size;
-    if (out_type == WT_STRUCT && (own_struct || call->item.info->kind != WT_OPAQUE))
+    const bool own_struct = WT_RARELY(code->out_struct || code->out_size);
+    if (WT_RARELY(out_type == WT_STRUCT) && (own_struct || call->item.info->kind != WT_OPAQUE))
         WT_TRY(take_struct(call, WT_TEXT_OUT_STRUCT, "out", code->out_struct, code->out_size, &call->result));
     else if (own_struct)
         return wt_refuse("code.out_struct and code.out_size need out_type WT_STRUCT");
@@ -180,11 +187,11 @@ wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, uintptr_t 
     if (!name)
         return op ? wt_refuse("op is %d, which is no operator", op) : wt_refuse("op is required");
     wt_add_word(&call->signature, "op", name);
-    const void *device_init = init->kind == WT_SCALAR_DEVICE ? init->as.pointer : NULL;
+    const void *device_init = WT_RARELY(init->kind == WT_SCALAR_DEVICE) ? init->as.pointer : NULL;
     WT_TRY(take_result(call, out_type, outputs | (uintptr_t)device_init, code));
     WT_TRY(wt_take_text(call, WT_TEXT_MAP, "code.map", code->map));
     wt_add_number(&call->signature, "map", code->map != NULL);
-    if (op != WT_CUSTOM)
+    if (!WT_RARELY(op == WT_CUSTOM))
         return check_built_in(call, op, out_type, code);
 
     if (!code->op || !code->identity)

@@ -5,7 +5,7 @@
 
 static wt_status take_outputs(wt_call *call, const wt_reduce_args *args) {
     const bool indexed = args->op == WT_ARGMIN || args->op == WT_ARGMAX;
-    if (indexed)
+    if (WT_RARELY(indexed))
         WT_TRY(wt_take_word(call, "out_index", args->out_index, WT_WRITTEN));
     else if (args->out_index)
         return wt_refuse("out_index needs op WT_ARGMIN or WT_ARGMAX");
@@ -31,7 +31,7 @@ static wt_status reduce(wt_handle *handle, const wt_reduce_args *args) {
     WT_TRY(wt_take_operator(&call, args->op, args->out_type, (uintptr_t)args->out, &args->init, &args->code));
     WT_TRY(take_outputs(&call, args));
     WT_TRY(wt_take_scalar(&call, "init", &args->init, call.result, &kernel.init));
-    if (args->init.kind)
+    if (WT_RARELY(args->init.kind))
         wt_add_word(&call.signature, "init", kernel.init.device ? "device" : "host");
     wt_add_number(&call.signature, "fixed_order", args->fixed_order && wt_grouping_shows(&call, args->op));
     return wt_run(handle, &call, &kernel.scratch);

@@ -9,9 +9,12 @@
 /* Below this, a kernel's positions and their sums fit 32 bits. */
 enum { NARROW_LIMIT = 1 << 29 };
 
-/* From this mean length, a reduce is another problem: a segment is too much for one block. That holds
- * while they are so few that all of a block's warps can share each one. */
-enum { LONG_ITEMS = 16384, MOST_LONG_SEGMENTS = 8192 };
+/* A reduce of long segments is another problem. In a small call they are too much for one block each. In a large one a
+ * block streams through them faster than its warps would, while they are so few that all the warps can share each. */
+static bool are_long(uint64_t segments, uint64_t items) {
+    enum { SMALL_CALL_ITEMS = 1 << 23, MOST_SEGMENTS = 8192 };
+    return segments <= (items <= SMALL_CALL_ITEMS ? items / 16384 : MIN(items / 4096, MOST_SEGMENTS));
+}
 
 /* A segment, even an empty one, needs a thread, which could have read so many items. */
 enum { SEGMENT_ITEMS = 4 };
@@ -109,8 +112,7 @@ static wt_status reduce_segments(wt_handle *handle, const wt_reduce_segments_arg
     else
         WT_TRY(wt_take_array(&call, "out", args->out, MAX(kernel.boundaries, 1) - 1, call.result, WT_WRITTEN));
     call.items = MAX(args->count, SEGMENT_ITEMS * call.units);
-    const bool is_long = call.units <= MIN(args->count / LONG_ITEMS, MOST_LONG_SEGMENTS);
-    wt_add_number(&call.signature, "long", is_long && !by_keys(&args->segments));
+    wt_add_number(&call.signature, "long", are_long(call.units, args->count) && !by_keys(&args->segments));
     return wt_run(handle, &call, &kernel.scratch);
 }
 

@@ -5,7 +5,7 @@
 
 wt_status wt_take_numbers(wt_call *call, const char *name, const char *field, void *out, wt_type out_type,
                           uint64_t greatest) {
-    if (!out)
+    if (!WT_RARELY(out))
         return out_type && call->items ? wt_refuse("out_type is the type of %s, which is NULL", name) : WT_OK;
     if (out_type != WT_U32 && out_type != WT_U64)
         return wt_refuse("%s needs out_type WT_U32 or WT_U64", name);
@@ -34,10 +34,8 @@ wt_status wt_take_moved_items(wt_call *call, const wt_code *code, uintptr_t outp
 
 /* A number that the items' type cannot hold was rounded to a neighbour. No item lies between the two, so only the
  * items that equal the neighbour need care: they are on its side of the number. */
-static unsigned allow_for_rounding(unsigned comparison, const wt_scalar *value, const wt_type_info *type,
-                                   const void *stored) {
-    if (type->kind != WT_FLOAT || value->kind > WT_SCALAR_REAL)
-        return comparison;
+WT_SELDOM static unsigned allow_for_rounding(unsigned comparison, const wt_scalar *value, const wt_type_info *type,
+                                             const void *stored) {
     const long double exact = wt_scalar_number(value), rounded = wt_load_real(type, stored);
     const unsigned side = rounded > exact ? ITEM_ABOVE : rounded < exact ? ITEM_BELOW : ITEM_SAME;
     return (comparison & ~ITEM_SAME) | (comparison & side ? ITEM_SAME : 0);
@@ -59,8 +57,9 @@ static wt_status take_comparison(wt_call *call, const wt_partition_args *args, s
     if (!args->value.kind)
         return wt_refuse("compare needs value");
     WT_TRY(wt_take_scalar(call, "value", &args->value, call->item, &kernel->value));
-    kernel->comparison =
-        allow_for_rounding(comparisons[args->compare], &args->value, call->item.info, kernel->value.words);
+    kernel->comparison = comparisons[args->compare];
+    if (call->item.info->kind == WT_FLOAT && args->value.kind <= WT_SCALAR_REAL)
+        kernel->comparison = allow_for_rounding(kernel->comparison, &args->value, call->item.info, kernel->value.words);
     return WT_OK;
 }
 
@@ -69,6 +68,7 @@ static wt_status name_test(const wt_partition_args *args, const char **test) {
     const char *given[] = {args->flags ? "flags" : NULL, args->mask ? "mask" : NULL, args->compare ? "compare" : NULL,
                            args->where ? "where" : NULL};
     *test = NULL;
+#pragma GCC unroll 4
     for (size_t k = 0; k < sizeof given / sizeof *given; k++) {
         if (given[k] && *test)
             return wt_refuse("%s and %s are both given: give one test", *test, given[k]);

@@ -1,10 +1,11 @@
 #include "runtime/cuda/context.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 
 /* It is retained for good, as the CUDA runtime does: releasing it could destroy it under pending work. A reset leaves
  * it inactive until it is retained again. */
-static wt_status primary_context(CUcontext *context) {
+WT_SELDOM static wt_status primary_context(CUcontext *context) {
     static _Atomic(CUcontext) retained;
     CUdevice device;
     unsigned flags;
@@ -25,9 +26,21 @@ typedef struct known_stream {
     CUstream stream;
     CUcontext context;
     uint64_t context_id;
+    unsigned plain_calls; /* that are still to come */
 } known_stream;
 
-enum { KNOWN_STREAMS = 16 };
+enum { KNOWN_STREAMS = 64 };
+
+/* Driver 580 can deadlock when a stream is destroyed with a dependent launch pending, and streams made after it have
+ * such launches too. Any two kernels that fill the GPU show it. So only streams that have lasted get dependent
+ * launches, beside the legacy one, which is never destroyed, and the first other one, which has no forerunner. */
+static unsigned plain_calls_of(CUstream stream, unsigned long long id) {
+    static atomic_ullong first = ULLONG_MAX;
+    unsigned long long seen = ULLONG_MAX;
+    if (!stream || stream == CU_STREAM_LEGACY || atomic_compare_exchange_strong(&first, &seen, id) || seen == id)
+        return 0;
+    return WT_YOUNG_STREAM_CALLS;
+}
 
 /* The driver does not promise that a green context's id differs from its primary one's, but its handle does. */
 wt_status wt_context_id(CUcontext context, uint64_t *id) {
@@ -37,39 +50,44 @@ wt_status wt_context_id(CUcontext context, uint64_t *id) {
     return status;
 }
 
-static wt_status identify_context(CUstream stream, known_stream *found) {
+static wt_status identify_context(CUstream stream, wt_context *context) {
     if (!wt_is_default_stream(stream))
-        WT_TRY(WT_CUDA(StreamGetCtx, stream, &found->context));
-    return wt_context_id(found->context, &found->context_id);
+        WT_TRY(WT_CUDA(StreamGetCtx, stream, &context->handle));
+    return wt_context_id(context->handle, &context->id);
 }
 
 static wt_status identify(CUstream stream, wt_context *context) {
     static _Thread_local known_stream known[KNOWN_STREAMS];
-    known_stream found = {.stream = stream, .context = context->handle};
 
     /* This comes first: asking a capturing stream for its id would invalidate the capture. */
     CUstreamCaptureStatus capture;
     WT_TRY(WT_CUDA(StreamIsCapturing, stream, &capture));
     context->capturing = capture != CU_STREAM_CAPTURE_STATUS_NONE;
-    if (context->capturing) {
-        WT_TRY(identify_context(stream, &found));
-    } else {
-        WT_TRY(WT_CUDA(StreamGetId, stream, &found.id));
-        known_stream *place = &known[found.id % KNOWN_STREAMS];
-        /* A default stream's id says nothing sure of its context: a green one need not have such a stream. */
-        if (place->stream == stream && place->id == found.id && !wt_is_default_stream(stream))
-            found = *place;
-        else
-            WT_TRY(identify_context(stream, &found));
-        *place = found;
+    context->stream_id = 0;
+    context->is_young = false;
+    if (WT_RARELY(context->capturing))
+        return identify_context(stream, context);
+
+    unsigned long long id;
+    WT_TRY(WT_CUDA(StreamGetId, stream, &id));
+    context->stream_id = id;
+    known_stream *place = &known[id % KNOWN_STREAMS];
+    if (WT_RARELY(place->stream != stream || place->id != id)) {
+        WT_TRY(identify_context(stream, context));
+        *place = (known_stream){id, stream, context->handle, context->id, plain_calls_of(stream, id)};
     }
-    context->handle = found.context;
-    context->id = found.context_id;
-    context->stream_id = found.id;
+    context->is_young = place->plain_calls > 0;
+    place->plain_calls -= context->is_young;
+
+    /* A default stream's id says nothing sure of its context: a green one need not have such a stream. */
+    if (wt_is_default_stream(stream))
+        return identify_context(stream, context);
+    context->handle = place->context;
+    context->id = place->context_id;
     return WT_OK;
 }
 
-static wt_status push(wt_context *context) {
+WT_SELDOM static wt_status push(wt_context *context) {
     WT_TRY(WT_CUDA(CtxPushCurrent, context->handle));
     context->pushed = true;
     return WT_OK;
@@ -77,14 +95,14 @@ static wt_status push(wt_context *context) {
 
 static wt_status enter(CUstream stream, wt_context *context) {
     WT_TRY(WT_CUDA(CtxGetCurrent, &context->handle));
-    if (!context->handle) {
+    if (WT_RARELY(!context->handle)) {
         WT_TRY(wt_is_default_stream(stream) ? primary_context(&context->handle)
                                             : WT_CUDA(StreamGetCtx, stream, &context->handle));
         WT_TRY(push(context));
     }
     CUcontext current = context->handle;
     WT_TRY(identify(stream, context));
-    return context->handle == current ? WT_OK : push(context);
+    return WT_RARELY(context->handle != current) ? push(context) : WT_OK;
 }
 
 wt_status wt_enter_context(CUstream stream, wt_context *context) {

@@ -3,11 +3,14 @@
 
 #include "runtime/cuda/driver.h"
 
+enum { WT_YOUNG_STREAM_CALLS = 1024 };
+
 typedef struct wt_context {
     CUcontext handle;
     uint64_t id;        /* wt_context_id */
     uint64_t stream_id; /* unless `capturing`; it is never used again, and differs between threads' own streams */
     bool capturing;
+    bool is_young; /* the stream has had fewer calls than the above from this thread, and may soon be destroyed */
     bool pushed;
 } wt_context;
 
@@ -24,7 +27,7 @@ wt_status wt_enter_context(CUstream stream, wt_context *context);
 
 static inline void wt_leave_context(const wt_context *context) {
     CUcontext popped;
-    if (context->pushed)
+    if (WT_RARELY(context->pushed))
         wt_cuda.CtxPopCurrent(&popped);
 }
 

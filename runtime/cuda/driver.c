@@ -47,7 +47,7 @@ wt_status wt_open_driver(void) {
     return is_open ? WT_OK : open_driver();
 }
 
-wt_status wt_driver_failure(CUresult result, const char *function) {
+WT_SELDOM wt_status wt_driver_failure(CUresult result, const char *function) {
     switch (result) {
     case CUDA_ERROR_NO_DEVICE:
         return wt_fail(WT_NO_DEVICE, "the driver finds no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES");

@@ -67,16 +67,15 @@ wt_status wt_prepare_launch(wt_plan *plan, const wt_device *device) {
 /* Many hosts divide 32-bit numbers several times as fast. */
 static uint64_t divide_up(uint64_t total, uint64_t part) {
     const uint64_t raised = total + part - 1;
-    return (raised | part) >> 32 ? raised / part : (uint32_t)raised / (uint32_t)part;
+    return WT_RARELY((raised | part) >> 32) ? raised / part : (uint32_t)raised / (uint32_t)part;
 }
 
 wt_status wt_size_launch(const wt_plan *plan, uint64_t items, uint64_t units, wt_launch *launch) {
     const wt_geometry *geometry = &plan->geometry;
     const uint64_t tiles = divide_up(items, (uint64_t)geometry->tile_items) ?: 1;
     uint64_t blocks = tiles * (uint64_t)geometry->blocks_per_tile;
-    if (units <= (uint64_t)geometry->few_units)
-        blocks = MAX(blocks, units);
-    if (geometry->cluster > 1)
+    blocks = MAX(blocks, units <= (uint64_t)geometry->few_units ? units : (uint64_t)geometry->least_blocks);
+    if (WT_RARELY(geometry->cluster > 1))
         blocks = divide_up(blocks, plan->grid_step) * plan->grid_step;
     if (plan->grid_limit)
         blocks = MIN(blocks, plan->grid_limit);

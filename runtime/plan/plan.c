@@ -101,9 +101,9 @@ __attribute__((cold, noinline)) static wt_status find_by_hash(wanted asked, cons
 wt_status wt_find_plan(const wt_settings *settings, const wt_context *context, wt_signature *signature,
                        const wt_plan **plan) {
     struct wt_hashed_fields *fields = &signature->hashed;
-    if (*settings->forced)
+    if (WT_RARELY(*settings->forced))
         fields->size_class = WT_GREATEST_SIZE_CLASS; /* one plan serves every size */
-    const wt_hash code = signature->has_code ? wt_hash_code(signature) : (wt_hash){0};
+    const wt_hash code = WT_RARELY(signature->has_code) ? wt_hash_code(signature) : (wt_hash){0};
     fields->scope = (wt_hash){settings->hash.low ^ code.low, settings->hash.high ^ code.high};
     fields->context = context->id;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/base/hash.h"
+#include "runtime/base/hints.h"
 #include "warptune.h"
 
 enum {
@@ -84,7 +85,7 @@ static inline void wt_add_word(wt_signature *signature, const char *name, const 
 
 /* A field that is 0 or false is left out, so a new option does not rename the problems that do not use it. */
 static inline void wt_add_number(wt_signature *signature, const char *name, int64_t number) {
-    if (number)
+    if (WT_RARELY(number))
         wt_add_field(signature, (struct wt_field){name, NULL, number});
 }
 

@@ -19,7 +19,6 @@ typedef struct wt_stream_scratch {
     /* Freeing waits for the device, so outgrown regions stay. Together they are smaller than the newest. */
     wt_memory outgrown[WT_REGION_COUNT * MAX_GROWTHS];
     size_t outgrown_count;
-    bool unused; /* no launch has followed the last zeroing */
 } stream_scratch;
 
 /* This thread's own stream may not be the one that used the memory, but the legacy stream waits for them all. */
@@ -32,7 +31,7 @@ static void release_regions(const wt_allocator *allocator, const stream_scratch 
 }
 
 /* The caller's allocator runs in the context that it allocated in, and not at all if a reset has taken its memory. */
-static void destroy(const wt_allocator *allocator, stream_scratch *ended) {
+WT_SELDOM static void destroy(const wt_allocator *allocator, stream_scratch *ended) {
     CUcontext context = ended->context.handle;
     uint64_t id;
     if (!allocator->allocate) {
@@ -50,7 +49,7 @@ static bool serves(const stream_scratch *own, const wt_context *context) {
 }
 
 /* Finds or makes the stream's scratch, and moves it to the front. */
-static wt_status find_stream(wt_scratch *scratch, const wt_context *context, CUstream stream, stream_scratch **found) {
+WT_SELDOM static wt_status bring_forward(wt_scratch *scratch, const wt_context *context, CUstream stream) {
     stream_scratch **link = &scratch->streams;
     for (size_t seen = 1; *link && !serves(*link, context); seen++) {
         if (seen == MAX_STREAMS) {
@@ -61,27 +60,26 @@ static wt_status find_stream(wt_scratch *scratch, const wt_context *context, CUs
         link = &(*link)->next;
     }
 
-    *found = *link;
-    if (*found) {
-        *link = (*found)->next;
+    stream_scratch *found = *link;
+    if (found) {
+        *link = found->next;
     } else {
-        *found = malloc(sizeof **found);
-        if (!*found)
+        found = malloc(sizeof *found);
+        if (!found)
             return wt_out_of_memory();
-        **found = (stream_scratch){.context = *context, .stream = stream};
+        *found = (stream_scratch){.context = *context, .stream = stream};
     }
-    (*found)->next = scratch->streams;
-    scratch->streams = *found;
+    found->next = scratch->streams;
+    scratch->streams = found;
     return WT_OK;
 }
 
 static wt_status grow(const wt_allocator *allocator, stream_scratch *own, const size_t bytes[WT_REGION_COUNT]) {
     for (size_t region = 0; region < WT_REGION_COUNT; region++) {
         const wt_memory old = own->regions[region];
-        if (old.bytes >= bytes[region])
+        if (!WT_RARELY(old.bytes < bytes[region]))
             continue;
         WT_TRY(wt_allocate(allocator, own->stream, MAX(bytes[region], LEAST_BYTES), &own->regions[region]));
-        own->unused = true;
         if (old.bytes)
             own->outgrown[own->outgrown_count++] = old;
     }
@@ -96,22 +94,19 @@ static scratch_args point_at(const wt_memory regions[WT_REGION_COUNT]) {
 }
 
 wt_status wt_take_scratch(wt_scratch *scratch, const wt_context *context, CUstream stream,
-                          const size_t bytes[WT_REGION_COUNT], scratch_args *args, bool *first_use) {
-    if (context->capturing) {
+                          const size_t bytes[WT_REGION_COUNT], scratch_args *args) {
+    if (WT_RARELY(context->capturing)) {
         wt_memory regions[WT_REGION_COUNT];
         WT_TRY(wt_graph_scratch(context, stream, bytes, regions));
         *args = point_at(regions);
         return WT_OK;
     }
 
-    stream_scratch *own;
-    WT_TRY(find_stream(scratch, context, stream, &own));
+    if (WT_RARELY(!scratch->streams || !serves(scratch->streams, context)))
+        WT_TRY(bring_forward(scratch, context, stream));
+    stream_scratch *own = scratch->streams;
     WT_TRY(grow(&scratch->allocator, own, bytes));
     *args = point_at(own->regions);
-    if (first_use) {
-        *first_use |= own->unused;
-        own->unused = false;
-    }
     return WT_OK;
 }
 

@@ -13,10 +13,9 @@ typedef struct wt_scratch {
     struct wt_stream_scratch *streams; /* the last used first */
 } wt_scratch;
 
-/* Points `args` at regions of at least these sizes, for a launch on `stream`, which may be capturing.
- * `first_use` is NULL if no launch follows, and else is set if it is the first since a region was zeroed there. */
+/* Points `args` at regions of at least these sizes, for a launch on `stream`, which may be capturing. */
 wt_status wt_take_scratch(wt_scratch *scratch, const wt_context *context, CUstream stream,
-                          const size_t bytes[WT_REGION_COUNT], scratch_args *args, bool *first_use);
+                          const size_t bytes[WT_REGION_COUNT], scratch_args *args);
 
 size_t wt_scratch_size(const wt_scratch *scratch);
 void wt_release_scratch(wt_scratch *scratch);

@@ -110,10 +110,43 @@ static void every_variant_waits_for_its_input_and_its_count(void **state) {
         follow_producer(&set.variants[k]);
 }
 
+/* With dependent launches on all of these streams, driver 580 never finishes. */
+static void calls_end_on_streams_that_are_destroyed_while_they_wait(void **state) {
+    (void)state;
+    if (!produce)
+        skip();
+    enum { STREAMS = 32, COUNT = 1 << 24 };
+    uint8_t *in = to_device(NULL, COUNT);
+    uint64_t *sums = to_device(NULL, STREAMS * sizeof *sums), found[STREAMS];
+    wt_reduce_args sum = {WT_U8, in, COUNT, sums, WT_SUM, .out_type = WT_U64};
+    assert_ok(wt_reduce(wt, &sum));
+    for (int k = 0; k < 25; k++)
+        launch(produce, (copy[JOB_MAX_ARRAYS]){0});
+    CUevent produced;
+    assert_ok(WT_CUDA(EventCreate, &produced, CU_EVENT_DISABLE_TIMING));
+    assert_ok(WT_CUDA(EventRecord, produced, stream));
+
+    for (int k = 0; k < STREAMS; k++) {
+        CUstream brief = create_stream();
+        assert_ok(DRIVER(StreamWaitEvent, 3020, brief, produced, 0));
+        assert_ok(wt_set_stream(wt, brief));
+        sum.out = sums + k;
+        for (int call = 0; call < 2; call++)
+            assert_ok(wt_reduce(wt, &sum));
+        assert_ok(WT_CUDA(StreamDestroy, brief));
+    }
+    assert_ok(wt_set_stream(wt, stream));
+    from_device(found, sums, sizeof found);
+    for (int k = 0; k < STREAMS; k++)
+        assert_int_equal(found[k], 0xa5ULL * COUNT);
+    assert_ok(WT_CUDA(EventDestroy, produced));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dependent_that_does_not_wait_sees_stale_data),
         cmocka_unit_test(every_variant_waits_for_its_input_and_its_count),
+        cmocka_unit_test(calls_end_on_streams_that_are_destroyed_while_they_wait),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
 }

@@ -149,22 +149,33 @@ static void a_graph_takes_nothing_from_an_allocator_that_it_may_outlive(void **s
     assert_ok(WT_CUDA(StreamDestroy, stream));
 }
 
-static void the_first_launch_on_new_scratch_is_a_plain_one_even_after_prepare(void **state) {
+static long dependent_launches_of(int calls, CUstream stream) {
+    const wt_reduce_args sum = {WT_U32, to_device(NULL, 40), 10, to_device(NULL, 4), .op = WT_SUM};
+    const long before = driver_calls.dependent_launches;
+    assert_ok(wt_set_stream(wt, stream));
+    for (int call = 0; call < calls; call++)
+        assert_ok(wt_reduce(wt, &sum));
+    assert_ok(WT_CUDA(StreamSynchronize, stream));
+    assert_ok(wt_set_stream(wt, NULL));
+    return driver_calls.dependent_launches - before;
+}
+
+/* No test before this one may use a stream of its own. */
+static void only_the_legacy_stream_the_first_other_and_those_that_last_get_dependent_launches(void **state) {
     (void)state;
-    enum { COUNT = 1 << 17 };
-    wt_reduce_args sum = {WT_U32, to_device(NULL, COUNT * sizeof(uint32_t)), COUNT, to_device(NULL, sizeof(uint32_t)),
-                          .op = WT_SUM};
-    for (int prepares = 0; prepares < 2; prepares++) {
-        wt_handle *handle;
-        assert_ok(wt_create(&handle, &(wt_options){.untuned = true}));
-        const long before = driver_calls.dependent_launches;
-        for (int call = -prepares; call < 2; call++) {
-            sum.prepare = call < 0;
-            assert_ok(wt_reduce(handle, &sum));
-            assert_int_equal(driver_calls.dependent_launches - before, call > 0 && test_device.arch >= 90);
-        }
-        wt_destroy(handle);
-    }
+    if (test_device.arch < 90)
+        skip();
+    CUstream first = create_stream(), second = create_stream();
+    assert_int_equal(dependent_launches_of(2, NULL), 2);
+    assert_int_equal(dependent_launches_of(2, first), 2);
+    assert_int_equal(dependent_launches_of(2, CU_STREAM_PER_THREAD), 0);
+    assert_int_equal(dependent_launches_of(1024, second), 0);
+    assert_int_equal(dependent_launches_of(2, second), 2);
+    assert_ok(WT_CUDA(StreamDestroy, first));
+    assert_ok(WT_CUDA(StreamDestroy, second));
+    CUstream successor = create_stream();
+    assert_int_equal(dependent_launches_of(2, successor), 0);
+    assert_ok(WT_CUDA(StreamDestroy, successor));
 }
 
 /* Each stream is destroyed with its call pending, and a later one may get its address. */
@@ -196,10 +207,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_prepared_call_launches_nothing_and_then_neither_loads_nor_allocates),
         cmocka_unit_test(a_handle_says_which_policy_its_last_call_got_and_why),
+        cmocka_unit_test(only_the_legacy_stream_the_first_other_and_those_that_last_get_dependent_launches),
         cmocka_unit_test(all_scratch_comes_from_the_callers_allocator_and_goes_back),
         cmocka_unit_test(an_allocators_failures_are_named_and_the_handle_goes_on),
         cmocka_unit_test(a_graph_takes_nothing_from_an_allocator_that_it_may_outlive),
-        cmocka_unit_test(the_first_launch_on_new_scratch_is_a_plain_one_even_after_prepare),
         cmocka_unit_test(a_handle_that_meets_many_short_lived_streams_keeps_bounded_scratch),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
