@@ -1,5 +1,6 @@
 /* Calls that follow a kernel which lets its dependents start long before it has written their input. */
 #include "runtime/cuda/compiler.h"
+#include "runtime/cuda/context.h"
 #include "tests/support/programs.h"
 
 #include <stdlib.h>
@@ -110,36 +111,84 @@ static void every_variant_waits_for_its_input_and_its_count(void **state) {
         follow_producer(&set.variants[k]);
 }
 
+enum { BRIEF_STREAMS = 32, BRIEF_COUNT = 1 << 24 };
+typedef enum brief_use { DIRECTLY, FIRST_ONE_OLD, BY_GRAPHS } brief_use;
+
+static void sum_twice(CUstream on, const wt_reduce_args *sum) {
+    assert_ok(wt_set_stream(wt, on));
+    for (int call = 0; call < 2; call++)
+        assert_ok(wt_reduce(wt, sum));
+    assert_ok(wt_set_stream(wt, stream));
+}
+
+static CUgraphExec capture_two_sums(const wt_reduce_args *sum) {
+    CUgraph graph;
+    CUgraphExec executable;
+    assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    sum_twice(stream, sum);
+    assert_ok(WT_CUDA(StreamEndCapture, stream, &graph));
+    assert_ok(WT_CUDA(GraphInstantiateWithFlags, &executable, graph, 0));
+    assert_ok(WT_CUDA(GraphDestroy, graph));
+    return executable;
+}
+
 /* With dependent launches on all of these streams, driver 580 never finishes. */
-static void calls_end_on_streams_that_are_destroyed_while_they_wait(void **state) {
-    (void)state;
+static void sum_on_streams_that_are_destroyed_while_they_wait(brief_use use) {
     if (!produce)
         skip();
-    enum { STREAMS = 32, COUNT = 1 << 24 };
-    uint8_t *in = to_device(NULL, COUNT);
-    uint64_t *sums = to_device(NULL, STREAMS * sizeof *sums), found[STREAMS];
-    wt_reduce_args sum = {WT_U8, in, COUNT, sums, WT_SUM, .out_type = WT_U64};
-    assert_ok(wt_reduce(wt, &sum));
+    uint8_t *in = to_device(NULL, BRIEF_COUNT);
+    uint64_t *sums = to_device(NULL, BRIEF_STREAMS * sizeof *sums), found[BRIEF_STREAMS];
+    wt_reduce_args sum = {WT_U8, in, BRIEF_COUNT, sums, WT_SUM, .out_type = WT_U64};
+    CUgraphExec graphs[BRIEF_STREAMS] = {0};
+    sum_twice(stream, &sum);
+    for (int k = 0; use == BY_GRAPHS && k < BRIEF_STREAMS; k++) {
+        sum.out = sums + k;
+        graphs[k] = capture_two_sums(&sum);
+    }
+    CUstream first = create_stream();
+    for (int calls = 0; use == FIRST_ONE_OLD && calls < WT_YOUNG_STREAM_CALLS; calls += 2)
+        sum_twice(first, &sum);
+    assert_ok(WT_CUDA(StreamSynchronize, first));
+
+    assert_ok(WT_CUDA(MemsetD8Async, wt_address(sums), 0, sizeof found, stream));
     for (int k = 0; k < 25; k++)
         launch(produce, (copy[JOB_MAX_ARRAYS]){0});
     CUevent produced;
     assert_ok(WT_CUDA(EventCreate, &produced, CU_EVENT_DISABLE_TIMING));
     assert_ok(WT_CUDA(EventRecord, produced, stream));
-
-    for (int k = 0; k < STREAMS; k++) {
-        CUstream brief = create_stream();
+    for (int k = 0; k < BRIEF_STREAMS; k++) {
+        CUstream brief = k ? create_stream() : first;
         assert_ok(DRIVER(StreamWaitEvent, 3020, brief, produced, 0));
-        assert_ok(wt_set_stream(wt, brief));
         sum.out = sums + k;
-        for (int call = 0; call < 2; call++)
-            assert_ok(wt_reduce(wt, &sum));
+        if (graphs[k])
+            assert_ok(WT_CUDA(GraphLaunch, graphs[k], brief));
+        else
+            sum_twice(brief, &sum);
         assert_ok(WT_CUDA(StreamDestroy, brief));
     }
-    assert_ok(wt_set_stream(wt, stream));
+
     from_device(found, sums, sizeof found);
-    for (int k = 0; k < STREAMS; k++)
-        assert_int_equal(found[k], 0xa5ULL * COUNT);
+    for (int k = 0; k < BRIEF_STREAMS; k++) {
+        assert_int_equal(found[k], 0xa5ULL * BRIEF_COUNT);
+        if (graphs[k])
+            assert_ok(WT_CUDA(GraphExecDestroy, graphs[k]));
+    }
     assert_ok(WT_CUDA(EventDestroy, produced));
+}
+
+static void calls_end_on_streams_that_are_destroyed_while_they_wait(void **state) {
+    (void)state;
+    sum_on_streams_that_are_destroyed_while_they_wait(DIRECTLY);
+}
+
+static void so_they_do_when_the_first_stream_is_old_enough_for_dependent_launches(void **state) {
+    (void)state;
+    sum_on_streams_that_are_destroyed_while_they_wait(FIRST_ONE_OLD);
+}
+
+static void so_do_graphs_of_calls(void **state) {
+    (void)state;
+    sum_on_streams_that_are_destroyed_while_they_wait(BY_GRAPHS);
 }
 
 int main(void) {
@@ -147,6 +196,8 @@ int main(void) {
         cmocka_unit_test(a_dependent_that_does_not_wait_sees_stale_data),
         cmocka_unit_test(every_variant_waits_for_its_input_and_its_count),
         cmocka_unit_test(calls_end_on_streams_that_are_destroyed_while_they_wait),
+        cmocka_unit_test(so_they_do_when_the_first_stream_is_old_enough_for_dependent_launches),
+        cmocka_unit_test(so_do_graphs_of_calls),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
 }
