@@ -51,8 +51,8 @@ struct do_nothing {
 };
 
 //@ if problem.rows then
-//@ include("block/walk_rows.cu")
-//@ else
+namespace gapless {
+//@ end
 template <class OnPack, class OnItem, class OnStart = do_nothing, class OnEnd = do_nothing>
 DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnStart on_start = {},
                  OnEnd = {}) {
@@ -128,4 +128,7 @@ DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_i
         on_item(bits_as<item>(loose), loose_index);
     }
 }
+//@ if problem.rows then
+} // namespace gapless
+//@ include("block/walk_rows.cu")
 //@ end

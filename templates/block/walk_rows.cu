@@ -1,4 +1,5 @@
 // block/walk.cu's walk, over rows with gaps between them.
+//@ include("block/walk_gaps.cu")
 
 // A thread's place in a grid of `width` columns, which moves on by a whole launch's threads with no division.
 struct cursor {
@@ -93,7 +94,9 @@ DEVICE bool has_ragged_rows(const input_args &input, u64 count) {
 
 // Every vector that a row touches, in one pass.
 template <class OnPack, class OnItem, class OnEnd>
-DEVICE void walk_rows(const input_args &input, u64 count, OnPack on_pack, OnItem, OnEnd on_end) {
+DEVICE void walk_rows(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnEnd on_end) {
+    if (has_narrow_gaps(input))
+        return walk_over_gaps(input, count, on_pack, on_item, on_end);
     const u32 spare = has_ragged_rows(input, count) ? 2 * (PACK_ITEMS - 1) : 0;
     for (cursor at((input.row_length + spare) / PACK_ITEMS); at.row * input.row_length < count;) {
         row_vector loaded[VECTORS];

@@ -67,6 +67,21 @@ static void gaps_between_rows_do_not_count(void **state) {
     }
 }
 
+/* Gaps under 64 bytes are read and masked out, and wider ones are stepped over. */
+static void rows_of_every_shape_keep_their_items_and_indices(void **state) {
+    (void)state;
+    static const char *const calls[] = {"op=sum type=u8 out=u64", "op=min type=i16", "op=argmin type=u8",
+                                        "op=sum type=u32 map=1"};
+    static const int shapes[][2] = {{1, 1}, {6, 1}, {2, 7}, {17, 2}, {3, 15}, {5, 63}, {2, 64}, {41, 70}};
+    for (size_t k = 0; k < LENGTH(calls) * LENGTH(shapes); k++) {
+        char spec[WT_RECORD_SIZE];
+        const int *shape = shapes[k % LENGTH(shapes)];
+        snprintf(spec, sizeof spec, "%s rows=1 row_length=%d row_gap=%d", calls[k / LENGTH(shapes)], shape[0],
+                 shape[1]);
+        check_policy("reduce", spec, NULL);
+    }
+}
+
 static void nulls_and_gaps_go_together(void **state) {
     (void)state;
     check_policy("reduce", "op=min type=i8 rows=1 row_length=21 row_gap=1 nullable=1", NULL);
@@ -90,6 +105,7 @@ int main(void) {
         cmocka_unit_test(a_map_sees_the_item_its_index_and_the_params),
         cmocka_unit_test(null_items_are_passed_over),
         cmocka_unit_test(gaps_between_rows_do_not_count),
+        cmocka_unit_test(rows_of_every_shape_keep_their_items_and_indices),
         cmocka_unit_test(nulls_and_gaps_go_together),
         cmocka_unit_test(a_count_on_the_device_is_used_and_clamped),
     };
