@@ -1,8 +1,11 @@
 // block/walk.cu's walk, over rows whose gaps are too narrow to save a fetch from memory. Rows and gaps are read as one
 // array and the gaps masked out, so a short row costs no more for each byte than a long one.
+//@ local needs_indices = problem.map or problem.operator and problem.operator.indexed
 
+// Memory fetches 64 bytes at a time. With indices a pack of gaps takes work, so stepping over them pays sooner.
 DEVICE bool has_narrow_gaps(const input_args &input) {
-    return PACK_ITEMS > 1 && input.row_stride - input.row_length * sizeof(item) < 64 && input.row_stride < 1 << 16;
+    const u64 gap = input.row_stride - input.row_length * sizeof(item);
+    return PACK_ITEMS > 1 && gap < $(needs_indices and 32 or 64) && input.row_stride < 1 << 16;
 }
 
 // Rows and gaps as one array, in which an item has a place.
@@ -42,7 +45,7 @@ DEVICE void walk_over_gaps(const input_args &input, u64 count, OnPack on_pack, O
         const u32 valid = array.items_at(place, index);
         if (valid == array.first_bits(PACK_ITEMS))
             return on_pack(items, index);
-        //@ if problem.map or problem.operator and problem.operator.indexed then
+        //@ if needs_indices then
         // Indices do not count a gap inside the pack.
 #pragma unroll
         for (u32 k = 0; k < PACK_ITEMS; k++)

@@ -67,7 +67,7 @@ static void gaps_between_rows_do_not_count(void **state) {
     }
 }
 
-/* Gaps under 64 bytes are read and masked out, and wider ones are stepped over. */
+/* Narrow gaps are read and masked out, and wider ones are stepped over. */
 static void rows_of_every_shape_keep_their_items_and_indices(void **state) {
     (void)state;
     static const char *const calls[] = {"op=sum type=u8 out=u64", "op=min type=i16", "op=argmin type=u8",
