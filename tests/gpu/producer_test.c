@@ -121,17 +121,6 @@ static void sum_twice(CUstream on, const wt_reduce_args *sum) {
     assert_ok(wt_set_stream(wt, stream));
 }
 
-static CUgraphExec capture_two_sums(const wt_reduce_args *sum) {
-    CUgraph graph;
-    CUgraphExec executable;
-    assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
-    sum_twice(stream, sum);
-    assert_ok(WT_CUDA(StreamEndCapture, stream, &graph));
-    assert_ok(WT_CUDA(GraphInstantiateWithFlags, &executable, graph, 0));
-    assert_ok(WT_CUDA(GraphDestroy, graph));
-    return executable;
-}
-
 /* With dependent launches on all of these streams, driver 580 never finishes. */
 static void sum_on_streams_that_are_destroyed_while_they_wait(brief_use use) {
     if (!produce)
@@ -143,7 +132,9 @@ static void sum_on_streams_that_are_destroyed_while_they_wait(brief_use use) {
     sum_twice(stream, &sum);
     for (int k = 0; use == BY_GRAPHS && k < BRIEF_STREAMS; k++) {
         sum.out = sums + k;
-        graphs[k] = capture_two_sums(&sum);
+        assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+        sum_twice(stream, &sum);
+        graphs[k] = end_capture(stream);
     }
     CUstream first = create_stream();
     for (int calls = 0; use == FIRST_ONE_OLD && calls < WT_YOUNG_STREAM_CALLS; calls += 2)

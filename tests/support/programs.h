@@ -59,6 +59,7 @@ void *driver_function(const char *name, int version);
 
 CUcontext current_context(void);
 CUstream create_stream(void);
+CUgraphExec end_capture(CUstream stream);
 
 /* From watch_driver on, this process's successful calls through wt_cuda. Free memory would count other processes'. */
 extern struct driver_calls {

@@ -30,15 +30,10 @@ void verify_variant(const variant_sample *variant, job *work, const char *when) 
 }
 
 CUgraphExec capture_variant(const variant_sample *variant, const job *work, wt_handle *handle, CUstream stream) {
-    CUgraph graph = NULL;
-    CUgraphExec executable = NULL;
     assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
     const wt_status called = call_variant(variant, work, handle);
-    const CUresult ended = wt_cuda.StreamEndCapture(stream, &graph);
+    CUgraphExec executable = end_capture(stream);
     assert_ok(called);
-    assert_ok(wt_driver_status(ended, "cuStreamEndCapture"));
-    assert_ok(WT_CUDA(GraphInstantiateWithFlags, &executable, graph, 0));
-    assert_ok(WT_CUDA(GraphDestroy, graph));
     return executable;
 }
 

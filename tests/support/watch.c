@@ -26,6 +26,15 @@ CUstream create_stream(void) {
     return stream;
 }
 
+CUgraphExec end_capture(CUstream stream) {
+    CUgraph graph = NULL;
+    CUgraphExec executable = NULL;
+    assert_ok(WT_CUDA(StreamEndCapture, stream, &graph));
+    assert_ok(WT_CUDA(GraphInstantiateWithFlags, &executable, graph, 0));
+    assert_ok(WT_CUDA(GraphDestroy, graph));
+    return executable;
+}
+
 static CUresult counted(atomic_long *counter, CUresult result) {
     *counter += result == CUDA_SUCCESS;
     return result;

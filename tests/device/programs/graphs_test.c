@@ -30,15 +30,6 @@ static void replay(CUgraphExec executable, const char *when) {
     assert_ok(WT_CUDA(GraphExecDestroy, executable));
 }
 
-static CUgraphExec end_capture(void) {
-    CUgraph graph = NULL;
-    CUgraphExec executable = NULL;
-    assert_ok(WT_CUDA(StreamEndCapture, stream, &graph));
-    assert_ok(WT_CUDA(GraphInstantiateWithFlags, &executable, graph, 0));
-    assert_ok(WT_CUDA(GraphDestroy, graph));
-    return executable;
-}
-
 /* It runs first, and its cache can hold nothing: every kernel is compiled and loaded inside the capture. */
 static void a_capture_may_hold_every_familys_first_call_with_a_cold_cache(void **state) {
     (void)state;
@@ -46,7 +37,7 @@ static void a_capture_may_hold_every_familys_first_call_with_a_cold_cache(void *
     assert_ok(wt_create(&handle, &(wt_options){.stream = stream, .cache = "/dev/null/cache", .untuned = true}));
     assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
     assert_ok(call_samples(&set, handle));
-    CUgraphExec executable = end_capture();
+    CUgraphExec executable = end_capture(stream);
     assert_int_equal(driver_calls.loads, set.count);
     wt_destroy(handle);
     replay(executable, "captured cold");
@@ -67,7 +58,7 @@ static void another_threads_calls_do_not_break_a_capture(void **state) {
     assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
     run_threads(1, call_on_a_new_handle, handle);
     assert_ok(call_samples(&set, wt));
-    CUgraphExec executable = end_capture();
+    CUgraphExec executable = end_capture(stream);
     verify_samples(&set, "beside a capture");
     replay(executable, "captured beside other calls");
     wt_destroy(handle);
