@@ -90,6 +90,16 @@ local function geometry(policy, problem)
   return blocks.grid_reduce_geometry(policy, tile_items(policy, problem), problem.operator.size)
 end
 
+-- Whether the masked packs at the ends of rows are little more code than whole ones.
+---@param problem Problem
+---@return boolean
+local function is_light(problem)
+  local operator = problem.operator
+  local folds_words = problem.item.size >= 4 or operator.packed == "sum" or operator.packed == "bitwise"
+  local is_plain = not (operator.indexed or problem.map or problem.nullable)
+  return any_order(problem) and folds_words and is_plain and problem.pack.bytes <= 16 and operator.size <= 16
+end
+
 ---@type Family
 return {
   variants = {
@@ -147,7 +157,7 @@ return {
     local pack_bytes = problem.pack.bytes
     local packs = (1 << problem.size_class) // items_per_load(problem)
     local most_threads = problem.operator.size > 32 and 256 or 512
-    local is_heavy = pack_bytes > 16 or problem.rows and problem.item.size < 4
+    local is_heavy = pack_bytes > 16 or problem.rows and problem.item.size < 4 and not is_light(problem)
     local most_vectors = pack_bytes > 32 and 1 or is_heavy and 2 or strided and not problem.rows and 8 or 4
     local threads, vectors, blocks_per_sm = most_threads, most_vectors, most_threads // 256
     if packs <= most_threads * math.min(most_vectors, 4) then
@@ -155,6 +165,8 @@ return {
       vectors = math.max(1, packs // threads)
     elseif packs <= 1 << 16 then
       threads, vectors, blocks_per_sm = 256, math.min(most_vectors, 4), 1
+    elseif packs <= 1 << 20 and problem.rows and is_light(problem) then
+      vectors = packs >> 17 -- a load for each item, and all at once
     elseif packs <= 1 << 20 then
       threads = 256
     elseif most_vectors <= 2 then

@@ -1,11 +1,13 @@
 // block/walk.cu's walk, over rows whose gaps are too narrow to save a fetch from memory. Rows and gaps are read as one
 // array and the gaps masked out, so a short row costs no more for each byte than a long one.
-//@ local needs_indices = problem.map or problem.operator and problem.operator.indexed
 
-// Memory fetches 64 bytes at a time. With indices a pack of gaps takes work, so stepping over them pays sooner.
+constexpr bool NEEDS_INDICES =
+    $(problem.map and "true" or problem.operator and problem.operator.indexed and "true" or "false");
+constexpr u32 ALL_ITEMS = (1u << PACK_ITEMS) - 1;
+
 DEVICE bool has_narrow_gaps(const input_args &input) {
     const u64 gap = input.row_stride - input.row_length * sizeof(item);
-    return PACK_ITEMS > 1 && gap < $(needs_indices and 32 or 64) && input.row_stride < 1 << 16;
+    return PACK_ITEMS > 1 && gap < 32 && input.row_stride < 1 << 16;
 }
 
 // Rows and gaps as one array, in which an item has a place.
@@ -33,7 +35,7 @@ struct gapped_array {
         const u64 row = __umul64hi(place + 1, inverse);
         const u32 column = place - row * pitch, passed = min(column, length);
         index = row * length + passed;
-        return (first_bits(length - passed) | pattern << min(pitch - column, PACK_ITEMS)) & first_bits(PACK_ITEMS);
+        return (first_bits(length - passed) | pattern << min(pitch - column, PACK_ITEMS)) & ALL_ITEMS;
     }
 };
 
@@ -43,18 +45,16 @@ DEVICE void walk_over_gaps(const input_args &input, u64 count, OnPack on_pack, O
     const auto on_gapped_pack = [&](const pack &items, u64 place) {
         u64 index;
         const u32 valid = array.items_at(place, index);
-        if (valid == array.first_bits(PACK_ITEMS))
+        if (valid == ALL_ITEMS)
             return on_pack(items, index);
-        //@ if needs_indices then
-        // Indices do not count a gap inside the pack.
+        if (NEEDS_INDICES) { // which do not count a gap inside the pack
 #pragma unroll
-        for (u32 k = 0; k < PACK_ITEMS; k++)
-            if (valid >> k & 1)
-                on_item(item_in(items, k), index++);
-        //@ else
-        if (valid)
+            for (u32 k = 0; k < PACK_ITEMS; k++)
+                if (valid >> k & 1)
+                    on_item(item_in(items, k), index++);
+        } else if (valid) {
             on_end(items, index, valid);
-        //@ end
+        }
     };
     gapless::walk(input, array.places(count), on_gapped_pack, [&](item x, u64 place) {
         u64 index;

@@ -1,63 +1,7 @@
-// block/walk.cu's walk, over rows with gaps between them.
+// block/walk.cu's walk, over rows with gaps between them. A row is read as the aligned vectors that it touches. Only
+// the few items whose vectors stick out of the whole input are read one by one.
 //@ include("block/walk_gaps.cu")
-
-// A thread's place in a grid of `width` columns, which moves on by a whole launch's threads with no division.
-struct cursor {
-    u64 row, column, width;
-    u32 row_step, column_step;
-
-    DEVICE cursor(u64 columns) : width(columns) {
-        const u32 first = walker() * THREADS + threadIdx.x, step = walkers() * THREADS;
-        const u32 divisor = min(width, 0xffffffffull);
-        row = first / divisor, column = first % divisor, row_step = step / divisor, column_step = step % divisor;
-    }
-
-    DEVICE void advance() {
-        row += row_step, column += column_step;
-        if (column >= width)
-            row++, column -= width;
-    }
-};
-
-// One row: its first index, its items, and how they split into a head, packs and a tail.
-struct row_span {
-    const item *items;
-    u64 index, length, head, packs;
-
-    DEVICE row_span(const input_args &input, u64 count, u64 row) {
-        index = row * input.row_length;
-        length = index < count ? min(input.row_length, count - index) : 0;
-        items = (const item *)((const u8 *)input.items + (length ? row * input.row_stride : 0));
-        head = min((u64)items_before_pack(items), length);
-        packs = (length - head) / PACK_ITEMS;
-    }
-};
-
-// The vector that holds `length` items from `from` on, which is item `index`. Its other items are padding, or another
-// row's.
-struct row_vector {
-    pack items = {};
-    u64 first_index;
-    u32 valid;
-
-    row_vector() = default;
-
-    DEVICE row_vector(const item *from, u32 length, u64 index, u64 count) {
-        const u32 before = (u64)from % 16 / sizeof(item) % PACK_ITEMS;
-        first_index = index - before;
-        valid = ((1u << length) - 1) << before;
-        if (length && index >= before && first_index + PACK_ITEMS <= count) {
-            items = load_pack(from - before);
-        } else if (length) { // the vector may stick out of the input
-            item loose[PACK_ITEMS] = {};
-#pragma unroll
-            for (u32 k = 0; k < PACK_ITEMS; k++)
-                if (valid >> k & 1)
-                    loose[k] = load_item(from + k - before);
-            memcpy(&items, loose, sizeof loose);
-        }
-    }
-};
+//@ include("block/row_vectors.cu")
 
 // Item by item, in a loop that stays short: the pack moves down by an item each turn.
 template <class OnItem> DEVICE void visit_items(row_vector end, OnItem on_item) {
@@ -73,80 +17,93 @@ template <class OnItem> DEVICE void visit_items(row_vector end, OnItem on_item) 
     }
 }
 
-// With no more than a few items for each thread, the shortest code is the fastest.
-template <class OnItem> DEVICE void walk_singly(const input_args &input, u32 count, OnItem on_item) {
-    const u32 length = min(input.row_length, (u64)count), first = walker() * THREADS + threadIdx.x;
-    words_of<item> loaded[VECTORS] = {};
-#pragma unroll
-    for (u32 k = 0, at = first; k < VECTORS; k++, at += walkers() * THREADS)
-        if (at < count)
-            loaded[k] = to_words(
-                load_item((const item *)((const u8 *)input.items + at / length * input.row_stride) + at % length));
-#pragma unroll
-    for (u32 k = 0, at = first; k < VECTORS; k++, at += walkers() * THREADS)
-        if (at < count)
-            on_item(bits_as<item>(loaded[k]), at);
-}
-
 DEVICE bool has_ragged_rows(const input_args &input, u64 count) {
     return PACK_ITEMS > 1 && ((u64)input.items | input.row_stride | (input.row_length | count) * sizeof(item)) % 16;
 }
 
 // Every vector that a row touches, in one pass.
 template <class OnPack, class OnItem, class OnEnd>
-DEVICE void walk_rows(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnEnd on_end) {
-    if (has_narrow_gaps(input))
-        return walk_over_gaps(input, count, on_pack, on_item, on_end);
+DEVICE void walk_inside(const input_args &input, u64 count, OnPack on_pack, OnItem, OnEnd on_end) {
     const u32 spare = has_ragged_rows(input, count) ? 2 * (PACK_ITEMS - 1) : 0;
-    for (cursor at((input.row_length + spare) / PACK_ITEMS); at.row * input.row_length < count;) {
-        row_vector loaded[VECTORS];
-#pragma unroll
-        for (u32 k = 0; k < VECTORS; k++, at.advance()) {
-            const row_span row(input, count, at.row);
-            const u64 end = (at.column + 1) * PACK_ITEMS - (u64)row.items % 16 / sizeof(item) % PACK_ITEMS;
-            const u64 first = min(max(end, (u64)PACK_ITEMS) - PACK_ITEMS, row.length);
-            loaded[k] = row_vector(row.items + first, min(end, row.length) - first, row.index + first, count);
-        }
-#pragma unroll
-        for (u32 k = 0; k < VECTORS; k++)
-            if (loaded[k].valid == (1u << PACK_ITEMS) - 1)
-                on_pack(loaded[k].items, loaded[k].first_index);
-            else if (loaded[k].valid)
-                on_end(loaded[k].items, loaded[k].first_index, loaded[k].valid);
-    }
+    walk_vectors(input, count, 0, (input.row_length + spare) / PACK_ITEMS, [&](const row_vector &next) {
+        // Without indices, masking every vector costs less than telling the whole ones from the rest.
+        if (NEEDS_INDICES && next.valid == ALL_ITEMS)
+            on_pack(next.items, next.first_index);
+        else if (!NEEDS_INDICES || next.valid)
+            on_end(next.items, next.first_index, next.valid);
+    });
 }
 
-// With no `on_end`: first every row's packs, then every row's two ends, so that neither loop diverges much.
+// With no `on_end`: first every row's whole vectors, then every row's two ends, so that neither loop diverges much.
 template <class OnPack, class OnItem>
-DEVICE void walk_rows(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, do_nothing) {
+DEVICE void walk_inside(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, do_nothing) {
     if (input.row_length >= PACK_ITEMS)
-        for (cursor at(input.row_length / PACK_ITEMS); at.row * input.row_length < count;) {
-            pack loaded[VECTORS] = {};
-            u64 indices[VECTORS];
-#pragma unroll
-            for (u32 k = 0; k < VECTORS; k++, at.advance()) {
-                const row_span row(input, count, at.row);
-                const u64 offset = row.head + at.column * PACK_ITEMS;
-                indices[k] = at.column < row.packs ? row.index + offset : count;
-                if (at.column < row.packs)
-                    loaded[k] = load_pack(row.items + offset);
-            }
-#pragma unroll
-            for (u32 k = 0; k < VECTORS; k++)
-                if (indices[k] < count)
-                    on_pack(loaded[k], indices[k]);
-        }
-
+        walk_vectors(input, count, PACK_ITEMS - 1, input.row_length / PACK_ITEMS, [&](const row_vector &next) {
+            if (next.valid == ALL_ITEMS)
+                on_pack(next.items, next.first_index);
+        });
     if (!has_ragged_rows(input, count))
         return;
 #pragma unroll 1
-    for (u64 at = walker() * THREADS + threadIdx.x; at * input.row_length < count; at += walkers() * THREADS) {
-        const row_span row(input, count, at);
-        const u64 tail = row.head + row.packs * PACK_ITEMS;
-        const row_vector first(row.items, row.head, row.index, count);
-        const row_vector last(row.items + tail, row.length - tail, row.index + tail, count);
-        visit_items(first, on_item);
-        visit_items(last, on_item);
+    for (cursor at(input, 1); at.row_index < count; at.advance(input)) {
+        const row_vector first(input, count, at),
+            last(input, count, {at.row_address, at.row_index, input.row_length - 1});
+        if (first.valid != ALL_ITEMS)
+            visit_items(first, on_item);
+        if (last.valid != ALL_ITEMS && last.first_index != first.first_index)
+            visit_items(last, on_item);
+    }
+}
+
+// The first block takes the items at both ends whose vectors are not inside. They load beside its first vectors.
+template <class OnPack, class OnItem, class OnEnd>
+DEVICE void walk_rows(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnEnd on_end) {
+    const u64 index = threadIdx.x < PACK_ITEMS ? threadIdx.x : count - 2 * PACK_ITEMS + threadIdx.x;
+    bool is_loose = false;
+    words_of<item> loose = {};
+    if (RARELY(walker() == 0 && index < count && has_ragged_rows(input, count))) {
+        const item *address = item_address(input, index);
+        is_loose = !is_inside(index - place_in_vector((u64)address), count);
+        loose = to_words(load_item(address));
+    }
+    walk_inside(input, count, on_pack, on_item, on_end);
+    if (RARELY(is_loose)) {
+        hold_until_here(loose.words[0]);
+        on_item(bits_as<item>(loose), index);
+    }
+}
+
+template <class OnPack, class OnItem, class OnEnd>
+DEVICE void walk_many(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnEnd on_end) {
+    if (has_narrow_gaps(input))
+        walk_over_gaps(input, count, on_pack, on_item, on_end);
+    else
+        walk_rows(input, count, on_pack, on_item, on_end);
+}
+
+template <class OnPack, class OnItem>
+DEVICE void walk_many(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, do_nothing) {
+    walk_rows(input, count, on_pack, on_item, do_nothing{});
+}
+
+// With no more than a few items for each thread, the shortest code is the fastest.
+template <class OnItem> DEVICE void walk_singly(const input_args &input, u32 count, OnItem on_item) {
+    const u32 length = min(input.row_length, (u64)count), first = walker() * THREADS + threadIdx.x;
+    if (first >= count)
+        return;
+    // With a condition on each load, the compiler waits for the first before it starts the rest.
+    words_of<item> loaded[VECTORS];
+#pragma unroll
+    for (u32 k = 0; k < VECTORS; k++) {
+        const u32 at = min(first + k * walkers() * THREADS, count - 1);
+        loaded[k] =
+            to_words(load_item((const item *)((const u8 *)input.items + at / length * input.row_stride) + at % length));
+    }
+#pragma unroll
+    for (u32 k = 0, at = first; k < VECTORS; k++, at += walkers() * THREADS) {
+        hold_until_here(loaded[k].words[0]);
+        if (at < count)
+            on_item(bits_as<item>(loaded[k]), at);
     }
 }
 
@@ -157,5 +114,5 @@ DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_i
     if (count <= walkers() * TILE_PACKS)
         walk_singly(input, count, on_item);
     else
-        walk_rows(input, count, on_pack, on_item, on_end);
+        walk_many(input, count, on_pack, on_item, on_end);
 }

@@ -72,7 +72,7 @@ static void rows_of_every_shape_keep_their_items_and_indices(void **state) {
     (void)state;
     static const char *const calls[] = {"op=sum type=u8 out=u64", "op=min type=i16", "op=argmin type=u8",
                                         "op=sum type=u32 map=1"};
-    static const int shapes[][2] = {{1, 1}, {6, 1}, {2, 7}, {17, 2}, {3, 15}, {5, 63}, {2, 64}, {41, 70}};
+    static const int shapes[][2] = {{1, 1}, {6, 1}, {2, 7}, {17, 2}, {3, 15}, {5, 31}, {2, 32}, {41, 70}};
     for (size_t k = 0; k < LENGTH(calls) * LENGTH(shapes); k++) {
         char spec[WT_RECORD_SIZE];
         const int *shape = shapes[k % LENGTH(shapes)];
