@@ -36,6 +36,8 @@ local types = require("gen.types")
 ---@field tile_items integer
 ---@field few_units? integer a call with at most so many units, such as segments, has at least a block for each
 ---@field least_blocks? integer and a call with more has at least so many
+---@field by_units? boolean the grid is a block for each unit, and `extra_blocks`, whatever the tiles
+---@field extra_blocks? integer
 ---@field blocks_per_tile? integer the grid is always a multiple of this, and of `cluster`
 ---@field blocks_per_sm? integer at most so many blocks for each SM, and no more than can be resident; none for no limit
 ---@field max_blocks? integer

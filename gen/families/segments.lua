@@ -1,42 +1,18 @@
 -- Segments: a reduce or a scan of each of many stretches of one array. A reduce by offsets or by a length knows where
--- its results go, and runs in strips. The rest need a prefix, and are a job for the drivers of gen/tiles.lua.
+-- its results go, and runs in strips or as gen/whole_segments.lua has it. The rest need a prefix, and are a job for the
+-- drivers of gen/tiles.lua.
 
-local blocks = require("gen.blocks")
 local family = require("gen.family")
 local tile_default = require("gen.tile_default")
 local tiles = require("gen.tiles")
 local types = require("gen.types")
+local whole_segments = require("gen.whole_segments")
 
 ---@class SegmentsPart: Part
 ---@field marks_at integer where the keys or the cuts lie
 
-local KIB, MIB = 1 << 10, 1 << 20
 local LENGTHS = { 1, 3, 5, 7 }
-
----@param problem Problem
----@return boolean
-local function runs_in_strips(problem)
-  return not problem.scans and problem.by ~= "keys"
-end
-
----@param problem Problem
----@return boolean
-local function runs_in_teams(problem)
-  return runs_in_strips(problem) and problem.operator.commutes and problem.operator.size <= 32
-end
-
----@param problem Problem
----@return integer
-local function work_bytes(problem)
-  return math.max(problem.item.size, 4) << problem.size_class
-end
-
--- In teams, one block reads a giant segment alone.
----@param problem Problem
----@return boolean
-local function suits_teams(problem)
-  return work_bytes(problem) <= (problem.long and 256 * KIB or 4 * MIB)
-end
+local runs_in_strips = whole_segments.knows_outputs
 
 -- Runs are sized by at least 4 bytes an item, so that a word holds their cuts.
 ---@param policy Policy
@@ -72,17 +48,8 @@ for _, variant in pairs(variants) do
   end
 end
 
--- An upper bound on the size of segments/loose_ends.cu's struct.
----@param problem Problem
----@return integer
-local function ends_bytes(problem)
-  return 2 * problem.operator.size
-end
-
----@param problem Problem
----@return Linear
-local function ends_scratch(problem)
-  return { fixed = blocks.mailbox_header, per_block = blocks.box_bytes(ends_bytes(problem)) }
+for name, variant in pairs(whole_segments.variants) do
+  variants[name] = variant
 end
 
 variants.strips = {
@@ -98,11 +65,12 @@ variants.strips = {
     }
   end,
   fits = function(policy, problem, device)
-    return (policy.warps + 1) * (part_of(policy, problem).bytes + ends_bytes(problem) + 160) <= device.shared_bytes
+    return (policy.warps + 1) * (part_of(policy, problem).bytes + whole_segments.ends_bytes(problem) + 160)
+      <= device.shared_bytes
   end,
   suits = function(policy, problem, device)
     -- Their search and their ties would add half again to a small call's time, for the sake of a rare giant.
-    if runs_in_teams(problem) and suits_teams(problem) then
+    if whole_segments.suits_teams(problem) then
       return false
     end
     local needed = (1 << problem.size_class) / (policy.warps * part_of(policy, problem).items)
@@ -124,63 +92,7 @@ variants.strips = {
       blocks_per_sm = policy.blocks_per_sm,
       min_blocks = problem.operator.size <= 16 and policy.blocks_per_sm or nil,
       max_blocks = threads,
-      tagged = ends_scratch(problem),
-    }
-  end,
-}
-
----@param policy Policy
----@param problem Problem
----@return boolean
-local function loads_fit(policy, problem)
-  return policy.vectors * problem.pack.bytes <= 128
-end
-
--- What a block's teams read in one trip, as segments/whole.cu sizes them.
----@param policy Policy
----@param problem Problem
----@return integer
-local function team_tile(policy, problem)
-  return policy.threads * math.max(policy.vectors * problem.pack.items // 2, 1)
-end
-
-variants.ranges = {
-  template = "segments/ranges.cu",
-  applies = runs_in_teams,
-  space = { threads = { 256, 512, 1024 }, vectors = { 1, 2, 4, 8 }, blocks_per_sm = { 1, 2 } },
-  fits = function(policy, problem)
-    return policy.threads * policy.blocks_per_sm <= 1024 and loads_fit(policy, problem)
-  end,
-  suits = function(_, problem)
-    return work_bytes(problem) > 128 * KIB and (problem.long ~= nil or work_bytes(problem) <= 32 * MIB)
-  end,
-  geometry = function(policy, problem)
-    return {
-      threads = policy.threads,
-      tile_items = team_tile(policy, problem),
-      blocks_per_sm = policy.blocks_per_sm,
-      min_blocks = policy.blocks_per_sm,
-      max_blocks = policy.threads,
-      tagged = ends_scratch(problem),
-    }
-  end,
-}
-
-variants.teams = {
-  template = "segments/teams.cu",
-  applies = runs_in_teams,
-  space = { threads = { 256, 512, 1024 }, vectors = { 1, 2, 4, 8 } },
-  fits = loads_fit,
-  suits = function(_, problem)
-    return suits_teams(problem)
-  end,
-  geometry = function(policy, problem, device)
-    return {
-      threads = policy.threads,
-      tile_items = team_tile(policy, problem),
-      few_units = 1024 // policy.threads * device.sm_count,
-      least_blocks = math.min(policy.threads, 512) * device.sm_count // 512,
-      min_blocks = 1,
+      tagged = whole_segments.ends_scratch(problem),
     }
   end,
 }
@@ -211,14 +123,9 @@ local function default(problem, device)
   if not runs_in_strips(problem) then
     return tile_default(variants, { lengths = LENGTHS }, problem, device)
   end
-  local bytes = work_bytes(problem)
-  local threads = bytes <= 64 * KIB and not problem.long and 256 or 512
-  local vectors = (bytes <= 4 * KIB or problem.pack.bytes > 32) and 1 or bytes <= 16 * KIB and 2 or 4
-  for _, name in ipairs({ "teams", "ranges" }) do
-    local policy = { variant = name, threads = threads, vectors = vectors, blocks_per_sm = bytes <= 4 * MIB and 1 or 2 }
-    if family.admits(variants[name], policy, problem, device) then
-      return policy
-    end
+  local in_whole = whole_segments.default(problem, device)
+  if in_whole then
+    return in_whole
   end
   for _, shape in ipairs(PREFERRED) do
     local policy = strips_of(shape, device)
@@ -252,7 +159,7 @@ return {
 
   likeness = function(problem)
     return ("%s %s %d %d %d %s"):format(
-      problem.scans and "scan" or problem.long and "long" or "reduce",
+      problem.scans and "scan" or problem.mean or "reduce",
       problem.by,
       problem.item.size,
       problem.result.size,

@@ -41,7 +41,7 @@ typedef struct wt_span {
 typedef struct wt_call {
     wt_signature signature;
     uint64_t items; /* what the geometry cuts into tiles: at first the call's count */
-    uint64_t units; /* what its `few_units` counts: at first 0 */
+    uint64_t units; /* what its `few_units` and `by_units` count: at first 0 */
     bool prepare;
     wt_element item;             /* set by wt_take_input */
     wt_element result;           /* likewise, to the item, until wt_take_operator */

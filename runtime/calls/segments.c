@@ -9,11 +9,15 @@
 /* Below this, a kernel's positions and their sums fit 32 bits. */
 enum { NARROW_LIMIT = 1 << 29 };
 
-/* A reduce of long segments is another problem. In a small call they are too much for one block each. In a large one a
- * block streams through them faster than its warps would, while they are so few that all the warps can share each. */
-static bool are_long(uint64_t segments, uint64_t items) {
-    enum { SMALL_CALL_ITEMS = 1 << 23, MOST_SEGMENTS = 8192 };
-    return segments <= (items <= SMALL_CALL_ITEMS ? items / 16384 : MIN(items / 4096, MOST_SEGMENTS));
+/* A reduce of longer segments is another problem. Each is worth a block, of a size that suits the mean, unless they are
+ * huge: too much for one, or too few to keep the blocks evenly busy. An item counts as 4 bytes at least. */
+static void add_mean_length(wt_call *call, uint64_t items) {
+    const uint64_t kib = items * MAX(call->item.size, 4) / 1024, segments = call->units;
+    if (kib < segments * (segments <= 4096 ? 2 : 6))
+        return;
+    const uint64_t mean_kib = kib / segments;
+    const char *usual = mean_kib < 12 ? "medium" : mean_kib < 48 ? "long" : "longer";
+    wt_add_word(&call->signature, "mean", mean_kib < MAX(192, 2 * segments) ? usual : "huge");
 }
 
 /* A segment, even an empty one, needs a thread, which could have read so many items. */
@@ -112,7 +116,8 @@ static wt_status reduce_segments(wt_handle *handle, const wt_reduce_segments_arg
     else
         WT_TRY(wt_take_array(&call, "out", args->out, MAX(kernel.boundaries, 1) - 1, call.result, WT_WRITTEN));
     call.items = MAX(args->count, SEGMENT_ITEMS * call.units);
-    wt_add_number(&call.signature, "long", are_long(call.units, args->count) && !by_keys(&args->segments));
+    if (!by_keys(&args->segments))
+        add_mean_length(&call, args->count);
     return wt_run(handle, &call, &kernel.scratch);
 }
 

@@ -15,9 +15,9 @@ typedef enum { WT_REGION_ZEROED, WT_REGION_TAGGED, WT_REGION_PLAIN, WT_REGION_CO
 
 /* How a kernel is launched. gen/family.lua explains each field. */
 typedef struct wt_geometry {
-    int64_t threads, tile_items, few_units, least_blocks, blocks_per_sm, max_blocks, blocks_per_tile, cluster,
-        shared_bytes;
-    bool cooperative, dependent, clear_outputs;
+    int64_t threads, tile_items, few_units, least_blocks, extra_blocks, blocks_per_sm, max_blocks, blocks_per_tile,
+        cluster, shared_bytes;
+    bool by_units, cooperative, dependent, clear_outputs;
     wt_linear scratch[WT_REGION_COUNT];
 } wt_geometry;
 

@@ -75,6 +75,8 @@ wt_status wt_size_launch(const wt_plan *plan, uint64_t items, uint64_t units, wt
     const uint64_t tiles = divide_up(items, (uint64_t)geometry->tile_items) ?: 1;
     uint64_t blocks = tiles * (uint64_t)geometry->blocks_per_tile;
     blocks = MAX(blocks, units <= (uint64_t)geometry->few_units ? units : (uint64_t)geometry->least_blocks);
+    if (WT_RARELY(geometry->by_units))
+        blocks = units + (uint64_t)geometry->extra_blocks;
     if (WT_RARELY(geometry->cluster > 1))
         blocks = divide_up(blocks, plan->grid_step) * plan->grid_step;
     if (plan->grid_limit)

@@ -31,11 +31,17 @@ DEVICE u64 *ends_box(const scratch_args &scratch, u32 block) {
     return mailbox_words(scratch) + block * BOX_WORDS<loose_ends>;
 }
 
+// What one of so many `blocks` posts, or none for a number past them.
+DEVICE loose_ends await_ends(const scratch_args &scratch, u32 block, u32 blocks, u32 tag) {
+    loose_ends posted = no_ends();
+    while (block < blocks && !peek(ends_box(scratch, block), posted, tag)) {
+    }
+    return posted;
+}
+
 // For the whole of the block that drew the last ticket. A grid has at most THREADS blocks.
 DEVICE void tie_blocks(const segments_args &args, const origin &start, u32 tag, room_for<loose_ends, WARPS> &shared) {
-    loose_ends own = no_ends();
-    while (threadIdx.x < gridDim.x && !peek(ends_box(args.scratch, threadIdx.x), own, tag)) {
-    }
+    loose_ends own = await_ends(args.scratch, threadIdx.x, gridDim.x, tag);
     if (!__syncthreads_or(own.owed != 0))
         return;
     own = tie(args, start, own);

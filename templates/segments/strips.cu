@@ -9,9 +9,14 @@ constexpr u32 PART_ITEMS = $geometry.part.items, PART_BYTES = $geometry.part.byt
 
 extern __shared__ __align__(128) unsigned char dynamic_shared[];
 
-// After a start at any item, a short part brings the later ones back to whole vectors.
-DEVICE u32 part_size(position first, position end) {
-    return min(end - first, (position)(PART_ITEMS - first % 16));
+DEVICE u32 full_size(position first, position end) {
+    return min(end - first, (position)PART_ITEMS);
+}
+
+// After a start at any address, a short part brings the later ones back to whole lines.
+DEVICE u32 part_size(const boundaries &list, position first, position end) {
+    const u32 skew = (first + (u32)(u64)list.args.input.items % 128 / sizeof(item)) % 32;
+    return end - first <= PART_ITEMS ? end - first : PART_ITEMS - skew;
 }
 
 template <class Loader>
@@ -23,7 +28,7 @@ DEVICE void load_part(Loader &loader, const boundaries &list, u8 *room, position
 DEVICE void prefetch_part(const boundaries &list, position first, position end) {
     prefetcher to_l2;
     if (first < end)
-        load_part(to_l2, list, nullptr, first, part_size(first, end));
+        load_part(to_l2, list, nullptr, first, full_size(first, end));
 }
 
 struct strip {
@@ -35,10 +40,10 @@ struct strip {
     u32 parity = 0;
     loose_ends ends = no_ends(); // its head is lane 0's
 
-    DEVICE void stage(position first, position end) const {
+    DEVICE void stage(position first, u32 size) const {
         loader batch = {barrier};
-        if (first < end)
-            load_part(batch, list, room, first, part_size(first, end));
+        if (size)
+            load_part(batch, list, room, first, size);
         batch.close();
     }
 
@@ -90,7 +95,7 @@ struct strip {
         }
     }
 
-    // The part at `staged_first` is on its way.
+    // A full part at `staged_first` is on its way.
     DEVICE void reduce(const point &from, point to, position staged_first) {
         to.item = max(to.item, from.item);
         ends.tail.cuts = from.boundary < to.boundary;
@@ -98,11 +103,11 @@ struct strip {
         if (RARELY(staged_first != from.item))
             await();
         for (position first = from.item;;) {
+            const u32 size = part_size(list, first, to.item);
             if (first != staged_first) {
                 release_room();
-                stage(first, to.item);
+                stage(first, size);
             }
-            const u32 size = part_size(first, to.item);
             const position earliest = next;
             clear_cuts(cut_words);
             while (next < to.boundary && mark_cuts(list, cut_words, next, to.boundary, first + 1, size)) {
@@ -147,7 +152,7 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     const origin start(args.init);
     strip own = {list, start, dynamic_shared + place * PART_BYTES, cut_words[place % STRIPS], barriers + place};
     if (works)
-        own.stage(likely_first, list.items);
+        own.stage(likely_first, full_size(likely_first, list.items));
     const point from = split_at(list, even, max(step / 4, (position)1024));
     if (lane() == 0)
         points[place] = from;

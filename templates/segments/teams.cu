@@ -1,26 +1,19 @@
 // The reduce by offsets or by a length for small inputs, whose time is the length of the chain of instructions: no
 // search, no scratch and no block that waits. Segments are dealt out by their numbers, and a few get a block each.
+//@ include("segments/by_block.cu")
 //@ include("segments/whole.cu")
 
 constexpr u32 THREAD_ITEMS = $(geometry.tile_items // threads);
 
 DEVICE void reduce_one(const whole_segments &whole, position segment) {
-    const position first = whole.list.at(segment);
-    const stretch own = {segment, first, max(first, whole.list.at(segment + 1))};
+    const stretch own = whole_segment(whole.list, segment);
     if (own.length() <= 32 * TRIP_ITEMS) {
         if (warp() == 0)
             whole.reduce_by_team(own, 32, true);
         return;
     }
-    auto &sums = whole.queue.room.sums;
-    const inner::value part = gather(whole.items.fold(own, threadIdx.x, THREADS), 32);
-    if (lane() == 0)
-        sums[warp()] = part;
-    __syncthreads();
-    if (warp() > 0)
-        return;
-    const inner::value sum = gather(lane() < WARPS ? sums[lane()] : inner::neutral(), WARPS);
-    if (lane() == 0)
+    const inner::value sum = reduce_by_block(whole.items, own, whole.queue.room.sums);
+    if (threadIdx.x == 0)
         whole.write(own, sum);
 }
 

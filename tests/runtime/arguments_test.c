@@ -4,6 +4,7 @@
 #include "tests/support/support.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -126,6 +127,31 @@ static void a_problem_has_one_canonical_text(void **state) {
     assert_string_equal(problem.text, "op=sum type=i32");
 }
 
+static void a_reduce_of_longer_segments_is_another_problem(void **state) {
+    (void)state;
+    static double out[8192];
+    static const struct {
+        wt_type type;
+        uint64_t length, segments;
+        const char *field;
+    } calls[] = {{WT_F32, 511, 100, ""},
+                 {WT_F32, 512, 4096, "mean=medium "},
+                 {WT_F32, 1535, 4097, ""},
+                 {WT_U8, 1536, 4097, "mean=medium "},
+                 {WT_F64, 1535, 100, "mean=medium "},
+                 {WT_F64, 1536, 100, "mean=long "},
+                 {WT_F32, 49152, 96, "mean=huge "},
+                 {WT_F32, 49152, 97, "mean=longer "}};
+    for (size_t k = 0; k < LENGTH(calls); k++) {
+        assert_ok(wt_reduce_segments(wt, &(wt_reduce_segments_args){calls[k].type, out + LENGTH(out),
+                                                                    calls[k].length * calls[k].segments, out, WT_MAX,
+                                                                    .segments.length = calls[k].length}));
+        char start[WT_RECORD_SIZE];
+        const int length = snprintf(start, sizeof start, "by=length %sop=max", calls[k].field);
+        assert_memory_equal(problem.text, start, (size_t)length);
+    }
+}
+
 /* So that to prepare a power of two covers every count down to the power before. */
 static void a_size_class_of_bits_starts_just_past_a_power_of_two(void **state) {
     (void)state;
@@ -168,6 +194,7 @@ int main(void) {
         cmocka_unit_test(a_scalar_that_the_type_cannot_hold_is_refused),
         cmocka_unit_test(incomplete_or_oversized_code_is_named),
         cmocka_unit_test(a_problem_has_one_canonical_text),
+        cmocka_unit_test(a_reduce_of_longer_segments_is_another_problem),
         cmocka_unit_test(a_size_class_of_bits_starts_just_past_a_power_of_two),
         cmocka_unit_test(structs_from_older_and_newer_headers_are_read_by_their_size),
         cmocka_unit_test(null_handles_and_structs_are_refused),

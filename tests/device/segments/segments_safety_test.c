@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { ITEMS = 40000, GUARD = 64, MOST_SEGMENTS = 60000, ROOM = MOST_SEGMENTS + 2 * GUARD, KINDS = 6, POISON = 0xa5 };
 
@@ -70,15 +71,14 @@ static void offsets_out_of_order_write_nothing_stray_and_spoil_no_later_call(voi
 }
 
 /* Each of these offsets' segments, taken at its word, is about a sixth of the items, which makes over 600 reads of
- * each. A warp may read what rising offsets could give its block. */
-static void offsets_out_of_order_do_not_multiply_the_reads_of_long_segments(void **state) {
-    (void)state;
+ * each. */
+static uint32_t reads_of_each_item(const char *policy) {
     enum { MANY = 1 << 18, SEGMENTS = 4000 };
     static uint32_t offsets[SEGMENTS + 1];
     for (uint64_t k = 0; k <= SEGMENTS; k++)
         offsets[k] = job_random(1, k) % MANY;
     uint32_t *counter = ON_DEVICE(uint32_t, 0), reads;
-    wt_force_policy(wt, "ranges blocks_per_sm=1 threads=256 vectors=2");
+    wt_force_policy(wt, policy);
     assert_ok(wt_reduce_segments(
         wt, &(wt_reduce_segments_args){WT_I32, to_device(NULL, MANY * sizeof(int32_t)), MANY,
                                        to_device(NULL, sizeof offsets), WT_SUM,
@@ -89,7 +89,15 @@ static void offsets_out_of_order_do_not_multiply_the_reads_of_long_segments(void
                                                 .params_size = sizeof counter}}));
     wt_force_policy(wt, NULL);
     from_device(&reads, counter, sizeof reads);
-    assert_in_range(reads, 1, 40 * MANY);
+    return howmany(reads, MANY);
+}
+
+/* A warp of `ranges` may read what rising offsets could give its block. In `blocks`, a segment's own block reads at
+ * most eight means, and the giants' blocks each item once. */
+static void offsets_out_of_order_do_not_multiply_the_reads_of_long_segments(void **state) {
+    (void)state;
+    assert_in_range(reads_of_each_item("ranges blocks_per_sm=1 threads=256 vectors=2"), 1, 40);
+    assert_in_range(reads_of_each_item("blocks threads=128 vectors=2"), 1, 9);
 }
 
 static void repeat_call(const char *spec) {

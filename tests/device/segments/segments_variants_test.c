@@ -1,6 +1,8 @@
 /* Segments against the CPU reference, over the space of policies, the kinds of segment, types and operators. */
 #include "tests/support/support.h"
 
+#include <stdio.h>
+
 static void every_strip_parameter_keeps_operands_in_order_in_mixed_segments(void **state) {
     (void)state;
     sweep("segments", EACH_VALUE, "op=custom own=chain lengths=mixed init=device");
@@ -56,12 +58,25 @@ static void scans_take_any_segments_types_and_operators(void **state) {
         spot_check("segments", "scans=1 %s", specs[k]);
 }
 
+/* `tune --observed` takes a problem's text for a spec. */
+static void each_class_of_mean_length_is_a_spec_for_itself(void **state) {
+    (void)state;
+    static const char *const means[] = {"medium", "long", "longer", "huge"}, *const types[] = {"u8", "f32", "f64"};
+    for (size_t k = 0; k < LENGTH(means) * LENGTH(types); k++) {
+        char spec[WT_RECORD_SIZE];
+        snprintf(spec, sizeof spec, "by=offsets marks=i32 mean=%s op=max type=%s", means[k % LENGTH(means)],
+                 types[k / LENGTH(means)]);
+        assert_string_equal(problem_of("segments", spec).text, spec);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variant_reduces_by_offsets),
         cmocka_unit_test(reduces_take_any_segments_types_and_operators),
         cmocka_unit_test(scans_take_any_segments_types_and_operators),
         cmocka_unit_test(every_strip_parameter_keeps_operands_in_order_in_mixed_segments),
+        cmocka_unit_test(each_class_of_mean_length_is_a_spec_for_itself),
         cmocka_unit_test(every_variant_reduces_runs_of_keys),
         cmocka_unit_test(every_variant_scans_by_offsets_in_place),
     };

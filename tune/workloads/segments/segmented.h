@@ -5,6 +5,7 @@
  *   lengths   even: all of `length`; random: 0 to twice `length`; power: floor(4 / u), at most 2^20;
  *             mixed: stretches of empty, tiny, middling and giant segments; hollow: `length` items each, and in the
  *             middle as many empty segments as there are items
+ *   mean      short, medium, long, longer or huge: the class, as in a problem, that sets `length` if none is given
  *   margins   the offsets leave out items at both ends
  *   and the flags scans, exclusive, in_place and out_keys */
 #pragma once

@@ -13,10 +13,19 @@ static const workload_case cases[] = {
     {"segsum_f32_powerlaw", "op=sum type=f32 lengths=power", CASE_SCORED},
     {"sum_by_key_f32_run8", "op=sum type=f32 by=keys length=8 out_keys=1", CASE_SCORED},
     {"scan_by_key_f32_run8", "op=sum type=f32 by=keys length=8 scans=1", CASE_SCORED},
-    {"segsum_f32_random1500", "op=sum type=f32 lengths=random length=1500", CASE_TUNING_ONLY},
+    {"segsum_f32_random400", "op=sum type=f32 lengths=random length=400", CASE_TUNING_ONLY},
+    {"segsum_f32_len2500", "op=sum type=f32 length=2500", CASE_TUNING_ONLY},
     {"segsum_f32_random8192", "op=sum type=f32 lengths=random length=8192", CASE_TUNING_ONLY},
     {0},
 };
+
+/* One that is in the problem's class of mean length. */
+static int64_t usual_length(job *self, size_t item_size) {
+    static const char *const means[] = {"short", "medium", "long", "longer", "huge", NULL};
+    static const size_t bytes[] = {0, 9000, 30000, 100000, 4 << 20};
+    const int mean = job_choice(self, "mean", means);
+    return (int64_t)(mean ? bytes[mean] / MAX(item_size, 4) : MIN(37, 4096 / item_size));
+}
 
 static wt_status read_spec(job *self, segmented *own) {
     static const char *const by_names[] = {"offsets", "length", "keys", NULL};
@@ -26,7 +35,7 @@ static wt_status read_spec(job *self, segmented *own) {
     own->by = (segmented_by)job_choice(self, "by", by_names);
     own->lengths = (segmented_lengths)job_choice(self, "lengths", lengths_names);
     own->marks = job_type(self, "marks", WT_I32);
-    own->length = (uint64_t)job_number(self, "length", job_number(self, "long", 0) ? 65536 : 37);
+    own->length = (uint64_t)job_number(self, "length", usual_length(self, own->with.item_size));
     own->margins = job_number(self, "margins", 0);
     own->scans = job_number(self, "scans", 0);
     own->exclusive = own->scans && job_number(self, "exclusive", 0);

@@ -1,0 +1,205 @@
+-- The variants of the segments family that hand whole segments to lanes, warps or blocks, for operators that commute.
+
+local blocks = require("gen.blocks")
+local family = require("gen.family")
+
+local KIB, MIB = 1 << 10, 1 << 20
+
+---@type table<string, Variant>
+local variants = {}
+
+---@param problem Problem
+---@return boolean
+local function knows_outputs(problem)
+  return not problem.scans and problem.by ~= "keys"
+end
+
+---@param problem Problem
+---@return boolean
+local function applies(problem)
+  return knows_outputs(problem) and problem.operator.commutes and problem.operator.size <= 32
+end
+
+---@param problem Problem
+---@return integer
+local function work_bytes(problem)
+  return math.max(problem.item.size, 4) << problem.size_class
+end
+
+-- In teams, one block reads a giant segment alone.
+---@param problem Problem
+---@return boolean
+local function suits_teams(problem)
+  return applies(problem) and work_bytes(problem) <= (problem.mean == "huge" and 256 * KIB or 4 * MIB)
+end
+
+-- An upper bound on the size of segments/loose_ends.cu's struct.
+---@param problem Problem
+---@return integer
+local function ends_bytes(problem)
+  return 2 * problem.operator.size
+end
+
+---@param problem Problem
+---@return Linear
+local function ends_scratch(problem)
+  return { fixed = blocks.mailbox_header, per_block = blocks.box_bytes(ends_bytes(problem)) }
+end
+
+---@param policy Policy
+---@param problem Problem
+---@return boolean
+local function loads_fit(policy, problem)
+  return policy.vectors * problem.pack.bytes <= 128
+end
+
+-- What a block's teams read in one trip, as segments/whole.cu sizes them.
+---@param policy Policy
+---@param problem Problem
+---@return integer
+local function team_tile(policy, problem)
+  return policy.threads * math.max(policy.vectors * problem.pack.items // 2, 1)
+end
+
+variants.ranges = {
+  template = "segments/ranges.cu",
+  applies = applies,
+  space = { threads = { 256, 512, 1024 }, vectors = { 1, 2, 4, 8 }, blocks_per_sm = { 1, 2 } },
+  fits = function(policy, problem)
+    return policy.threads * policy.blocks_per_sm <= 1024 and loads_fit(policy, problem)
+  end,
+  suits = function(_, problem)
+    return work_bytes(problem) > 128 * KIB and (problem.mean == "huge" or work_bytes(problem) <= 32 * MIB)
+  end,
+  geometry = function(policy, problem)
+    return {
+      threads = policy.threads,
+      tile_items = team_tile(policy, problem),
+      blocks_per_sm = policy.blocks_per_sm,
+      min_blocks = policy.blocks_per_sm,
+      max_blocks = policy.threads,
+      tagged = ends_scratch(problem),
+    }
+  end,
+}
+
+variants.teams = {
+  template = "segments/teams.cu",
+  applies = applies,
+  space = { threads = { 256, 512, 1024 }, vectors = { 1, 2, 4, 8 } },
+  fits = loads_fit,
+  suits = function(_, problem)
+    return suits_teams(problem)
+  end,
+  geometry = function(policy, problem, device)
+    return {
+      threads = policy.threads,
+      tile_items = team_tile(policy, problem),
+      few_units = 1024 // policy.threads * device.sm_count,
+      least_blocks = math.min(policy.threads, 512) * device.sm_count // 512,
+      min_blocks = 1,
+    }
+  end,
+}
+
+-- What a block reads in one trip, with an item as 4 bytes at least.
+---@param policy Policy
+---@param problem Problem
+---@return integer
+local function trip_bytes(policy, problem)
+  return policy.threads * policy.vectors * math.max(problem.pack.bytes, 4 * problem.pack.items)
+end
+
+-- Enough blocks for segments/giants.cu to keep the memory busy, but fewer in a small call, which their start delays.
+---@param policy Policy
+---@param problem Problem
+---@param device Device
+---@return integer
+local function probers(policy, problem, device)
+  local bytes = work_bytes(problem)
+  local bytes_per_sm = bytes <= 8 * MIB and 16 * KIB or bytes <= 64 * MIB and 32 * KIB or 64 * KIB
+  local per_sm = math.max(bytes_per_sm // (policy.threads * policy.vectors * problem.pack.bytes), 1)
+  return problem.by == "offsets" and math.min(per_sm * device.sm_count, 1024) or 0
+end
+
+-- For each class of mean length that is worth a block: the default's block and trip, and up to where teams are faster.
+local BLOCKS_FOR = {
+  medium = { threads = 128, trip_bytes = 8 * KIB, teams_bytes = MIB },
+  long = { threads = 128, trip_bytes = 16 * KIB, teams_bytes = 2 * MIB },
+  longer = { threads = 256, trip_bytes = 32 * KIB, teams_bytes = 2 * MIB },
+}
+
+variants.blocks = {
+  template = "segments/blocks.cu",
+  applies = applies,
+  space = { threads = { 128, 256 }, vectors = { 1, 2, 4, 8 } },
+  fits = loads_fit,
+  suits = function(policy, problem)
+    return BLOCKS_FOR[problem.mean] ~= nil
+      and work_bytes(problem) > 256 * KIB
+      and trip_bytes(policy, problem) >= 8 * KIB
+  end,
+  geometry = function(policy, problem, device)
+    local extra = probers(policy, problem, device)
+    -- As many as leave the registers for all of a trip's loads.
+    local is_lean = device.arch >= 80 and policy.vectors * problem.pack.bytes <= 64 and problem.operator.size <= 16
+    local threads_per_sm = not is_lean and 1024 or problem.operator.size <= 8 and 1536 or 1280
+    return {
+      threads = policy.threads,
+      tile_items = policy.threads * policy.vectors * problem.pack.items,
+      by_units = true,
+      extra_blocks = extra,
+      min_blocks = threads_per_sm // policy.threads,
+      tagged = extra > 0 and { fixed = blocks.mailbox_header + extra * ends_scratch(problem).per_block } or nil,
+    }
+  end,
+}
+
+-- With the class's trip, or as near as the items allow.
+---@param problem Problem
+---@param device Device
+---@return Policy?
+local function default_blocks(problem, device)
+  local shape = BLOCKS_FOR[problem.mean]
+  if not shape or work_bytes(problem) <= shape.teams_bytes then
+    return nil
+  end
+  local found
+  for _, vectors in ipairs({ 1, 2, 4, 8 }) do
+    local policy = { variant = "blocks", threads = shape.threads, vectors = vectors }
+    local is_wanted = not found or trip_bytes(policy, problem) <= shape.trip_bytes
+    if is_wanted and family.admits(variants.blocks, policy, problem, device) then
+      found = policy
+    end
+  end
+  return found
+end
+
+-- None where strips are better, or alone apply.
+---@param problem Problem
+---@param device Device
+---@return Policy?
+local function default(problem, device)
+  local bytes = work_bytes(problem)
+  local in_blocks = default_blocks(problem, device)
+  if in_blocks then
+    return in_blocks
+  end
+  local threads = (problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean) and 256 or 512
+  local vectors = (bytes <= 4 * KIB or problem.pack.bytes > 32) and 1 or bytes <= 16 * KIB and 2 or 4
+  for _, name in ipairs({ "teams", "ranges" }) do
+    local policy = { variant = name, threads = threads, vectors = vectors, blocks_per_sm = bytes <= 4 * MIB and 1 or 2 }
+    if family.admits(variants[name], policy, problem, device) then
+      return policy
+    end
+  end
+end
+
+return {
+  variants = variants,
+  default = default,
+  knows_outputs = knows_outputs,
+  suits_teams = suits_teams,
+  ends_bytes = ends_bytes,
+  ends_scratch = ends_scratch,
+}

@@ -1,0 +1,34 @@
+// The reduce by offsets or by a length in which each segment gets a block. The GPU deals them out as blocks end, so
+// none is left with too much, and all read near each other. With offsets, the grid starts with the blocks that share
+// giants.
+//@ include(problem.by == "offsets" and "segments/giants.cu" or "segments/by_block.cu")
+
+KERNEL wt_segments(const __grid_constant__ segments_args args) {
+    __shared__ room_for<inner::value, WARPS> sums;
+    const u32 probers = gridDim.x - (max(args.boundaries, 2ull) - 1), segment = blockIdx.x - probers;
+
+    //@ if problem.by == "offsets" then
+    if (threadIdx.x == 0 && blockIdx.x < probers)
+        ptx_prefetch(args.scratch.tagged);
+    else if (threadIdx.x == 0 && args.boundaries)
+        ptx_prefetch((const boundaries::offset *)args.marks + segment);
+    //@ end
+    enter_kernel();
+
+    const boundaries list(args, input_count(args.input));
+    //@ if problem.by == "offsets" then
+    if (RARELY(blockIdx.x < probers))
+        return reduce_giants(list, probers);
+    //@ end
+    if (segment + 1 >= list.count)
+        return;
+    const origin start(args.init);
+    const stretch own = whole_segment(list, segment);
+    //@ if problem.by == "offsets" then
+    if (is_giant(args, own))
+        return;
+    //@ end
+    const inner::value sum = reduce_by_block(folder(args.input, list.items), own, sums);
+    if (threadIdx.x == 0)
+        write_result(args, segment, own.length() ? start.close(sum) : start.empty);
+}
