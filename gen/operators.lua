@@ -16,6 +16,7 @@ local types = require("gen.types")
 ---@field leading? boolean with `optional`: only the input's end makes padding, so block/leading.cu applies
 ---@field bare_size? integer with `leading`: the bytes of a value without its flag
 ---@field keys? boolean it needs block/keys.cu
+---@field header? string another template that it needs
 ---@field flip? string of min and max and their arg forms: the constant in block/keys.cu that gives their order
 ---@field indexed? boolean the core has an index
 ---@field redux? string the warp instruction that does the same
@@ -153,6 +154,28 @@ function operators.of(problem)
     operator.packed = nil
   end
   return operator
+end
+
+-- For families whose time goes by their instructions for each item. The min and max of wide floats need no keys.
+---@param problem Problem
+---@return Operator
+function operators.leanest(problem)
+  local name = problem.result.name
+  if name ~= "f32" and name ~= "f64" or problem.op ~= "min" and problem.op ~= "max" then
+    return problem.operator
+  end
+  local sign = problem.op == "min" and "-" or ""
+  return {
+    core = name,
+    size = problem.result.size,
+    neutral = "(core)bits_as<f32>(0xff800000)",
+    combine = "greater(a, b)",
+    lift = sign .. "x",
+    lower = sign .. "v",
+    commutes = true,
+    exact = true,
+    header = "block/greater.cu",
+  }
 end
 
 return operators

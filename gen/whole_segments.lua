@@ -5,6 +5,14 @@ local family = require("gen.family")
 
 local KIB, MIB = 1 << 10, 1 << 20
 
+-- For each class of mean length that is worth a block: the default's block, the trip that its shortest segments still
+-- fill, and the size of call up to which teams are faster.
+local BLOCKS_FOR = {
+  medium = { threads = 128, trip_bytes = 8 * KIB, teams_bytes = MIB },
+  long = { threads = 128, trip_bytes = 16 * KIB, teams_bytes = 2 * MIB },
+  longer = { threads = 256, trip_bytes = 32 * KIB, teams_bytes = 2 * MIB },
+}
+
 ---@type table<string, Variant>
 local variants = {}
 
@@ -26,11 +34,19 @@ local function work_bytes(problem)
   return math.max(problem.item.size, 4) << problem.size_class
 end
 
+---@param problem Problem
+---@return boolean
+local function suits_blocks(problem)
+  local shape = BLOCKS_FOR[problem.mean]
+  return applies(problem) and shape ~= nil and work_bytes(problem) > shape.teams_bytes
+end
+
 -- In teams, one block reads a giant segment alone.
 ---@param problem Problem
 ---@return boolean
 local function suits_teams(problem)
-  return applies(problem) and work_bytes(problem) <= (problem.mean == "huge" and 256 * KIB or 4 * MIB)
+  local most_bytes = problem.mean == "huge" and 256 * KIB or 4 * MIB
+  return applies(problem) and work_bytes(problem) <= most_bytes and not suits_blocks(problem)
 end
 
 -- An upper bound on the size of segments/loose_ends.cu's struct.
@@ -69,7 +85,8 @@ variants.ranges = {
     return policy.threads * policy.blocks_per_sm <= 1024 and loads_fit(policy, problem)
   end,
   suits = function(_, problem)
-    return work_bytes(problem) > 128 * KIB and (problem.mean == "huge" or work_bytes(problem) <= 32 * MIB)
+    local is_small = work_bytes(problem) <= 32 * MIB and not suits_blocks(problem)
+    return work_bytes(problem) > 128 * KIB and (problem.mean == "huge" or is_small)
   end,
   geometry = function(policy, problem)
     return {
@@ -122,22 +139,16 @@ local function probers(policy, problem, device)
   return problem.by == "offsets" and math.min(per_sm * device.sm_count, 1024) or 0
 end
 
--- For each class of mean length that is worth a block: the default's block and trip, and up to where teams are faster.
-local BLOCKS_FOR = {
-  medium = { threads = 128, trip_bytes = 8 * KIB, teams_bytes = MIB },
-  long = { threads = 128, trip_bytes = 16 * KIB, teams_bytes = 2 * MIB },
-  longer = { threads = 256, trip_bytes = 32 * KIB, teams_bytes = 2 * MIB },
-}
-
 variants.blocks = {
   template = "segments/blocks.cu",
   applies = applies,
   space = { threads = { 128, 256 }, vectors = { 1, 2, 4, 8 } },
   fits = loads_fit,
   suits = function(policy, problem)
-    return BLOCKS_FOR[problem.mean] ~= nil
-      and work_bytes(problem) > 256 * KIB
-      and trip_bytes(policy, problem) >= 8 * KIB
+    local trip = trip_bytes(policy, problem)
+    return suits_blocks(problem)
+      and trip >= 8 * KIB
+      and (trip <= BLOCKS_FOR[problem.mean].trip_bytes or policy.vectors == 1)
   end,
   geometry = function(policy, problem, device)
     local extra = probers(policy, problem, device)
@@ -155,35 +166,17 @@ variants.blocks = {
   end,
 }
 
--- With the class's trip, or as near as the items allow.
----@param problem Problem
----@param device Device
----@return Policy?
-local function default_blocks(problem, device)
-  local shape = BLOCKS_FOR[problem.mean]
-  if not shape or work_bytes(problem) <= shape.teams_bytes then
-    return nil
-  end
-  local found
-  for _, vectors in ipairs({ 1, 2, 4, 8 }) do
-    local policy = { variant = "blocks", threads = shape.threads, vectors = vectors }
-    local is_wanted = not found or trip_bytes(policy, problem) <= shape.trip_bytes
-    if is_wanted and family.admits(variants.blocks, policy, problem, device) then
-      found = policy
-    end
-  end
-  return found
-end
-
 -- None where strips are better, or alone apply.
 ---@param problem Problem
 ---@param device Device
 ---@return Policy?
 local function default(problem, device)
   local bytes = work_bytes(problem)
-  local in_blocks = default_blocks(problem, device)
-  if in_blocks then
-    return in_blocks
+  for _, vectors in ipairs(suits_blocks(problem) and { 8, 4, 2, 1 } or {}) do
+    local policy = { variant = "blocks", threads = BLOCKS_FOR[problem.mean].threads, vectors = vectors }
+    if family.admits(variants.blocks, policy, problem, device) then
+      return policy
+    end
   end
   local threads = (problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean) and 256 or 512
   local vectors = (bytes <= 4 * KIB or problem.pack.bytes > 32) and 1 or bytes <= 16 * KIB and 2 or 4
@@ -199,6 +192,7 @@ return {
   variants = variants,
   default = default,
   knows_outputs = knows_outputs,
+  suits_blocks = suits_blocks,
   suits_teams = suits_teams,
   ends_bytes = ends_bytes,
   ends_scratch = ends_scratch,

@@ -1,5 +1,6 @@
 -- Scan: every item's running total, in one launch and one pass. The variants are the drivers of gen/tiles.lua.
 
+local operators = require("gen.operators")
 local tile_default = require("gen.tile_default")
 local tiles = require("gen.tiles")
 
@@ -31,6 +32,10 @@ return {
 
   default = function(problem, device)
     return tile_default(variants, { lengths = lengths(problem) }, problem, device)
+  end,
+
+  complete = function(problem)
+    problem.operator = operators.leanest(problem)
   end,
 
   likeness = function(problem)

@@ -3,6 +3,7 @@
 -- drivers of gen/tiles.lua.
 
 local family = require("gen.family")
+local operators = require("gen.operators")
 local tile_default = require("gen.tile_default")
 local tiles = require("gen.tiles")
 local types = require("gen.types")
@@ -71,6 +72,8 @@ variants.strips = {
   suits = function(policy, problem, device)
     -- Their search and their ties would add half again to a small call's time, for the sake of a rare giant.
     if whole_segments.suits_teams(problem) then
+      return false
+    elseif whole_segments.suits_blocks(problem) then -- thousands of strips read memory a tenth slower
       return false
     end
     local needed = (1 << problem.size_class) / (policy.warps * part_of(policy, problem).items)
@@ -145,7 +148,8 @@ return {
 
   -- Blocks exchange the operator's value and a count of cuts.
   complete = function(problem)
-    local operator = problem.operator
+    local operator = operators.leanest(problem)
+    problem.operator = operator
     problem.key = problem.by == "keys" and types.named(problem.marks) or nil
     problem.core_size = problem.op == "custom" and problem.result.size or operator.size
     operator.nested, operator.redux, operator.wide_redux = true, nil, nil

@@ -13,7 +13,7 @@ enum { NARROW_LIMIT = 1 << 29 };
  * huge: too much for one, or too few to keep the blocks evenly busy. An item counts as 4 bytes at least. */
 static void add_mean_length(wt_call *call, uint64_t items) {
     const uint64_t kib = items * MAX(call->item.size, 4) / 1024, segments = call->units;
-    if (kib < segments * (segments <= 4096 ? 2 : 6))
+    if (kib < segments * MIN(2 + segments / 1024, 6))
         return;
     const uint64_t mean_kib = kib / segments;
     const char *usual = mean_kib < 12 ? "medium" : mean_kib < 48 ? "long" : "longer";

@@ -2,7 +2,7 @@
 // and `combine`; items come in through `take`, and results go out through `lower`.
 //@ include("common/input.cu")
 //@ local operator = problem.operator
-//@ if operator.keys then include("block/keys.cu") end
+//@ if operator.keys then include("block/keys.cu") elseif operator.header then include(operator.header) end
 
 //@ if problem.op == "custom" then
 namespace user {

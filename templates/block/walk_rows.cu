@@ -1,5 +1,6 @@
 // block/walk.cu's walk, over rows with gaps between them. A row is read as the aligned vectors that it touches. Only
 // the few items whose vectors stick out of the whole input are read one by one.
+// `on_end` may also get a whole vector, or one with no valid item.
 //@ include("block/walk_gaps.cu")
 //@ include("block/row_vectors.cu")
 

@@ -135,7 +135,7 @@ static void a_reduce_of_longer_segments_is_another_problem(void **state) {
         uint64_t length, segments;
         const char *field;
     } calls[] = {{WT_F32, 511, 100, ""},
-                 {WT_F32, 512, 4096, "mean=medium "},
+                 {WT_F32, 512, 1023, "mean=medium "},
                  {WT_F32, 1535, 4097, ""},
                  {WT_U8, 1536, 4097, "mean=medium "},
                  {WT_F64, 1535, 100, "mean=medium "},

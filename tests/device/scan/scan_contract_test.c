@@ -50,6 +50,14 @@ static void padding_never_shows_in_a_float(void **state) {
     assert_device_holds(out, float, +0.0F, -0.0F, -0.0F);
 }
 
+static void max_keeps_minus_infinity_the_two_zeros_and_subnormals_apart(void **state) {
+    (void)state;
+    scan(WT_F32, ON_DEVICE(float, -INFINITY, -0x1p-149F, -0.0F, 0.0F, -0.0F, 0x1p-149F), 6, WT_MAX);
+    assert_device_holds(out, float, -INFINITY, -0x1p-149F, -0.0F, 0.0F, 0.0F, 0x1p-149F);
+    scan(WT_F64, ON_DEVICE(double, -INFINITY, -0x1p-1074, -0.0, 0.0, -0.0, 0x1p-1074), 6, WT_MAX);
+    assert_device_holds(out, double, -INFINITY, -0x1p-1074, -0.0, 0.0, 0.0, 0x1p-1074);
+}
+
 static void min_puts_minus_zero_below_plus_zero_and_passes_a_nan_on(void **state) {
     (void)state;
     scan(WT_F32, ON_DEVICE(float, INFINITY, 0.0F, -0.0F, 0.0F, NAN, -1), 6, WT_MIN);
@@ -145,6 +153,7 @@ int main(void) {
         cmocka_unit_test(an_exclusive_scan_starts_at_init_and_its_total_has_the_last_item),
         cmocka_unit_test(no_items_total_init_or_the_identity),
         cmocka_unit_test(padding_never_shows_in_a_float),
+        cmocka_unit_test(max_keeps_minus_infinity_the_two_zeros_and_subnormals_apart),
         cmocka_unit_test(min_puts_minus_zero_below_plus_zero_and_passes_a_nan_on),
         cmocka_unit_test(halves_are_summed_in_f32),
         cmocka_unit_test(affine_maps_compose_in_order),

@@ -44,6 +44,7 @@ static void items_are_converted_to_wider_outputs_first(void **state) {
 static void any_float_bits_are_ordered_as_the_reference_does(void **state) {
     (void)state;
     spot_check("scan", "op=max type=f16 data=bits");
+    spot_check("scan", "op=min type=f32 data=bits exclusive=1");
     spot_check("scan", "op=min type=f64 data=bits exclusive=1");
 }
 

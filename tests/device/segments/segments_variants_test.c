@@ -33,6 +33,7 @@ static void reduces_take_any_segments_types_and_operators(void **state) {
         "op=sum type=f16 lengths=hollow marks=u32",
         "op=sum type=u8 out=u64 lengths=mixed marks=i64 margins=1 device_count=1",
         "op=min type=f64 data=bits lengths=random length=3 marks=u64",
+        "op=max type=f32 data=bits lengths=random length=3",
         "op=sum type=u32 map=1 by=length length=1",
         "op=max type=i16 by=length length=5000 device_count=1 init=host",
         "op=custom own=matrix lengths=power",

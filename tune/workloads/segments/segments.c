@@ -16,6 +16,7 @@ static const workload_case cases[] = {
     {"segsum_f32_random400", "op=sum type=f32 lengths=random length=400", CASE_TUNING_ONLY},
     {"segsum_f32_len2500", "op=sum type=f32 length=2500", CASE_TUNING_ONLY},
     {"segsum_f32_random8192", "op=sum type=f32 lengths=random length=8192", CASE_TUNING_ONLY},
+    {"segsum_f32_len20000", "op=sum type=f32 length=20000", CASE_TUNING_ONLY},
     {0},
 };
 
@@ -24,7 +25,7 @@ static int64_t usual_length(job *self, size_t item_size) {
     static const char *const means[] = {"short", "medium", "long", "longer", "huge", NULL};
     static const size_t bytes[] = {0, 9000, 30000, 100000, 4 << 20};
     const int mean = job_choice(self, "mean", means);
-    return (int64_t)(mean ? bytes[mean] / MAX(item_size, 4) : MIN(37, 4096 / item_size));
+    return (int64_t)(mean ? bytes[mean] / MAX(item_size, 4) : MIN(37, 1024 / item_size));
 }
 
 static wt_status read_spec(job *self, segmented *own) {
