@@ -40,6 +40,7 @@ return {
 
   likeness = function(problem)
     local order = problem.fixed_order and "fixed" or problem.operator.exact and "exact" or "rounded"
-    return ("%d %d %s"):format(problem.item.size, problem.result.size, order)
+    local is_wide_extreme = (problem.op == "min" or problem.op == "max") and problem.result.size == 8 -- twice a sum's work
+    return ("%d %d %s"):format(problem.item.size, problem.result.size, is_wide_extreme and "extreme" or order)
   end,
 }
