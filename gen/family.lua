@@ -36,7 +36,7 @@ local types = require("gen.types")
 ---@field tile_items integer
 ---@field few_units? integer a call with at most so many units, such as segments, has at least a block for each
 ---@field least_blocks? integer and a call with more has at least so many
----@field by_units? boolean the grid is a block for each unit, and `extra_blocks`, whatever the tiles
+---@field by_units? boolean the grid is a block for each unit, and one for each tile up to `extra_blocks`
 ---@field extra_blocks? integer
 ---@field blocks_per_tile? integer the grid is always a multiple of this, and of `cluster`
 ---@field blocks_per_sm? integer at most so many blocks for each SM, and no more than can be resident; none for no limit
@@ -54,7 +54,7 @@ local types = require("gen.types")
 ---@class Variant
 ---@field template string
 ---@field space Space|fun(problem: Problem, device: Device): Space
----@field geometry fun(policy: Policy, problem: Problem, device: Device): Geometry
+---@field geometry fun(policy: Policy, problem: Problem, device: Device): Geometry the same for every size class
 ---@field applies? fun(problem: Problem, device: Device): boolean whether it gives right results for the problem
 ---@field fits? fun(policy: Policy, problem: Problem, device: Device): boolean whether the parameters go together
 ---@field suits? fun(policy: Policy, problem: Problem, device: Device): boolean whether it could win in the size class

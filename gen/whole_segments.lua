@@ -127,15 +127,13 @@ local function trip_bytes(policy, problem)
   return policy.threads * policy.vectors * math.max(problem.pack.bytes, 4 * problem.pack.items)
 end
 
--- Enough blocks for segments/giants.cu to keep the memory busy, but fewer in a small call, which their start delays.
+-- Enough blocks for segments/giants.cu to keep the memory busy.
 ---@param policy Policy
 ---@param problem Problem
 ---@param device Device
 ---@return integer
-local function probers(policy, problem, device)
-  local bytes = work_bytes(problem)
-  local bytes_per_sm = bytes <= 8 * MIB and 16 * KIB or bytes <= 64 * MIB and 32 * KIB or 64 * KIB
-  local per_sm = math.max(bytes_per_sm // (policy.threads * policy.vectors * problem.pack.bytes), 1)
+local function most_probers(policy, problem, device)
+  local per_sm = 64 * KIB // (policy.threads * policy.vectors * problem.pack.bytes)
   return problem.by == "offsets" and math.min(per_sm * device.sm_count, 1024) or 0
 end
 
@@ -151,13 +149,13 @@ variants.blocks = {
       and (trip <= BLOCKS_FOR[problem.mean].trip_bytes or policy.vectors == 1)
   end,
   geometry = function(policy, problem, device)
-    local extra = probers(policy, problem, device)
+    local extra = most_probers(policy, problem, device)
     -- As many as leave the registers for all of a trip's loads.
     local is_lean = device.arch >= 80 and policy.vectors * problem.pack.bytes <= 64 and problem.operator.size <= 16
     local threads_per_sm = not is_lean and 1024 or problem.operator.size <= 8 and 1536 or 1280
     return {
       threads = policy.threads,
-      tile_items = policy.threads * policy.vectors * problem.pack.items,
+      tile_items = 64 * KIB // math.max(problem.item.size, 4), -- for each prober, since more would delay a small call
       by_units = true,
       extra_blocks = extra,
       min_blocks = threads_per_sm // policy.threads,

@@ -76,7 +76,7 @@ wt_status wt_size_launch(const wt_plan *plan, uint64_t items, uint64_t units, wt
     uint64_t blocks = tiles * (uint64_t)geometry->blocks_per_tile;
     blocks = MAX(blocks, units <= (uint64_t)geometry->few_units ? units : (uint64_t)geometry->least_blocks);
     if (WT_RARELY(geometry->by_units))
-        blocks = units + (uint64_t)geometry->extra_blocks;
+        blocks = units + MIN(tiles, (uint64_t)geometry->extra_blocks);
     if (WT_RARELY(geometry->cluster > 1))
         blocks = divide_up(blocks, plan->grid_step) * plan->grid_step;
     if (plan->grid_limit)

@@ -71,7 +71,7 @@ DEVICE void reduce_giants(const boundaries &list, u32 probers) {
     __shared__ room_for<probed_range, 1> room;
     __shared__ u32 tag;
     const scratch_args &scratch = list.args.scratch;
-    const position step = list.items / probers + 1, first = min(blockIdx.x * step, list.items);
+    const position step = (list.items / probers / 256 + 1) * 256, first = min(blockIdx.x * step, list.items);
     if (threadIdx.x == 0)
         room[0] = {first, min(first + step, list.items), no_ends()};
     __syncthreads();
