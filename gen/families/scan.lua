@@ -40,7 +40,8 @@ return {
 
   likeness = function(problem)
     local order = problem.fixed_order and "fixed" or problem.operator.exact and "exact" or "rounded"
-    local is_wide_extreme = (problem.op == "min" or problem.op == "max") and problem.result.size == 8 -- twice a sum's work
+    -- The min and max of 8-byte items are far more work than the sums that are tuned.
+    local is_wide_extreme = (problem.op == "min" or problem.op == "max") and problem.result.size == 8
     return ("%d %d %s"):format(problem.item.size, problem.result.size, is_wide_extreme and "extreme" or order)
   end,
 }
