@@ -58,7 +58,8 @@ variants.strips = {
   applies = runs_in_strips,
   space = function(_, device)
     return {
-      warps = { 2, 4, 8, 11, 15 },
+      -- With 11, an SM may have the registers for three blocks, and a dependent launch then deals them out unevenly.
+      warps = { 2, 4, 8, 12, 15 },
       vectors = LENGTHS,
       blocks_per_sm = { 1, 2 },
       load = device.arch >= 90 and { "bulk", "vectors" } or { "vectors" },
@@ -106,7 +107,7 @@ local PREFERRED = {
   { warps = 4, vectors = 3, blocks_per_sm = 1 },
   { warps = 8, vectors = 5, blocks_per_sm = 1 },
   { warps = 8, vectors = 7, blocks_per_sm = 2 },
-  { warps = 11, vectors = 7, blocks_per_sm = 2, loops = true },
+  { warps = 12, vectors = 7, blocks_per_sm = 2, loops = true },
   { warps = 15, vectors = 5, blocks_per_sm = 1, loops = true },
   { warps = 8, vectors = 3, blocks_per_sm = 2, loops = true },
 }
