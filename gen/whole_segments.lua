@@ -18,14 +18,14 @@ local variants = {}
 
 ---@param problem Problem
 ---@return boolean
-local function knows_outputs(problem)
+local function runs_in_strips(problem)
   return not problem.scans and problem.by ~= "keys"
 end
 
 ---@param problem Problem
 ---@return boolean
 local function applies(problem)
-  return knows_outputs(problem) and problem.operator.commutes and problem.operator.size <= 32
+  return runs_in_strips(problem) and problem.operator.commutes and problem.operator.size <= 32
 end
 
 ---@param problem Problem
@@ -169,13 +169,15 @@ variants.blocks = {
 ---@param device Device
 ---@return Policy?
 local function default(problem, device)
-  local bytes = work_bytes(problem)
-  for _, vectors in ipairs(suits_blocks(problem) and { 8, 4, 2, 1 } or {}) do
-    local policy = { variant = "blocks", threads = BLOCKS_FOR[problem.mean].threads, vectors = vectors }
-    if family.admits(variants.blocks, policy, problem, device) then
-      return policy
+  if suits_blocks(problem) then
+    for _, vectors in ipairs({ 8, 4, 2, 1 }) do
+      local policy = { variant = "blocks", threads = BLOCKS_FOR[problem.mean].threads, vectors = vectors }
+      if family.admits(variants.blocks, policy, problem, device) then
+        return policy
+      end
     end
   end
+  local bytes = work_bytes(problem)
   local threads = (problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean) and 256 or 512
   local vectors = (bytes <= 4 * KIB or problem.pack.bytes > 32) and 1 or bytes <= 16 * KIB and 2 or 4
   for _, name in ipairs({ "teams", "ranges" }) do
@@ -189,7 +191,7 @@ end
 return {
   variants = variants,
   default = default,
-  knows_outputs = knows_outputs,
+  runs_in_strips = runs_in_strips,
   suits_blocks = suits_blocks,
   suits_teams = suits_teams,
   ends_bytes = ends_bytes,

@@ -13,7 +13,7 @@ local whole_segments = require("gen.whole_segments")
 ---@field marks_at integer where the keys or the cuts lie
 
 local LENGTHS = { 1, 3, 5, 7 }
-local runs_in_strips = whole_segments.knows_outputs
+local runs_in_strips = whole_segments.runs_in_strips
 
 -- Runs are sized by at least 4 bytes an item, so that a word holds their cuts.
 ---@param policy Policy
