@@ -60,10 +60,14 @@ enum {
     WT_AND = 5,
     WT_OR = 6,
     WT_XOR = 7,
-    WT_ARGMIN = 8,  /* wt_reduce alone */
-    WT_ARGMAX = 9,  /* wt_reduce alone */
-    WT_MINMAX = 10, /* wt_reduce alone */
-    WT_CUSTOM = 11  /* your own, in wt_code */
+    WT_ARGMIN = 8, /* no scan has these three */
+    WT_ARGMAX = 9,
+    WT_MINMAX = 10,
+    WT_CUSTOM = 11, /* your own, in wt_code */
+    WT_MEAN = 12,   /* no scan has these three either */
+    WT_VARIANCE = 13,
+    WT_MEAN_VARIANCE = 14, /* two values, the mean first */
+    WT_COUNT = 15          /* wt_aggregate alone */
 };
 
 typedef int32_t wt_compare;
@@ -223,7 +227,28 @@ typedef struct wt_reduce_args {
     bool fixed_order; /* floats give the same bits under every policy, alignment and GPU */
     bool prepare;
     wt_code code;
+    double ddof; /* a variance divides by the number of items less this */
 } wt_reduce_args;
+
+/* One of the arrays of wt_reduce_arrays. */
+typedef struct wt_items {
+    const void *in;
+    uint64_t count;
+} wt_items;
+
+/* Give `out`, `out_total` or both. */
+typedef struct wt_reduce_arrays_args {
+    wt_type type;
+    const wt_items *arrays; /* in host memory; it is read during the call, so a graph keeps it */
+    size_t array_count;
+    void *out;       /* one value per array */
+    void *out_total; /* one value for them all */
+    wt_op op;
+    wt_type out_type;
+    wt_scalar init;
+    bool prepare;
+    wt_code code;
+} wt_reduce_arrays_args;
 
 typedef struct wt_scan_args {
     wt_type type;
@@ -239,7 +264,24 @@ typedef struct wt_scan_args {
     bool fixed_order;
     bool prepare;
     wt_code code;
+    const void *validity;
+    uint64_t validity_first_bit;
 } wt_scan_args;
+
+#define WT_MAX_COLUMNS 32
+
+/* A column of a table. Calls take a list of these in host memory, and refuse the fields that they have no use for. */
+typedef struct wt_column {
+    const char *name; /* what expressions call it */
+    wt_type type;
+    size_t item_size; /* with WT_STRUCT */
+    const void *in;
+    const void *validity;
+    uint64_t validity_first_bit;
+    void *out; /* these three are as the call's own */
+    void *out_rejected;
+    void *out_second;
+} wt_column;
 
 /* Give one test (`flags`, `mask`, `compare` or `where`) and any of the outputs. */
 typedef struct wt_select_args {
@@ -262,6 +304,8 @@ typedef struct wt_select_args {
     uint64_t validity_first_bit;
     bool prepare;
     wt_code code;
+    const wt_column *columns; /* further columns, whose items move with those of `in` */
+    size_t column_count;
 } wt_select_args;
 
 /* As wt_select_args, but the rejected items are kept too. */
@@ -284,7 +328,30 @@ typedef struct wt_partition_args {
     const uint64_t *device_count;
     bool prepare;
     wt_code code;
+    const wt_column *columns;
+    size_t column_count;
+    const char *where_second;   /* for three parts: of the items that fail the test, those for which this is true */
+    void *out_second;           /* go here, in order, */
+    uint64_t *out_second_count; /* and are counted here */
 } wt_partition_args;
+
+/* out[i] = in[indices[i]], for `in` and for each of `columns`. An index out of range gives zero. */
+typedef struct wt_gather_args {
+    wt_type type;
+    const void *in;
+    uint64_t count; /* of `indices`, and of each output */
+    void *out;
+    size_t item_size;  /* with WT_STRUCT */
+    uint64_t in_count; /* of `in`, and of each column */
+    const void *indices;
+    wt_type index_type; /* WT_I32, WT_U32, WT_I64 or WT_U64 */
+    const wt_column *columns;
+    size_t column_count;
+    uint64_t *out_missing; /* optional: how many indices were out of range */
+    const uint64_t *device_count;
+    bool wrap; /* a negative index counts from the end, as in NumPy */
+    bool prepare;
+} wt_gather_args;
 
 typedef struct wt_unique_args {
     wt_type type;
@@ -334,7 +401,35 @@ typedef struct wt_histogram_args {
     bool closed_last; /* the last bin holds its upper edge too, as in NumPy */
     bool accumulate;  /* add to the counters, which must be WT_U64 */
     bool prepare;
+    const void *weights; /* one per sample, added in place of 1; `out_type` may then be a float or signed */
+    wt_type weight_type;
 } wt_histogram_args;
+
+/* One result for each group. */
+typedef struct wt_aggregation {
+    wt_op op;             /* WT_SUM, WT_COUNT, WT_MIN, WT_MAX or WT_CUSTOM */
+    const char *value;    /* an expression in the columns' names, `i` and `p`; optional for WT_COUNT */
+    wt_type type;         /* of the results */
+    void *out;            /* `groups` results */
+    const char *combine;  /* with WT_CUSTOM: an associative and commutative expression in `a` and `b`, */
+    const char *identity; /* and its identity */
+} wt_aggregation;
+
+#define WT_MAX_AGGREGATIONS 32
+
+typedef struct wt_aggregate_args {
+    const wt_column *columns;
+    size_t column_count;
+    uint64_t count;    /* rows */
+    const char *where; /* optional: an expression that the rows must pass */
+    const char *group; /* optional: an integer expression; a row is dropped unless it is from 0 to `groups` - 1 */
+    uint64_t groups;
+    const wt_aggregation *aggregations;
+    size_t aggregation_count;
+    const uint64_t *device_count;
+    bool prepare;
+    wt_code code; /* its declarations and params */
+} wt_aggregate_args;
 
 /* Bit i is bit i % 8 of byte i / 8, and `count` is in bits. */
 typedef struct wt_count_bits_args {
@@ -381,6 +476,12 @@ typedef struct wt_reduce_segments_args {
     const uint64_t *device_count;
     bool prepare;
     wt_code code;
+    uint64_t inner; /* with `segments.length` L: the items are [outer][L][inner], and the middle axis is reduced */
+    const void *validity;
+    uint64_t validity_first_bit;
+    void *out_indices;  /* for WT_ARGMIN and WT_ARGMAX: counted from each segment's first item, or all ones, */
+    wt_type index_type; /* as WT_U32 or WT_U64 */
+    double ddof;
 } wt_reduce_segments_args;
 
 typedef struct wt_scan_segments_args {
@@ -396,7 +497,58 @@ typedef struct wt_scan_segments_args {
     bool exclusive;
     bool prepare;
     wt_code code;
+    uint64_t inner;
+    const void *validity;
+    uint64_t validity_first_bit;
 } wt_scan_segments_args;
+
+/* A stable sort, in NumPy's order: the two zeros are equal, and every NaN is greater than +inf. Give any outputs. */
+typedef struct wt_sort_args {
+    wt_type type;
+    const void *in;
+    uint64_t count;
+    void *out;            /* may be `in` */
+    wt_type value_type;   /* optional values that move with the keys: their type, */
+    size_t value_size;    /* with WT_STRUCT their size, from 1 to 16 bytes, */
+    const void *values;   /* one per key, */
+    void *out_values;     /* and where they go; may be `values` */
+    void *out_indices;    /* where each sorted key came from, counted from its segment's first item, */
+    wt_type out_type;     /* as WT_U32 or WT_U64 */
+    wt_segments segments; /* optional, by offsets or length: each is sorted by itself */
+    const uint64_t *device_count;
+    bool descending;
+    bool prepare;
+} wt_sort_args;
+
+/* The first `k` items of a descending wt_sort. Give either output, or both. */
+typedef struct wt_top_k_args {
+    wt_type type;
+    const void *in;
+    uint64_t count;
+    void *out; /* `k` items for each segment */
+    uint64_t k;
+    void *out_indices;
+    wt_type out_type;
+    wt_segments segments;
+    const uint64_t *device_count;
+    bool smallest; /* of an ascending sort instead */
+    bool prepare;
+} wt_top_k_args;
+
+#define WT_MAX_RANKS 16
+
+/* The items that an ascending wt_sort would put at some places. */
+typedef struct wt_kth_args {
+    wt_type type;
+    const void *in;
+    uint64_t count;
+    void *out;            /* `rank_count` items for each segment */
+    const int64_t *ranks; /* in host memory: 0 is the least item, and -1 the greatest */
+    size_t rank_count;
+    wt_segments segments;
+    const uint64_t *device_count;
+    bool prepare;
+} wt_kth_args;
 
 /* Declares `wt_status NAME(wt_handle *, const NAME_args *)`. It passes the struct's size to the exported NAME_sized,
  * which bindings call, so that structs can gain fields. C++ may pass a reference. */
@@ -425,6 +577,12 @@ WT_CALL(wt_count_bits)
 WT_CALL(wt_bit_indices)
 WT_CALL(wt_reduce_segments)
 WT_CALL(wt_scan_segments)
+WT_CALL(wt_reduce_arrays)
+WT_CALL(wt_sort)
+WT_CALL(wt_top_k)
+WT_CALL(wt_kth)
+WT_CALL(wt_gather)
+WT_CALL(wt_aggregate)
 
 #undef WT_CALL
 #undef WT_BY_REFERENCE

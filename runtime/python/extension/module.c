@@ -1,6 +1,13 @@
 /* The module's functions, which _core.pyi declares, and the layouts of the header's structs. */
 #include "runtime/python/extension/extension.h"
 
+#pragma weak wt_reduce_arrays_sized
+#pragma weak wt_sort_sized
+#pragma weak wt_top_k_sized
+#pragma weak wt_kth_sized
+#pragma weak wt_gather_sized
+#pragma weak wt_aggregate_sized
+
 #include "runtime/plan/family.h"
 
 enum { KEPT_PLANS = 4096 };
