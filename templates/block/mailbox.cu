@@ -1,10 +1,11 @@
 // How blocks pass values to each other, in the tagged region of scratch, with no fence and nothing to clear.
 //
-// The region's first word counts launches and deals tickets. After the header come the boxes of warptune/box.cuh, whose
-// tag is made of the launch's number. So what any earlier kernel left there, in any layout, has another tag. The count
-// lives on the device, so graphs replay.
+// The region's first word is the counter of warptune/tickets.cuh. After the header come the boxes of warptune/box.cuh,
+// whose tag is made of the launch's number. So what any earlier kernel left there, in any layout, has another tag. The
+// count lives on the device, so graphs replay.
 //@ include("common/base.cu")
 //@ include("warptune/box.cuh")
+//@ include("warptune/tickets.cuh")
 
 constexpr u32 MAILBOX_HEADER_WORDS = $(limits.MAILBOX_HEADER_BYTES >> 3);
 
@@ -26,6 +27,10 @@ struct relaxed_access {
     static DEVICE void store(u64 *to, u64 first, u64 second) {
         ptx_store_relaxed_pair(to, first, second);
     }
+
+    static DEVICE u64 count_up(u64 *word, u64 amount) {
+        return ptx_count_up(word, amount);
+    }
 };
 
 template <class Value> using box_for = wt::box<Value, relaxed_access>;
@@ -38,14 +43,12 @@ DEVICE u64 *mailbox_words(const scratch_args &scratch) {
     return scratch.tagged + MAILBOX_HEADER_WORDS;
 }
 
-struct ticket {
-    u32 number; // from 0, in the order drawn: the holders of all lower numbers are running or done
-    u32 tag;    // this launch's, to which a stage is added
-};
+using wt::ticket;
+using ticket_counter = wt::ticket_counter<relaxed_access>;
 
 // Lane 0 of one warp draws, and later gives what it drew to read_ticket. Work that comes between hides the wait.
 DEVICE u64 draw_ticket(const scratch_args &scratch, u32 tickets = 1) {
-    return ptx_count_up(scratch.tagged, tickets);
+    return ticket_counter::draw(scratch.tagged, tickets);
 }
 
 // Tags come round again after 2^30 launches. So every 256th launch blanks the old words in one of 2^20 slices of the
@@ -64,20 +67,20 @@ DEVICE void sweep_mailbox(const scratch_args &scratch, u32 launch) {
 // A launch that uses the mailbox draws and reads exactly `tickets` tickets. The last one's holder resets the count for
 // the next launch.
 DEVICE ticket read_ticket(const scratch_args &scratch, u64 drawn, u32 tickets) {
-    const u32 number = (u32)drawn, launch = drawn >> 32;
-    if (number == tickets - 1) {
-        ptx_store_relaxed(scratch.tagged, (u64)(launch + 1) << 32);
-        if (RARELY(launch % 256 == 255))
-            sweep_mailbox(scratch, launch);
+    const ticket_counter counter = ticket_counter::read(drawn);
+    if (counter.number == tickets - 1) {
+        counter.end_launch(scratch.tagged);
+        if (RARELY(counter.launch % 256 == 255))
+            sweep_mailbox(scratch, counter.launch);
     }
-    return {number, launch << 2};
+    return counter.held();
 }
 
 // In a launch of fewer than 2^16 tickets, each holder may cast a vote as it draws. The last learns of all the votes.
 constexpr u32 VOTE = 1 << 16;
 
 DEVICE u64 draw_voting(const scratch_args &scratch, bool vote) {
-    return ptx_count_up(scratch.tagged, vote ? VOTE + 1 : 1);
+    return ticket_counter::draw(scratch.tagged, vote ? VOTE + 1 : 1);
 }
 
 DEVICE u32 earlier_votes(u64 drawn) {

@@ -1,9 +1,6 @@
-// Scans within a warp and within a block. All keep their operands' order.
-//
-// Above a warp, the prefix of value n is always grouped one way. Each set bit of n, from the highest, stands for the
-// next 2^bit values, which are combined as a binary tree: a node. The nodes are then combined from the left. So blocks,
-// clusters and grids of any powers of two give the same bits.
+// The scans of warptune/scan.cuh, for the problem's operator.
 //@ include("block/warp.cu")
+//@ include("warptune/scan.cuh")
 
 // Inclusive. Where block/leading.cu applies, lanes that pass padding get padding.
 DEVICE value warp_scan(const value &mine) {
@@ -15,15 +12,40 @@ DEVICE value warp_scan(const value &mine) {
     //@ end
 }
 
-// How many bits number COUNT things.
-template <u32 COUNT> constexpr u32 BITS_FOR = 1 + BITS_FOR<(COUNT + 1) / 2>;
-template <> constexpr u32 BITS_FOR<1> = 0;
+template <u32 COUNT> constexpr u32 BITS_FOR = wt::bits_for<COUNT>;
+
+// The problem's operator, as a scanner of warptune/scan.cuh.
+struct operator_scanner {
+    using value = ::value;
+    template <u32 COUNT> using array = value[COUNT];
+
+    static DEVICE value combine(const value &a, const value &b) {
+        return ::combine(a, b);
+    }
+
+    static DEVICE value append(const value &a, const value &b) {
+        return ::append(a, b);
+    }
+
+    static DEVICE value padding() {
+        return neutral();
+    }
+
+    static DEVICE bare_value bare(const value &whole) {
+        return ::bare(whole);
+    }
+
+    static DEVICE value from_bare(const bare_value &shuffled) {
+        return ::from_bare(shuffled);
+    }
+};
 
 //@ local operator = problem.operator
 //@ if device.arch >= 80 and (operator.redux or operator.wide_redux == "add") then
-// As the one below, where an instruction reduces a warp's values and the grouping makes no difference.
+// As wt::prefix_tree, where an instruction reduces a warp's values and the grouping makes no difference.
 template <u32 COUNT, u32 PER_LANE, u32 TREES = 1> struct prefix_tree {
     value held[PER_LANE];
+    operator_scanner scanner;
 
     DEVICE void build() {}
 
@@ -44,68 +66,15 @@ template <u32 COUNT, u32 PER_LANE, u32 TREES = 1> struct prefix_tree {
     }
 };
 //@ else
-// The nodes over COUNT values, held by a warp: lane k rakes the PER_LANE values from k * PER_LANE on, a power of two.
-// The whole warp makes every call, with one index. With a COUNT that is a power of two, it may hold several TREES side
-// by side, and an index then counts from the first tree's start.
-template <u32 COUNT, u32 PER_LANE, u32 TREES = 1> struct prefix_tree {
-    static constexpr u32 LANES = 1 << BITS_FOR<(COUNT + PER_LANE - 1) / PER_LANE>;
-    static_assert(LANES * TREES <= 32, "too many values");
-    value held[PER_LANE]; // the values, padded with the neutral; after build(), the largest node that ends at each
-
-    DEVICE void build() {
-#pragma unroll
-        for (u32 half = 1; half < PER_LANE; half *= 2)
-#pragma unroll
-            for (u32 k = 2 * half - 1; k < PER_LANE; k += 2 * half)
-                held[k] = append(held[k - half], held[k]);
-#pragma unroll
-        for (u32 half = 1; half < LANES; half *= 2) {
-            const value earlier = shuffle_up(held[PER_LANE - 1], half);
-            if ((lane() + 1) % (2 * half) == 0)
-                held[PER_LANE - 1] = append(earlier, held[PER_LANE - 1]);
-        }
-    }
-
-    DEVICE value total(u32 tree = 0) const {
-        return shuffle(held[PER_LANE - 1], tree * LANES + LANES - 1);
-    }
-
-    // The node that a set bit of `index` stands for. `bit` must be a constant after unrolling.
-    DEVICE value node(u32 index, u32 bit) const {
-        const u32 size = 1 << bit, last = (index & (0 - size)) - 1;
-        bare_value found = shuffle(bare(held[(size - 1) % PER_LANE]), last / PER_LANE % 32);
-        // Choosing before the shuffle would be cheaper, but the compiler would then index `held` in local memory.
-#pragma unroll
-        for (u32 k = 0; k < PER_LANE; k++)
-            if (k >= size && k % (2 * size) == size - 1) {
-                const bare_value other = shuffle(bare(held[k]), last / PER_LANE % 32);
-                found = k == last % PER_LANE ? other : found;
-            }
-        return from_bare(found);
-    }
-
-    // `prefix`, and then its tree's values before `index`, none of which is padding.
-    DEVICE value extend(value prefix, u32 index) const {
-#pragma unroll
-        for (i32 bit = (i32)BITS_FOR<COUNT> - 1; bit >= 0; bit--) {
-            const value next = node(index, bit);
-            if (index >> bit & 1)
-                prefix = combine(prefix, next);
-        }
-        return prefix;
-    }
-};
+template <u32 COUNT, u32 PER_LANE, u32 TREES = 1>
+using prefix_tree = wt::prefix_tree<operator_scanner, COUNT, PER_LANE, TREES>;
 //@ end
 
-// A block's scan: each warp has put its total in shared memory, and after a barrier any warp may call this. With the
-// policy's `scan` "shuffles" the totals are spread over the lanes; with "raking" a few lanes rake eight each.
+// A block's scan, in the form that the policy's `scan` names: each warp has put its total in shared memory, and after a
+// barrier any warp may call this.
 template <u32 COUNT> DEVICE auto block_scan(room_for<value, COUNT> &totals) {
-    constexpr u32 SPREAD = 1 << BITS_FOR<(COUNT + 31) / 32>, RAKED = COUNT < 8 ? 1 << BITS_FOR<COUNT> : 8;
-    constexpr u32 PER_LANE = $(scan == "raking") && RAKED > SPREAD ? RAKED : SPREAD;
+    constexpr u32 PER_LANE = wt::totals_per_lane<COUNT, wt::$scan>;
     prefix_tree<COUNT, PER_LANE> tree;
-#pragma unroll
-    for (u32 k = 0; k < PER_LANE; k++)
-        tree.held[k] = lane() * PER_LANE + k < COUNT ? totals[lane() * PER_LANE + k] : neutral();
-    tree.build();
+    wt::scan_totals<PER_LANE>(tree, totals);
     return tree;
 }

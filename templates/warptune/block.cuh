@@ -10,7 +10,7 @@ namespace wt {
 // How a block combines its threads' values.
 enum algorithm {
     shuffles,          // each warp combines its own in registers, and then one warp combines the warps'
-    raking,            // all go to shared memory, where each lane of one warp combines a run of them
+    raking,            // values go to shared memory, where each lane of a warp combines a run of them
     raking_commutative // a reduce alone: each lane of the first warp combines that lane of every warp, out of order
 };
 

@@ -5,19 +5,9 @@
 #include <warptune/box.cuh>
 #include <warptune/lookback.cuh>
 #include <warptune/reduce.cuh>
+#include <warptune/tickets.cuh>
 
 namespace wt {
-
-// The block's next tile, counting from 0. Tiles are dealt in order, so the holders of all earlier ones are running or
-// done, and waiting for them is safe in a grid of any size. Every thread calls it.
-__device__ inline unsigned next_tile(unsigned long long *state) {
-    __shared__ unsigned tile;
-    __syncthreads();
-    if (thread_index() == 0)
-        tile = (unsigned)atomicAdd(state, 1ull);
-    __syncthreads();
-    return tile;
-}
 
 // Single words, since `state` has no room to align pairs.
 struct volatile_access {
@@ -30,7 +20,23 @@ struct volatile_access {
     static __device__ void store(volatile unsigned long long *to, unsigned long long word) {
         *to = word;
     }
+
+    static __device__ unsigned long long count_up(unsigned long long *word, unsigned long long amount) {
+        return atomicAdd(word, amount);
+    }
 };
+
+// The block's next tile, counting from 0. Tiles are dealt by ticket, so a block may wait for any earlier one. Every
+// thread calls it.
+__device__ inline unsigned next_tile(unsigned long long *state) {
+    using counter = ticket_counter<volatile_access>;
+    __shared__ unsigned tile;
+    __syncthreads();
+    if (thread_index() == 0)
+        tile = counter::read(counter::draw(state)).number;
+    __syncthreads();
+    return tile;
+}
 
 // The `Tiles` of lookback.cuh for a cleared buffer, in which a tag is the stage alone.
 template <class Value, class Operator> struct cleared_tiles {
