@@ -11,7 +11,7 @@ SONAME := libwarptune.so.$(firstword $(subst ., ,$(VERSION)))
 FAMILIES := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tune/workloads/*/*.c)))))
 
 WARNINGS := -Wall -Wextra -Wshadow -Werror
-INCLUDES = -I. -Iruntime/include -idirafter $(CUDA_HOME)/include \
+INCLUDES = -I. -I$(BUILD) -Iruntime/include -idirafter $(CUDA_HOME)/include \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags lua5.4))
 # The library opens Lua at run time, by its soname.
 LUA_LIBRARY = $(shell objdump -p $$($(CC) -print-file-name=$(patsubst -l%,lib%.so,$(firstword \
@@ -29,7 +29,10 @@ RUNTIME_LIBS = $(shell pkg-config --libs sqlite3) -lm -ldl -pthread
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-EMBEDDED := $(sort $(shell find gen templates -type f) $(wildcard results/*/policies.json))
+DESCRIBED := $(filter-out vocabulary,$(basename $(notdir $(wildcard gen/calls/*.lua))))
+DESCRIBED_HEADERS := $(DESCRIBED:%=$(BUILD)/described/%/args.h)
+EMBEDDED := $(filter-out gen/calls/%,$(sort $(shell find gen templates -type f) $(wildcard results/*/policies.json)))
+EMBED = $(LUA) scripts/embed.lua $(join $(DESCRIBED:%=templates/%/args.h=),$(DESCRIBED_HEADERS))
 RUNTIME_SOURCES := $(filter-out runtime/python/%,$(call sources,runtime))
 WORKLOAD_SOURCES := $(call sources,tune/workloads)
 TUNE_SOURCES := $(filter-out tune/bench/%,$(call sources,tune))
@@ -57,7 +60,11 @@ $(BUILD)/obj/warm.o: $(call objects,$(WARM_SOURCES))
 	@echo "  LINK $@"
 	@$(COMPILE) $(AS_ONE) -r $^ -o $@
 
-$(BUILD)/obj/%.o: %.c
+$(foreach name,args shape take job,$(BUILD)/described/%/$(name).h): gen/calls/%.lua gen/calls/vocabulary.lua scripts/describe.lua
+	@mkdir -p $(@D)
+	@$(LUA) scripts/describe.lua $* $(@D)
+
+$(BUILD)/obj/%.o: %.c | $(DESCRIBED_HEADERS)
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(COMPILE) -c $< -o $@
@@ -67,10 +74,10 @@ $(BUILD)/settings: FORCE
 	@mkdir -p $(@D)
 	@echo '$(PREFIX) $(BINDIR) $(CUDA_HOME) $(FAMILIES) $(EMBEDDED)' | cmp -s - $@ || \
 		echo '$(PREFIX) $(BINDIR) $(CUDA_HOME) $(FAMILIES) $(EMBEDDED)' >$@
-$(call objects,$(shell grep -rlE --include='*.c' 'WT_SHARE_FOLDER|WT_CUDA_HOME|WT_TUNE_COMMAND|WORKLOADS' runtime tune)): $(BUILD)/settings
+$(call objects,$(shell grep -rlE --include='*.c' 'WT_SHARE_FOLDER|WT_CUDA_HOME|WT_TUNE_COMMAND|WORKLOADS' runtime tune tests)): $(BUILD)/settings
 
-$(BUILD)/embedded.c: scripts/embed.lua $(EMBEDDED) $(BUILD)/settings
-	@$(LUA) scripts/embed.lua $(EMBEDDED) >$@
+$(BUILD)/embedded.c: scripts/embed.lua $(EMBEDDED) $(DESCRIBED_HEADERS) $(BUILD)/settings
+	@$(EMBED) $(EMBEDDED) >$@
 
 $(BUILD)/obj/embedded.o: $(BUILD)/embedded.c
 	@mkdir -p $(@D)

@@ -13,7 +13,7 @@ BENCH_OBJECTS := $(patsubst %.cc,$(BUILD)/obj/%.o,$(wildcard tune/bench/*.cc)) $
 		$(addprefix tune/cli/,child.c command.c json.c parse.c pool.c progress.c replace.c))
 LINK_BENCH = $(CXX) -fopenmp $(LDFLAGS) $(filter %.o,$^) $(RUNTIME_LIBS) -lbenchmark -o $@
 
-$(BUILD)/obj/%.o: %.cc
+$(BUILD)/obj/%.o: %.cc | $(DESCRIBED_HEADERS)
 	@mkdir -p $(@D)
 	@echo "  CXX $<"
 	@$(CXX) -std=gnu++17 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
@@ -30,11 +30,11 @@ define compile_cub
 	@mkdir -p $(@D)
 	@echo "  NVCC $<"
 	@$(NVCC) -std=c++17 -O3 -DNDEBUG -arch=$(BENCH_ARCH) --extended-lambda -Werror all-warnings -DBENCH_DRAWS=$(1) \
-		$(addprefix -I,$(CUB_INCLUDE)) -I. -Iruntime/include -MMD -MP -c $< -o $@
+		$(addprefix -I,$(CUB_INCLUDE)) -I. -I$(BUILD) -Iruntime/include -MMD -MP -c $< -o $@
 endef
-$(BUILD)/cub/bench/%.o: tune/bench/cub/%.cu $(BUILD)/cub/compiler
+$(BUILD)/cub/bench/%.o: tune/bench/cub/%.cu $(BUILD)/cub/compiler | $(DESCRIBED_HEADERS)
 	$(call compile_cub,0)
-$(BUILD)/cub/bench-draws/%.o: tune/bench/cub/%.cu $(BUILD)/cub/compiler
+$(BUILD)/cub/bench-draws/%.o: tune/bench/cub/%.cu $(BUILD)/cub/compiler | $(DESCRIBED_HEADERS)
 	$(call compile_cub,1)
 
 $(BUILD)/bench: $(BENCH_FAMILIES:%=$(BUILD)/cub/bench/%.o)

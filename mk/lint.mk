@@ -59,7 +59,7 @@ TIDY_FLAGS.cpp = -std=c++17
 TIDY_FLAGS.cu = -std=c++17 -x cuda --cuda-host-only --cuda-path=$(CUDA_HOME) -Wno-unknown-cuda-version \
 	-isystem $(CUDA_HOME)/include/cccl
 
-$(LINT)/%.tidy: % $(HEADERS) .clang-tidy | $(LINT)/gcc
+$(LINT)/%.tidy: % $(HEADERS) $(DESCRIBED_HEADERS) .clang-tidy | $(LINT)/gcc
 	@mkdir -p $(@D)
 	@$(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS$(suffix $<)) $(INCLUDES) $(DEFINES) -fno-caret-diagnostics
 	@touch $@

@@ -31,7 +31,7 @@ $(HOSTS)/faults: $(call objects,tests/programs/faults.c tests/programs/allocatio
 	@echo "  LINK $@"
 	@$(LINK_TEST) $(foreach name,malloc calloc realloc reallocarray strdup opendir asprintf,-Wl,--wrap=$(name))
 
-$(BUILD)/tsan/%.o: %.c
+$(BUILD)/tsan/%.o: %.c | $(DESCRIBED_HEADERS)
 	@mkdir -p $(@D)
 	@$(COMPILE) -O1 -fsanitize=thread -c $< -o $@
 $(RUNTIME_SOURCES:%.c=$(BUILD)/tsan/%.o): $(BUILD)/settings

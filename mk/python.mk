@@ -2,7 +2,7 @@
 
 PYTHON = $(TOOLS)-python/bin/python
 PYTHON_INCLUDE ?= $(shell python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
-PYTHON_FLAGS = -isystem $(PYTHON_INCLUDE) -I$(BUILD)
+PYTHON_FLAGS = -isystem $(PYTHON_INCLUDE)
 PACKAGE := $(BUILD)/python/warptune
 EXTENSION_SOURCES := $(call sources,runtime/python)
 MODULES := $(patsubst runtime/python/%,$(BUILD)/python/%,$(wildcard runtime/python/warptune/*.py*) \

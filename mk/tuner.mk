@@ -9,7 +9,7 @@ test-programs: $(addprefix $(PLANTED_BUILD)/,tune application libnvidia-ml.so.1)
 
 $(PLANTED_BUILD)/embedded.c: $(BUILD)/embedded.c $(wildcard tests/tuner/planted*)
 	@mkdir -p $(@D)
-	@$(LUA) scripts/embed.lua $(filter-out results/%,$(EMBEDDED)) $(PLANTED) >$@
+	@$(EMBED) $(filter-out results/%,$(EMBEDDED)) $(PLANTED) >$@
 
 $(PLANTED_BUILD)/tune: $(TUNE_OBJECTS) $(filter-out %/embedded.o,$(RUNTIME_OBJECTS)) $(PLANTED_BUILD)/embedded.c
 	@echo "  LINK $@"

@@ -19,6 +19,23 @@ static inline const wt_type_info *wt_type_of(wt_type type) {
     return type >= WT_I8 && type <= WT_STRUCT ? &wt_types[type] : NULL;
 }
 
+/* What an array holds. */
+typedef struct wt_element {
+    const wt_type_info *info;
+    size_t size;
+} wt_element;
+
+/* All zeros for a number that is no type. */
+static inline wt_element wt_element_of(wt_type type) {
+    const wt_element element = {wt_type_of(type), wt_type_of(type) ? wt_type_of(type)->size : 0};
+    return element;
+}
+
+/* The unsigned integer of so many bytes. */
+static inline wt_element wt_unsigned(int64_t bytes) {
+    return wt_element_of(bytes == 1 ? WT_U8 : bytes == 2 ? WT_U16 : bytes == 4 ? WT_U32 : WT_U64);
+}
+
 /* NULL for a number that is no operator. */
 const char *wt_op_name(wt_op op);
 

@@ -1,7 +1,6 @@
 /* wt_count_bits and wt_bit_indices. */
+#include "described/bits/take.h"
 #include "runtime/calls/select.h"
-
-#include "templates/bits/args.h"
 
 #include <sys/param.h>
 
@@ -16,14 +15,13 @@ static wt_status take_range(wt_call *call, const void *in, uint64_t *first_bit, 
 
 /* Its size classes go by 32-bit words, and its tiles by bytes. */
 static wt_status count_bits(wt_handle *handle, const wt_count_bits_args *args) {
-    count_bits_args kernel = {.out = (u64 *)args->out};
-    uint64_t first_bit = args->first_bit;
+    bits_args kernel = {0};
+    bits_shape shape = {.first_bit = args->first_bit};
     wt_call call;
     wt_start_call(&call, "bits", howmany(args->count, 32), args->prepare);
-    WT_TRY(take_range(&call, args->in, &first_bit, args->count, args->device_count, &kernel.input));
-    WT_TRY(wt_take_word(&call, "out", args->out, WT_WRITTEN | WT_SAME_COUNT));
+    WT_TRY(take_range(&call, args->in, &shape.first_bit, args->count, args->device_count, &kernel.input));
+    WT_TRY(bits_take(&call, &kernel, &shape, &(bits_arrays){args->out}));
     wt_add_word(&call.signature, "gives", "count");
-    kernel.first_bit = first_bit;
     call.launch.items = args->count / 8;
     return wt_run(handle, &call, &kernel.scratch);
 }
@@ -36,16 +34,15 @@ static wt_status bit_indices(wt_handle *handle, const wt_bit_indices_args *args)
                                                         args->device_count, args->prepare});
     select_args kernel;
     wt_clear_args(&kernel, &kernel.value);
-    kernel.out_indices = args->out;
-    uint64_t first_bit = args->first_bit;
+    select_shape shape = {.count = args->count, .test = TEST_BITS, .first_bit = args->first_bit};
     wt_call call;
     wt_start_call(&call, "bits", args->count, args->prepare);
-    WT_TRY(take_range(&call, args->in, &first_bit, args->count, args->device_count, &kernel.input));
-    WT_TRY(wt_take_numbers(&call, "out", "indices", args->out, args->out_type, args->count - 1));
+    WT_TRY(take_range(&call, args->in, &shape.first_bit, args->count, args->device_count, &kernel.input));
+    WT_TRY(wt_take_width(&call, "out", args->out, args->out_type, args->count - 1, &shape.indices));
+    WT_TRY(select_take(&call, &kernel, &shape, &(select_arrays){.out_bits = args->out, .out_count = args->out_count}));
     wt_add_word(&call.signature, "gives", "indices");
     kernel.marks = kernel.input.items;
-    kernel.first_bit = (u32)first_bit;
-    return wt_run_selection(handle, &call, args->out_count, 0, &kernel);
+    return wt_run(handle, &call, &kernel.scratch);
 }
 
 WT_DEFINE_CALL(wt_count_bits, count_bits)

@@ -1,6 +1,7 @@
-/* What a family's entry point is made of. It starts a wt_call, passes each field through a wt_take function, which
- * checks it and adds it to the problem and the kernel's arguments, and ends with wt_run. A bad field gives
- * WT_BAD_ARGUMENT and a message that names it. */
+/* What a family's entry point is made of. It starts a wt_call, takes the items and the operator, and works out the
+ * call's shape. FAMILY_take, which follows from gen/calls/FAMILY.lua, does the rest, and wt_run ends it. To take a
+ * field is to check it and add it to the problem and the kernel's arguments. A bad one gives WT_BAD_ARGUMENT and a
+ * message that names it. */
 #pragma once
 
 #include "runtime/base/types.h"
@@ -11,12 +12,6 @@
 
 /* Far above any GPU's memory, and far below where byte counts overflow. */
 #define WT_MAX_COUNT (1ULL << 44)
-
-/* What an array holds. */
-typedef struct wt_element {
-    const wt_type_info *info;
-    size_t size;
-} wt_element;
 
 /* How a call uses an array. One that is written may overlap no other, except that two which are given the same
  * WT_SAME_ flag may start at the same address. */
@@ -119,7 +114,7 @@ static inline wt_status wt_take_array(wt_call *call, const char *name, const voi
 
 /* One uint64_t on the device. */
 static inline wt_status wt_take_word(wt_call *call, const char *name, const uint64_t *word, unsigned use) {
-    return wt_take_array(call, name, word, 1, (wt_element){wt_type_of(WT_U64), sizeof *word}, use);
+    return wt_take_array(call, name, word, 1, wt_element_of(WT_U64), use);
 }
 
 /* `count` bits from `*first_bit` on. Moves `*bits` to their first byte, and leaves `*first_bit` below 8. */

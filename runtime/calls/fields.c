@@ -14,7 +14,7 @@ wt_status wt_take_bits(wt_call *call, const char *name, const void **bits, uint6
         *bits = (const char *)*bits + *first_bit / 8;
     *first_bit %= 8;
     const uint64_t bytes = count ? (*first_bit + count + 7) / 8 : 0;
-    return wt_take_array(call, name, *bits, bytes, (wt_element){wt_type_of(WT_U8), 1}, use);
+    return wt_take_array(call, name, *bits, bytes, wt_element_of(WT_U8), use);
 }
 
 /* Long double holds every int64_t, uint64_t and double, but is slow, so an integer goes round it. */

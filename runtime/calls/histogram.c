@@ -8,7 +8,7 @@
 
 #include "templates/histogram/rule.h"
 
-#include "templates/histogram/args.h"
+#include "described/histogram/take.h"
 
 enum { MAX_BINS = 1 << 30, LEAST_BIN_CLASS = 8 };
 
@@ -131,18 +131,16 @@ static wt_status take_channel(wt_call *call, const binning *how, const field_nam
     return WT_OK;
 }
 
-static wt_status take_counter(wt_call *call, const wt_histogram_args *args, wt_element *counter) {
+static wt_status take_counter(const wt_histogram_args *args, histogram_shape *shape, wt_element *counter) {
     WT_TRY(wt_take_type("out_type", args->out_type, counter));
     if (WT_RARELY(args->out_type == WT_U64))
-        wt_add_word(&call->signature, "out", counter->info->name);
+        shape->out = *counter;
     else if (args->out_type != WT_U32)
         return wt_refuse("out_type is %s, and counters are WT_U32 or WT_U64", counter->info->name);
     else if (args->accumulate)
         return wt_refuse("accumulate needs out_type WT_U64, since a u32 counter could overflow unseen");
     else if (args->count > UINT32_MAX)
         return wt_refuse("out_type is u32, which a count of %" PRIu64 " could overflow", args->count);
-    wt_add_number(&call->signature, "accumulate", args->accumulate);
-    wt_add_number(&call->signature, "huge", args->count > UINT32_MAX);
     return WT_OK;
 }
 
@@ -152,9 +150,10 @@ static int bin_class(uint64_t bins) {
 
 /* Each of the `distinct` channels, which messages call by `names`, stands for `repeats` of those that are counted. */
 static wt_status take_bins(wt_call *call, const wt_histogram_args *args, const wt_channel *channels,
-                           const field_names *names, uint32_t distinct, uint32_t repeats, channel_args *taken) {
+                           const field_names *names, uint32_t distinct, uint32_t repeats, histogram_shape *shape,
+                           channel_args *taken) {
     binning how = {.has_edges = channels[0].edges, .closed_last = args->closed_last};
-    WT_TRY(take_counter(call, args, &how.counter));
+    WT_TRY(take_counter(args, shape, &how.counter));
     WT_TRY(wt_take_type("edge_type", args->edge_type ?: args->type, &how.edge));
     uint64_t most_bins = 0;
     for (const wt_channel *each = channels; each < channels + distinct; each++) {
@@ -164,19 +163,22 @@ static wt_status take_bins(wt_call *call, const wt_histogram_args *args, const w
     for (uint32_t k = 0; k < distinct; k++)
         WT_TRY(take_channel(call, &how, &names[k], &channels[k], repeats, &taken[k]));
 
-    wt_add_number(&call->signature, "bin_class", bin_class(most_bins));
-    if (WT_RARELY(how.has_edges || how.has_device_bounds))
-        wt_add_word(&call->signature, how.has_edges ? "edges" : "device_bounds", how.edge.info->name);
+    shape->bin_class = bin_class(most_bins);
+    if (WT_RARELY(how.has_edges))
+        shape->edges = how.edge;
+    else if (WT_RARELY(how.has_device_bounds))
+        shape->device_bounds = how.edge;
     return WT_OK;
 }
 
-static wt_status take_channels(wt_call *call, const wt_histogram_args *args, uint32_t counted, channel_args *taken) {
+static wt_status take_channels(wt_call *call, const wt_histogram_args *args, uint32_t counted, histogram_shape *shape,
+                               channel_args *taken) {
     const wt_channel common = {args->out, args->bins, args->lower, args->upper, args->edges};
     if (!WT_RARELY(args->per_channel))
-        return take_bins(call, args, &common, &plain_names, 1, counted, taken);
+        return take_bins(call, args, &common, &plain_names, 1, counted, shape, taken);
     if (common.out || common.bins || common.lower.kind || common.upper.kind || common.edges)
         return wt_refuse("per_channel takes the place of out, bins, lower, upper and edges");
-    return take_bins(call, args, args->per_channel, channel_names, counted, 1, taken);
+    return take_bins(call, args, args->per_channel, channel_names, counted, 1, shape, taken);
 }
 
 static wt_status histogram(wt_handle *handle, const wt_histogram_args *args) {
@@ -197,14 +199,17 @@ static wt_status histogram(wt_handle *handle, const wt_histogram_args *args) {
                             .row_stride = args->row_stride};
     histogram_args kernel; /* a launch copies only the channels that are counted */
     memset(&kernel, 0, offsetof(histogram_args, channels) + counted * sizeof(channel_args));
-    kernel.closed_last = args->closed_last;
     wt_call call;
     wt_start_call(&call, "histogram", args->count, args->prepare);
     WT_TRY(wt_take_input(&call, &input, &kernel.input));
     kernel.input.row_length *= channels;
-    wt_add_number(&call.signature, "channels", channels > 1 ? channels : 0);
-    wt_add_number(&call.signature, "active", counted < channels ? counted : 0);
-    WT_TRY(take_channels(&call, args, counted, kernel.channels));
+    histogram_shape shape = {.count = args->count,
+                             .channels = channels > 1 ? channels : 0,
+                             .active = counted < channels ? counted : 0,
+                             .accumulate = args->accumulate,
+                             .closed_last = args->closed_last};
+    WT_TRY(take_channels(&call, args, counted, &shape, kernel.channels));
+    WT_TRY(histogram_take(&call, &kernel, &shape, NULL));
     return wt_run(handle, &call, &kernel.scratch);
 }
 

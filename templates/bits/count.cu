@@ -4,11 +4,11 @@
 //@ include("block/walk.cu")
 //@ include("block/grid_reduce.cu")
 
-DEVICE u64 bytes_holding(const count_bits_args &args, u64 bits) {
+DEVICE u64 bytes_holding(const bits_args &args, u64 bits) {
     return bits ? (args.first_bit + bits + 7) / 8 : 0;
 }
 
-KERNEL wt_bits(const __grid_constant__ count_bits_args args) {
+KERNEL wt_bits(const __grid_constant__ bits_args args) {
     input_args bytes = args.input;
     bytes.count = bytes_holding(args, args.input.count);
     prefetch_walk(bytes);

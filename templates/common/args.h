@@ -1,5 +1,5 @@
-/* The parts that every kernel's arguments share. C includes this file and the expander pastes it in, so neither it nor
- * a family's args.h includes anything. */
+/* The parts that every kernel's arguments share. C includes this file and the expander pastes it in, so it
+ * includes nothing. */
 #ifndef WT_COMMON_ARGS_H
 #define WT_COMMON_ARGS_H
 

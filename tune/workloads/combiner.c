@@ -92,26 +92,19 @@ wt_status combiner_define(job *self, combiner *made) {
     else if (made->out_type != WT_STRUCT)
         store_number(made->result, made->init_value, 3);
     if (made->init == INIT_DEVICE)
-        combiner_declare_results(self, made, SLOT_INIT, "init", JOB_INPUT, 1);
+        combiner_holds_results(made,
+                               job_declare_elements(self, SLOT_INIT, "init", JOB_INPUT, combiner_result(made), 1));
     return WT_OK;
 }
 
-job_array *combiner_declare_items(job *self, const combiner *with, int slot, const char *name, job_role role,
-                                  uint64_t length) {
-    job_array *array = job_declare(self, slot, name, role, with->type, length);
-    array->item_size = with->item_size;
-    array->alignment = with->alignment;
-    return array;
+void combiner_declare_items(job *self, const combiner *with, uint64_t length) {
+    job_declare_elements(self, 0, "in", JOB_INPUT, combiner_item(with), length)->alignment = with->alignment;
 }
 
-job_array *combiner_declare_results(job *self, const combiner *with, int slot, const char *name, job_role role,
-                                    uint64_t length) {
-    job_array *array = job_declare(self, slot, name, role, with->out_type, length);
-    array->item_size = with->result_size;
+void combiner_holds_results(const combiner *with, job_array *array) {
     array->alignment = with->alignment;
     if (with->data != DATA_MIXED && with->result->kind == WT_FLOAT && (with->op == WT_SUM || with->op == WT_CUSTOM))
         array->tolerance = with->result->size == 2 ? 1e-2 : with->result->size == 4 ? 1e-5 : 1e-9;
-    return array;
 }
 
 wt_scalar combiner_scalar(const combiner *with, void *const *device) {

@@ -38,9 +38,21 @@ enum { SLOT_INIT = SLOT_VALIDITY - 1 };
 
 wt_status combiner_define(job *, combiner *);
 
-/* job_declare for an array of items, or of results, with the size and tolerance that they need. */
-job_array *combiner_declare_items(job *, const combiner *, int slot, const char *name, job_role, uint64_t length);
-job_array *combiner_declare_results(job *, const combiner *, int slot, const char *name, job_role, uint64_t length);
+static inline wt_element combiner_item(const combiner *with) {
+    const wt_element item = {with->item, with->item_size};
+    return item;
+}
+
+static inline wt_element combiner_result(const combiner *with) {
+    const wt_element result = {with->result, with->result_size};
+    return result;
+}
+
+/* Declares arrays[0]. */
+void combiner_declare_items(job *, const combiner *, uint64_t length);
+
+/* Gives a declared array of results the alignment and the tolerance that they need. */
+void combiner_holds_results(const combiner *, job_array *);
 
 /* Writes the job's `count` items to arrays[0], and its `init`. */
 void combiner_fill(const job *, const combiner *);

@@ -170,6 +170,12 @@ bool job_has_code(const job *);
 /* Declares arrays[slot]. For WT_STRUCT, set `item_size` on what comes back. */
 job_array *job_declare(job *, int slot, const char *name, job_role role, wt_type type, uint64_t length);
 
+/* Likewise, with the size of a struct. */
+job_array *job_declare_elements(job *, int slot, const char *name, job_role role, wt_element, uint64_t length);
+
+/* Moves the output arrays[out] onto the input arrays[in], to be written in place. Returns `in`. */
+int job_work_in_place(job *, int out, int in);
+
 /* Random bits that depend on `seed` and `index` alone, so that fills can run in parallel. */
 static inline uint64_t job_random(uint64_t seed, uint64_t index) {
     uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15 + seed * 0xd1b54a32d192ed03;

@@ -91,6 +91,20 @@ job_array *job_declare(job *self, int slot, const char *name, job_role role, wt_
     return &self->arrays[slot];
 }
 
+job_array *job_declare_elements(job *self, int slot, const char *name, job_role role, wt_element element,
+                                uint64_t length) {
+    job_array *array = job_declare(self, slot, name, role, (wt_type)(element.info - wt_types), length);
+    array->item_size = element.size;
+    return array;
+}
+
+int job_work_in_place(job *self, int out, int in) {
+    self->arrays[in] = self->arrays[out];
+    self->arrays[in].role = JOB_IN_PLACE;
+    self->arrays[out] = (job_array){0};
+    return in;
+}
+
 bool job_has_code(const job *self) {
     for (size_t k = 0; k < WT_TEXT_COUNT; k++)
         if (self->code[k])

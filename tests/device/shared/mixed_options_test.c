@@ -138,9 +138,11 @@ static int tear_down(void **state) {
 int main(int argc, char **argv) {
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
-    struct CMUnitTest tests[DRAWN_CALLS];
-    for (size_t k = 0; k < DRAWN_CALLS; k++)
-        tests[k] = (struct CMUnitTest){drawn_calls[k].name, call_agrees_with_its_reference,
-                                       .initial_state = (void *)&drawn_calls[k]};
-    return cmocka_run_group_tests(tests, set_up, tear_down);
+    struct CMUnitTest tests[2 * MAX_WORKLOADS];
+    size_t count = 0;
+    for (const drawn_call *const *family = family_draws; *family; family++)
+        for (const drawn_call *call = *family; call->name; call++)
+            tests[count++] =
+                (struct CMUnitTest){call->name, call_agrees_with_its_reference, .initial_state = (void *)call};
+    return _cmocka_run_group_tests("tests", tests, count, set_up, tear_down);
 }

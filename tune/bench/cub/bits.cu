@@ -3,6 +3,7 @@
 #include "tune/bench/baseline.h"
 
 extern "C" {
+#include "described/bits/shape.h"
 #include "tune/workloads/select/selection.h"
 }
 
@@ -31,7 +32,7 @@ struct bit_is_set {
 };
 
 bool is_plain(job *work) {
-    const job_array &out = work->arrays[OUT];
+    const job_array &out = work->arrays[OUT_NUMBERS];
     return !job_number(work, "ragged", 0) && !work->arrays[SLOT_DEVICE_COUNT].name && (!out.name || out.type == WT_U32);
 }
 
@@ -39,15 +40,15 @@ baseline make(job *work) {
     const int count = static_cast<int>(work->count);
     if (!is_plain(work))
         return {};
-    if (!work->arrays[OUT].name)
+    if (!work->arrays[OUT_NUMBERS].name)
         return {[=](baseline_args &args) {
             return cub::DeviceReduce::TransformReduce(args.scratch, args.scratch_bytes, args.array<const uint32_t>(IN),
-                                                      args.array<uint64_t>(OUT_COUNT), count, cuda::std::plus<>{},
+                                                      args.array<uint64_t>(BITS_OUT), count, cuda::std::plus<>{},
                                                       bits_in_word<uint64_t>{}, uint64_t{0}, args.stream);
         }};
     return {[=](baseline_args &args) {
         return cub::DeviceSelect::If(args.scratch, args.scratch_bytes, thrust::counting_iterator<uint32_t>(0),
-                                     args.array<uint32_t>(OUT), args.array<uint64_t>(OUT_COUNT), count,
+                                     args.array<uint32_t>(OUT_NUMBERS), args.array<uint64_t>(OUT_COUNT), count,
                                      bit_is_set{args.array<const uint8_t>(IN)}, args.stream);
     }};
 }
@@ -74,7 +75,7 @@ __global__ void write_indices(const uint32_t *words, const uint32_t *ends, uint3
 
 // The indices from a scan of the words' counts.
 baseline compose(job *work) {
-    if (!is_plain(work) || !work->arrays[OUT].name || work->count % 32 || !work->count)
+    if (!is_plain(work) || !work->arrays[OUT_NUMBERS].name || work->count % 32 || !work->count)
         return {};
     const uint32_t count = work->count / 32;
     return {[=](baseline_args &args) {
@@ -90,8 +91,8 @@ baseline compose(job *work) {
             args.scratch_bytes = ends_bytes + scan_bytes;
         if (!ends || status != cudaSuccess)
             return status;
-        write_indices<<<(count + 255) / 256, 256, 0, args.stream>>>(words, ends, count, args.array<uint32_t>(OUT),
-                                                                    args.array<uint64_t>(OUT_COUNT));
+        write_indices<<<(count + 255) / 256, 256, 0, args.stream>>>(
+            words, ends, count, args.array<uint32_t>(OUT_NUMBERS), args.array<uint64_t>(OUT_COUNT));
         return cudaGetLastError();
     }};
 }

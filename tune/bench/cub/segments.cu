@@ -94,8 +94,8 @@ template <class T, int LANES> baseline launch_by_warps(int segments) {
 bool is_plain_sum(const job *work) {
     const segmented &own = state_of(work);
     return own.with.op == WT_SUM && own.with.type == own.with.out_type && own.with.init == INIT_NONE &&
-           !own.with.code.map && own.marks == WT_I32 && own.by != BY_LENGTH && !own.exclusive && own.out == OUT &&
-           !work->arrays[SLOT_DEVICE_COUNT].name;
+           !own.with.code.map && own.marks == WT_I32 && own.shape.by != BY_LENGTH && !own.shape.exclusive &&
+           own.out == OUT && !work->arrays[SLOT_DEVICE_COUNT].name;
 }
 
 // CUB is slow to compile, so the draws take only a few types.
@@ -110,11 +110,11 @@ baseline make(job *work) {
     const segmented &own = state_of(work);
     if (!is_plain_sum(work))
         return {};
-    if (own.by == BY_KEYS && own.scans)
+    if (own.shape.by == BY_KEYS && own.shape.scans)
         return with_sum_type(work, [=](auto item) { return scan_by_keys(work, item); });
     if (work->arrays[OUT_KEYS].name)
         return with_sum_type(work, [=](auto item) { return sum_by_keys(work, item); });
-    if (own.by == BY_OFFSETS && !own.scans)
+    if (own.shape.by == BY_OFFSETS && !own.shape.scans)
         return with_sum_type(
             work, [=](auto item) { return sum_by_offsets(work, item).offer(sum_by_length<decltype(item)>(work)); });
     return {};
@@ -122,7 +122,7 @@ baseline make(job *work) {
 
 baseline compose(job *work) {
     const segmented &own = state_of(work);
-    if (!is_plain_sum(work) || own.by != BY_OFFSETS || own.scans || own.length > 4096)
+    if (!is_plain_sum(work) || own.shape.by != BY_OFFSETS || own.shape.scans || own.length > 4096)
         return {};
     const bool tiny = own.lengths <= LENGTHS_RANDOM && own.length <= 32;
     return with_sum_type(work, [=, segments = static_cast<int>(own.segments)](auto item) {

@@ -69,13 +69,13 @@ baseline make(job *work) {
             return {};
     if (!work->arrays[OUT].name || own.equal)
         return {};
-    if (own.compare == WT_LESS && own.rejects)
+    if (own.compare == WT_LESS && own.shape.rejects)
         return with_select_type<int32_t>(own.type, [=](auto item) { return partition_if(work, item); });
     if (own.compare == WT_LESS)
         return with_select_type<uint8_t, int32_t, int64_t>(own.type, [=](auto item) { return select_if(work, item); });
-    if (own.test == TEST_FLAGS && !own.rejects)
+    if (own.shape.test == TEST_FLAGS && !own.shape.rejects)
         return with_select_type<int32_t>(own.type, [=](auto item) { return flagged(work, item); });
-    if (own.test == TEST_UNIQUE)
+    if (own.shape.test == TEST_UNIQUE)
         return with_select_type<int32_t>(own.type, [=](auto item) { return unique(work, item); });
     return {};
 }

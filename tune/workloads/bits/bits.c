@@ -4,6 +4,8 @@
  *   indices     the bytes of an index
  *   ragged=1    the range starts and ends within bytes, and the job's items are bits. So they always are for indices;
  *               for a count they are otherwise 32-bit words */
+#include "described/bits/job.h"
+#include "described/select/job.h"
 #include "tune/workloads/select/selection.h"
 
 #include <sys/param.h>
@@ -13,15 +15,8 @@ typedef struct state {
     uint64_t item_bits, first_bit;
     selection_data data;
     double keep;
+    int out_count; /* its slot */
 } state;
-
-static const workload_case cases[] = {
-    {"popcount_u32", "gives=count", CASE_SCORED},
-    {"bit_indices_1", "gives=indices keep=1", CASE_SCORED},
-    {"bit_indices_50", "gives=indices keep=50", CASE_SCORED},
-    {"bit_indices_99", "gives=indices keep=99", CASE_TUNING_ONLY},
-    {0},
-};
 
 static wt_status define(job *self) {
     static const char *const results[] = {"count", "indices", NULL};
@@ -37,9 +32,14 @@ static wt_status define(job *self) {
     job_declare(self, IN, "in", JOB_INPUT, WT_U8, howmany(own->first_bit + self->count * own->item_bits, 8));
     if (!ragged)
         self->arrays[IN].alignment = sizeof(uint32_t);
+    own->out_count = indices ? OUT_COUNT : (int)BITS_OUT;
     if (indices)
-        job_declare(self, OUT, "out", JOB_OUTPUT, job_number(self, "indices", 4) == 4 ? WT_U32 : WT_U64, self->count);
-    job_declare(self, OUT_COUNT, indices ? "out_count" : "out", JOB_OUTPUT, WT_U64, 1);
+        select_declare(self, &(select_shape){.count = self->count,
+                                             .test = TEST_BITS,
+                                             .no_items = 1,
+                                             .indices = job_number(self, "indices", 4)});
+    else
+        bits_declare(self, &(bits_shape){0});
     return WT_OK;
 }
 
@@ -54,7 +54,7 @@ static void fill(job *self) {
 static void expect(job *self) {
     const state *own = self->state;
     const uint8_t *bytes = self->arrays[IN].data;
-    job_array *out = &self->arrays[OUT];
+    job_array *out = &self->arrays[OUT_NUMBERS];
     const uint64_t end = own->first_bit + own->extent.count * own->item_bits;
     uint64_t set = 0;
 #pragma omp parallel for reduction(+ : set) if (!out->name && end > 1 << 23)
@@ -71,28 +71,28 @@ static void expect(job *self) {
                              8 * byte + (uint64_t)__builtin_ctz(bits) - own->first_bit);
     }
     out->written = set;
-    *(uint64_t *)self->arrays[OUT_COUNT].expected = set;
+    *(uint64_t *)self->arrays[own->out_count].expected = set;
 }
 
 static wt_status call(const job *self, wt_handle *handle, void *const *device) {
     const state *own = self->state;
-    if (!self->arrays[OUT].name)
+    if (!self->arrays[OUT_NUMBERS].name)
         return wt_count_bits(handle, &(wt_count_bits_args){.in = device[IN],
                                                            .count = self->count * own->item_bits,
-                                                           .out = device[OUT_COUNT],
+                                                           .out = device[own->out_count],
                                                            .first_bit = own->first_bit,
                                                            .device_count = device[SLOT_DEVICE_COUNT]});
     return wt_bit_indices(handle, &(wt_bit_indices_args){.in = device[IN],
                                                          .count = self->count,
-                                                         .out = device[OUT],
-                                                         .out_type = self->arrays[OUT].type,
-                                                         .out_count = device[OUT_COUNT],
+                                                         .out = device[OUT_NUMBERS],
+                                                         .out_type = self->arrays[OUT_NUMBERS].type,
+                                                         .out_count = device[own->out_count],
                                                          .first_bit = own->first_bit,
                                                          .device_count = device[SLOT_DEVICE_COUNT]});
 }
 
 const workload bits_workload = {.name = "bits",
-                                .cases = cases,
+                                .cases = bits_cases,
                                 .state_size = sizeof(state),
                                 .define = define,
                                 .fill = fill,

@@ -11,6 +11,7 @@
  *   data                       uniform, constant, skewed (u^6), on_edges, near_edges (a step either way) or bits */
 #include "tune/workloads/histogram/histogram.h"
 
+#include "described/histogram/job.h"
 #include "runtime/calls/call.h"
 
 #include <assert.h>
@@ -21,24 +22,6 @@
 
 enum { UNIFORM, CONSTANT, SKEWED, ON_EDGES, NEAR_EDGES, BITS };
 static const char *const data_names[] = {"uniform", "constant", "skewed", "on_edges", "near_edges", "bits", NULL};
-
-#define CASE(name, spec, data) {name "_" #data, spec " data=" #data, CASE_SCORED}
-#define CASES(name, spec) CASE(name, spec, uniform), CASE(name, spec, constant), CASE(name, spec, skewed)
-
-static const workload_case cases[] = {
-    CASES("hist_u8_256", "type=u8 bins=256"),
-    CASES("hist_rgba8_3x256", "type=u8 bins=256 channels=4 active=3"),
-    CASES("hist_u16_4096", "type=u16 bins=4096"),
-    CASE("hist_u16_65536", "type=u16 bins=65536", uniform),
-    CASE("hist_u16_65536", "type=u16 bins=65536", skewed),
-    CASES("hist_i32_100", "type=i32 bins=100 upper=1000000"),
-    CASES("hist_f32_256", "type=f32 bins=256"),
-    CASES("hist_f32_2048", "type=f32 bins=2048"),
-    CASES("histrange_f32_256", "type=f32 bins=256 edges=f32"),
-    {"hist_i32_1000000_uniform", "type=i32 bins=1000000 upper=1000000 data=uniform", CASE_UNSCORED},
-    {"hist_i32_1000000_skewed", "type=i32 bins=1000000 upper=1000000 data=skewed", CASE_UNSCORED},
-    {0},
-};
 
 static wt_scalar scalar_of(long double bound) {
     if (bound != floorl(bound) || bound < -0x1p63L || bound >= 0x1p64L)
@@ -71,16 +54,16 @@ static void round_bound(const wt_type_info *type, long double *bound) {
     *bound = load_number(type, &bits);
 }
 
-static wt_status define_bins(job *self, histogram_case *own) {
+static wt_status define_bins(job *self, const histogram_shape *shape, histogram_case *own) {
     axis *first = &own->axes[0];
     first->sample = wt_type_of(own->type);
     first->closed_last = job_number(self, "closed_last", 0);
-    const int64_t bin_class = job_number(self, "bin_class", 8);
+    const int64_t bin_class = shape->bin_class ?: 8;
     first->bins = (uint64_t)job_number(self, "bins", 1LL << (bin_class & 31));
     if (first->bins < 1 || first->bins > 1 << 30)
         return wt_refuse("bins must be from 1 to 2^30");
 
-    own->has_edges = job_word(self, "edges", NULL);
+    own->has_edges = shape->edges.info;
     own->edge_type = job_type(self, own->has_edges ? "edges" : "device_bounds", 0);
     if (own->type == WT_STRUCT || own->edge_type == WT_STRUCT)
         return wt_refuse("a histogram's samples and edges are no structs");
@@ -113,25 +96,26 @@ static uint64_t start_of(const histogram_case *own, uint32_t channel, uint64_t e
 static wt_status define(job *self) {
     histogram_case *own = self->state;
     own->type = job_type(self, "type", WT_U8);
-    own->channels = (uint32_t)job_number(self, "channels", 1);
-    own->counted = (uint32_t)job_number(self, "active", own->channels);
+    histogram_shape shape = histogram_read(self);
+    own->channels = (uint32_t)shape.channels ?: 1;
+    own->counted = (uint32_t)shape.active ?: own->channels;
     if (own->counted < 1 || own->counted > own->channels || own->channels > HISTOGRAM_MAX_CHANNELS)
         return wt_refuse("channels must be from 1 to 4, and active from 1 to channels");
-    WT_TRY(define_bins(self, own));
-    own->accumulate = job_number(self, "accumulate", 0);
+    WT_TRY(define_bins(self, &shape, own));
+    own->accumulate = shape.accumulate;
     own->data = job_choice(self, "data", data_names);
     own->extent = extent_define(self, EXTENT_NULLS | EXTENT_ROWS);
-    job_number(self, "huge", 0); /* the count decides that */
 
     job_array *in = job_declare(self, HISTOGRAM_IN, "in", JOB_INPUT, own->type, own->extent.length);
     in->alignment = in->item_size;
     in->item_size *= own->channels;
-    const wt_type counter = job_type(self, "out", own->accumulate || self->count > UINT32_MAX ? WT_U64 : WT_U32);
-    job_declare(self, HISTOGRAM_OUT, "out", own->accumulate ? JOB_IN_PLACE : JOB_OUTPUT, counter,
-                start_of(own, own->counted, 0));
-    if (own->edge_type)
-        job_declare(self, HISTOGRAM_EDGES, own->has_edges ? "edges" : "bounds", JOB_INPUT, own->edge_type,
-                    own->has_edges ? start_of(own, own->counted, 1) : 2);
+    shape.counter = shape.out.info ? shape.out : wt_unsigned(own->accumulate || self->count > UINT32_MAX ? 8 : 4);
+    shape.edge = wt_element_of(own->edge_type);
+    shape.counters = start_of(own, own->counted, 0);
+    shape.edge_count = start_of(own, own->counted, 1);
+    histogram_declare(self, &shape);
+    if (own->accumulate)
+        self->arrays[HISTOGRAM_OUT].role = JOB_IN_PLACE;
     return WT_OK;
 }
 
@@ -278,7 +262,7 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
 }
 
 const workload histogram_workload = {.name = "histogram",
-                                     .cases = cases,
+                                     .cases = histogram_cases,
                                      .state_size = sizeof(histogram_case),
                                      .define = define,
                                      .fill = fill,

@@ -1,11 +1,9 @@
 /* A histogram job's state, which the benchmark's CUB calls read too. */
 #pragma once
 
+#include "described/histogram/shape.h"
 #include "tune/workloads/extent.h"
 #include "tune/workloads/histogram/axis.h"
-
-/* The job's arrays. HISTOGRAM_EDGES holds each channel's edges, or else the two bounds. */
-enum { HISTOGRAM_IN, HISTOGRAM_OUT, HISTOGRAM_EDGES };
 
 enum { HISTOGRAM_MAX_CHANNELS = 4 };
 

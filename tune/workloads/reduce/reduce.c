@@ -1,43 +1,27 @@
 /* The reduce workload. Its spec has the fields of combiner.h and extent.h, fixed_order, and no_out for an index alone.
  */
+#include "described/reduce/job.h"
 #include "runtime/base/error.h"
 #include "tune/workloads/combiner.h"
 #include "tune/workloads/extent.h"
 
-enum { IN, OUT, OUT_INDEX };
-
 typedef struct state {
     combiner with;
     job_extent extent;
-    bool fixed_order;
+    reduce_shape shape;
 } state;
-
-static const workload_case cases[] = {
-    {"sum_u8_to_u64", "op=sum type=u8 out=u64", CASE_SCORED},
-    {"sum_f16_to_f32", "op=sum type=f16 out=f32", CASE_SCORED},
-    {"sum_i32", "op=sum type=i32", CASE_SCORED},
-    {"sum_f32", "op=sum type=f32", CASE_SCORED},
-    {"sum_f64", "op=sum type=f64", CASE_SCORED},
-    {"max_u8", "op=max type=u8", CASE_SCORED},
-    {"argmax_u8", "op=argmax type=u8", CASE_SCORED},
-    {"argmax_f32", "op=argmax type=f32", CASE_SCORED},
-    {"sum_f32_fixed_order", "op=sum type=f32 fixed_order=1", CASE_UNSCORED},
-    {"own_sum_f32", "op=custom type=f32", CASE_UNTUNED},
-    {"own_sum_f64", "op=custom type=f64", CASE_UNTUNED},
-    {0},
-};
 
 static wt_status define(job *self) {
     state *own = self->state;
     WT_TRY(combiner_define(self, &own->with));
     own->extent = extent_define(self, EXTENT_NULLS | EXTENT_ROWS);
-    own->fixed_order = job_number(self, "fixed_order", 0);
-
-    combiner_declare_items(self, &own->with, IN, "in", JOB_INPUT, own->extent.length);
-    if (!job_number(self, "no_out", 0))
-        combiner_declare_results(self, &own->with, OUT, "out", JOB_OUTPUT, own->with.op == WT_MINMAX ? 2 : 1);
-    if (own->with.op == WT_ARGMIN || own->with.op == WT_ARGMAX)
-        job_declare(self, OUT_INDEX, "out_index", JOB_OUTPUT, WT_U64, 1);
+    own->shape = reduce_read(self);
+    own->shape.result = combiner_result(&own->with);
+    own->shape.results = own->with.op == WT_MINMAX ? 2 : 1;
+    own->shape.indexed = own->with.op == WT_ARGMIN || own->with.op == WT_ARGMAX;
+    combiner_declare_items(self, &own->with, own->extent.length);
+    reduce_declare(self, &own->shape);
+    combiner_holds_results(&own->with, &self->arrays[OUT]);
     return WT_OK;
 }
 
@@ -97,12 +81,12 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
                                                .validity_first_bit = own->extent.validity_first_bit,
                                                .row_length = own->extent.row_length,
                                                .row_stride = own->extent.row_pitch * own->with.item_size,
-                                               .fixed_order = own->fixed_order,
+                                               .fixed_order = own->shape.fixed_order,
                                                .code = own->with.code});
 }
 
 const workload reduce_workload = {.name = "reduce",
-                                  .cases = cases,
+                                  .cases = reduce_cases,
                                   .state_size = sizeof(state),
                                   .define = define,
                                   .fill = fill,

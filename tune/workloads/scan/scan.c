@@ -1,47 +1,31 @@
 /* The scan workload. Its spec has the fields of combiner.h, device_count, and the flags exclusive, fixed_order,
  * in_place and total. */
+#include "described/scan/job.h"
 #include "runtime/base/error.h"
 #include "tune/workloads/combiner.h"
 #include "tune/workloads/extent.h"
 
-enum { IN, OUT, TOTAL };
-
 typedef struct state {
     combiner with;
     job_extent extent;
-    bool exclusive, fixed_order;
+    scan_shape shape;
     int out; /* the slot: IN when the scan is in place */
 } state;
-
-static const workload_case cases[] = {
-    {"scan_u8", "op=sum type=u8", CASE_SCORED},
-    {"scan_u16", "op=sum type=u16", CASE_SCORED},
-    {"scan_i32", "op=sum type=i32 exclusive=1", CASE_SCORED},
-    {"scan_i64", "op=sum type=i64 exclusive=1", CASE_SCORED},
-    {"scan_f32", "op=sum type=f32", CASE_SCORED},
-    {"scan_f64", "op=sum type=f64", CASE_SCORED},
-    {"scan_f32_fixed_order", "op=sum type=f32 fixed_order=1", CASE_UNSCORED},
-    {"own_scan_f32", "op=custom type=f32", CASE_UNTUNED},
-    {"own_scan_f64", "op=custom type=f64", CASE_UNTUNED},
-    {0},
-};
 
 static wt_status define(job *self) {
     state *own = self->state;
     WT_TRY(combiner_define(self, &own->with));
     own->extent = extent_define(self, 0);
-    own->exclusive = job_number(self, "exclusive", 0);
-    own->fixed_order = job_number(self, "fixed_order", 0);
-    own->out = job_number(self, "in_place", 0) ? IN : OUT;
-
+    own->shape = scan_read(self);
+    own->shape.result = combiner_result(&own->with);
+    own->shape.count = self->count;
+    combiner_declare_items(self, &own->with, self->count);
+    scan_declare(self, &own->shape);
+    combiner_holds_results(&own->with, &self->arrays[OUT]);
+    combiner_holds_results(&own->with, &self->arrays[OUT_TOTAL]);
+    own->out = job_number(self, "in_place", 0) ? job_work_in_place(self, OUT, IN) : OUT;
     if (own->out == IN && own->with.type != own->with.out_type)
         return wt_fail(WT_BAD_ARGUMENT, "in_place needs one type");
-    if (own->out == OUT)
-        combiner_declare_items(self, &own->with, IN, "in", JOB_INPUT, self->count);
-    combiner_declare_results(self, &own->with, own->out, "out", own->out == IN ? JOB_IN_PLACE : JOB_OUTPUT,
-                             self->count);
-    if (job_number(self, "total", 0))
-        combiner_declare_results(self, &own->with, TOTAL, "out_total", JOB_OUTPUT, 1);
     return WT_OK;
 }
 
@@ -55,10 +39,10 @@ static void fill(job *self) {
 static void walk(const job *self, uint64_t first, uint64_t end, running *sum, const job_array *out) {
     const state *own = self->state;
     for (uint64_t k = first; k < end; k++) {
-        if (out && own->exclusive)
+        if (out && own->shape.exclusive)
             running_store(&own->with, sum, job_item(out, out->expected, k));
         running_add(&own->with, sum, extent_item(self, &own->extent, k), k);
-        if (out && !own->exclusive)
+        if (out && !own->shape.exclusive)
             running_store(&own->with, sum, job_item(out, out->expected, k));
     }
 }
@@ -84,8 +68,8 @@ static void expect(job *self) {
     for (uint64_t part = 0; part < stretches; part++) {
         running sum = starts[part];
         walk(self, count * part / stretches, count * (part + 1) / stretches, &sum, &self->arrays[own->out]);
-        if (part == stretches - 1 && self->arrays[TOTAL].name)
-            running_store(&own->with, &sum, self->arrays[TOTAL].expected);
+        if (part == stretches - 1 && self->arrays[OUT_TOTAL].name)
+            running_store(&own->with, &sum, self->arrays[OUT_TOTAL].expected);
     }
     self->arrays[own->out].written = count;
 }
@@ -99,15 +83,15 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
                                            .op = own->with.op,
                                            .out_type = own->with.out_type,
                                            .init = combiner_scalar(&own->with, device),
-                                           .out_total = device[TOTAL],
+                                           .out_total = device[OUT_TOTAL],
                                            .device_count = device[SLOT_DEVICE_COUNT],
-                                           .exclusive = own->exclusive,
-                                           .fixed_order = own->fixed_order,
+                                           .exclusive = own->shape.exclusive,
+                                           .fixed_order = own->shape.fixed_order,
                                            .code = own->with.code});
 }
 
 const workload scan_workload = {.name = "scan",
-                                .cases = cases,
+                                .cases = scan_cases,
                                 .state_size = sizeof(state),
                                 .define = define,
                                 .fill = fill,

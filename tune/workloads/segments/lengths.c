@@ -57,7 +57,7 @@ uint64_t segmented_draw(const job *self, uint64_t *bounds) {
         const uint64_t drawn = length_of(self, index), length = MIN(drawn, end - at);
         if (bounds)
             bounds[count] = at;
-        count += length || own->by != BY_KEYS;
+        count += length || own->shape.by != BY_KEYS;
         at += length;
     }
     if (bounds)

@@ -10,23 +10,21 @@
  *   and the flags scans, exclusive, in_place, over_keys and out_keys */
 #pragma once
 
+#include "described/segments/shape.h"
 #include "tune/workloads/combiner.h"
 #include "tune/workloads/extent.h"
 
-enum { IN, OUT, MARKS, OUT_KEYS, OUT_COUNT };
-
-typedef enum { BY_OFFSETS, BY_LENGTH, BY_KEYS } segmented_by;
 typedef enum { LENGTHS_EVEN, LENGTHS_RANDOM, LENGTHS_POWER, LENGTHS_MIXED, LENGTHS_HOLLOW } segmented_lengths;
 
 typedef struct segmented {
     combiner with;
     job_extent extent;
-    segmented_by by;
+    segments_shape shape;
     segmented_lengths lengths;
     wt_type marks;
     uint64_t length;
     uint64_t segments; /* of all the items, whatever the count on the device */
-    bool margins, scans, exclusive;
+    bool margins;
     int out; /* the slot: IN or MARKS when a scan overwrites its items or its keys */
 } segmented;
 

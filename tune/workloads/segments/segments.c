@@ -1,4 +1,5 @@
 /* The segments workload: its cases, data, reference and calls. */
+#include "described/segments/job.h"
 #include "runtime/base/error.h"
 #include "tune/cli/memory.h"
 #include "tune/workloads/segments/segmented.h"
@@ -6,49 +7,31 @@
 #include <string.h>
 #include <sys/param.h>
 
-static const workload_case cases[] = {
-    {"segsum_f32_len16", "op=sum type=f32 length=16", CASE_SCORED},
-    {"segsum_f32_len256", "op=sum type=f32 length=256", CASE_SCORED},
-    {"segsum_f32_len1048576", "op=sum type=f32 length=1048576", CASE_SCORED},
-    {"segsum_f32_powerlaw", "op=sum type=f32 lengths=power", CASE_SCORED},
-    {"sum_by_key_f32_run8", "op=sum type=f32 by=keys length=8 out_keys=1", CASE_SCORED},
-    {"scan_by_key_f32_run8", "op=sum type=f32 by=keys length=8 scans=1", CASE_SCORED},
-    {"segsum_f32_random400", "op=sum type=f32 lengths=random length=400", CASE_TUNING_ONLY},
-    {"segsum_f32_len2500", "op=sum type=f32 length=2500", CASE_TUNING_ONLY},
-    {"segsum_f32_random8192", "op=sum type=f32 lengths=random length=8192", CASE_TUNING_ONLY},
-    {"segsum_f32_len20000", "op=sum type=f32 length=20000", CASE_TUNING_ONLY},
-    {0},
-};
-
 /* One that is in the problem's class of mean length. */
-static int64_t usual_length(job *self, size_t item_size) {
-    static const char *const means[] = {"short", "medium", "long", "longer", "huge", NULL};
+static int64_t usual_length(int mean, size_t item_size) {
     static const size_t bytes[] = {0, 9000, 30000, 100000, 4 << 20};
-    const int mean = job_choice(self, "mean", means);
     return (int64_t)(mean ? bytes[mean] / MAX(item_size, 4) : MIN(37, 1024 / item_size));
 }
 
 static wt_status read_spec(job *self, segmented *own) {
-    static const char *const by_names[] = {"offsets", "length", "keys", NULL};
     static const char *const lengths_names[] = {"even", "random", "power", "mixed", "hollow", NULL};
     WT_TRY(combiner_define(self, &own->with));
     own->extent = extent_define(self, 0);
-    own->by = (segmented_by)job_choice(self, "by", by_names);
+    own->shape = segments_read(self);
     own->lengths = (segmented_lengths)job_choice(self, "lengths", lengths_names);
     own->marks = job_type(self, "marks", WT_I32);
-    own->length = (uint64_t)job_number(self, "length", usual_length(self, own->with.item_size));
+    own->length = (uint64_t)job_number(self, "length", usual_length(own->shape.mean, own->with.item_size));
     own->margins = job_number(self, "margins", 0);
-    own->scans = job_number(self, "scans", 0);
-    own->exclusive = own->scans && job_number(self, "exclusive", 0);
-    own->out = own->scans && job_number(self, "in_place", 0) ? IN : OUT;
-    if (own->scans && own->by == BY_KEYS && job_number(self, "over_keys", 0))
+    own->out = own->shape.scans && job_number(self, "in_place", 0) ? IN : OUT;
+    if (own->shape.scans && own->shape.by == BY_KEYS && own->shape.over_keys)
         own->out = MARKS;
-    job_number(self, "wide", 0); /* it follows from the count and the marks */
 
     if ((int64_t)own->length < 1 || own->marks == WT_STRUCT)
         return wt_fail(WT_BAD_ARGUMENT, "length must be at least 1, and marks a built-in type");
-    if ((own->margins && own->by != BY_OFFSETS) || (own->lengths != LENGTHS_EVEN && own->by == BY_LENGTH))
+    if ((own->margins && own->shape.by != BY_OFFSETS) || (own->lengths != LENGTHS_EVEN && own->shape.by == BY_LENGTH))
         return wt_fail(WT_BAD_ARGUMENT, "margins need by=offsets, and by=length has even lengths");
+    if (own->shape.exclusive && !own->shape.scans)
+        return wt_fail(WT_BAD_ARGUMENT, "exclusive needs scans");
     if (own->out == IN && own->with.type != own->with.out_type)
         return wt_fail(WT_BAD_ARGUMENT, "in_place needs one type");
     if (own->out == MARKS && wt_type_of(own->marks)->size != own->with.result_size)
@@ -60,21 +43,19 @@ static wt_status define(job *self) {
     segmented *own = self->state;
     WT_TRY(read_spec(self, own));
     own->segments = segmented_draw(self, NULL);
-    if (own->out != IN)
-        combiner_declare_items(self, &own->with, IN, "in", JOB_INPUT, self->count);
-    combiner_declare_results(self, &own->with, own->out, "out", own->out == OUT ? JOB_OUTPUT : JOB_IN_PLACE,
-                             own->scans ? self->count : own->segments);
-    if (own->by == BY_OFFSETS)
-        job_declare(self, MARKS, "offsets", JOB_INPUT, own->marks, own->segments + 1);
+    segments_shape *shape = &own->shape;
+    shape->result = combiner_result(&own->with);
+    shape->marks = wt_element_of(own->marks);
+    shape->count = self->count;
+    shape->results = shape->scans ? self->count : own->segments;
+    shape->boundaries = own->segments + 1;
+    combiner_declare_items(self, &own->with, self->count);
+    segments_declare(self, shape);
+    combiner_holds_results(&own->with, &self->arrays[OUT]);
+    if (own->out != OUT)
+        job_work_in_place(self, OUT, own->out);
     if (own->out == MARKS)
         self->arrays[MARKS].alignment = 0; /* keys lie on a multiple of their size, whatever the results need */
-    else if (own->by == BY_KEYS)
-        job_declare(self, MARKS, "keys", JOB_INPUT, own->marks, self->count);
-    if (own->by == BY_KEYS && !own->scans) {
-        job_declare(self, OUT_COUNT, "out_count", JOB_OUTPUT, WT_U64, 1);
-        if (job_number(self, "out_keys", 0))
-            job_declare(self, OUT_KEYS, "out_keys", JOB_OUTPUT, own->marks, own->segments);
-    }
     return WT_OK;
 }
 
@@ -101,9 +82,9 @@ static void fill(job *self) {
     uint64_t *bounds = draw_bounds(self);
 #pragma omp parallel for if (self->count > 1 << 20)
     for (uint64_t segment = 0; segment <= own->segments; segment++) {
-        if (own->by == BY_OFFSETS)
+        if (own->shape.by == BY_OFFSETS)
             memcpy(job_item(marks, marks->data, segment), &bounds[segment], marks->item_size);
-        if (own->by != BY_KEYS || segment == own->segments)
+        if (own->shape.by != BY_KEYS || segment == own->segments)
             continue;
         const uint64_t key = key_of(self, segment, marks->item_size);
         for (uint64_t k = bounds[segment]; k < bounds[segment + 1]; k++)
@@ -118,10 +99,10 @@ static running walk(const job *self, uint64_t first, uint64_t end) {
     const job_array *out = &self->arrays[own->out];
     running sum = running_start(&own->with);
     for (uint64_t k = first; k < MIN(end, own->extent.count); k++) {
-        if (own->exclusive)
+        if (own->shape.exclusive)
             running_store(&own->with, &sum, job_item(out, out->expected, k));
         running_add(&own->with, &sum, extent_item(self, &own->extent, k), k);
-        if (own->scans && !own->exclusive)
+        if (own->shape.scans && !own->shape.exclusive)
             running_store(&own->with, &sum, job_item(out, out->expected, k));
     }
     return sum;
@@ -131,23 +112,23 @@ static void expect(job *self) {
     const segmented *own = self->state;
     job_array *out = &self->arrays[own->out], *keys = &self->arrays[OUT_KEYS];
     uint64_t *bounds = draw_bounds(self), segments = own->segments;
-    while (own->by != BY_OFFSETS && segments && bounds[segments - 1] >= own->extent.count)
+    while (own->shape.by != BY_OFFSETS && segments && bounds[segments - 1] >= own->extent.count)
         segments--;
 
 #pragma omp parallel for if (self->count > 1 << 20)
     for (uint64_t segment = 0; segment < segments; segment++) {
         const running total = walk(self, bounds[segment], bounds[segment + 1]);
-        if (!own->scans)
+        if (!own->shape.scans)
             running_store(&own->with, &total, job_item(out, out->expected, segment));
         if (keys->name)
             memcpy(job_item(keys, keys->expected, segment), job_item(keys, self->arrays[MARKS].data, bounds[segment]),
                    keys->item_size);
     }
-    if (own->scans && own->margins) {
+    if (own->shape.scans && own->margins) {
         walk(self, 0, bounds[0]);
         walk(self, bounds[segments], self->count);
     }
-    out->written = own->scans ? own->extent.count : segments;
+    out->written = own->shape.scans ? own->extent.count : segments;
     if (keys->name)
         keys->written = segments;
     if (self->arrays[OUT_COUNT].name)
@@ -156,10 +137,10 @@ static void expect(job *self) {
 }
 
 static wt_segments segments_of(const segmented *own, const void *marks) {
-    if (own->by == BY_OFFSETS)
+    if (own->shape.by == BY_OFFSETS)
         return (wt_segments){.offsets = marks, .offset_type = own->marks, .count = own->segments};
-    return own->by == BY_KEYS ? (wt_segments){.keys = marks, .key_type = own->marks}
-                              : (wt_segments){.length = own->length};
+    return own->shape.by == BY_KEYS ? (wt_segments){.keys = marks, .key_type = own->marks}
+                                    : (wt_segments){.length = own->length};
 }
 
 static wt_status call(const job *self, wt_handle *handle, void *const *device) {
@@ -168,15 +149,15 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
     .type = own->with.type, .in = combiner_in(&own->with, device), .count = self->count, .out = device[own->out],      \
     .op = own->with.op, .out_type = own->with.out_type, .init = combiner_scalar(&own->with, device),                   \
     .segments = segments_of(own, device[MARKS]), .device_count = device[SLOT_DEVICE_COUNT], .code = own->with.code
-    if (own->scans)
-        return wt_scan_segments(handle, &(wt_scan_segments_args){SHARED_FIELDS, .exclusive = own->exclusive});
+    if (own->shape.scans)
+        return wt_scan_segments(handle, &(wt_scan_segments_args){SHARED_FIELDS, .exclusive = own->shape.exclusive});
     return wt_reduce_segments(handle, &(wt_reduce_segments_args){SHARED_FIELDS, .out_keys = device[OUT_KEYS],
                                                                  .out_count = device[OUT_COUNT]});
 #undef SHARED_FIELDS
 }
 
 const workload segments_workload = {.name = "segments",
-                                    .cases = cases,
+                                    .cases = segments_cases,
                                     .state_size = sizeof(segmented),
                                     .define = define,
                                     .fill = fill,

@@ -91,16 +91,16 @@ static void fill_flags(const job *self, const selection *own) {
 void selection_fill(job *self) {
     const selection *own = self->state;
     const job_array *in = &self->arrays[IN], *values = &self->arrays[VALUES];
-    if (own->test == TEST_UNIQUE) {
+    if (own->shape.test == TEST_UNIQUE) {
         fill_runs(self, own->run);
     } else {
 #pragma omp parallel for if (self->count > 1 << 20)
         for (uint64_t k = 0; k < self->count; k++)
             make_item(self, job_item(in, in->data, k), k);
     }
-    if (own->test == TEST_FLAGS)
+    if (own->shape.test == TEST_FLAGS)
         fill_flags(self, own);
-    if (own->test == TEST_MASK)
+    if (own->shape.test == TEST_MASK)
         selection_fill_bits(&self->arrays[MARKS], self->seed + 2, own->data, own->keep);
     for (uint64_t k = 0; k < values->length; k++)
         wt_store_integer(wt_type_of(values->type), job_item(values, values->data, k), job_random(self->seed + 3, k));

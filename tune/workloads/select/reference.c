@@ -35,13 +35,13 @@ static bool is_kept(const job *self, uint64_t index) {
     const size_t size = self->arrays[IN].item_size;
     if (!item)
         return false;
-    switch (own->test) {
+    switch (own->shape.test) {
     case TEST_COMPARE:
         return compare(wt_type_of(own->type), own->compare, item, &own->value);
     case TEST_FLAGS:
         return marks[index];
     case TEST_MASK:
-        return marks[(own->first_bit + index) / 8] >> (own->first_bit + index) % 8 & 1;
+        return marks[(own->shape.first_bit + index) / 8] >> (own->shape.first_bit + index) % 8 & 1;
     case TEST_WHERE:
         return ((own->no_in ? (uint8_t)(37 * index) : item[size - 1]) < own->limit) != (index % 97 == 3);
     default:
@@ -65,17 +65,17 @@ static void write_kept(const job *self, uint64_t place, uint64_t index) {
     const selection *own = self->state;
     const job_array *numbers = &self->arrays[OUT_NUMBERS];
     move_item(&self->arrays[own->out], place, &self->arrays[IN], index);
-    if (own->test == TEST_UNIQUE)
+    if (own->shape.test == TEST_UNIQUE)
         move_item(&self->arrays[own->out_values], place, &self->arrays[VALUES], index);
     if (self->arrays[OUT_MASK].name)
         ((uint8_t *)self->arrays[OUT_MASK].expected)[index / 8] |= 1 << index % 8;
     if (!numbers->name)
         return;
     uint64_t next = index + 1;
-    while (own->test == TEST_UNIQUE && next < own->extent.count && !is_kept(self, next))
+    while (own->shape.test == TEST_UNIQUE && next < own->extent.count && !is_kept(self, next))
         next++;
     wt_store_integer(wt_type_of(numbers->type), job_item(numbers, numbers->expected, place),
-                     own->test == TEST_UNIQUE ? next - index : index);
+                     own->shape.test == TEST_UNIQUE ? next - index : index);
 }
 
 static void write_stretch(const job *self, uint64_t stretch, uint64_t kept) {
@@ -84,9 +84,9 @@ static void write_stretch(const job *self, uint64_t stretch, uint64_t kept) {
     for (uint64_t k = stretch_start(count, stretch); k < end; k++)
         if (is_kept(self, k))
             write_kept(self, kept++, k);
-        else if (own->rejects == REJECTS_BACK)
+        else if (own->shape.rejects == REJECTS_BACK)
             move_item(&self->arrays[own->out], count - 1 - (k - kept), &self->arrays[IN], k);
-        else if (own->rejects == REJECTS_APART)
+        else if (own->shape.rejects == REJECTS_APART)
             move_item(&self->arrays[OUT_REJECTED], k - kept, &self->arrays[IN], k);
 }
 
@@ -110,11 +110,11 @@ void selection_expect(job *self) {
     const uint64_t kept = before[STRETCHES];
     if (self->arrays[own->out_count].name)
         *(uint64_t *)self->arrays[own->out_count].expected = kept;
-    self->arrays[own->out].written = own->rejects == REJECTS_BACK ? count : kept;
+    self->arrays[own->out].written = own->shape.rejects == REJECTS_BACK ? count : kept;
     self->arrays[OUT_NUMBERS].written = kept;
     self->arrays[OUT_REJECTED].written = count - kept;
     self->arrays[OUT_MASK].written = howmany(count, 8);
-    if (own->test == TEST_UNIQUE)
+    if (own->shape.test == TEST_UNIQUE)
         self->arrays[own->out_values].written = kept;
 }
 
@@ -136,7 +136,7 @@ uint64_t selection_bytes_read(const job *self) {
     const selection *own = self->state;
     const job_array *in = &self->arrays[IN];
     uint64_t bytes = self->arrays[MARKS].length + self->arrays[SLOT_VALIDITY].length;
-    if (!self->arrays[MARKS].name || own->rejects)
+    if (!self->arrays[MARKS].name || own->shape.rejects)
         bytes += own->extent.count * in->item_size;
     else if (self->arrays[own->out].name)
         bytes += kept_sector_bytes(self, in);

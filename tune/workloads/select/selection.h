@@ -14,23 +14,21 @@
  *   indices, lengths, values    the bytes of each element of these outputs */
 #pragma once
 
+#include "described/select/shape.h"
 #include "tune/workloads/extent.h"
 
-enum { IN, OUT, OUT_COUNT, MARKS, OUT_REJECTED, OUT_NUMBERS, OUT_MASK, VALUES, OUT_VALUES, VALUE };
+enum { VALUE = SLOTS }; /* the slot of a value on the device */
 
-typedef enum { TEST_COMPARE, TEST_FLAGS, TEST_MASK, TEST_WHERE, TEST_UNIQUE } selection_test;
-typedef enum { REJECTS_NONE, REJECTS_BACK, REJECTS_APART } selection_rejects;
 typedef enum { ITEMS_RANDOM, ITEMS_EDGES, ITEMS_BURSTS } selection_data;
 
 typedef struct selection {
     job_extent extent;
     wt_type type;
-    selection_test test;
-    selection_rejects rejects;
+    select_shape shape;
     selection_data data;
     wt_compare compare;
     double keep; /* from 0 to 1 */
-    uint64_t run, first_bit;
+    uint64_t run;
     uint64_t value; /* the bits of the value to compare with */
     uint32_t limit; /* the params of `where` */
     bool no_in;

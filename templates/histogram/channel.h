@@ -1,6 +1,6 @@
-/* The arguments of the histogram kernels. */
-#ifndef WT_HISTOGRAM_ARGS_H
-#define WT_HISTOGRAM_ARGS_H
+/* One channel's part of the histogram kernels' arguments. */
+#ifndef WT_HISTOGRAM_CHANNEL_H
+#define WT_HISTOGRAM_CHANNEL_H
 
 /* A kernel declares only the channels that it counts, so that a launch copies no more. */
 #ifndef HISTOGRAM_CHANNELS
@@ -19,12 +19,5 @@ typedef struct channel_args {
         } given;                                     /* in problems with `device_bounds` */
     };
 } channel_args;
-
-typedef struct histogram_args {
-    scratch_args scratch;
-    u32 closed_last;
-    input_args input; /* `count` is in pixels, and `row_length` in samples */
-    channel_args channels[HISTOGRAM_CHANNELS];
-} histogram_args;
 
 #endif

@@ -1,0 +1,7 @@
+/* How an item can stand to a value. A comparison is the set of those that it keeps. */
+#ifndef WT_SELECT_COMPARISON_H
+#define WT_SELECT_COMPARISON_H
+
+enum { ITEM_BELOW = 1, ITEM_SAME = 2, ITEM_ABOVE = 4, ITEM_UNORDERED = 8 };
+
+#endif
