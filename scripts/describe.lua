@@ -194,6 +194,13 @@ local function take_array(member)
   put("        kernel->%s = %s;\n    }", member.as or member.name, given)
 end
 
+---@param member Member
+local function take_scalar(member)
+  local name = member.name
+  put("    if (arrays->%s)", name)
+  put('        WT_TRY(wt_take_scalar(call, "%s", arrays->%s, %s, &kernel->%s));', name, name, element(member), name)
+end
+
 ---@param field Field
 local function add_field(field)
   local name = field.name
@@ -227,18 +234,12 @@ local function write_take()
   put("} @_arrays;\nstatic inline wt_status @_take(wt_call *call, @_args *kernel, const @_shape *shape,")
   put("                               __attribute__((unused)) const @_arrays *arrays) {")
   open_shape()
-  for _, member in ipairs(arguments) do
-    if member.role == "scalar" then
-      put("    if (arrays->%s)", member.name)
-      put(
-        '        WT_TRY(wt_take_scalar(call, "%s", arrays->%s, %s, &kernel->%s));',
-        member.name,
-        member.name,
-        element(member),
-        member.name
-      )
-    elseif is_array(member) and not member.listed then
-      take_array(member)
+  -- Of two arrays that overlap, the message starts with the later.
+  for _, role in ipairs({ "scalar", "input", "output" }) do
+    for _, member in ipairs(arguments) do
+      if member.role == role and not member.listed then
+        (role == "scalar" and take_scalar or take_array)(member)
+      end
     end
   end
   for _, member in ipairs(arguments) do

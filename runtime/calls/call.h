@@ -31,7 +31,7 @@ enum {
 #define WT_AS_ARGUMENT(index) (((unsigned)(index) + 1) << 8)
 #define WT_CLEARED WT_AS_ARGUMENT(1) /* a typed call's outputs: `steps.cleared` in gen/steps.lua */
 
-enum { WT_MAX_SPANS = WT_MAX_ARGUMENTS };
+enum { WT_MAX_SPANS = WT_MAX_ARGUMENTS + 4 * WT_MAX_COLUMNS };
 
 typedef struct wt_span {
     const char *name;

@@ -6,7 +6,7 @@
 #include "templates/common/limits.h"
 #include "warptune.h"
 
-enum { WT_LEAST_SIZE_CLASS = 10, WT_GREATEST_SIZE_CLASS = 28, WT_MAX_FIELDS = 20 };
+enum { WT_LEAST_SIZE_CLASS = 10, WT_GREATEST_SIZE_CLASS = 28, WT_MAX_FIELDS = 28 };
 
 /* The pieces of a user's own code. */
 typedef enum {

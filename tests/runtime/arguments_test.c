@@ -66,7 +66,7 @@ static void misaligned_and_overlapping_arrays_are_named(void **state) {
     assert_refused(REDUCE(.out = memory + 396), "out overlaps in");
     assert_ok(REDUCE(.out = memory + 400));
     assert_refused(REDUCE(.validity = memory + 2036), "overlaps validity");
-    assert_refused(REDUCE(.op = WT_ARGMAX, .out_index = (uint64_t *)(memory + 2048)), "overlaps out_index");
+    assert_refused(REDUCE(.op = WT_ARGMAX, .out_index = (uint64_t *)(memory + 2048)), "out_index overlaps out");
 }
 
 /* The rows are bytes [0, 120), [200, 320), [400, 520) and [600, 640). */

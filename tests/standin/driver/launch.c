@@ -1,7 +1,7 @@
 /* Launches, with the limits that a GPU puts on them, and occupancy. */
 #include "driver.h"
 
-enum { MAX_ARGUMENT_BYTES = 4096, ARGUMENT_ALIGNMENT = 16, PORTABLE_CLUSTER = 8 };
+enum { MAX_ARGUMENT_BYTES = 32764, ARGUMENT_ALIGNMENT = 16, PORTABLE_CLUSTER = 8 };
 
 /* The arguments are copied, so a graph keeps them as they were. Only the part in use is queued. */
 typedef struct {
