@@ -50,7 +50,7 @@ static wt_status create(wt_handle **made, const wt_options *given, size_t size) 
                           .streams_outlive_work = options.streams_outlive_work,
                           .settings.untuned = options.untuned,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .scratch.allocator = options.allocator};
+                          .scratch = {.allocator = options.allocator, .lender = options.allocator}};
     const wt_status status = wt_store_init(&handle->settings.store, &options);
     if (status != WT_OK) {
         free(handle);

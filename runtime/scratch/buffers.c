@@ -47,8 +47,8 @@ static wt_status find_pool(wt_scratch *scratch, CUmemoryPool *found) {
 }
 
 static wt_status allocate(wt_scratch *scratch, CUstream stream, size_t bytes, char **memory) {
-    if (scratch->allocator.allocate)
-        return wt_ask_allocator(&scratch->allocator, stream, bytes, (void **)memory);
+    if (scratch->lender.allocate)
+        return wt_ask_allocator(&scratch->lender, stream, bytes, (void **)memory);
     CUmemoryPool from;
     CUdeviceptr address;
     WT_TRY(find_pool(scratch, &from));
@@ -81,8 +81,8 @@ wt_status wt_return_buffers(wt_scratch *scratch, const wt_context *context, CUst
                             char *memory) {
     if (context->capturing)
         return WT_OK;
-    if (scratch->allocator.allocate) {
-        wt_release(&scratch->allocator, stream, &(wt_memory){.start = memory, .bytes = bytes});
+    if (scratch->lender.allocate) {
+        wt_release(&scratch->lender, stream, &(wt_memory){.start = memory, .bytes = bytes});
         return WT_OK;
     }
     CUstreamCaptureMode mode;

@@ -3,7 +3,7 @@
 
 #include "runtime/scratch/scratch.h"
 
-/* From the scratch's allocator, or else from its pool on the current device, in stream order. A captured call's
+/* From the scratch's lender, or else from its pool on the current device, in stream order. A captured call's
  * belongs to its graph. */
 wt_status wt_take_buffers(wt_scratch *scratch, const wt_context *context, CUstream stream, size_t bytes, char **memory);
 

@@ -10,6 +10,7 @@
 /* Zeroed, with an allocator or none, it is empty. */
 typedef struct wt_scratch {
     wt_allocator allocator;
+    wt_allocator lender;               /* of buffers; the Python package has one and no `allocator` */
     struct wt_stream_scratch *streams; /* the last used first */
     struct wt_pool *pools;             /* see buffers.h */
 } wt_scratch;
