@@ -26,6 +26,10 @@
     X(CtxGetId, 12000)                                                                                                 \
     X(CtxGetDevResource, 12040)                                                                                        \
     X(CtxGetExecAffinity, 11040)                                                                                       \
+    X(DeviceGetDevResource, 12040)                                                                                     \
+    X(DevSmResourceSplitByCount, 12040)                                                                                \
+    X(DevResourceGenerateDesc, 12040)                                                                                  \
+    X(GreenCtxCreate, 12040)                                                                                           \
     X(CtxFromGreenCtx, 12040)                                                                                          \
     X(CtxGetLimit, 3010)                                                                                               \
     X(CtxSetLimit, 3010)                                                                                               \
