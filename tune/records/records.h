@@ -127,6 +127,12 @@ wt_status records_put_policy(records *, const wt_device *, const policy_record *
  * before resuming from them. */
 wt_status records_mark_stale(records *, const wt_device *, const wt_problem *problem);
 
+/* Each edit of a folder makes a new edition, with trials of its own. This deletes those of all but `edition` and the
+ * KEPT_EDITIONS others that were tuned last. Runs that stored no winner have no date, so as many of those stay too, the
+ * largest first. Winners always stay. */
+enum { KEPT_EDITIONS = 8 };
+wt_status records_drop_old_editions(records *, const wt_device *, const char *family, const char *edition);
+
 /* ---- Reading. Each gives an array that the caller frees, sorted by family, problem, size class and policy. */
 
 /* A field that is NULL or 0 matches all. So does a NULL filter. */

@@ -140,6 +140,20 @@ wt_status records_forget_observed(records *self, const char *family, bool tuned_
     return WT_OK;
 }
 
+#define OF_FAMILY "device = (SELECT id FROM devices WHERE (name, arch, sm_count) = (?1, ?2, ?3)) AND family = ?4"
+#define EDITION "substr(problem, instr(problem, 'edition=h') + length('edition='), length(?5))"
+
+wt_status records_drop_old_editions(records *self, const wt_device *device, const char *family, const char *edition) {
+    return wt_execute(
+        self->database,
+        "WITH tried AS (SELECT " EDITION " AS edition, count(*) AS size FROM trials WHERE " OF_FAMILY " GROUP BY 1),"
+        " tuned AS (SELECT " EDITION " AS edition, max(tuned_at) AS date FROM policies WHERE " OF_FAMILY " GROUP BY 1),"
+        " ranked AS (SELECT edition, row_number() OVER (PARTITION BY date IS NULL ORDER BY date DESC, size DESC) AS place"
+        "  FROM tried LEFT JOIN tuned USING (edition) WHERE edition != ?5)"
+        "DELETE FROM trials WHERE " OF_FAMILY " AND " EDITION " IN (SELECT edition FROM ranked WHERE place > ?6)",
+        "tiitti", device->name, device->arch, device->sm_count, family, edition, KEPT_EDITIONS);
+}
+
 typedef struct judgement {
     const wt_device *device;
     const wt_problem *problem;
@@ -159,8 +173,7 @@ static void kernel_now(sqlite3_context *call, int count, sqlite3_value **values)
     sqlite3_result_text(call, hash, -1, SQLITE_TRANSIENT);
 }
 
-#define TRIALS_OF_PROBLEM                                                                                              \
-    "device = (SELECT id FROM devices WHERE (name, arch, sm_count) = (?1, ?2, ?3)) AND family = ?4 AND problem = ?5"
+#define TRIALS_OF_PROBLEM OF_FAMILY " AND problem = ?5"
 
 wt_status records_mark_stale(records *self, const wt_device *device, const wt_problem *problem) {
     judgement about = {device, problem};
