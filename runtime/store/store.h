@@ -31,6 +31,14 @@ typedef struct wt_stored_policy {
     bool tuned_here;     /* it is for this very problem and device, at a size class close by */
 } wt_stored_policy;
 
+/* The problem that a stored policy must be fit for. One that won for this very problem, device and size class need not
+ * suit the size, since it was measured there, so the problem then has no size class. */
+static inline wt_problem wt_problem_to_fit(const wt_stored_policy *stored, wt_problem problem) {
+    if (stored->tuned_here && stored->size_class == problem.size_class)
+        problem.size_class = 0;
+    return problem;
+}
+
 /* Returns true to take the policy. Its strings last for the visit alone. */
 typedef bool wt_policy_visitor(void *context, const wt_stored_policy *stored);
 

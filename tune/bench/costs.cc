@@ -3,7 +3,6 @@
 
 #include "tune/bench/contender.h"
 
-#include <cmath>
 #include <cstring>
 #include <filesystem>
 
@@ -63,7 +62,7 @@ struct first_calls {
 };
 
 /* Processes come in pairs: one fills an empty cache, and the next finds its kernel there. */
-first_calls measure_first_calls(const point &small, int device, wt_options options) {
+first_calls measure_first_calls(const point &small, gpu_choice gpu, wt_options options) {
     std::vector<double> compiled, cached, host_bytes;
     for (int pair = 0; pair < FRESH_PROCESSES; pair++) {
         const temporary_folder folder;
@@ -71,7 +70,7 @@ first_calls measure_first_calls(const point &small, int device, wt_options optio
         options.cache = cache.c_str();
         first_call_cost cost{};
         for (std::vector<double> *times : {&compiled, &cached}) {
-            check(measure_first_call(small.family, small.spec.c_str(), small.count, device, &options, &cost));
+            check(measure_first_call(small.family, small.spec.c_str(), small.count, gpu, &options, &cost));
             times->push_back(cost.microseconds);
         }
         host_bytes.push_back(cost.host_bytes);
@@ -79,7 +78,7 @@ first_calls measure_first_calls(const point &small, int device, wt_options optio
     return {median_of(compiled), median_of(cached), median_of(host_bytes)};
 }
 
-void add_family_costs(std::deque<cost> &costs, point small, int device) {
+void add_family_costs(std::deque<cost> &costs, point small, gpu_choice gpu) {
     small.count = SMALL_COUNT;
     const std::string name = small.case_name();
     costs.push_back({"costs/warm_call/" + name, "us", [=](rig &bench) { return warm_call(small, bench); }});
@@ -88,7 +87,7 @@ void add_family_costs(std::deque<cost> &costs, point small, int device) {
     const auto add = [&](const char *kind, const char *unit, double first_calls::*field, double target) {
         costs.push_back({std::string("costs/") + kind + "/" + name, unit, [=](rig &bench) {
                              if (!*shared)
-                                 *shared = measure_first_calls(small, device, bench.options);
+                                 *shared = measure_first_calls(small, gpu, bench.options);
                              return figure{shared->value().*field, target};
                          }});
     };
@@ -101,17 +100,17 @@ figure scratch(point &at, rig &bench) {
     bench.measure(at);
     if (!at.errors[WARPTUNE].empty())
         throw failure(WT_INTERNAL_ERROR, at.errors[WARPTUNE]);
-    return {static_cast<double>(at.scratch_bytes), std::floor(2 * MIB + 0.005 * static_cast<double>(at.input_bytes))};
+    return {static_cast<double>(at.scratch_bytes), static_cast<double>(scratch_allowance(at.input_bytes))};
 }
 
 } // namespace
 
-std::deque<cost> list_costs(point_list &matrix, int device) {
+std::deque<cost> list_costs(point_list &matrix, gpu_choice gpu) {
     std::deque<cost> costs;
     for (size_t k = 0; k < matrix.size(); k++) {
         point &at = matrix[k];
         if (k == 0 || matrix[k - 1].family != at.family)
-            add_family_costs(costs, at, device);
+            add_family_costs(costs, at, gpu);
         if (at.count == uint64_t{1} << WT_GREATEST_SIZE_CLASS)
             costs.push_back(
                 {"costs/scratch/" + at.case_name(), "bytes", [&at](rig &bench) { return scratch(at, bench); }, &at});

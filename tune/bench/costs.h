@@ -18,4 +18,4 @@ struct cost {
 };
 
 /* Scratch for every case at 2^28 items, and the others for each family's first case. */
-std::deque<cost> list_costs(point_list &matrix, int device);
+std::deque<cost> list_costs(point_list &matrix, gpu_choice gpu);

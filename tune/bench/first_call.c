@@ -12,7 +12,7 @@
 typedef struct question {
     char family[WT_RECORD_SIZE], spec[2 * WT_RECORD_SIZE];
     uint64_t count;
-    int64_t device;
+    gpu_choice gpu;
 } question;
 
 typedef struct answer {
@@ -21,9 +21,9 @@ typedef struct answer {
     char message[WT_MESSAGE_SIZE];
 } answer;
 
-wt_status measure_first_call(const workload *family, const char *spec, uint64_t count, int device,
+wt_status measure_first_call(const workload *family, const char *spec, uint64_t count, gpu_choice gpu,
                              const wt_options *options, first_call_cost *cost) {
-    question asked = {.count = count, .device = device};
+    question asked = {.count = count, .gpu = gpu};
     snprintf(asked.family, sizeof asked.family, "%s", family->name);
     snprintf(asked.spec, sizeof asked.spec, "%s", spec);
     child fresh;
@@ -72,7 +72,7 @@ static int serve_first_call(int argc, char **argv) {
     if (!channel_receive(channel, &asked, sizeof asked))
         return EXIT_FAILED;
 
-    answer given = {.status = wt_use_device((int)asked.device)};
+    answer given = {.status = use_gpu(asked.gpu)};
     job *work = NULL;
     wt_handle *handle = NULL;
     if (given.status == WT_OK)

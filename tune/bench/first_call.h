@@ -1,6 +1,7 @@
 /* What a process's first call costs, measured in a fresh process whose context is already made. */
 #pragma once
 
+#include "tune/measure/gpu.h"
 #include "tune/workloads/job.h"
 
 /* The hidden command that such a process runs. */
@@ -12,5 +13,5 @@ typedef struct first_call_cost {
 } first_call_cost;
 
 /* The call is checked afterwards. The process has the database and the cache that `options` names. */
-wt_status measure_first_call(const workload *family, const char *spec, uint64_t count, int device,
+wt_status measure_first_call(const workload *family, const char *spec, uint64_t count, gpu_choice gpu,
                              const wt_options *options, first_call_cost *cost);

@@ -25,7 +25,7 @@ class suite {
         points =
             options.draws ? drawn_points(options.draws, options.seed, options.largest) : matrix_points(options.counts);
         if (!options.draws)
-            costs = list_costs(points, options.shared.device);
+            costs = list_costs(points, options.shared.gpu);
         for (point &at : points)
             register_point(at);
         for (cost &each : costs)

@@ -50,7 +50,7 @@ error_t parse_option(int key, char *text, argp_state *state) {
         check_option(state, "--largest", parse_count(text, &options.largest));
         return 0;
     case PORTABLE:
-        wt_limit_instructions(75);
+        wt_limit_instructions(PORTABLE_ARCH);
         options.portable = true;
         return 0;
     case ARGP_KEY_END:
@@ -103,6 +103,9 @@ bench_options parse_bench_options(int argc, char **argv) {
     benchmark::Initialize(&argc, argv, print_help);
     bench_options options;
     parse_command(&parser, OPTION_DATABASE | OPTION_CACHE | OPTION_DEVICE, argc, argv, &options, &options.shared);
+
+    if (options.shared.gpu.sms && !options.results)
+        throw failure(WT_BAD_ARGUMENT, "--sms needs --results, so that it replaces no other results");
 
     std::vector<uint64_t> &counts = options.counts;
     options.partial = !counts.empty();

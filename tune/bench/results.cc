@@ -70,7 +70,7 @@ void results_file::load_earlier() {
     std::ostringstream contents;
     contents << std::ifstream(path).rdbuf();
     const std::string earlier = without_prefix(contents.str(), "\xEF\xBB\xBF");
-    for (const char *field : {"gpu", "cub", "seed", "portable"}) {
+    for (const char *field : {"gpu", "sm_count", "cub", "seed", "portable"}) {
         const std::string was = query("SELECT json_extract(%Q, '$.context.%q')", earlier.c_str(), field);
         const std::string is = query("SELECT json_extract(%Q, '$.%q')", context.c_str(), field);
         if (was != is)

@@ -22,7 +22,7 @@ bool generate_for(const point &each, const wt_store *policies, const wt_device &
 } // namespace
 
 rig::rig(const shared_options &shared) : options(shared.library) {
-    check(wt_use_device(shared.device));
+    check(use_gpu(shared.gpu));
     check(wt_current_device(&device));
     check(wt_store_init(&store, &options));
     store_owner.reset(&store);

@@ -83,7 +83,7 @@ void check_once(struct argp_state *state, const char *option, bool given_before)
         argp_error(state, "%s is given twice, and takes one value: run the command once for each", option);
 }
 
-enum { SHARED_KEYS = 0x7000, SHARED_COUNT = 5 };
+enum { SHARED_KEYS = 0x7000, SHARED_COUNT = 6, KEY_SMS = SHARED_KEYS + 0x100 + OPTION_DEVICE };
 
 static const struct argp_option shared_list[SHARED_COUNT] = {
     {"database", SHARED_KEYS + OPTION_DATABASE, "FILE", 0,
@@ -91,6 +91,7 @@ static const struct argp_option shared_list[SHARED_COUNT] = {
     {"cache", SHARED_KEYS + OPTION_CACHE, "FOLDER", 0,
      "The kernel cache (default: WARPTUNE_CACHE, or in the XDG cache folder)", 0},
     {"device", SHARED_KEYS + OPTION_DEVICE, "N", 0, "Which GPU, counting from 0", 0},
+    {"sms", KEY_SMS, "N", 0, "Use a share of the GPU with so many SMs (a green context)", 0},
     {"arch", SHARED_KEYS + OPTION_ARCH, "sm_NN", 0, "An architecture, in place of a GPU", 0},
     {"json", SHARED_KEYS + OPTION_JSON, NULL, 0, "Print the result as JSON", 0},
 };
@@ -105,11 +106,18 @@ static error_t parse_shared(int key, char *arg, struct argp_state *state) {
         check_option(state, "--cache", parse_path(arg, &shared->library.cache));
         return 0;
     case SHARED_KEYS + OPTION_DEVICE:
-        check_option(state, "--device", parse_number(arg, 0, INT_MAX, &shared->device));
+        check_option(state, "--device", parse_number(arg, 0, INT_MAX, &shared->gpu.ordinal));
+        return 0;
+    case KEY_SMS:
+        check_option(state, "--sms", parse_number(arg, 1, INT_MAX, &shared->gpu.sms));
         return 0;
     case SHARED_KEYS + OPTION_ARCH:
         check_once(state, "--arch", shared->arch);
         check_option(state, "--arch", parse_arch(arg, &shared->arch));
+        return 0;
+    case ARGP_KEY_END:
+        if (shared->arch && shared->gpu.sms)
+            argp_error(state, "--sms takes a share of a real GPU, so it does not go with --arch");
         return 0;
     case 'h':
         argp_state_help(state, stdout, ARGP_HELP_STD_HELP);

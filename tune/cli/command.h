@@ -13,6 +13,8 @@
 
 #include "runtime/base/error.h"
 
+#include "tune/measure/gpu.h"
+
 #include <argp.h>
 
 typedef struct command {
@@ -53,7 +55,7 @@ enum { OPTION_DATABASE = 1, OPTION_CACHE = 2, OPTION_DEVICE = 4, OPTION_ARCH = 8
 
 typedef struct shared_options {
     wt_options library; /* `database` and `cache`, for wt_create and wt_store_init */
-    int device;         /* an ordinal, for wt_use_device */
+    gpu_choice gpu;     /* --device and --sms, which OPTION_DEVICE stands for */
     int arch;           /* 90 for sm_90; 0 if not given */
     bool json;
 } shared_options;

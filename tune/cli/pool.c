@@ -83,13 +83,14 @@ wt_status pool_submit(compile_pool *pool, const wt_kernel *kernel, int arch, voi
     return WT_OK;
 }
 
-void pool_cancel(compile_pool *pool) {
+void pool_cancel(compile_pool *pool, const void *tag) {
     for (compiler *each = pool->compilers; each < pool->compilers + pool->size; each++) {
-        if (each->busy)
-            child_stop(&each->process);
+        if (!each->busy || each->tag != tag)
+            continue;
+        child_stop(&each->process);
         each->busy = false;
+        pool->pending--;
     }
-    pool->pending = 0;
 }
 
 int pool_watch(const compile_pool *pool, struct pollfd watched[POOL_MAX_SIZE]) {

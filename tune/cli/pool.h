@@ -39,8 +39,8 @@ wt_status pool_submit(compile_pool *, const wt_kernel *kernel, int arch, void *t
 /* Waits for one of the pending kernels. A compiler that crashes fails that kernel alone. */
 compiled_kernel pool_collect(compile_pool *);
 
-/* Gives up on the pending kernels. */
-void pool_cancel(compile_pool *);
+/* Gives up on the pending kernel with that tag, if there is one. */
+void pool_cancel(compile_pool *, const void *tag);
 
 /* For a caller that waits for other things too: once one of these is ready, pool_collect does not wait. Returns how
  * many it wrote. */

@@ -56,7 +56,7 @@ bool has_family(const family_list *list, const char *name) {
 wt_status find_device(const shared_options *shared, wt_device *device) {
     if (shared->arch)
         return wt_device_of_arch(shared->arch, device);
-    const wt_status status = wt_use_device(shared->device);
+    const wt_status status = use_gpu(shared->gpu);
     if (status == WT_NO_DRIVER || status == WT_NO_DEVICE)
         return wt_fail(status, "%s\nWithout a GPU, name an architecture, as in --arch sm_90.", wt_message());
     return status == WT_OK ? wt_current_device(device) : status;

@@ -51,7 +51,8 @@ static const struct argp parser = {
 /* Follows wt_choose, and keeps the reasons that a call only logs. */
 static bool follow_choice(void *context, const wt_stored_policy *stored) {
     explanation *all = context;
-    if (wt_check_policy(&all->problem, &all->device, stored->policy) == WT_OK) {
+    const wt_problem to_fit = wt_problem_to_fit(stored, all->problem);
+    if (wt_check_policy(&to_fit, &all->device, stored->policy) == WT_OK) {
         all->tuned_for = record_key_of(&all->problem);
         all->tuned_for.size_class = stored->size_class;
         snprintf(all->tuned_for.problem, sizeof all->tuned_for.problem, "%s", stored->problem);

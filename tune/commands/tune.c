@@ -17,6 +17,7 @@ enum {
     KEY_EXHAUSTIVE,
     KEY_POLICIES,
     KEY_FRESH,
+    KEY_PORTABLE,
     KEY_SEED,
     KEY_TIMEOUT
 };
@@ -36,6 +37,7 @@ static const struct argp_option options[] = {
     {"exhaustive", KEY_EXHAUSTIVE, NULL, 0, "Go on until every policy is tried, or --budget is spent", 0},
     {"policies", KEY_POLICIES, "PATTERN", 0, "Try only the new policies that match, such as '*threads=256*'", 0},
     {"fresh", KEY_FRESH, NULL, 0, "Measure again what earlier runs measured", 0},
+    {"portable", KEY_PORTABLE, NULL, 0, "Keep kernels to the instructions of sm_75; give --database too", 0},
     {"seed", KEY_SEED, "N", 0, "Seeds the search's random choices", 0},
     {"timeout", KEY_TIMEOUT, "TIME", 0, "When a candidate is taken never to end (default: 5s)", 0},
     {"jobs", 'j', "N", 0, "Compiling processes (default: all the cores but two)", 0},
@@ -147,6 +149,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state) {
     case KEY_FRESH:
         settings->fresh = true;
         return 0;
+    case KEY_PORTABLE:
+        wt_limit_instructions(PORTABLE_ARCH);
+        settings->portable = true;
+        return 0;
     case 'v':
         settings->verbose = true;
         return 0;
@@ -188,8 +194,11 @@ static int run(int argc, char **argv) {
     shared_options shared;
     parse_command(&parser, OPTION_DATABASE | OPTION_CACHE | OPTION_DEVICE | OPTION_JSON, argc, argv, &settings,
                   &shared);
+    if (settings.portable && !shared.library.database)
+        return exit_code(
+            wt_fail(WT_BAD_ARGUMENT, "--portable needs --database, so that your programs do not get its winners"));
     settings.library = shared.library;
-    settings.device = shared.device;
+    settings.gpu = shared.gpu;
     settings.json = shared.json;
     const wt_status status = run_tuner(&settings);
     const int code = exit_code(status);

@@ -63,6 +63,11 @@ void board_fail(scoreboard *board, int policy, trial_outcome outcome, const char
     entry->reason = needed(strndup(reason, strcspn(reason, "\n")));
 }
 
+static size_set allowed_sizes(const scoreboard *board, int policy) {
+    const size_set sizes = board->space->points[policy].sizes;
+    return sizes & size_bit(ANY_SIZE) ? board->sizes : board->sizes & sizes;
+}
+
 void board_take_trial(scoreboard *board, const trial_record *trial) {
     const int policy = trial->stale ? NO_POLICY : board_discover_text(board, trial->policy),
               size = trial->key.size_class;
@@ -70,14 +75,22 @@ void board_take_trial(scoreboard *board, const trial_record *trial) {
         return;
     if (trial->outcome != TRIAL_OK)
         board_fail(board, policy, trial->outcome, trial->reason);
-    else if (trial->cold_us > 0 && board->sizes & board->space->points[policy].sizes & size_bit(size))
+    else if (trial->cold_us > 0 && allowed_sizes(board, policy) & size_bit(size))
         board_record(board, policy, size,
                      (timing){trial->cold_us, trial->stream_us, trial->noise, 0, trial->samples, false});
 }
 
-size_set board_wanted(const scoreboard *board, int policy) {
+static size_set untimed_sizes(const scoreboard *board, int policy) {
     const board_entry *entry = &board->entries[policy];
-    return entry->outcome == TRIAL_OK ? board->sizes & board->space->points[policy].sizes & ~entry->timed : 0;
+    return entry->outcome == TRIAL_OK ? allowed_sizes(board, policy) & ~entry->timed & ~entry->skipped : 0;
+}
+
+size_set board_withheld(const scoreboard *board, int policy) {
+    return board->entries[policy].unbound ? 0 : untimed_sizes(board, policy) & ~board->space->points[policy].sizes;
+}
+
+size_set board_wanted(const scoreboard *board, int policy) {
+    return untimed_sizes(board, policy) & ~board_withheld(board, policy);
 }
 
 double board_cold_time(const scoreboard *board, int policy, int size) {

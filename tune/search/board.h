@@ -18,6 +18,8 @@ typedef struct timing {
 typedef struct board_entry {
     timing timings[SIZE_LIMIT];
     size_set timed;
+    size_set skipped; /* where the worker would not time it */
+    bool unbound;     /* it is to be tried at the sizes that it does not suit, too */
     trial_outcome outcome;
     char *reason;
 } board_entry;
@@ -51,6 +53,9 @@ void board_take_trial(scoreboard *, const trial_record *);
 
 /* The sizes at which a policy has yet to be timed. */
 size_set board_wanted(const scoreboard *, int policy);
+
+/* The sizes that it would also be wanted at if it were unbound. */
+size_set board_withheld(const scoreboard *, int policy);
 
 /* Users pay both times, so the score is their geometric mean. Lower is better. */
 double timing_score(timing);

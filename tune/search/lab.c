@@ -9,7 +9,9 @@
 
 wt_status lab_open(laboratory *lab) {
     WT_TRY(wt_store_init(&lab->store, &lab->options));
-    WT_TRY(wt_use_device(lab->settings.device));
+    if (lab->settings.portable)
+        wt_limit_instructions(PORTABLE_ARCH);
+    WT_TRY(use_gpu(lab->settings.gpu));
     return wt_current_device(&lab->device);
 }
 
@@ -36,6 +38,7 @@ wt_status lab_turn_to(laboratory *lab, target *subject) {
             job_destroy(check->work);
             *check = (check_job){0};
         }
+        memset(lab->traffic, 0, sizeof lab->traffic);
         target_release(&lab->subject);
         lab->subject = *subject;
     }

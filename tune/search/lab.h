@@ -3,6 +3,7 @@
  * Everything here runs under the watchdog while a candidate is on the GPU: SIGALRM then ends the process. */
 #pragma once
 
+#include "tune/measure/gpu.h"
 #include "tune/measure/timer.h"
 #include "tune/search/board.h"
 #include "tune/search/targets.h"
@@ -10,7 +11,8 @@
 enum { MAX_FINALISTS = 12 };
 
 typedef struct lab_settings {
-    int device;
+    gpu_choice gpu;
+    bool portable;
     double timeout; /* seconds that one step of a candidate may take */
     input_file input;
 } lab_settings;
@@ -37,7 +39,11 @@ typedef struct laboratory {
     job *jobs[SIZE_LIMIT][TARGET_MAX_CASES];
     check_job checks[MAX_CHECK_JOBS];
     uint64_t uses;
-    bool on_trial; /* a candidate is running, so a failure is its fault */
+    struct {
+        bool known;
+        uint64_t bytes[2];
+    } traffic[SIZE_LIMIT][TARGET_MAX_CASES]; /* read and written */
+    bool on_trial;                           /* a candidate is running, so a failure is its fault */
 } laboratory;
 
 /* ---- lab.c: jobs and handles. */
@@ -75,6 +81,9 @@ wt_status lab_check(laboratory *, const char *policy, const wt_geometry *);
 
 /* At a size that is being tuned. It takes as long as the CPU reference does. */
 wt_status lab_verify(laboratory *, const char *policy, int size);
+
+/* Whether a call of this size accepts the policy, and its scratch stays within scratch_allowance. */
+wt_status lab_can_afford(laboratory *, const char *policy, int size, bool *affords);
 
 /* ---- lab_timing.c. Times and bytes are geometric means over the target's cases. */
 

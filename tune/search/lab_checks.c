@@ -1,6 +1,8 @@
 /* Holds candidates to the reference. The jobs are kept, since most candidates break at the same counts. */
 #include "tune/search/lab.h"
 
+#include "runtime/calls/internal.h"
+
 #include <sys/param.h>
 
 enum {
@@ -103,4 +105,20 @@ wt_status lab_verify(laboratory *lab, const char *policy, int size) {
     if (status == JOB_WRONG)
         lab_unload(lab); /* a stray write may have spoilt the inputs */
     return status;
+}
+
+/* On a new handle, whose scratch is then this policy's alone. One that grew to it would also keep what it outgrew. */
+wt_status lab_can_afford(laboratory *lab, const char *policy, int size, bool *affords) {
+    WT_TRY(lab_load(lab, size));
+    wt_destroy(lab->handles[1]);
+    lab->handles[1] = NULL;
+    WT_TRY(lab_force(lab, 1, policy));
+    const job *work = lab->jobs[size][0];
+    lab_start_trial(lab);
+    const wt_status status = job_call(work, lab->handles[1], 0);
+    const bool refused = status == WT_BAD_ARGUMENT || status == WT_OUT_OF_MEMORY;
+    WT_TRY(lab_end_trial(lab, status == WT_OK || refused ? WT_CUDA(CtxSynchronize) : status));
+    *affords = !refused && 2 * wt_scratch_bytes(lab->handles[1]) <=
+                               scratch_allowance(work->arrays[0].length * work->arrays[0].item_size);
+    return WT_OK;
 }

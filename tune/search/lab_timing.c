@@ -176,12 +176,20 @@ wt_status lab_duel(laboratory *lab, const char *const *policies, int count, job 
     return WT_OK;
 }
 
+/* A loaded job that was verified has run its reference already. */
 static wt_status exact_traffic(laboratory *lab, int case_index, int size, uint64_t bytes[2]) {
-    job *work;
-    WT_TRY(lab_make_job(lab, case_index, false, 1ULL << size, &work));
-    const wt_status status = job_traffic(work, &bytes[0], &bytes[1]);
-    job_destroy(work);
-    return status;
+    uint64_t *kept = lab->traffic[size][case_index].bytes;
+    if (!lab->traffic[size][case_index].known) {
+        job *loaded = lab->jobs[size][case_index], *made = NULL;
+        if (!loaded)
+            WT_TRY(lab_make_job(lab, case_index, false, 1ULL << size, &made));
+        const wt_status status = job_traffic(loaded ? loaded : made, &kept[0], &kept[1]);
+        job_destroy(made);
+        WT_TRY(status);
+        lab->traffic[size][case_index].known = true;
+    }
+    memcpy(bytes, kept, 2 * sizeof *kept);
+    return WT_OK;
 }
 
 /* The bytes read and written. A CPU reference is slow at large sizes, so there they are drawn out from two small ones.

@@ -17,7 +17,7 @@ static const double NOTABLE_WAIT = 0.1;
 static wt_status open_gpu(tuner *self) {
     const run_settings *settings = self->settings;
     self->gpu = (worker){.options = settings->library,
-                         .settings = {settings->device, settings->timeout, settings->wanted.input}};
+                         .settings = {settings->gpu, settings->portable, settings->timeout, settings->wanted.input}};
     worker_reply reply;
     int compiler_version = 0;
     WT_TRY(worker_send(&self->gpu, &(worker_request){.task = TASK_OPEN}));
@@ -68,7 +68,7 @@ static wt_status tune_targets(tuner *self, const target_list *targets) {
         const double now = tuner_now(self);
         if (now >= self->budget)
             return RUN_OUT_OF_TIME;
-        WT_TRY(search_target(self, subject, now + (self->budget - now) * weight(subject) / weights));
+        WT_TRY(search_target(self, targets, now + (self->budget - now) * weight(subject) / weights));
         weights -= weight(subject);
     }
     return WT_OK;
@@ -143,6 +143,7 @@ wt_status run_tuner(const run_settings *settings) {
                   .budget = settings->budget ? settings->budget : INFINITY};
     target_list targets = {0};
     const wt_status status = run(&self, &targets);
+    search_destroy(self.next);
     child_stop(&self.gpu.process);
     pool_destroy(self.pool);
     records_close(self.winners);

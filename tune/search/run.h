@@ -1,11 +1,12 @@
 /* One run of `tune`: its targets share the budget, and each goes through the stages of search.h. */
 #pragma once
 
+#include "tune/measure/gpu.h"
 #include "tune/search/targets.h"
 
 typedef struct run_settings {
     wt_options library;
-    int device;
+    gpu_choice gpu;
     selection wanted;
     bool observed;
     int shard, shards;
@@ -14,7 +15,7 @@ typedef struct run_settings {
     double timeout;       /* of the watchdog, in seconds */
     uint64_t seed;
     int jobs; /* compiling processes; 0 for the default */
-    bool exhaustive, fresh, verbose, json;
+    bool exhaustive, portable, fresh, verbose, json;
 } run_settings;
 
 /* Beside the library's statuses. What was measured is stored. */

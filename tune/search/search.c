@@ -19,14 +19,16 @@ static const double OWN_FINALS_SECONDS = 2;
 static size_set check_unlisted(void *context, const char *policy) {
     search *self = context;
     const char *pattern = self->owner->settings->policies;
-    size_set sizes = 0;
+    size_set sizes = size_bit(ANY_SIZE);
     if (pattern && fnmatch(pattern, policy, FNM_CASEFOLD | FNM_EXTMATCH) != 0)
+        return 0;
+    if (wt_check_policy(&self->problem, &self->owner->device, policy) != WT_OK)
         return 0;
     FOR_EACH_SIZE (size, self->subject.sizes) {
         const wt_problem problem = search_problem(self, size);
         sizes |= wt_check_policy(&problem, &self->owner->device, policy) == WT_OK ? size_bit(size) : 0;
     }
-    self->matched |= sizes != 0;
+    self->matched = true;
     return sizes;
 }
 
@@ -64,12 +66,13 @@ static wt_status build_space(search *self) {
         WT_TRY(wt_choose(&owner->store, &owner->device, &problem, NULL, NULL, &choices[size]));
         if (target_workload(&self->subject)->folder)
             WT_TRY(check_default(self, defaults[size]));
-        const int before = self->space.count;
         WT_TRY(space_add_generated(&self->space, &problem, &owner->device, owner->settings->policies));
-        self->matched |= self->space.count > before;
         space_add(&self->space, defaults[size], size);
         space_add(&self->space, choices[size].policy, size);
     }
+    const int before = self->space.count;
+    WT_TRY(space_add_generated(&self->space, &self->problem, &owner->device, owner->settings->policies));
+    self->matched = self->space.count > before;
     WT_TRY(offer_unlisted(self));
     space_finish(&self->space);
     board_init(&self->board, &self->space, self->subject.sizes);
@@ -101,8 +104,12 @@ static wt_status recall_trials(search *self) {
         board_take_trial(&self->board, trial);
         self->kernels[policy].hash = trial->kernel;
     }
-    for (int policy = 0; policy < self->space.count; policy++)
-        self->recalled += !board_wanted(&self->board, policy);
+    for (int policy = 0; policy < self->space.count; policy++) {
+        const board_entry *entry = &self->board.entries[policy];
+        self->kernels[policy].screened =
+            (entry->timed || entry->outcome != TRIAL_OK) && !board_wanted(&self->board, policy);
+        self->recalled += self->kernels[policy].screened;
+    }
     free(trials);
     return WT_OK;
 }
@@ -147,18 +154,58 @@ static wt_status store_results(search *self) {
     FOR_EACH_SIZE (size, self->board.sizes)
         if (status == WT_OK && self->results[size].winner != NO_POLICY)
             status = store_winner(self, size);
+    const wt_family *folder = wt_family_of(&self->problem);
+    if (status == WT_OK && folder)
+        status = records_drop_old_editions(self->owner->database, &self->owner->device, folder->name, folder->edition);
     return records_end(self->owner->database, status);
 }
 
-/* The worker loads the data while the space is listed and the first kernels compile. */
-static wt_status run_stages(search *self) {
+static wt_status prepare(search *self) {
+    WT_TRY(build_space(self));
+    WT_TRY(recall_trials(self));
+    return screen_prepare(self);
+}
+
+static search *search_create(tuner *owner, const target_list *targets, int index) {
+    search *self = zeroed(1, sizeof *self);
+    *self = (search){.owner = owner, .index = index, .subject = targets->items[index]};
+    self->problem = target_problem(&self->subject);
+    return self;
+}
+
+void search_destroy(search *self) {
+    if (!self)
+        return;
+    queue_close(self);
+    strategy_destroy(self->strategy);
+    free(self->unsaved);
+    free(self->kernels);
+    board_release(&self->board);
+    space_release(&self->space);
+    free(self);
+}
+
+/* A failure is met again, and reported, when that target's turn comes. */
+static void prepare_next(tuner *owner, const target_list *targets) {
+    if (owner->target_index + 1 == targets->count)
+        return;
+    search *next = search_create(owner, targets, owner->target_index + 1);
+    if (prepare(next) == WT_OK)
+        owner->next = next;
+    else
+        search_destroy(next);
+}
+
+/* The worker loads the data while spaces are listed and the first kernels compile. */
+static wt_status run_stages(search *self, const target_list *targets) {
     const double seconds = self->end - self->start;
     const int cells = __builtin_popcount(self->subject.sizes) * self->subject.case_count;
     worker_request load = search_request(self, TASK_LOAD, self->subject.sizes);
     load.seconds = self->owner->settings->wanted.sizes ? seconds : seconds * LOADING_SHARE;
     WT_TRY(worker_send(&self->owner->gpu, &load));
-    WT_TRY(build_space(self));
-    WT_TRY(recall_trials(self));
+    if (!self->strategy)
+        WT_TRY(prepare(self));
+    prepare_next(self->owner, targets);
     WT_TRY(screen_candidates(self,
                              self->end - fmin(seconds * FINALS_SHARE,
                                               cells * (search_is_users(self) ? OWN_FINALS_SECONDS : FINALS_SECONDS))));
@@ -166,21 +213,21 @@ static wt_status run_stages(search *self) {
     return hold_finals(self);
 }
 
-wt_status search_target(tuner *owner, const target *subject, double end) {
-    search self = {.owner = owner, .subject = *subject, .start = tuner_now(owner), .end = end};
-    self.problem = target_problem(&self.subject);
-    wt_status status = run_stages(&self);
+wt_status search_target(tuner *owner, const target_list *targets, double end) {
+    search *self = owner->current = owner->next ? owner->next : search_create(owner, targets, owner->target_index);
+    owner->next = NULL;
+    self->start = tuner_now(owner);
+    self->end = end;
+    wt_status status = run_stages(self, targets);
     if (status == WT_OK || status == RUN_INTERRUPTED || status == RUN_OUT_OF_TIME) {
-        const wt_status stored = store_results(&self);
+        const wt_status stored = store_results(self);
         status = stored == WT_OK ? status : stored;
         if (stored == WT_OK)
-            print_standings(&self);
+            print_standings(self);
     } else if (status != WT_STORE_ERROR) {
-        search_save(&self);
+        search_save(self);
     }
-    free(self.unsaved);
-    free(self.kernels);
-    board_release(&self.board);
-    space_release(&self.space);
+    search_destroy(self);
+    owner->current = NULL;
     return status;
 }

@@ -11,7 +11,8 @@
 
 #include "runtime/plan/generator.h"
 
-enum { SIZE_LIMIT = WT_GREATEST_SIZE_CLASS + 1, NO_POLICY = -1, VARIANT_AXIS = 0 };
+/* ANY_SIZE is the size class 0, at which the generator does not ask a variant's `suits`. */
+enum { ANY_SIZE = 0, SIZE_LIMIT = WT_GREATEST_SIZE_CLASS + 1, NO_POLICY = -1, VARIANT_AXIS = 0 };
 
 /* Bit c stands for size class c. */
 typedef uint32_t size_set;
@@ -58,12 +59,12 @@ typedef struct space_variant {
 
 typedef struct space_point {
     char *text;
-    size_set sizes; /* those that it is fit for */
+    size_set sizes; /* those that it suits, and ANY_SIZE if a search may also try it at the others */
     int variant;
     int *levels; /* one for each axis */
 } space_point;
 
-/* The sizes that a policy of an unlisted variant is fit for; none if it is not in the space. The text is the variant
+/* A point's `sizes` for a policy of an unlisted variant; none if it is not in the space. The text is the variant
  * and then each "name=value", in strcmp's order of names. It may be of any length. */
 typedef size_set space_check(void *context, const char *policy);
 

@@ -20,6 +20,10 @@ enum { ALWAYS_KEPT = MODEL_MAX_RESULTS / 4 };
 /* The model learns at every proposal up to so many results, and ever more seldom after that. */
 enum { EAGER_RESULTS = 64 };
 
+/* A variant's `suits` holds what won on the GPU that its author had. Policies that suit a size go first. After so many
+ * trials the others get every fourth turn of a size, and every turn at a size where one is in the lead. */
+enum { SUITED_TRIALS = 16, UNSUITED_PERIOD = 4 };
+
 /* The least unit of loss, in the logarithm of time. Smaller differences are noise. */
 static const double LEAST_SPREAD = 0.01;
 
@@ -43,8 +47,8 @@ struct strategy {
     index_list tried; /* the policies that have results or were proposed, the latest last */
     index_list starts;
     int next_start;
-    int next_variant; /* each is tried once before the search proper */
-    int size;
+    int next_variant;        /* each is tried once before the search proper */
+    int size, round;         /* whose turn it is, and how often all the sizes have had theirs */
     sweep *sweeps;           /* one for each variant */
     int *candidate, *leader; /* levels: those being weighed, and the best so far for this proposal */
 };
@@ -52,6 +56,7 @@ struct strategy {
 /* The terms on which one proposal's candidates are weighed. */
 typedef struct contest {
     size_set sizes;  /* a candidate must be wanted at one of them */
+    bool unsuited;   /* it need not suit that size */
     float boldness;  /* in standard deviations; it grows slowly with the trials, as in GP-UCB */
     float best_hope; /* the leader's; infinite until there is one */
 } contest;
@@ -101,6 +106,16 @@ static bool is_open(const strategy *self, int policy, size_set sizes) {
     return (policy >= self->point_count || !self->proposed[policy]) && board_wanted(self->board, policy) & sizes;
 }
 
+static bool is_withheld(const strategy *self, int policy, size_set sizes) {
+    return board_withheld(self->board, policy) & sizes;
+}
+
+static int unbind(strategy *self, int policy) {
+    if (policy != NO_POLICY)
+        self->board->entries[policy].unbound = true;
+    return policy;
+}
+
 static int fastest_first(const void *left, const void *right) {
     const result *a = left, *b = right;
     return a->score == b->score ? a->policy - b->policy : a->score < b->score ? -1 : 1;
@@ -132,7 +147,8 @@ static void gather(strategy *self, evidence *known) {
     *known = (evidence){0};
     for (int k = self->tried.count - 1; k >= 0; k--) {
         const int policy = self->tried.items[k];
-        if (!(board->space->points[policy].sizes & size))
+        const board_entry *entry = &board->entries[policy];
+        if (!((board->space->points[policy].sizes | entry->timed) & size) && !entry->unbound)
             continue;
         if (!(board_wanted(board, policy) & size))
             results[count++] = (result){policy, board_score(board, policy, self->size)};
@@ -144,8 +160,11 @@ static void gather(strategy *self, evidence *known) {
     free(results);
 }
 
-static bool is_wanted(const strategy *self, space_answer answer, size_set sizes) {
-    return answer.policy == NO_POLICY ? answer.sizes & sizes : is_open(self, answer.policy, sizes);
+static bool is_wanted(const strategy *self, space_answer answer, const contest *terms) {
+    if (answer.policy == NO_POLICY)
+        return answer.sizes & (terms->sizes | (terms->unsuited ? size_bit(ANY_SIZE) : 0));
+    return is_open(self, answer.policy, terms->sizes) ||
+           (terms->unsuited && is_withheld(self, answer.policy, terms->sizes));
 }
 
 static void copy_levels(const strategy *self, int *to, const int *from) {
@@ -156,10 +175,10 @@ static void copy_levels(const strategy *self, int *to, const int *from) {
 static void weigh_candidate(strategy *self, contest *terms) {
     policy_space *space = self->board->space;
     space_answer answer;
-    if (space_recall(space, self->candidate, &answer) && !is_wanted(self, answer, terms->sizes))
+    if (space_recall(space, self->candidate, &answer) && !is_wanted(self, answer, terms))
         return;
     const float hope = model_hope(self->model, self->candidate, terms->boldness, terms->best_hope);
-    if (hope < terms->best_hope && is_wanted(self, space_ask(space, self->candidate), terms->sizes)) {
+    if (hope < terms->best_hope && is_wanted(self, space_ask(space, self->candidate), terms)) {
         terms->best_hope = hope;
         copy_levels(self, self->leader, self->candidate);
     }
@@ -171,6 +190,14 @@ static void weigh_neighbour(strategy *self, contest *terms, const int *centre) {
     weigh_candidate(self, terms);
 }
 
+static bool takes_unsuited(strategy *self, const evidence *known) {
+    const space_point *points = self->board->space->points;
+    if (self->tried.count < SUITED_TRIALS)
+        return false;
+    return (known->results && !(points[known->policies[0]].sizes & size_bit(self->size))) ||
+           (self->round + self->size / 2) % UNSUITED_PERIOD == 0;
+}
+
 static int most_promising(strategy *self, int variant) {
     const policy_space *space = self->board->space;
     const bool anywhere = variant == ANY_VARIANT;
@@ -179,6 +206,7 @@ static int most_promising(strategy *self, int variant) {
     gather(self, &known);
     model_fit(self->model, &known);
     contest terms = {.sizes = anywhere ? size_bit(self->size) : self->board->sizes,
+                     .unsuited = anywhere && takes_unsuited(self, &known),
                      .boldness = sqrtf(2 * logf((float)self->tried.count + 2)),
                      .best_hope = INFINITY};
     for (int k = 0; k < FAR_CANDIDATES; k++) {
@@ -193,13 +221,15 @@ static int most_promising(strategy *self, int variant) {
         weigh_neighbour(self, &terms, self->leader);
     if (dice_below(random, self->tried.count) < EAGER_RESULTS)
         model_learn(self->model);
-    return isfinite(terms.best_hope) ? board_discover(self->board, self->leader) : NO_POLICY;
+    const int policy = isfinite(terms.best_hope) ? board_discover(self->board, self->leader) : NO_POLICY;
+    return policy != NO_POLICY && is_withheld(self, policy, terms.sizes) && terms.unsuited ? unbind(self, policy)
+                                                                                           : policy;
 }
 
-static int random_point(strategy *self) {
+static int random_point(strategy *self, bool (*is_eligible)(const strategy *, int policy, size_set)) {
     int chosen = NO_POLICY;
-    for (int policy = 0, seen = 0; policy < self->point_count; policy++)
-        if (is_open(self, policy, self->board->sizes) && dice_uniform(&self->random) * ++seen < 1)
+    for (int policy = 0, seen = 0; policy < self->board->space->count; policy++)
+        if (is_eligible(self, policy, self->board->sizes) && dice_uniform(&self->random) * ++seen < 1)
             chosen = policy;
     return chosen;
 }
@@ -219,10 +249,10 @@ static int next_of_sweep(strategy *self, int variant) {
 
 static int any_policy(strategy *self) {
     const int variants = self->board->space->variant_count;
-    int chosen = random_point(self);
+    int chosen = random_point(self, is_open);
     for (int k = 0; k < variants && chosen == NO_POLICY; k++)
         chosen = next_of_sweep(self, (self->tried.count + k) % variants);
-    return chosen;
+    return chosen == NO_POLICY ? unbind(self, random_point(self, is_withheld)) : chosen;
 }
 
 static int choose(strategy *self) {
@@ -233,8 +263,10 @@ static int choose(strategy *self) {
     int chosen = NO_POLICY;
     if (self->kind == STRATEGY_LOCAL) {
         self->size = size_after(sizes, self->size);
-        if (self->size == SIZE_LIMIT)
+        if (self->size == SIZE_LIMIT) {
             self->size = size_after(sizes, 0);
+            self->round++;
+        }
         while (chosen == NO_POLICY && self->next_variant < self->board->space->variant_count)
             chosen = most_promising(self, self->next_variant++);
         if (chosen == NO_POLICY)
@@ -248,9 +280,9 @@ int strategy_propose(strategy *self) {
     const int policy = self->board->sizes && self->board->space->variant_count ? choose(self) : NO_POLICY;
     take_new_points(self);
     if (policy != NO_POLICY) {
-        self->proposed[policy] = true;
-        if (!self->board->entries[policy].timed)
+        if (!self->board->entries[policy].timed && !self->proposed[policy])
             index_list_append(&self->tried, policy);
+        self->proposed[policy] = true;
     }
     return policy;
 }

@@ -26,7 +26,7 @@ void strategy_destroy(strategy *);
 /* Has a policy tried before any of the strategy's own choosing. NO_POLICY is passed over. */
 void strategy_start_from(strategy *, int policy);
 
-/* A policy that was not proposed before and has yet to be timed; NO_POLICY once there is none. It may be a new point,
- * so an array that is indexed by policy must then grow to the space's `count`, and pointers to points and entries
- * are no longer valid. */
+/* A policy that has yet to be timed; NO_POLICY once there is none. One comes a second time only if it is then unbound.
+ * It may be a new point, so an array that is indexed by policy must then grow to the space's `count`, and pointers to
+ * points and entries are no longer valid. */
 int strategy_propose(strategy *);

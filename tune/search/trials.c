@@ -32,11 +32,16 @@ int search_find(search *self, const char *policy) {
     return found;
 }
 
+int first_wanted_size(const search *self, int policy) {
+    const size_set wanted = board_wanted(&self->board, policy),
+                   suited = self->space.points[policy].sizes & self->board.sizes;
+    return size_after(wanted ? wanted : suited ? suited : self->board.sizes, 0);
+}
+
 wt_status search_generate(search *self, int policy, wt_kernel *kernel) {
-    const space_point *point = &self->space.points[policy];
-    const wt_problem problem = search_problem(self, size_after(point->sizes, 0));
-    WT_TRY(wt_generate(&problem, &self->owner->device, point->text, kernel));
-    self->kernels[policy] = (kernel_facts){.hash = kernel->hash, .geometry = kernel->geometry};
+    WT_TRY(wt_generate(&self->problem, &self->owner->device, self->space.points[policy].text, kernel));
+    self->kernels[policy].hash = kernel->hash;
+    self->kernels[policy].geometry = kernel->geometry;
     return WT_OK;
 }
 

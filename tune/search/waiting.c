@@ -22,27 +22,21 @@ void tuner_catch_signals(void) {
     sigaction(SIGTERM, &action, NULL);
 }
 
-double tuner_now(const tuner *self) {
-    return (timer_now_microseconds() - self->start_microseconds) * 1e-6;
-}
-
-wt_status tuner_wait(tuner *self, readiness wanted, bool block, readiness *ready) {
-    struct pollfd watched[1 + POOL_MAX_SIZE] = {{wanted.worker ? self->gpu.process.channel : -1, POLLIN, 0}};
-    const int count = 1 + (wanted.pool ? pool_watch(self->pool, watched + 1) : 0);
-    poll(watched, (nfds_t)count, block ? WAKE_MILLISECONDS : 0);
-    *ready = (readiness){.worker = watched[0].revents};
-    for (int k = 1; k < count; k++)
-        ready->pool |= watched[k].revents != 0;
+wt_status tuner_wait(tuner *self, bool for_worker, bool *replied) {
+    search *hungry = queue_to_fill(self);
+    struct pollfd watched[1 + POOL_MAX_SIZE] = {{for_worker ? self->gpu.process.channel : -1, POLLIN, 0}};
+    const int ready = poll(watched, 1 + (nfds_t)pool_watch(self->pool, watched + 1), hungry ? 0 : WAKE_MILLISECONDS);
+    *replied = watched[0].revents;
     if (interrupted)
         return wt_fail(RUN_INTERRUPTED, "interrupted; the next run goes on from what was measured");
     if (tuner_now(self) > self->budget * OVERDRAFT)
         return wt_fail(RUN_OUT_OF_TIME, "the budget ran out");
-    return WT_OK;
+    return *replied ? WT_OK : ready > 0 ? queue_collect(self) : hungry ? queue_propose(hungry) : WT_OK;
 }
 
 wt_status tuner_receive(tuner *self, worker_reply *reply) {
-    for (readiness ready = {0}; !ready.worker;)
-        WT_TRY(tuner_wait(self, (readiness){.worker = true}, true, &ready));
+    for (bool replied = false; !replied;)
+        WT_TRY(tuner_wait(self, true, &replied));
     worker_receive(&self->gpu, reply);
     return reply->status == WT_OK ? WT_OK : wt_fail(reply->status, "%s", reply->message);
 }

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const double HOPELESS_FACTOR = 8, HOPELESS_MICROSECONDS = 200;
+
 /* For each that was opened, its folder and its recording, of which one is NULL; and last, two that are. */
 static void send_workloads(int channel) {
     for (const workload *const *each = workloads;; each++) {
@@ -84,11 +86,25 @@ static wt_status load(laboratory *lab, const worker_request *request, worker_rep
     return WT_OK;
 }
 
+/* A policy that is far behind at one size, such as one of a single block, could take minutes at the larger ones. */
+static bool is_hopeless(double cold, double best_cold) {
+    return best_cold && cold > HOPELESS_MICROSECONDS && cold > best_cold * HOPELESS_FACTOR;
+}
+
 static wt_status screen(laboratory *lab, const worker_request *request, worker_reply *reply) {
-    WT_TRY(lab_check(lab, request->policies[0], &request->geometry));
+    const char *policy = request->policies[0];
+    WT_TRY(lab_check(lab, policy, &request->geometry));
+    bool hopeless = false;
     FOR_EACH_SIZE (size, request->sizes) {
-        WT_TRY(lab_screen(lab, request->policies[0], size, request->best_cold[size], &reply->by_size[size]));
-        reply->sizes |= size_bit(size);
+        bool wanted = !(request->unsuited & size_bit(size));
+        if (!wanted && !hopeless)
+            WT_TRY(lab_can_afford(lab, policy, size, &wanted));
+        *(wanted ? &reply->sizes : &reply->skipped) |= size_bit(size);
+        if (!wanted)
+            continue;
+        WT_TRY(
+            lab_screen(lab, policy, size, request->exhaustive ? 0 : request->best_cold[size], &reply->by_size[size]));
+        hopeless = is_hopeless(reply->by_size[size].cold, request->best_cold[size]);
     }
     return WT_OK;
 }

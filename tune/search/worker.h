@@ -24,15 +24,18 @@ typedef struct worker_request {
     int policy_count;
     char policies[MAX_FINALISTS][WT_RECORD_SIZE];
     wt_geometry geometry;         /* to screen */
-    double best_cold[SIZE_LIMIT]; /* likewise */
-    double seconds;               /* for a race; and for loading, which leaves out the sizes that would take longer */
+    double best_cold[SIZE_LIMIT]; /* likewise, as are the next two */
+    size_set unsuited;
+    bool exhaustive;
+    double seconds; /* for a race; and for loading, which leaves out the sizes that would take longer */
 } worker_request;
 
 typedef struct worker_reply {
     wt_status status;      /* a failure that is no candidate's fault */
     trial_outcome outcome; /* and one that is */
     char message[WT_MESSAGE_SIZE];
-    size_set sizes; /* those that were done */
+    size_set sizes;   /* those that were done */
+    size_set skipped; /* unsuited ones, at which the policy is not worth timing */
     timing by_size[SIZE_LIMIT];
     lab_result by_policy[MAX_FINALISTS];
     uint64_t bytes;
