@@ -1,5 +1,5 @@
 # Turns the structs, constants and calls that headers declare into rows for module.c, whose compiler works out the numbers.
-/^typedef struct (wt_code|wt_segments|wt_scalar|wt_argument|[a-z_]+_args) \{/ { owner = $3; next }
+/^typedef struct (wt_(code|segments|argument|items|column|channel|aggregation)|[a-z_]+_args) \{/ { owner = $3; next }
 owner && /^\}/ { print "STRUCT(" owner ")"; owner = "" }
 owner && match($0, /^    [a-z][a-z0-9_ ]* \*?[a-z_]+;/) {
     count = split(substr($0, 1, RLENGTH - 1), words, " ")

@@ -204,3 +204,10 @@ def test_results_of_unknown_length_have_a_form_that_does_not_wait(xp: Framework)
     found: Any = wt.flatnonzero(xp.put(host), out_count=count), wt.compress(xp.put(host), xp.put(host), out_count=count)
     assert [array.shape for array in found] == [(5,), (5,)]
     agree(xp, (count, found[0][:3], found[1][:3]), (3, [1, 3, 4], host[[1, 3, 4]]))
+
+
+def test_a_sum_of_negative_zeros_has_numpys_sign(xp: Framework) -> None:
+    host = np.full((3, 2), -0.0, np.float32)
+    for name, options in [("sum", {}), ("sum", {"axis": 1}), ("sum", {"initial": -0.0}), ("mean", {}), ("cumsum", {})]:
+        found, wanted = xp.get(getattr(wt, name)(xp.put(host), **options)), getattr(np, name)(host, **options)
+        assert found.tobytes() == wanted.tobytes(), (name, options)

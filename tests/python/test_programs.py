@@ -15,7 +15,7 @@ import pytest
 
 import warptune as wt
 from support import ON_STANDIN, Framework, agree
-from warptune import _plan, _planning
+from warptune import _frameworks, _plan, _planning
 
 ITEMS = np.arange(24).reshape(4, 6)
 
@@ -60,11 +60,61 @@ def test_plans_keep_no_array_alive(xp: Framework) -> None:
     assert [each() for each in watched] == [None, None]
 
 
+def test_a_plan_serves_other_sizes_and_numbers(xp: Framework, planned: list[str]) -> None:
+    for rows, columns, number in ((4, 6, 3), (3, 5, -7), (2, 12, 2**40), (4, 6, 3)):
+        host = ITEMS.ravel()[: rows * columns].reshape(rows, columns)
+        agree(xp, wt.prod(xp.put(host), 1, initial=np.int64(number)), host.prod(1, initial=number))
+        kept = wt.select(xp.put(host / 10, np.float32), compare="==", value=rows / 10)
+        agree(xp, kept, np.float32([rows / 10]))
+    assert planned == ["total", "select"]
+
+
+def test_a_kept_plan_serves_no_number_that_must_be_refused(xp: Framework) -> None:
+    array = xp.put(ITEMS)
+    wt.reduce_segments(array, length=6), wt.histogram(array, 3, (0.0, 1.0))
+    with pytest.raises(ValueError, match="length is -6"):
+        wt.reduce_segments(array, length=-6)
+    with pytest.raises(ValueError, match="range is"):
+        wt.histogram(array, 3, (0.0, -1.0))
+
+
 def test_old_plans_make_way_for_new_ones(xp: Framework, planned: list[str]) -> None:
-    nothing = xp.put(np.zeros((0, 2)))
-    for initial in (*range(4100), 0):
-        wt.sum(nothing, 1, initial=initial)
+    nothing = xp.put(np.zeros((0, 2), int))
+    for number in (*range(4100), 0):
+        wt.sum(nothing, 1, dtype=type("int", (), {}) if number else int)  # a new object, and so a new key
     assert len(planned) == 4101
+
+
+def test_a_call_may_interrupt_another(xp: Framework, monkeypatch: pytest.MonkeyPatch) -> None:
+    """A finalizer may run while a result is allocated, and call the same function with other sizes."""
+    kind, arrays, inner = type(_frameworks.framework_of(xp.kind)), [], []
+    usual = kind.maker
+
+    def maker(*given: Any) -> Any:
+        def make(*sides: Any) -> Any:
+            inner.extend([wt.cumsum(arrays.pop(), dtype="int64")] if arrays else [])
+            return usual(*given)(*sides)
+
+        return make
+
+    monkeypatch.setattr(kind, "maker", maker)
+    wt.cumsum(xp.put(ITEMS[0]), dtype="int64")
+    arrays.append(xp.put(ITEMS[0, :3]))
+    agree(xp, (wt.cumsum(xp.put(ITEMS[1]), dtype="int64"), *inner), (ITEMS[1].cumsum(), [0, 1, 3]))
+
+
+def test_prepare_compiles_and_writes_nothing(xp: Framework) -> None:
+    array, out = xp.put(ITEMS), xp.put(np.zeros((6, 4), int))
+    for function, options in [
+        (wt.cumsum, {"axis": 1, "out": xp.permute(out, (1, 0))}),
+        (wt.select, {"compare": ">", "value": 3, "out": out.reshape((24,))}),
+    ]:
+        assert wt.prepare(function, array, **options) is None
+        assert " (from " in wt.policy()
+    agree(xp, out, np.zeros((6, 4), int))
+    with pytest.raises(wt.CompileError, match="oops"):
+        wt.prepare(wt.reduce, array, map="oops")
+    agree(xp, wt.sum(array), ITEMS.sum())
 
 
 def test_work_runs_on_the_current_stream(xp: Framework) -> None:

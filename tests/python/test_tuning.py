@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 import warptune as wt
 from support import Framework, agree
-from warptune import _plan
+from warptune import _frameworks
 
 FAMILIES = Path(__file__).parents[2] / "docs/families"
 ITEMS = np.random.default_rng(2).integers(-5, 5, 1000).astype(np.float32)
@@ -39,13 +40,21 @@ def test_a_familys_type_is_chosen_by_its_arrays_or_by_name(xp: Framework) -> Non
 
 def test_buffers_come_from_the_framework_and_go_back(xp: Framework, monkeypatch: pytest.MonkeyPatch) -> None:
     normalize, out = wt.load_family(FAMILIES / "normalize"), xp.put(ITEMS * 0)
-    lenders, allocate = [], _plan.Buffers.allocate
-    monkeypatch.setattr(_plan.Buffers, "allocate", lambda self, size: lenders.append(self) or allocate(self, size))
+    kind, lent = type(_frameworks.framework_of(xp.kind)), []
+    usual = kind.maker
+
+    def maker(*given: object) -> object:
+        def make(*sides: object) -> object:
+            array = usual(*given)(*sides) if not lent else 1 // 0
+            lent.append(weakref.ref(array))
+            return array
+
+        return make
+
+    monkeypatch.setattr(kind, "maker", maker)
     normalize(out=out, x=xp.put(ITEMS), count=1000, length=2.0)
     agree(xp, out, 2 * ITEMS / np.linalg.norm(ITEMS), rtol=1e-5)
-    assert [lender.held for lender in lenders] == [{}]
-
-    monkeypatch.setattr(_plan.Buffers, "allocate", lambda self, size: 1 // 0)
+    assert [each() for each in lent] == [None]
     with pytest.raises(ZeroDivisionError):
         normalize(out=out, x=xp.put(ITEMS), count=1000)
 

@@ -1,5 +1,5 @@
-/* warptune._core, the package's C half. Python plans a call once for each set of types, shapes and options. This half
- * finds that plan again, puts the arrays' addresses into its structs, and calls the library. */
+/* warptune._core, the package's C half. Python plans a call once for each set of types and options. This half finds
+ * that plan again, puts the sizes, the numbers and the arrays' addresses into its structs, and calls the library. */
 #pragma once
 
 #define Py_LIMITED_API 0x030a0000
@@ -8,23 +8,72 @@
 #include "runtime/cuda/context.h"
 #include "runtime/python/extension/dlpack.h"
 
-enum { MOST_ARRAYS = 96, KEY_BYTES = 4096, MOST_CONSTANTS = 64 };
+enum { MOST_ARRAYS = 256, KEY_BYTES = 8192, MOST_CONSTANTS = 320, MOST_WORDS = 1024, MOST_DIMENSIONS = 64 };
 
 /* The items of the tuple that tells how a framework's arrays are read. Framework.reader in _frameworks.py makes it. */
-enum { READER_TABLE, READER_DESCRIBE, READER_PROBES, READER_STREAM };
+enum { READER_TABLE, READER_DESCRIBE, READER_PROBES, READER_STREAM, READER_CONTIGUOUS };
 
-/* What a call's arguments come to. */
+/* The items of a plan, which is a tuple. Plan.finish in _plan.py makes it. */
+enum { PLAN_TAPE, PLAN_PLACE, PLAN_MAKERS, PLAN_STEPS, PLAN_MARK, PLAN_RESULT, PLAN_LENDER };
+
+/* What a call's arguments come to: a key, which selects plans, and words, which a plan's tape follows. */
 typedef struct survey {
     PyObject *reader; /* of the first array that has one */
     const dlpack_table *table;
     PyObject *arrays; /* a list: those with that reader, each once, and then what the plan adds */
-    bool repeatable;  /* whether the key holds all that a plan depends on */
+    bool repeatable;  /* whether the key and the words hold all that a plan depends on */
     long device;
-    size_t key_bytes, constant_count;
+    wt_items *listed; /* the arrays of a {"*": list}, */
+    PyObject *held;   /* and a list that keeps them, or their contiguous copies, alive */
+    size_t key_bytes, constant_count, word_count;
     uintptr_t addresses[MOST_ARRAYS];
     PyObject *constants[MOST_CONSTANTS]; /* the objects whose addresses are in the key */
+    int64_t words[MOST_WORDS];           /* each number, and each array's shape and strides */
     char key[KEY_BYTES];
 } survey;
+
+/* An array of a framework. */
+typedef struct layout {
+    uintptr_t address;
+    long device;   /* negative on the host */
+    uint64_t type; /* DLPack's numbers for it, or the address of `dtype` */
+    PyObject *dtype; /* borrowed from the array, or NULL */
+    int64_t unit;    /* the stride of neighbouring items */
+    size_t dimensions;
+    int64_t sides[2 * MOST_DIMENSIONS]; /* the shape, and then the strides */
+} layout;
+
+/* What a planner did with the words, as _tape.py records it. */
+typedef struct tape {
+    int64_t is_current; /* whether the registers and the plan's structs are those of the words that start them */
+    int64_t is_running; /* a finalizer or a signal handler may make a call in the middle of another */
+    int64_t *registers;
+    size_t operation_count;
+    struct operation {
+        int64_t code;
+        uintptr_t to; /* a register, or for a store an address */
+        size_t a, b;
+        PyObject *function;
+    } operations[];
+} tape;
+
+enum {
+    WT_TAPE_ADD = 1,
+    WT_TAPE_SUB = 2,
+    WT_TAPE_MUL = 3,
+    WT_TAPE_FLOORDIV = 4,
+    WT_TAPE_MOD = 5,
+    WT_TAPE_CALL = 6, /* a function of Python's, which gives a word or None */
+    WT_TAPE_EQ = 7,   /* the plan serves only words for which these comparisons hold */
+    WT_TAPE_NE = 8,
+    WT_TAPE_LT = 9,
+    WT_TAPE_GE = 10,
+    WT_TAPE_STORE = 11 /* the low `b` bytes of register `a` */
+};
+
+static inline tape *tape_of(PyObject *plan) {
+    return (tape *)PyByteArray_AsString(PyTuple_GetItem(plan, PLAN_TAPE));
+}
 
 /* The steps that module.c adds to the calls of the header. */
 
@@ -40,6 +89,7 @@ typedef struct wt_invoke_args {
     const wt_family *family;
     const wt_argument *arguments;
     size_t count;
+    bool prepare;
 } wt_invoke_args;
 
 typedef struct pinned_args {
@@ -62,21 +112,37 @@ bool open_seats(void);
 /* What stands for this thread. No other live thread has it. */
 void *this_seat(void);
 
-/* Starts `self`, whose `arrays` the caller must release whatever the outcome. */
+/* Starts `self`, which the caller must end whatever the outcome. */
 bool survey_arguments(survey *self, PyObject *const *arguments, Py_ssize_t count, PyObject *scope);
+void end_survey(survey *self);
 
-/* The address of an array that has the survey's reader. */
-bool read_address(const survey *self, PyObject *array, uintptr_t *address);
+/* What _planning.classify says of the value's type. It is borrowed. */
+PyObject *classify(PyObject *value);
+
+/* These take an array that has the survey's reader. */
+bool read_layout(const survey *self, PyObject *array, layout *found);
+
+/* Also false, with no exception, for an array that planning will refuse. */
+bool read_usable(const survey *self, PyObject *array, layout *found);
+
+/* Fills `listed` from a list or a tuple. Also false, with no exception, unless all are usable and like the first. */
+bool read_list(survey *self, PyObject *arrays);
+
+/* Brings the plan's structs up to date. Also false, with no exception, if the plan does not serve these words. */
+bool replay(tape *self, const int64_t *words, size_t count);
 
 PyObject *run_plan(survey *self, PyObject *plan);
+
+/* A tuple of `count` numbers; with `places`, of the numbers at those. */
+PyObject *tuple_of_numbers(const int64_t *numbers, const int64_t *places, size_t count);
 
 /* Raises the exception for a failed call of the library. `step` may be None. Returns NULL. */
 PyObject *raise_failure(wt_status status, PyObject *step);
 
 PyObject *borrow_memory(PyObject *module, PyObject *arguments);
 
-/* Takes memory from one of _plan.py's Buffers, or for None from the driver. */
-wt_allocator allocator_of(PyObject *buffers);
+/* Takes buffers from the framework of the plan that this thread is running. */
+extern const wt_allocator framework_lender;
 
 /* Makes a default stream mean that of `device`. If this succeeds, wt_leave_context must follow. */
 wt_status enter_device(int64_t device, CUstream stream, wt_context *entered);

@@ -1,31 +1,5 @@
-/* Device memory beside a call's arrays: the buffers of a family, and working memory where no framework gives any. */
+/* Working memory where no framework gives any. */
 #include "runtime/python/extension/extension.h"
-
-/* An exception, such as the framework's own for a lack of memory, stays set and is the one that the call raises. */
-static void *allocate(void *buffers, size_t bytes, void *Py_UNUSED(stream)) {
-    const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *address = PyErr_Occurred() ? NULL : PyObject_CallMethod(buffers, "allocate", "n", (Py_ssize_t)bytes);
-    void *memory = address ? PyLong_AsVoidPtr(address) : NULL;
-    Py_XDECREF(address);
-    PyGILState_Release(state);
-    return memory;
-}
-
-static void release(void *buffers, void *memory, size_t Py_UNUSED(bytes), void *Py_UNUSED(stream)) {
-    const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *type, *error, *traceback;
-    PyErr_Fetch(&type, &error, &traceback);
-    PyObject *result = PyObject_CallMethod(buffers, "release", "N", PyLong_FromVoidPtr(memory));
-    if (!result)
-        PyErr_WriteUnraisable(buffers);
-    Py_XDECREF(result);
-    PyErr_Restore(type, error, traceback);
-    PyGILState_Release(state);
-}
-
-wt_allocator allocator_of(PyObject *buffers) {
-    return buffers == Py_None ? (wt_allocator){0} : (wt_allocator){allocate, release, Py_NewRef(buffers)};
-}
 
 typedef struct working_memory {
     int64_t device;

@@ -8,12 +8,14 @@
 #pragma weak wt_gather_sized
 #pragma weak wt_aggregate_sized
 
+#include "runtime/calls/handle.h"
 #include "runtime/plan/family.h"
 
-enum { KEPT_PLANS = 4096 };
+enum { KEPT_PLANS = 4096, PLANS_FOR_A_KEY = 64 };
 
 PyObject *planning;
-static PyObject *plans;               /* by key */
+static PyObject *plans;               /* a list for each key */
+static size_t plan_count;
 static _Thread_local PyObject *scope; /* NULL for None */
 
 static PyObject *tuple_of(PyObject *const *items, Py_ssize_t count) {
@@ -23,25 +25,51 @@ static PyObject *tuple_of(PyObject *const *items, Py_ssize_t count) {
     return tuple;
 }
 
-/* With a `key`, the plan is kept under it. */
-static PyObject *make_plan(const survey *self, PyObject *const *arguments, Py_ssize_t count, PyObject *key) {
-    PyObject *plan = PyObject_CallMethod(planning, "plan", "NOON", tuple_of(arguments, count), self->arrays,
-                                         scope ?: Py_None, tuple_of(self->constants, self->constant_count));
-    if (plan && key && PyDict_Size(plans) >= KEPT_PLANS)
+static PyObject *make_plan(const survey *self, PyObject *const *arguments, Py_ssize_t count) {
+    PyObject *words = self->repeatable ? tuple_of_numbers(self->words, NULL, self->word_count) : Py_NewRef(Py_None);
+    return PyObject_CallMethod(planning, "plan", "NOONN", tuple_of(arguments, count), self->arrays, scope ?: Py_None,
+                               words, tuple_of(self->constants, self->constant_count));
+}
+
+static bool keep_plan(PyObject *key, PyObject *plan) {
+    if (++plan_count > KEPT_PLANS) {
         PyDict_Clear(plans);
-    if (plan && key && PyDict_SetItem(plans, key, plan))
-        Py_CLEAR(plan);
-    return plan;
+        plan_count = 1;
+    }
+    PyObject *earlier = PyDict_GetItem(plans, key);
+    PyObject *kept = earlier ? PyList_GetSlice(earlier, 0, PLANS_FOR_A_KEY - 1) : PyList_New(0);
+    const bool is_kept = kept && PyList_Insert(kept, 0, plan) == 0 && PyDict_SetItem(plans, key, kept) == 0;
+    Py_XDECREF(kept);
+    return is_kept;
+}
+
+/* The plan that last had these words, or else one that serves them. It is borrowed, and NULL if there is none. */
+static PyObject *choose_plan(const survey *self, PyObject *kept) {
+    const Py_ssize_t count = PyList_Size(kept);
+    for (Py_ssize_t k = 0; k < count; k++) {
+        const tape *each = tape_of(PyList_GetItem(kept, k));
+        if (each->is_current && !each->is_running &&
+            !memcmp(each->registers, self->words, self->word_count * sizeof *self->words))
+            return PyList_GetItem(kept, k);
+    }
+    for (Py_ssize_t k = 0; k < count && !PyErr_Occurred(); k++) {
+        tape *each = tape_of(PyList_GetItem(kept, k));
+        if (!each->is_running && replay(each, self->words, self->word_count))
+            return PyList_GetItem(kept, k);
+    }
+    return NULL;
 }
 
 static PyObject *find_plan(const survey *self, PyObject *const *arguments, Py_ssize_t count) {
     if (!self->repeatable)
-        return make_plan(self, arguments, count, NULL);
+        return make_plan(self, arguments, count);
     PyObject *key = PyBytes_FromStringAndSize(self->key, (Py_ssize_t)self->key_bytes);
-    if (!key)
-        return NULL;
-    PyObject *plan = Py_XNewRef(PyDict_GetItem(plans, key)) ?: make_plan(self, arguments, count, key);
-    Py_DECREF(key);
+    PyObject *kept = key ? Py_XNewRef(PyDict_GetItem(plans, key)) : NULL;
+    PyObject *plan = kept ? Py_XNewRef(choose_plan(self, kept)) : NULL;
+    if (!plan && !PyErr_Occurred() && (plan = make_plan(self, arguments, count)) && !keep_plan(key, plan))
+        Py_CLEAR(plan);
+    Py_XDECREF(kept);
+    Py_XDECREF(key);
     return plan;
 }
 
@@ -57,7 +85,7 @@ static PyObject *call(PyObject *Py_UNUSED(module), PyObject *const *arguments, P
         survey_arguments(&self, arguments, count, scope ?: Py_None) ? find_plan(&self, arguments, count) : NULL;
     PyObject *result = plan ? run_plan(&self, plan) : NULL;
     Py_XDECREF(plan);
-    Py_XDECREF(self.arrays);
+    end_survey(&self);
     return result;
 }
 
@@ -65,6 +93,10 @@ static PyObject *swap_scope(PyObject *Py_UNUSED(module), PyObject *next) {
     PyObject *last = scope ?: Py_NewRef(Py_None);
     scope = next == Py_None ? NULL : Py_NewRef(next);
     return last;
+}
+
+static PyObject *current_scope(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
+    return Py_NewRef(scope ?: Py_None);
 }
 
 static PyObject *policy(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
@@ -77,14 +109,17 @@ static PyObject *seat(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
 }
 
 static PyObject *create_handle(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    int keeps_stream;
-    PyObject *buffers;
-    if (!PyArg_ParseTuple(arguments, "pO", &keeps_stream, &buffers))
+    int keeps_stream, has_framework;
+    if (!PyArg_ParseTuple(arguments, "pp", &keeps_stream, &has_framework))
         return NULL;
     wt_handle *handle;
-    const wt_status status =
-        wt_create(&handle, &(wt_options){.streams_outlive_work = keeps_stream, .allocator = allocator_of(buffers)});
-    return status == WT_OK ? PyLong_FromVoidPtr(handle) : raise_failure(status, Py_None);
+    const wt_status status = wt_create(&handle, &(wt_options){.streams_outlive_work = keeps_stream});
+    if (status != WT_OK)
+        return raise_failure(status, Py_None);
+    /* Scratch outlives its call, which the pools of torch.compile's graphs forbid, so it stays the driver's. */
+    if (has_framework)
+        handle->scratch.lender = framework_lender;
+    return PyLong_FromVoidPtr(handle);
 }
 
 static PyObject *roles_of(const wt_family *family) {
@@ -134,16 +169,6 @@ static PyObject *device_of(PyObject *Py_UNUSED(module), PyObject *address) {
     return status == WT_OK ? PyLong_FromLong(device) : raise_failure(status, Py_None);
 }
 
-static PyObject *numbers(const int64_t *items, int32_t count) {
-    PyObject *tuple = items || !count ? PyTuple_New(count) : Py_NewRef(Py_None);
-    for (int32_t k = 0; tuple && items && k < count; k++) {
-        PyObject *number = PyLong_FromLongLong(items[k]);
-        if (!number || PyTuple_SetItem(tuple, k, number))
-            Py_CLEAR(tuple);
-    }
-    return tuple;
-}
-
 /* The capsule keeps its name, and so still owns the tensor. */
 static PyObject *open_capsule(PyObject *Py_UNUSED(module), PyObject *capsule) {
     const dlpack_versioned *versioned =
@@ -155,7 +180,8 @@ static PyObject *open_capsule(PyObject *Py_UNUSED(module), PyObject *capsule) {
         return NULL;
     return Py_BuildValue("K(iii)NNN", (unsigned long long)(uintptr_t)tensor->data + tensor->byte_offset,
                          tensor->type_code, tensor->type_bits, tensor->type_lanes,
-                         numbers(tensor->shape, tensor->dimensions), numbers(tensor->strides, tensor->dimensions),
+                         tuple_of_numbers(tensor->shape, NULL, (size_t)tensor->dimensions),
+ tuple_of_numbers(tensor->strides, NULL, tensor->strides ? (size_t)tensor->dimensions : 0),
                          PyBool_FromLong(versioned && versioned->flags & DLPACK_READ_ONLY));
 }
 
@@ -168,7 +194,7 @@ static wt_status check_apart(wt_handle *Py_UNUSED(handle), const apart_args *arg
 }
 
 static wt_status invoke(wt_handle *handle, const wt_invoke_args *args, size_t Py_UNUSED(size)) {
-    return wt_invoke(handle, args->family, args->arguments, args->count);
+    return (args->prepare ? wt_prepare_invoke : wt_invoke)(handle, args->family, args->arguments, args->count);
 }
 
 static wt_status pin(wt_handle *handle, const pinned_args *args, size_t Py_UNUSED(size)) {
@@ -204,6 +230,7 @@ static PyObject *header(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing
 static PyMethodDef functions[] = {
     {"call", (PyCFunction)(void (*)(void))call, METH_FASTCALL, NULL},
     {"swap_scope", swap_scope, METH_O, NULL},
+    {"scope", current_scope, METH_NOARGS, NULL},
     {"policy", policy, METH_NOARGS, NULL},
     {"seat", seat, METH_NOARGS, NULL},
     {"create_handle", create_handle, METH_VARARGS, NULL},

@@ -1,16 +1,13 @@
 /* Runs a plan of _planning.py's. */
 #include "runtime/python/extension/extension.h"
 
-/* A plan is a tuple. Its place is the bytes of a `place`, and each maker allocates an array. */
-enum { PLAN_PLACE, PLAN_MAKERS, PLAN_STEPS, PLAN_RESULT };
-
 typedef struct place {
     int64_t device;
     CUstream stream;
     wt_handle *handle; /* of the step that does the call's main work */
 } place;
 
-/* A step is a function of the list of arrays, or a tuple that starts with the bytes of this. */
+/* A step is a function of the list of arrays, or a tuple that starts with a bytearray of this. */
 typedef struct library_step {
     wt_status (*function)(wt_handle *, const void *, size_t);
     wt_handle *handle; /* NULL for a check that needs no GPU */
@@ -23,6 +20,15 @@ typedef struct library_step {
     } patches[];
 } library_step;
 
+/* A step that the library is working on, without the GIL. */
+typedef struct run {
+    const survey *call;
+    PyObject *plan;
+    PyThreadState *thread;
+    PyObject *buffers; /* the array that it was lent */
+} run;
+
+static _Thread_local run *running;
 _Thread_local wt_handle *last_handle;
 
 PyObject *raise_failure(wt_status status, PyObject *step) {
@@ -58,43 +64,114 @@ static wt_status call_library(const place *at, const library_step *step) {
     return status;
 }
 
-static bool run_step(const survey *self, const place *at, PyObject *step) {
+static bool run_step(const survey *self, PyObject *plan, const place *at, PyObject *step) {
     if (!PyTuple_CheckExact(step)) {
         PyObject *result = PyObject_CallFunctionObjArgs(step, self->arrays, NULL);
         Py_XDECREF(result);
         return result;
     }
-    const library_step *call = (const library_step *)PyBytes_AsString(PyTuple_GetItem(step, 0));
+    const library_step *call = (const library_step *)PyByteArray_AsString(PyTuple_GetItem(step, 0));
     for (const struct patch *each = call->patches; each < call->patches + call->patch_count; each++)
         *each->field = self->addresses[each->slot] + each->offset;
     if (!call->handle)
         return call->function(NULL, call->args, call->size) == WT_OK || raise_failure(WT_BAD_ARGUMENT, step);
-    PyThreadState *thread = PyEval_SaveThread();
+    run now = {self, plan, PyEval_SaveThread(), NULL}, *outer = running;
+    running = &now;
     const wt_status status = call_library(at, call);
-    PyEval_RestoreThread(thread);
+    running = outer;
+    PyEval_RestoreThread(now.thread);
+    Py_XDECREF(now.buffers);
     return status == WT_OK || raise_failure(status, step);
 }
 
-static bool add_made(survey *self, PyObject *maker) {
+PyObject *tuple_of_numbers(const int64_t *numbers, const int64_t *places, size_t count) {
+    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
+    for (size_t k = 0; tuple && k < count; k++) {
+        PyObject *number = PyLong_FromLongLong(numbers[places ? places[k] : (int64_t)k]);
+        if (!number || PyTuple_SetItem(tuple, (Py_ssize_t)k, number))
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+/* Calls one of Framework.maker's functions. The `numbers` at `places` are a shape and then its strides. */
+static PyObject *make_array(const survey *self, PyObject *maker, const int64_t *numbers, const int64_t *places,
+                            size_t dimensions, uintptr_t *address) {
+    PyObject *shape = tuple_of_numbers(numbers, places, dimensions);
+    PyObject *strides = tuple_of_numbers(numbers, places + dimensions, dimensions);
+    PyObject *made = shape && strides ? PyObject_CallFunctionObjArgs(maker, shape, strides, NULL) : NULL;
+    Py_XDECREF(shape);
+    Py_XDECREF(strides);
+    layout found;
+    if (made && read_layout(self, made, &found))
+        *address = found.address;
+    else
+        Py_CLEAR(made);
+    return made;
+}
+
+/* A maker is a function, and the bytes of the registers that hold its shape and strides. */
+static bool add_made(survey *self, PyObject *maker, const int64_t *registers) {
     const Py_ssize_t slot = PyList_Size(self->arrays);
     if (slot == MOST_ARRAYS)
         return PyErr_Format(PyExc_ValueError, "a call may use at most %d arrays", MOST_ARRAYS);
-    PyObject *made = PyObject_CallNoArgs(maker);
-    const bool added =
-        made && read_address(self, made, &self->addresses[slot]) && PyList_Append(self->arrays, made) == 0;
+    PyObject *places = PyTuple_GetItem(maker, 1);
+    PyObject *made = make_array(self, PyTuple_GetItem(maker, 0), registers, (const int64_t *)PyBytes_AsString(places),
+                                (size_t)PyBytes_Size(places) / (2 * sizeof(int64_t)), &self->addresses[slot]);
+    const bool added = made && PyList_Append(self->arrays, made) == 0;
     Py_XDECREF(made);
     return added;
 }
 
-PyObject *run_plan(survey *self, PyObject *plan) {
+/* An exception, such as the framework's own for a lack of memory, stays set and is the one that the call raises. */
+static void *lend(void *Py_UNUSED(user), size_t bytes, void *Py_UNUSED(stream)) {
+    run *self = running;
+    uintptr_t address = 0;
+    PyEval_RestoreThread(self->thread);
+    Py_CLEAR(self->buffers);
+    self->buffers = make_array(self->call, PyTuple_GetItem(self->plan, PLAN_LENDER),
+                               (const int64_t[]){(int64_t)bytes, 1}, (const int64_t[]){0, 1}, 1, &address);
+    self->thread = PyEval_SaveThread();
+    return wt_pointer(address);
+}
+
+/* That needs the GIL, so run_step does it. */
+static void take_back(void *Py_UNUSED(user), void *Py_UNUSED(memory), size_t Py_UNUSED(bytes), void *Py_UNUSED(stream)) {}
+
+const wt_allocator framework_lender = {.allocate = lend, .release = take_back};
+
+/* `mark` is None, or a function and the slots of the caller's arrays that were written. It takes those as a tuple. */
+static bool mark_written(const survey *self, PyObject *mark) {
+    if (mark == Py_None)
+        return true;
+    const Py_ssize_t count = PyTuple_Size(mark) - 1;
+    PyObject *written = PyTuple_New(count);
+    for (Py_ssize_t k = 0; written && k < count; k++)
+        PyTuple_SetItem(written, k,
+                        Py_NewRef(PyList_GetItem(self->arrays, PyLong_AsSsize_t(PyTuple_GetItem(mark, k + 1)))));
+    PyObject *result = written ? PyObject_CallFunctionObjArgs(PyTuple_GetItem(mark, 0), written, NULL) : NULL;
+    Py_XDECREF(written);
+    Py_XDECREF(result);
+    return result;
+}
+
+static bool run_all(survey *self, PyObject *plan, const int64_t *registers) {
     const place *at = (const place *)PyBytes_AsString(PyTuple_GetItem(plan, PLAN_PLACE));
     PyObject *makers = PyTuple_GetItem(plan, PLAN_MAKERS), *steps = PyTuple_GetItem(plan, PLAN_STEPS);
     for (Py_ssize_t k = 0, count = PyTuple_Size(makers); k < count; k++)
-        if (!add_made(self, PyTuple_GetItem(makers, k)))
-            return NULL;
+        if (!add_made(self, PyTuple_GetItem(makers, k), registers))
+            return false;
     for (Py_ssize_t k = 0, count = PyTuple_Size(steps); k < count; k++)
-        if (!run_step(self, at, PyTuple_GetItem(steps, k)))
-            return NULL;
+        if (!run_step(self, plan, at, PyTuple_GetItem(steps, k)))
+            return false;
     last_handle = at->handle;
-    return PyObject_CallFunctionObjArgs(PyTuple_GetItem(plan, PLAN_RESULT), self->arrays, NULL);
+    return mark_written(self, PyTuple_GetItem(plan, PLAN_MARK));
+}
+
+PyObject *run_plan(survey *self, PyObject *plan) {
+    tape *sizes = tape_of(plan);
+    sizes->is_running = true;
+    const bool has_run = run_all(self, plan, sizes->registers);
+    sizes->is_running = false;
+    return has_run ? PyObject_CallFunctionObjArgs(PyTuple_GetItem(plan, PLAN_RESULT), self->arrays, NULL) : NULL;
 }

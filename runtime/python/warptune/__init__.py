@@ -34,7 +34,7 @@ from ._numpy import (
     sum,
 )
 from ._running import CompileError, Error, policy
-from ._tuning import Family, load_family, pinned, tuning
+from ._tuning import Family, load_family, pinned, prepare, tuning
 
 __all__ = [
     "CompileError",
@@ -60,6 +60,7 @@ __all__ = [
     "partition",
     "pinned",
     "policy",
+    "prepare",
     "prod",
     "reduce",
     "reduce_segments",

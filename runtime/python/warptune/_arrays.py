@@ -5,6 +5,8 @@ import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ._tape import Whole, follow
+
 
 class DType(NamedTuple):
     name: str  # NumPy's
@@ -54,7 +56,12 @@ def float_for(*dtypes: DType) -> DType:
 
 def as_weak(value: Any, dtype: DType) -> Any:
     """NumPy and PyTorch round a number of Python's own to the type of the floats that it meets."""
-    if type(value) not in (int, float) or dtype.kind != "f" or not abs(value) < 2**1023:
+    is_weak = value.__class__ in (int, float) and not hasattr(value, "dtype") and dtype.kind == "f"
+    return follow(rounded, value, dtype) if is_weak else value
+
+
+def rounded(value: float, dtype: DType) -> float:
+    if not abs(value) < 2**1023:
         return value
     digits, top = {"f16": (11, 16), "bf16": (8, 128), "f32": (24, 128), "f64": (53, 1024)}[dtype.library]
     step = 2.0 ** (max(math.frexp(value)[1], 3 - top) - digits)
@@ -63,10 +70,10 @@ def as_weak(value: Any, dtype: DType) -> Any:
 
 
 def whole(value: Any, name: str, least: int | None = None) -> int:
-    """A size that torch.compile keeps symbolic stays so."""
+    """A symbolic size stays so."""
     if not hasattr(value, "__index__") or hasattr(value, "__dlpack__"):
-        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
-    number: int = value if type(value).__name__ == "SymInt" else operator.index(value)
+        raise TypeError(f"{name} must be a whole number, not {value.__class__.__name__}")
+    number: int = value if isinstance(value, Whole) or type(value).__name__ == "SymInt" else operator.index(value)
     if least is not None and number < least:
         raise ValueError(f"{name} is {number}, and must be at least {least}")
     return number
@@ -141,5 +148,13 @@ class View(NamedTuple):
         return self._replace(offset=self.offset + low), self._replace(offset=self.offset + high + self.dtype.size)
 
 
-def c_strides(shape: Sequence[int]) -> tuple[int, ...]:
-    return tuple(math.prod(length or 1 for length in shape[axis + 1 :]) for axis in range(len(shape)))
+def c_strides(shape: Sequence[int], order: Sequence[int] = ()) -> tuple[int, ...]:
+    """Those of a dense array whose axes lie in memory in this order, from the outermost."""
+    strides, size = [0] * len(shape), 1
+    for axis in reversed(order or range(len(shape))):
+        strides[axis], size = size, size * (shape[axis] or 1)
+    return tuple(strides)
+
+
+def inverse(axes: Sequence[int]) -> list[int]:
+    return sorted(range(len(axes)), key=axes.__getitem__)

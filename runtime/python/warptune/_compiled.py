@@ -36,7 +36,8 @@ def call(name: str, *arguments: Any) -> Any:
     read = [array for slot, array in enumerate(arrays) if slot not in slots]
     written = [array for slot, array in enumerate(arrays) if slot in slots]
     made = {
-        view.memory: arrays[0].new_empty(view.shape, dtype=getattr(torch, view.dtype.name)) for view in plan.results
+        view.memory: arrays[0].new_empty_strided(view.shape, view.strides, dtype=getattr(torch, view.dtype.name))
+        for view in plan.results
     }
     written += made.values()
     sizes = [leaf for leaf in leaves if isinstance(leaf, torch.SymInt)]

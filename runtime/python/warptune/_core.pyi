@@ -8,11 +8,12 @@ def call(planner: str, /, *arguments: object) -> Any:
 def swap_scope(scope: object, /) -> object:
     """Sets what this thread's plans are given as their scope, and returns what that was."""
 
+def scope() -> tuple[Any, ...] | None: ...
 def policy() -> str: ...
 def seat() -> int:
     """A number that no other live thread has. It passes to a new thread when this one ends."""
 
-def create_handle(streams_outlive_work: bool, buffers: object, /) -> int: ...
+def create_handle(streams_outlive_work: bool, has_framework: bool, /) -> int: ...
 def load_family(folder: object, /) -> tuple[int, str, str, dict[str, str]]:
     """Its address, name and edition, and each argument's role: read, written, value or type."""
 
@@ -23,7 +24,7 @@ def address_of(memory: bytes | bytearray, /) -> int: ...
 def device_of(address: int, /) -> int:
     """It is negative for an address that CUDA does not know."""
 
-def open_capsule(capsule: object, /) -> tuple[int, tuple[int, int, int], tuple[int, ...], tuple[int, ...] | None, bool]:
-    """A DLPack tensor's address, type, shape and strides, and whether it is read-only."""
+def open_capsule(capsule: object, /) -> tuple[int, tuple[int, int, int], tuple[int, ...], tuple[int, ...], bool]:
+    """A DLPack tensor's address, type, shape and strides, which are empty for C order, and whether it is read-only."""
 
 def header() -> list[tuple[str, str, int, str]]: ...

@@ -4,6 +4,7 @@ import keyword
 from typing import Any
 
 from ._arrays import dtype_of, number_in
+from ._packing import Structs
 from ._plan import Plan, planner
 from ._reading import contiguous
 from ._tuning import LOADED
@@ -14,7 +15,7 @@ def argument(plan: Plan, name: str, role: str, value: Any) -> dict[str, Any]:
         return {"type": dtype_of(value, name)}
     if role == "value":
         if number_in(value) is None:
-            raise TypeError(f"{name} must be a number on the host, not {type(value).__name__}")
+            raise TypeError(f"{name} must be a number on the host, not {value.__class__.__name__}")
         return {"value": number_in(value)}
     view = plan.array(value, name, written=role == "written")
     if role == "written" and not view.is_contiguous:
@@ -33,4 +34,4 @@ def invoke(plan: Plan, key: str, given: dict[str, Any]) -> None:
             raise TypeError(f"there is no argument {spelling!r}, only {names}")
         arguments.append({"name": name, **argument(plan, spelling, roles[name], value)})
     plan.spellings |= {name: f"{name}_" for name in roles if keyword.iskeyword(name)}
-    plan.launch("invoke", {"family": family, "arguments": arguments, "count": len(arguments)})
+    plan.launch("invoke", {"family": family, "arguments": Structs("wt_argument", arguments), "count": len(arguments)})

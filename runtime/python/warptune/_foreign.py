@@ -27,7 +27,7 @@ def take_foreign(array: Any, name: str, stream: int | None) -> Foreign:
         return through_dlpack(array, name, stream or LEGACY_STREAM)
     if hasattr(array, "__cuda_array_interface__"):
         return through_interface(array.__cuda_array_interface__, name)
-    raise TypeError(f"{name} must be an array on a GPU, not {type(array).__name__}")
+    raise TypeError(f"{name} must be an array on a GPU, not {array.__class__.__name__}")
 
 
 def through_dlpack(array: Any, name: str, stream: int) -> Foreign:

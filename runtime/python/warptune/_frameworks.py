@@ -7,7 +7,10 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ._arrays import DType, c_strides, dtype_of
+from ._arrays import DType, dtype_of, inverse
+
+Sides = tuple[tuple[int, ...], tuple[int, ...]]  # a shape, and strides in the framework's own unit
+Maker = Callable[[tuple[int, ...], tuple[int, ...]], Any]
 
 
 class Layout(NamedTuple):
@@ -29,18 +32,21 @@ def in_items(name: str, strides: Sequence[int], dtype: DType) -> tuple[int, ...]
 
 class Framework(abc.ABC):
     # How the extension reads an array without running Python. With DLPack's table it needs no `describe`, which gives
-    # the address, the device and all else that `layout` looks at. Each probe gives one more thing that it looks at.
+    # the address, the device, the type, the stride of neighbouring items, the shape and the strides. Each probe gives
+    # False for an array that `layout` accepts.
     table: object = None
     describe: Callable[[Any], tuple[Any, ...]]
     probes: tuple[Callable[[Any], object], ...] = ()
+    contiguous: Callable[[Any], Any]
+    mark_written: Callable[[tuple[Any, ...]], None] | None = None  # is told which of the caller's arrays a call wrote
 
     @functools.cached_property
     def reader(self) -> tuple[object, ...]:
-        return self.table, self.describe, self.probes, self.stream
+        return self.table, self.describe, self.probes, self.stream, self.contiguous
 
     @abc.abstractmethod
-    def layout(self, array: Any, name: str) -> Layout:
-        """Raises for an array that calls cannot use."""
+    def layout(self, array: Any, name: str, sides: Sides | None = None) -> Layout:
+        """Raises for an array that calls cannot use. `sides` stand for the array's own."""
 
     @abc.abstractmethod
     def stream(self, device: int) -> int: ...
@@ -49,13 +55,9 @@ class Framework(abc.ABC):
         """Whether the current stream is never destroyed."""
         return False
 
-    def after_writing(self, slots: Sequence[int]) -> list[Callable[[list[Any]], None]]:
-        """The steps that follow a call which has written the caller's arrays in these slots."""
-        return []
-
     @abc.abstractmethod
-    def maker(self, shape: tuple[int, ...], dtype: DType, device: int) -> Callable[[], Any]:
-        """A function that allocates a contiguous array."""
+    def maker(self, dtype: DType, device: int, order: Sequence[int] = ()) -> Maker:
+        """A function of a shape and strides that allocates a dense array, whose axes lie in memory in this order."""
 
     @abc.abstractmethod
     def copy(self, target: Any, source: Any, axes: Sequence[int]) -> None:
@@ -70,10 +72,12 @@ class PyTorch(Framework):
         self.torch: Any = sys.modules["torch"]
         tensor = self.torch.Tensor
         self.table = getattr(tensor, "__dlpack_c_exchange_api__", None)  # from PyTorch 2.10
-        self.describe = lambda x: (x.data_ptr(), x.get_device(), x.dtype, tuple(x.shape), x.stride())
+        self.describe = lambda x: (x.data_ptr(), x.get_device(), x.dtype, 1, tuple(x.shape), x.stride())
         self.probes = (operator.attrgetter("requires_grad"), tensor.is_neg)
+        self.contiguous = tensor.contiguous
+        self.mark_written = self.torch._C._increment_version  # so that a backward pass refuses the old items
 
-    def layout(self, array: Any, name: str) -> Layout:
+    def layout(self, array: Any, name: str, sides: Sides | None = None) -> Layout:
         if not array.is_cuda:
             raise on_the_host(name)
         if array.requires_grad:
@@ -82,7 +86,7 @@ class PyTorch(Framework):
             raise TypeError(f"{name} is a sparse or nested tensor, and must be a dense one")
         if array.is_neg():
             raise ValueError(f"{name} is a view that PyTorch has yet to negate: pass {name}.resolve_neg()")
-        return Layout(array.get_device(), dtype_of(array.dtype, name), tuple(array.shape), array.stride())
+        return Layout(array.get_device(), dtype_of(array.dtype, name), *(sides or (tuple(array.shape), array.stride())))
 
     def stream(self, device: int) -> int:
         return int(self.torch._C._cuda_getCurrentRawStream(device))
@@ -91,20 +95,17 @@ class PyTorch(Framework):
         """A stream of PyTorch's pool has a small odd number for its id. An ExternalStream has its address."""
         return bool(self.torch._C._cuda_getCurrentStream(device)[0] % 2)
 
-    def after_writing(self, slots: Sequence[int]) -> list[Callable[[list[Any]], None]]:
-        """Autograd then refuses a backward pass that had saved the old items."""
-        mark = self.torch._C._increment_version
-        return [lambda arrays, slot=slot: mark((arrays[slot],)) for slot in slots]  # type: ignore[misc]
-
-    def maker(self, shape: tuple[int, ...], dtype: DType, device: int) -> Callable[[], Any]:
+    def maker(self, dtype: DType, device: int, order: Sequence[int] = ()) -> Maker:
         """torch.empty takes half of a small call's time, so this allocates as torch.compile's own code does.
 
         DLPack's table has an allocator too, but its tensors cannot be resized and ignore record_stream.
         """
-        torch, strides, kind = self.torch, c_strides(shape), getattr(self.torch, dtype.name)
+        torch, kind = self.torch, getattr(self.torch, dtype.name)
         current, allocate = torch._C._cuda_getDevice, torch._C._dynamo.guards._empty_strided_cuda
-        return lambda: (
-            allocate(shape, strides, kind) if current() == device else torch.empty(shape, dtype=kind, device=device)
+        return lambda shape, strides: (
+            allocate(shape, strides, kind)
+            if current() == device
+            else torch.empty_strided(shape, strides, dtype=kind, device=device)
         )
 
     def copy(self, target: Any, source: Any, axes: Sequence[int]) -> None:
@@ -117,28 +118,30 @@ class PyTorch(Framework):
 class CuPy(Framework):
     def __init__(self) -> None:
         self.cupy: Any = sys.modules["cupy"]
-        self.describe = operator.attrgetter(
-            "data.ptr", "data.device_id", "dtype.num", "dtype.isnative", "shape", "strides"
-        )
+        self.describe = operator.attrgetter("data.ptr", "data.device_id", "dtype", "itemsize", "shape", "strides")
+        self.contiguous = self.cupy.ndarray.copy
 
-    def layout(self, array: Any, name: str) -> Layout:
-        dtype = dtype_of(array.dtype, name)
-        return Layout(array.data.device_id, dtype, array.shape, in_items(name, array.strides, dtype))
+    def layout(self, array: Any, name: str, sides: Sides | None = None) -> Layout:
+        dtype, (shape, strides) = dtype_of(array.dtype, name), sides or (array.shape, array.strides)
+        return Layout(array.data.device_id, dtype, shape, in_items(name, strides, dtype))
 
     def stream(self, device: int) -> int:
         stream: int = self.cupy.cuda.get_current_stream(device).ptr
         return stream
 
-    def maker(self, shape: tuple[int, ...], dtype: DType, device: int) -> Callable[[], Any]:
+    def maker(self, dtype: DType, device: int, order: Sequence[int] = ()) -> Maker:
         cupy, kind, current = self.cupy, self.cupy.dtype(dtype.name), self.cupy.cuda.runtime.getDevice
 
-        def make() -> Any:
+        def make(shape: tuple[int, ...], strides: tuple[int, ...]) -> Any:
             if current() == device:
                 return cupy.ndarray(shape, kind)
             with cupy.cuda.Device(device):
                 return cupy.ndarray(shape, kind)
 
-        return make
+        if list(order) == sorted(order):
+            return make
+        back = inverse(order)
+        return lambda shape, strides: make(tuple([shape[axis] for axis in order]), ()).transpose(back)
 
     def copy(self, target: Any, source: Any, axes: Sequence[int]) -> None:
         with target.device:

@@ -21,6 +21,7 @@ from ._arrays import (
 from ._packing import Number
 from ._plan import Plan, planner
 from ._reading import as_rows, code_of, contiguous, converted, map_items, reading
+from ._tape import fixed, follow
 
 # numpy.linspace, step for step: W is the type that it works in, and E that of the edges.
 LINSPACE = """
@@ -51,8 +52,8 @@ def bounds_of(limits: Any) -> tuple[list[float], list[DType]]:
     is_sequence = isinstance(limits, tuple | list) or (type(limits).__module__ == "numpy" and limits.ndim == 1)
     if not is_sequence or len(limits) != 2 or None in map(number_in, limits):
         raise TypeError("range must be two numbers on the host")
-    first, last = map(float, limits)
-    if not (math.isfinite(last - first) and first <= last):
+    first, last = (follow(float, number_in(each)) for each in limits)
+    if not follow(lambda first, last: math.isfinite(last - first) and first <= last, first, last):
         raise ValueError(f"range is ({first}, {last}), and must be finite and not fall")
     return [first, last], [dtype_of(each.dtype, "range") for each in limits if hasattr(each, "dtype")]
 
@@ -102,9 +103,9 @@ def histogram(plan: Plan, a: Any, bins: Any, limits: Any, out: Any, out_edges: A
         plan.keep_apart(items, out_edges, may_coincide=False)
     if isinstance(bins, str | float) or (hasattr(bins, "__index__") and not hasattr(bins, "__dlpack__")):
         given = edges = even_edges(plan, items, whole(bins, "bins", least=1), limits, out_edges)
-        is_small = limits is not None and max(map(abs, limits)) < 2**53
+        is_small = items.dtype.size == 8 and limits is not None and all(-(2**53) < each < 2**53 for each in limits)
     elif isinstance(bins, tuple | list | range) or type(bins).__module__ == "numpy":
-        given = edges = host_edges(plan, bins, out_edges)
+        given = edges = host_edges(plan, fixed(bins), out_edges)
         is_small = False
     elif out_edges:
         raise ValueError("out_edges has no use when bins is an array of edges")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Literal, TypedDict
 
-from ._running import Array, DTypeLike, runner, trimmed
+from ._running import Array, DTypeLike, awaited, runner, trimmed
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -151,7 +151,7 @@ def partition(
         return kept, rejected
     size = math.prod(a.shape[:-1] if test.get("struct") is not None else a.shape)
     if test.get("device_count") is not None:
-        size = min(size, test["device_count"].item() % 2**64)
+        size = min(size, awaited(test["device_count"]).item() % 2**64)
     return trimmed(count, (kept, out))[0], trimmed(size - count, (rejected, out_rejected))[0]
 
 

@@ -65,7 +65,7 @@ class Input:
         self.shape, struct = self.view.shape, text(options.get("struct"), "struct")
         params = options.get("params") or {}
         if not isinstance(params, dict):
-            raise TypeError(f"params must be a dict, not {type(params).__name__}")
+            raise TypeError(f"params must be a dict, not {params.__class__.__name__}")
         members = {name: member(plan, name, value) for name, value in params.items()}
         self.code = code_of(members, text(options.get("declarations"), "declarations") or "")
         self.element: tuple[int, ...] = ()  # the shape of one item

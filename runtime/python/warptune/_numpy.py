@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from ._running import Array, DTypeLike, runner, trimmed
+from ._running import Array, DTypeLike, awaited, runner, trimmed
 
 Axes: TypeAlias = int | tuple[int, ...] | None
 
@@ -144,7 +144,7 @@ def bincount(x: Array, *, minlength: int = 0, length: int | None = None, out: Ar
     It waits for the GPU, unless `length` or `out` sets the result's length. Items outside it are then dropped.
     """
     if length is None and out is None:
-        least, greatest = runner()("bincount_range", x, minlength).tolist()
+        least, greatest = awaited(runner()("bincount_range", x, minlength)).tolist()
         if least < 0:
             raise ValueError(f"x holds {least}, and must have no negative items")
         length = builtins.max(greatest + 1 if least <= greatest else 0, minlength)

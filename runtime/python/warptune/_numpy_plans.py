@@ -116,6 +116,8 @@ def total(plan: Plan, a: Any, op: str, axis: Any, dtype: Any, out: Any, keepdims
     init = plan.scalar(initial, "initial", work)
     if work == BOOL and not isinstance(init, View):
         init = op == "product" if init is None else init != 0
+    elif init is None and op == "sum" and work.kind == "f":
+        init = 0  # so that a sum of -0 is +0
     op, expression = arithmetic(op, work)
     target = plan.output(out, shape, work)
     plan.spellings["init"] = "initial"
@@ -162,7 +164,7 @@ def mean(plan: Plan, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any) -> 
     out = plan.out(out)
     target = plan.output(out, shape, float_for(result, out.dtype) if out and dtype is None else result)
     sums = plan.temporary(shape, FLOAT32) if target.dtype.size == 2 else target
-    reduce_last(plan, items, kept, "sum", sums)
+    reduce_last(plan, items, kept, "sum", sums, 0)
     length: dict[str, View | Number] = {"length": Number(math.prod(items.shape[kept:]), INT64)}
     map_items(plan, reading(sums, target.dtype, "$x / double(p.length)", length), target)
     return target

@@ -2,15 +2,12 @@
 
 import re
 import struct
-from collections import defaultdict
 from typing import Any, NamedTuple
 
 from . import _core
 from ._arrays import DTYPES, DType, View
-
-HEADER: defaultdict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
-for _group, _name, _number, _type in _core.header():
-    HEADER[_group][_name] = _number, _type
+from ._header import HEADER, constant
+from ._tape import Symbol, fixed, follow, present
 
 FORMATS = {"bool": "?", "uint32_t": "I", "uint64_t": "Q", "size_t": "Q", "double": "d"}
 INTEGER_FORMATS = {1: "b", 2: "h", 4: "i", 8: "q"}
@@ -27,8 +24,31 @@ SPELLINGS = {
 }
 
 
-def constant(name: str) -> int:
-    return HEADER["constant"][f"WT_{name.upper()}"][0]
+def bits_of(value: float, code: str) -> int:
+    return int.from_bytes(struct.pack(code, value), "little", signed=True)
+
+
+def put(block: bytearray, at: int, code: str, value: Any) -> None:
+    """As struct.pack_into, and a Symbol's tape stores each later value there."""
+    struct.pack_into(code, block, at, fixed(value) if code == "?" else present(value))
+    if code == "?" or not isinstance(value, Symbol):
+        return
+    size = struct.calcsize(code)
+    if code in "efd":
+        value = value if code == "d" and isinstance(value, float) else follow(bits_of, value, code)
+    elif code != "q":
+        least = 0 if code.isupper() else -(2 ** (8 * size - 1))
+        value.tape.require("ge", value, least)
+        if size < 8:
+            value.tape.require("lt", value, least + 2 ** (8 * size))
+    value.tape.stores.append((_core.address_of(block) + at, value.register, size))
+
+
+class Structs(NamedTuple):
+    """A list in host memory."""
+
+    kind: str
+    items: list[dict[str, Any]]
 
 
 class Number(NamedTuple):
@@ -65,24 +85,28 @@ class Step:
         self.function = function
         self.spellings = dict(spellings)
         self.kept: list[object] = []
-        self.patches: list[int] = []
+        self.patches: list[Any] = []
         self.size = HEADER["size"][f"{function}_args"][0]
         self.args = self.structs(f"{function}_args", [fields])
 
-    def for_handle(self, handle: int) -> tuple[bytes, "Step"]:
+    def for_handle(self, handle: int) -> tuple[bytearray, "Step"]:
         """As run.c reads it."""
-        head = HEADER["function"][self.function][0], handle, self.args, self.size, len(self.patches) // 3
-        return struct.pack(f"{5 + len(self.patches)}Q", *head, *self.patches), self
+        words = HEADER["function"][self.function][0], handle, self.args, self.size, len(self.patches) // 3
+        block = bytearray(8 * (len(words) + len(self.patches)))
+        for place, word in enumerate((*words, *self.patches)):
+            put(block, 8 * place, "q", word)
+        self.patches.clear()
+        return block, self
 
     def keep(self, memory: bytes | bytearray) -> int:
         self.kept.append(memory)
         return _core.address_of(memory)
 
-    def structs(self, kind: str, items: list[dict[str, Any]]) -> int:
+    def structs(self, kind: str, items: list[dict[str, Any]], name: str = "") -> int:
         size = HEADER["size"][kind][0]
         block = bytearray(size * len(items))
         for place, fields in enumerate(items):
-            self.put_struct(block, place * size, kind, fields, "")
+            self.put_struct(block, place * size, kind, fields, f"{name}[{place}]." if name else "")
         return self.keep(block)
 
     def put_struct(self, block: bytearray, start: int, kind: str, fields: dict[str, Any], prefix: str) -> None:
@@ -92,15 +116,17 @@ class Step:
                 continue
             offset, c_type = layout[name]
             at = start + offset
-            if isinstance(value, View) and kind != "wt_argument":
+            if isinstance(value, View):
                 self.spellings[prefix + name] = value.name
             try:
-                if c_type == "pointer":
+                if isinstance(value, Structs):
+                    put(block, at, "Q", self.structs(*value, name))
+                elif c_type == "pointer":
                     self.put_pointer(block, at, value)
                 elif c_type == "wt_scalar":
                     self.put_scalar(block, at, value)
                 elif c_type in FORMATS:
-                    struct.pack_into(FORMATS[c_type], block, at, value)
+                    put(block, at, FORMATS[c_type], value)
                 elif isinstance(value, dict):
                     self.put_struct(block, at, c_type, value, f"{name}.")
                 else:
@@ -110,7 +136,7 @@ class Step:
 
     def put_pointer(self, block: bytearray, at: int, value: Any) -> None:
         if isinstance(value, View) and value.memory.slot is not None:
-            self.patches += _core.address_of(block) + at, value.memory.slot, value.offset % 2**64
+            self.patches += _core.address_of(block) + at, value.memory.slot, value.offset
             return
         if isinstance(value, View):
             self.kept.append(value.memory)
@@ -119,18 +145,17 @@ class Step:
             value = self.keep(value.encode(errors="surrogateescape"))
         elif isinstance(value, Params):
             value = self.params(value)
-        elif isinstance(value, list):
-            value = self.structs("wt_argument", value)
-        struct.pack_into("Q", block, at, value)
+        put(block, at, "Q", value)
 
     def put_scalar(self, block: bytearray, at: int, value: View | float) -> None:
         if isinstance(value, View):
             struct.pack_into("q", block, at, constant("SCALAR_DEVICE"))
             self.put_pointer(block, at + 8, value)
-        elif isinstance(value, float) or not -(2**63) <= value < 2**64:
-            struct.pack_into("qd", block, at, constant("SCALAR_REAL"), value)
-        else:
-            struct.pack_into("qQ", block, at, constant("SCALAR_INT" if value < 0 else "SCALAR_UINT"), value % 2**64)
+            return
+        is_real = isinstance(value, float) or not -(2**63) <= value < 2**64
+        kind, code = ("REAL", "d") if is_real else ("INT", "q") if value < 2**63 else ("UINT", "Q")
+        struct.pack_into("q", block, at, constant(f"SCALAR_{kind}"))
+        put(block, at + 8, code, value)
 
     def params(self, params: Params) -> int:
         offsets, size = params.layout()
@@ -141,7 +166,7 @@ class Step:
                 continue
             _, kind, width, _ = value.dtype
             code = {2: "e", 4: "f", 8: "d"}[width] if kind == "f" else INTEGER_FORMATS[width]
-            struct.pack_into(code.upper() if kind == "u" else code, block, at, value.value)
+            put(block, at, code.upper() if kind == "u" else code, value.value)
         return self.keep(block)
 
     def reworded(self, refusal: str) -> str:
@@ -151,4 +176,4 @@ class Step:
             plain = word[0].removeprefix("code.").removeprefix("segments.")
             return self.spellings.get(word[0]) or SPELLINGS.get(word[0], plain)
 
-        return re.sub(r"^in\b|\bin$|\b(?!in\b)\w+(\.\w+)?", spell, refusal)
+        return re.sub(r"^in\b|\bin$|\b(?!in\b)\w+(\[\d+\](?=\.\w))?(\.\w+)?", spell, refusal)

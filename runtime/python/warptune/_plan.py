@@ -8,13 +8,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from . import _core
-from ._arrays import DTYPES, INT64, UINT64, DType, Memory, View, c_strides, number_in
+from ._arrays import DTYPES, INT64, UINT64, DType, Memory, View, c_strides, inverse, number_in
 from ._foreign import LEGACY_STREAM, take_foreign
-from ._frameworks import Framework, Layout, framework_of
+from ._frameworks import Framework, Layout, Sides, framework_of
 from ._packing import Params, Step
-from ._running import TUNE
+from ._running import TUNE, Scope
+from ._tape import Tape, fixed
 
 Planner = TypeVar("Planner", bound=Callable[..., Any])
+Returned = View | tuple[View, ...] | None
 PLANNERS: dict[str, Callable[..., Any]] = {}
 
 
@@ -24,27 +26,18 @@ def planner(function: Planner) -> Planner:
     return function
 
 
-class Buffers:
-    """Gives a handle its memory from a framework's allocator, on the current stream."""
-
-    def __init__(self, framework: Framework, device: int) -> None:
-        self.framework, self.device = framework, device
-        self.held: dict[int, object] = {}
-
-    def allocate(self, size: int) -> int:
-        array = self.framework.maker((size,), DTYPES["uint8"], self.device)()
-        address: int = self.framework.describe(array)[0]
-        self.held[address] = array
-        return address
-
-    def release(self, address: int) -> None:
-        del self.held[address]
-
-
 @functools.cache
-def handle_for(seat: int, keeps_stream: bool, role: str, lender: tuple[Framework, int] | None) -> int:
+def handle_for(seat: int, keeps_stream: bool, has_framework: bool, role: str) -> int:
     """Destroying a handle would wait for the GPU, so each stays, for the next thread that gets the same seat."""
-    return _core.create_handle(keeps_stream, lender and Buffers(*lender))
+    return _core.create_handle(keeps_stream, has_framework)
+
+
+class Listed(NamedTuple):
+    """What becomes of an argument {"*": list} whose arrays the extension has read."""
+
+    first: Any
+    length: int
+    address: int  # of their wt_items
 
 
 class Launch(NamedTuple):
@@ -57,12 +50,15 @@ class Plan:
     def __init__(self, arrays: list[Any], framework: Framework | None) -> None:
         """`arrays` are the arguments that belong to `framework`, in the order of their slots."""
         self.arrays, self.framework = arrays, framework
+        self.slots = {id(array): slot for slot, array in enumerate(arrays)}
+        self.sides: dict[int, Sides] = {}  # by slot, where they are symbolic
         self.taken: set[int] = set()
         self.device = -1
         self.stream: int | None = None
         self.spellings: dict[str, str] = {}
         self.supplied: list[Any] = []  # results that torch.compile has allocated
         self.made: list[View] = []
+        self.orders: dict[Memory, Sequence[int]] = {}  # of the axes of each of those in memory
         self.results: list[View] = []
         self.rooms: list[View] = []  # outputs whose length the library does not know
         self.written: list[Memory] = []  # of the arguments
@@ -72,9 +68,9 @@ class Plan:
     # ---- Arguments
 
     def array(self, value: Any, name: str, written: bool = False) -> View:
-        slot = next((slot for slot, each in enumerate(self.arrays) if each is value), None)
+        slot = self.slots.get(id(value))
         if self.framework and slot is not None:
-            memory, offset, layout = Memory(slot), 0, self.framework.layout(value, name)
+            memory, offset, layout = Memory(slot), 0, self.framework.layout(value, name, self.sides.get(slot))
             self.taken.add(slot)
         else:
             memory, offset, layout = self.foreign_array(value, name, written)
@@ -121,33 +117,40 @@ class Plan:
 
     # ---- Arrays that are written
 
-    def temporary(self, shape: Sequence[int], dtype: DType, name: str = "working memory") -> View:
+    def temporary(
+        self, shape: Sequence[int], dtype: DType, name: str = "working memory", order: Sequence[int] = ()
+    ) -> View:
+        """Its axes lie in memory in this order, by default C's."""
         if not self.framework:
             self.stream = self.stream or LEGACY_STREAM
             address, owner = _core.borrow_memory(max(self.device, 0), self.stream, math.prod(shape) * dtype.size)
-            return View(name, Memory(None, owner), address, dtype, tuple(shape), c_strides(shape))
+            return View(name, Memory(None, owner), address, dtype, tuple(shape), c_strides(shape, order))
         memory = Memory(len(self.arrays) + len(self.made))
-        self.made.append(View(name, memory, 0, dtype, tuple(shape), c_strides(shape)))
+        self.orders[memory] = order
+        self.made.append(View(name, memory, 0, dtype, tuple(shape), c_strides(shape, order)))
         return self.made[-1]
 
-    def result(self, shape: Sequence[int], dtype: DType, name: str) -> View:
+    def result(self, shape: Sequence[int], dtype: DType, name: str, order: Sequence[int] = ()) -> View:
         if self.supplied:
             return self.array(self.supplied.pop(0), name, written=True)
         if not self.framework:
             raise TypeError(f"{name} is needed, since only PyTorch and CuPy arrays bring an allocator")
-        self.results.append(self.temporary(shape, dtype, name))
+        self.results.append(self.temporary(shape, dtype, name, order))
         return self.results[-1]
 
     def out(self, value: Any, name: str = "out") -> View | None:
         return None if value is None else self.array(value, name, written=True)
 
     def output(
-        self, out: View | None, shape: Sequence[int], dtype: DType, axes: Sequence[int] = (), name: str = "out"
+        self, out: View | None, shape: Sequence[int], dtype: DType, axes: Sequence[int] = (), name: str = "out", order: Sequence[int] = (),
     ) -> View:
-        """Contiguous memory for a result, with its axes in the order `axes`. It ends up in `out` or a new array."""
+        """Contiguous memory for a result, with its axes in the order `axes`. 
+
+        It ends up in `out`, or in a new array whose axes lie in memory in the order `order`.
+        """
         if out and out.shape != tuple(shape):
             raise ValueError(f"{out.name} has the shape {out.shape}, and the result has {tuple(shape)}")
-        out = out or self.result(shape, dtype, name)
+        out = out or self.result(shape, dtype, name, order)
         axes = axes or range(len(shape))
         if out.dtype == dtype and out.permuted(axes).is_contiguous:
             return out.permuted(axes)
@@ -156,7 +159,7 @@ class Plan:
                 f"{out.name} must be {dtype.name} and contiguous along the work's axis, or PyTorch's or CuPy's"
             )
         target = self.temporary(out.permuted(axes).shape, dtype, out.name)
-        self.deliveries[target.memory] = out, sorted(range(len(axes)), key=axes.__getitem__)
+        self.deliveries[target.memory] = out, inverse(axes)
         return target
 
     def room(self, out: View | None, shape: Sequence[int], dtype: DType, name: str) -> View:
@@ -193,7 +196,7 @@ class Plan:
             self.steps.append(Launch("apart", {**dict(ends), "may_coincide": may_coincide}, None))
 
     def upload(self, target: View, numbers: Sequence[float]) -> None:
-        framework = self.framework
+        framework, numbers = self.framework, fixed(numbers)
         if framework is None or target.memory.slot is None:
             raise TypeError(f"{target.name} must be PyTorch's or CuPy's to take numbers from the host")
         self.steps.append(lambda arrays: framework.upload(target.memory.find(arrays), numbers))
@@ -203,43 +206,53 @@ class Plan:
     def final(self, view: View) -> View:
         return self.deliveries[view.memory][0] if view.memory in self.deliveries else view
 
-    def finish(self, returned: View | tuple[View, ...] | None, scope: Any, kept: object) -> tuple[object, ...]:
+    def finish(self, returned: Returned, scope: Scope, tape: Tape, kept: object) -> tuple[object, ...]:
         """The plan as run.c reads it. It holds none of the framework's arrays."""
         if len(self.taken) < len(self.arrays):  # the plan might depend on its items, and be kept for other ones
             raise TypeError("an array on the GPU was given for an argument that must be a value on the host")
         framework, device = self.framework, max(self.device, 0)
         stream = framework.stream(device) if framework else self.stream or LEGACY_STREAM
-        role, setting = scope or ("main", None)
-        handle = functools.partial(handle_for, _core.seat(), bool(framework and framework.keeps_stream(device)))
-        # Only families take buffers. A handle's scratch outlives its calls, so other calls keep it from the framework.
-        has_buffers = any(isinstance(step, Launch) and step.function == "wt_invoke" for step in self.steps)
-        main = handle(role, (framework, device) if framework and has_buffers else None)
-        handles = {"main": main, "side": handle("side", None), None: 0}
+        kind = _core.seat(), bool(framework and framework.keeps_stream(device)), bool(framework)
+        handles = {"main": handle_for(*kind, scope.role), "side": handle_for(*kind, "side"), None: 0}
+        steps = self.packed_steps(scope, handles)
+        makers, mark, lender = [], None, None
+        if framework:
+            for view in self.made:
+                registers = [tape.register_of(side) for side in (*view.shape, *view.strides)]
+                maker = framework.maker(view.dtype, device, self.orders[view.memory])
+                makers.append((maker, struct.pack(f"{len(registers)}q", *registers)))
+            lender = framework.maker(DTYPES["uint8"], device)
+        if framework and not scope.prepares:
+            steps += [delivery(framework, source, *target) for source, target in self.deliveries.items()]
+            slots = [memory.slot for memory in self.written if memory.slot is not None]
+            mark = (framework.mark_written, *slots) if framework.mark_written and slots else None
+        place, (operations, used) = struct.pack("qQQ", device, stream, handles["main"]), tape.packed()
+        return operations, place, tuple(makers), tuple(steps), mark, self.picker(returned), lender, (kept, used)
 
+    def packed_steps(self, scope: Scope, handles: dict[str | None, int]) -> list[object]:
         steps: list[object] = []
         for step in self.steps:
             if not isinstance(step, Launch):
-                steps.append(step)
+                steps += [] if scope.prepares else [step]
                 continue
-            if scope and step.role == "main":
-                fields = {"policy": setting} if role == "pinned" else {"seconds": setting, "command": TUNE}
-                steps.append(Step(role, fields, {}).for_handle(main))
-            steps.append(Step(step.function, step.fields, self.spellings).for_handle(handles[step.role]))
-        makers = []
-        if framework:
-            makers = [framework.maker(view.shape, view.dtype, device) for view in self.made]
-            steps += [delivery(framework, source, *target) for source, target in self.deliveries.items()]
-            steps += framework.after_writing([memory.slot for memory in self.written if memory.slot is not None])
-        place = struct.pack("qQQ", device, stream, main)
-        return place, tuple(makers), tuple(steps), self.picker(returned), kept
+            if step.role == "main" and scope.role != "main":
+                is_pinned = scope.role == "pinned"
+                fields = {"policy": scope.setting} if is_pinned else {"seconds": scope.setting, "command": TUNE}
+                steps.append(Step(scope.role, fields, {}).for_handle(handles["main"]))
+            fields = step.fields | {"prepare": True} if scope.prepares and step.role else step.fields
+            steps.append(Step(step.function, fields, self.spellings).for_handle(handles[step.role]))
+        return steps
 
-    def picker(self, returned: View | tuple[View, ...] | None) -> Callable[[list[Any]], Any]:
+    def picker(self, returned: Returned) -> Callable[[list[Any]], Any]:
         if returned is None:
             return lambda arrays: None
         if isinstance(returned, View):
             memory = self.final(returned).memory
             return memory.find if memory.slot is None else operator.itemgetter(memory.slot)
         memories = [self.final(view).memory for view in returned]
+        slots = [memory.slot for memory in memories if memory.slot is not None]
+        if len(slots) == len(memories) > 1:
+            return operator.itemgetter(*slots)
         return lambda arrays: tuple([memory.find(arrays) for memory in memories])
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from . import _core
 
@@ -23,6 +23,18 @@ class CompileError(Error):
     """Your own CUDA code has a mistake. The message is the compiler's."""
 
 
+class Scope(NamedTuple):
+    """How a thread's calls run. The extension holds it as a plain tuple, or None."""
+
+    role: str = "main"  # or pinned, or tuning
+    setting: object = None  # the policy, or the seconds
+    prepares: bool = False
+
+
+class Prepared(Exception):
+    """Ends a function that is being prepared, where it would wait for a result."""
+
+
 def policy() -> str:
     """The policy that this thread's last call ran, and where it came from."""
     return _core.policy()
@@ -38,9 +50,16 @@ def runner() -> Callable[..., Any]:
     return call  # type: ignore[no-any-return]
 
 
+def awaited(result: Array) -> Array:
+    """For a result that the host is about to read."""
+    if runner() is _core.call and Scope(*_core.scope() or ()).prepares:
+        raise Prepared
+    return result
+
+
 def trimmed(count: Array, *pairs: tuple[Array, Array | None]) -> tuple[Array, ...]:
     """Waits for `count`, and cuts each array to it. A pair is an array and the `out` that it is, or None."""
-    length = count.item()
+    length = awaited(count).item()
     return tuple(array[:length] if out is not None else _shrunk(array, length) for array, out in pairs)
 
 

@@ -1,11 +1,12 @@
-"""Your own kernels, and which policy calls run."""
+"""Your own kernels, which policy calls run, and when they compile."""
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from . import _core
-from ._running import Array, DTypeLike, runner
+from ._running import Array, DTypeLike, Prepared, Scope, runner
 
 LOADED: dict[str, tuple[int, dict[str, str]]] = {}  # by name and edition: the address, and each argument's role
 
@@ -35,12 +36,21 @@ def load_family(folder: str | os.PathLike[str]) -> Family:
 
 
 @contextlib.contextmanager
-def _scope(role: str, setting: object) -> Iterator[None]:
-    earlier = _core.swap_scope((role, setting))
+def _scope(**changes: Any) -> Iterator[None]:
+    earlier = _core.swap_scope(tuple(Scope(*_core.scope() or ())._replace(**changes)))
     try:
         yield
     finally:
         _core.swap_scope(earlier)
+
+
+def prepare(function: Callable[..., object], /, *arguments: Any, **options: Any) -> None:
+    """Checks, plans and compiles what function(*arguments, **options) would run, but launches and writes nothing.
+
+    `function` is one of this package's, or a Family. One that waits for the GPU is prepared up to its first wait.
+    """
+    with _scope(prepares=True), contextlib.suppress(Prepared):
+        function(*arguments, **options)
 
 
 def tuning(seconds: float = 10) -> contextlib.AbstractContextManager[None]:
@@ -50,11 +60,11 @@ def tuning(seconds: float = 10) -> contextlib.AbstractContextManager[None]:
     """
     if not isinstance(seconds, int | float):
         raise TypeError(f"seconds must be a number, not {type(seconds).__name__}")
-    return _scope("tuning", seconds)
+    return _scope(role="tuning", setting=float(seconds))
 
 
 def pinned(policy: str) -> contextlib.AbstractContextManager[None]:
     """The calls that this thread makes in the block run `policy`, which is written as policy() gives it."""
     if not isinstance(policy, str) or "\0" in policy:
         raise TypeError("policy must be text")
-    return _scope("pinned", policy)
+    return _scope(role="pinned", setting=policy)

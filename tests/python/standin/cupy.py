@@ -109,6 +109,7 @@ class ndarray:
 
     shape = property(lambda self: self.items.shape)
     strides = property(lambda self: self.items.strides)
+    itemsize = property(lambda self: self.items.itemsize)
     dtype = property(lambda self: self.items.dtype)
     device = property(lambda self: Device(self.memory.device))
 
