@@ -150,6 +150,32 @@ def test_histogram_has_numpys_edges_and_counts(xp: Framework, seed: int) -> None
     agree(xp, wt.histogram(array, xp.put(wanted[1])), wanted)
 
 
+@pytest.mark.parametrize("seed", seeds(6, 16))
+def test_histogram_of_some_samples_and_channels(xp: Framework, seed: int) -> None:
+    rng = dice("samples", seed)
+    count, width = pick(rng, [5, 700]), pick(rng, [None, None, 1, 3, 4])
+    dtype, options = pick(rng, ["uint8", "float32"]), {}
+    array, host = draw_view(xp, rng, (count, width or 2), lambda sides: rng.integers(0, 99, sides).astype(dtype))
+    pixels = host if width else host.reshape(-1, 1)
+    counted = np.ones(len(pixels), bool)
+    if rng.random() < 0.6:
+        bits = rng.random(len(pixels) + 3) < 0.7
+        bits[3:5] = True
+        options |= {"validity": xp.put(np.packbits(bits, bitorder="little")), "validity_first_bit": 3}
+        counted &= bits[3:]
+    if rng.random() < 0.6:
+        options["device_count"] = xp.put(len(pixels) - 2)
+        counted[-2:] = False
+    if width:
+        options["channels"] = int(rng.integers(width)) + 1
+    limits = (10, 90) if width or rng.random() < 0.5 else None
+    wanted = [np.histogram(pixels[counted, k], 7, limits) for k in range(options.get("channels", 1))]
+    counts = np.array([each[0] for each in wanted]) if width else wanted[0][0]
+    found = wt.histogram(array, 7, limits, **options)
+    agree(xp, found, (counts, wanted[0][1]))
+    agree(xp, wt.histogram(array, found[1], out=found[0], accumulate=True, **options)[0], 2 * counts)
+
+
 def test_histogram_keeps_the_greatest_of_integers_past_doubles(xp: Framework) -> None:
     times = np.array([2**60 + 1, 2**60 + 2**20 - 1, 2**60 + 2**21 + 1])
     agree(xp, wt.histogram(xp.put(times), 2), np.histogram(times, 2))
@@ -176,6 +202,7 @@ def test_bincount(xp: Framework) -> None:
         for minlength in (0, 60):
             agree(xp, wt.bincount(xp.put(items), minlength=minlength), np.bincount(items, minlength=minlength))
     agree(xp, wt.bincount(xp.put(host), length=7), np.bincount(host)[:7])
+    agree(xp, wt.bincount(xp.put(host), device_count=xp.put(3)), np.bincount(host[:3]))
     with pytest.raises(ValueError, match="x holds -1"):
         wt.bincount(xp.put(host - 1))
 

@@ -9,7 +9,8 @@ static PyObject *call_with(PyObject *function, PyObject *argument) {
 }
 
 static bool has_room(size_t dimensions) {
-    return dimensions <= MOST_DIMENSIONS || PyErr_Format(PyExc_ValueError, "an array has over %d axes", MOST_DIMENSIONS);
+    return dimensions <= MOST_DIMENSIONS ||
+           PyErr_Format(PyExc_ValueError, "an array has over %d axes", MOST_DIMENSIONS);
 }
 
 static bool by_table(const dlpack_table *table, PyObject *array, layout *found) {

@@ -35,8 +35,8 @@ typedef struct survey {
 /* An array of a framework. */
 typedef struct layout {
     uintptr_t address;
-    long device;   /* negative on the host */
-    uint64_t type; /* DLPack's numbers for it, or the address of `dtype` */
+    long device;     /* negative on the host */
+    uint64_t type;   /* DLPack's numbers for it, or the address of `dtype` */
     PyObject *dtype; /* borrowed from the array, or NULL */
     int64_t unit;    /* the stride of neighbouring items */
     size_t dimensions;

@@ -14,7 +14,7 @@
 enum { KEPT_PLANS = 4096, PLANS_FOR_A_KEY = 64 };
 
 PyObject *planning;
-static PyObject *plans;               /* a list for each key */
+static PyObject *plans; /* a list for each key */
 static size_t plan_count;
 static _Thread_local PyObject *scope; /* NULL for None */
 
@@ -181,7 +181,7 @@ static PyObject *open_capsule(PyObject *Py_UNUSED(module), PyObject *capsule) {
     return Py_BuildValue("K(iii)NNN", (unsigned long long)(uintptr_t)tensor->data + tensor->byte_offset,
                          tensor->type_code, tensor->type_bits, tensor->type_lanes,
                          tuple_of_numbers(tensor->shape, NULL, (size_t)tensor->dimensions),
- tuple_of_numbers(tensor->strides, NULL, tensor->strides ? (size_t)tensor->dimensions : 0),
+                         tuple_of_numbers(tensor->strides, NULL, tensor->strides ? (size_t)tensor->dimensions : 0),
                          PyBool_FromLong(versioned && versioned->flags & DLPACK_READ_ONLY));
 }
 

@@ -136,7 +136,8 @@ static void *lend(void *Py_UNUSED(user), size_t bytes, void *Py_UNUSED(stream)) 
 }
 
 /* That needs the GIL, so run_step does it. */
-static void take_back(void *Py_UNUSED(user), void *Py_UNUSED(memory), size_t Py_UNUSED(bytes), void *Py_UNUSED(stream)) {}
+static void take_back(void *Py_UNUSED(user), void *Py_UNUSED(memory), size_t Py_UNUSED(bytes),
+                      void *Py_UNUSED(stream)) {}
 
 const wt_allocator framework_lender = {.allocate = lend, .release = take_back};
 

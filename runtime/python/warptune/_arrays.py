@@ -129,6 +129,11 @@ class View(NamedTuple):
         shape, strides = tuple([self.shape[k] for k in axes]), tuple([self.strides[k] for k in axes])
         return View(self.name, self.memory, self.offset, self.dtype, shape, strides)
 
+    def order(self) -> list[int]:
+        """Its axes as they lie in memory, from the outermost."""
+        axes = list(range(len(self.shape)))
+        return axes if self.is_contiguous else sorted(axes, key=lambda axis: -abs(self.strides[axis]))
+
     def in_memory_order(self, first: int = 0) -> "View":
         """For work that takes the items in any order: the axes from `first` on are turned to run as memory does."""
         if self.is_contiguous:

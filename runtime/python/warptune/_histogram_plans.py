@@ -5,6 +5,7 @@ import math
 import sys
 from typing import Any
 
+from . import _numpy
 from ._arrays import (
     BOOL,
     DTYPES,
@@ -18,10 +19,13 @@ from ._arrays import (
     number_in,
     whole,
 )
+from ._library_plans import check_names, validity_fields
 from ._packing import Number
 from ._plan import Plan, planner
 from ._reading import as_rows, code_of, contiguous, converted, map_items, reading
 from ._tape import fixed, follow
+
+MOST_CHANNELS = 4
 
 # numpy.linspace, step for step: W is the type that it works in, and E that of the edges.
 LINSPACE = """
@@ -43,8 +47,39 @@ E edge(W first, W last, u64 i, u64 bins) {
 """
 
 
-def samples(plan: Plan, items: View) -> dict[str, Any]:
-    return as_rows(items.in_memory_order()) or as_rows(contiguous(plan, items.in_memory_order())) or {}
+class Samples:
+    """A call's samples, and the fields that say which of them count."""
+
+    def __init__(self, plan: Plan, items: View, options: dict[str, Any], channels: Any = None) -> None:
+        check_names(options, _numpy.Samples.__annotations__)
+        self.plan, self.accumulates, self.rows, count = plan, options.get("accumulate"), [], items.size
+        self.fields: dict[str, Any] = {}
+        if channels is not None:
+            if not items.shape or not 0 < whole(channels, "channels") <= items.shape[-1] <= MOST_CHANNELS:
+                raise ValueError(
+                    f"channels is {channels}, and a has the shape {items.shape}: its last axis must hold "
+                    f"at least so many samples, and at most {MOST_CHANNELS}"
+                )
+            self.rows, count = [channels], count // items.shape[-1]
+            self.fields |= {"channels": items.shape[-1], "active_channels": channels, "count": count}
+        if options.get("device_count") is not None:
+            self.fields["device_count"] = plan.word(options["device_count"], "device_count")
+        self.fields |= validity_fields(plan, options, count)
+        self.items = contiguous(plan, items) if self.fields else items.in_memory_order()
+
+    def find_ends(self, ends: View) -> None:
+        fields = reading(self.items, ends.dtype, rows=True) | self.fields
+        self.plan.launch("reduce", fields | {"op": "minmax", "out": ends}, is_main=False)
+
+    def count(self, out: View | None, bins: int, **fields: Any) -> View:
+        counts = self.plan.output(out, [*self.rows, bins], INT64)
+        if self.accumulates and (not out or counts.memory is not out.memory):
+            raise ValueError("accumulate needs an out that is contiguous int64")
+        fields |= {"out": counts, "out_type": UINT64, "bins": bins, "accumulate": self.accumulates}
+        if bins:
+            items = as_rows(self.items) or as_rows(contiguous(self.plan, self.items)) or {}
+            self.plan.launch("histogram", items | self.fields | fields)
+        return counts
 
 
 def bounds_of(limits: Any) -> tuple[list[float], list[DType]]:
@@ -58,13 +93,15 @@ def bounds_of(limits: Any) -> tuple[list[float], list[DType]]:
     return [first, last], [dtype_of(each.dtype, "range") for each in limits if hasattr(each, "dtype")]
 
 
-def even_edges(plan: Plan, items: View, bins: int, limits: Any, out: View | None) -> View:
+def even_edges(plan: Plan, samples: Samples, bins: int, limits: Any, out: View | None) -> View:
+    items = samples.items
+    if limits is None and (samples.rows or samples.accumulates):
+        raise ValueError("channels and accumulate need a range, or the edges as bins")
     members: dict[str, View | Number]
     if limits is None and items.size:
         work = dtype = float_for(items.dtype)
         ends = plan.temporary([2], items.dtype)
-        fields = reading(items.in_memory_order(), items.dtype, rows=True)
-        plan.launch("reduce", fields | {"op": "minmax", "out": ends}, is_main=False)
+        samples.find_ends(ends)
         members, first, last = {"ends": ends}, "p.ends[0]", "p.ends[1]"
     else:
         numbers, types = bounds_of((0, 1) if limits is None else limits)
@@ -97,12 +134,15 @@ def host_edges(plan: Plan, bins: Any, out: View | None) -> View:
 
 
 @planner
-def histogram(plan: Plan, a: Any, bins: Any, limits: Any, out: Any, out_edges: Any) -> tuple[View, View]:
+def histogram(
+    plan: Plan, a: Any, bins: Any, limits: Any, channels: Any, out: Any, out_edges: Any, options: Any
+) -> tuple[View, View]:
     items, out_edges = plan.array(a, "a"), plan.out(out_edges, "out_edges")
+    samples = Samples(plan, items, options, channels)
     if out_edges:  # they are written before the samples are counted
         plan.keep_apart(items, out_edges, may_coincide=False)
     if isinstance(bins, str | float) or (hasattr(bins, "__index__") and not hasattr(bins, "__dlpack__")):
-        given = edges = even_edges(plan, items, whole(bins, "bins", least=1), limits, out_edges)
+        given = edges = even_edges(plan, samples, whole(bins, "bins", least=1), limits, out_edges)
         is_small = items.dtype.size == 8 and limits is not None and all(-(2**53) < each < 2**53 for each in limits)
     elif isinstance(bins, tuple | list | range) or type(bins).__module__ == "numpy":
         given = edges = host_edges(plan, fixed(bins), out_edges)
@@ -116,11 +156,8 @@ def histogram(plan: Plan, a: Any, bins: Any, limits: Any, out: Any, out_edges: A
         raise ValueError(f"bins has the shape {edges.shape}, and must be 1-D with at least two edges")
     # The library compares exactly. NumPy first rounds a sample to a double, which shows from 2^53.
     if items.dtype in (INT64, UINT64) and edges.dtype.kind == "f" and not is_small:
-        items = converted(plan, items.in_memory_order(), FLOAT64)
-    counts = plan.output(plan.out(out), [edges.size - 1], INT64)
-    fields = {"out": counts, "out_type": UINT64, "bins": counts.size, "edges": edges, "edge_type": edges.dtype}
-    plan.launch("histogram", samples(plan, items) | fields | {"closed_last": True})
-    return counts, given
+        samples.items = converted(plan, samples.items, FLOAT64)
+    return samples.count(plan.out(out), edges.size - 1, edges=edges, edge_type=edges.dtype, closed_last=True), given
 
 
 def whole_numbers(plan: Plan, x: Any) -> View:
@@ -133,23 +170,19 @@ def whole_numbers(plan: Plan, x: Any) -> View:
 
 
 @planner
-def bincount_range(plan: Plan, x: Any, minlength: Any) -> View:
+def bincount_range(plan: Plan, x: Any, minlength: Any, options: Any) -> View:
     items = whole_numbers(plan, x)
     whole(minlength, "minlength", least=0)
     ends = plan.result([2], DTYPES["uint8"] if items.dtype == BOOL else items.dtype, "length or out")
-    plan.launch("reduce", reading(items, ends.dtype) | {"op": "minmax", "out": ends}, is_main=False)
+    Samples(plan, items, options).find_ends(ends)
     return ends
 
 
 @planner
-def bincount(plan: Plan, x: Any, minlength: Any, length: Any, out: Any) -> View:
+def bincount(plan: Plan, x: Any, minlength: Any, length: Any, out: Any, options: Any) -> View:
     items, out = whole_numbers(plan, x), plan.out(out)
     bins = out.size if length is None else whole(length, "length", least=0)
     if whole(minlength, "minlength", least=0) > bins:
         raise ValueError(f"minlength is {minlength}, above the result's length of {bins}")
-    counts = plan.output(out, [bins], INT64)
     plan.spellings["bins"] = "the result's length"
-    if bins:
-        fields = {"out": counts, "out_type": UINT64, "bins": bins, "lower": 0, "upper": bins}
-        plan.launch("histogram", samples(plan, items) | fields)
-    return counts
+    return Samples(plan, items, options).count(out, bins, lower=0, upper=bins)

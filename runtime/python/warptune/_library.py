@@ -11,12 +11,17 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Items(TypedDict, total=False):
+class Code(TypedDict, total=False):
+    """Options of every call that takes your own code."""
+
+    declarations: str  # CUDA C that your expressions use
+    params: dict[str, Array | float]  # what they see as `p`
+
+
+class Items(Code, total=False):
     """Options that every call on items has."""
 
     device_count: Array  # an int64 on the GPU: only so many items count
-    declarations: str  # CUDA C that your expressions use
-    params: dict[str, Array | float]  # what they see as `p`
     struct: str  # each row of the last axis is one item, a struct of this name
 
 

@@ -53,21 +53,46 @@ def bit_field(plan: Plan, value: Any, name: str, first_bit: int, count: int, wri
     return contiguous(plan, view)
 
 
+def check_names(options: dict[str, Any], known: Collection[str]) -> None:
+    for name in options:
+        if name not in known:
+            raise TypeError(f"there is no argument {name!r}")
+
+
+def code_from(plan: Plan, options: dict[str, Any], own: dict[str, View | Number]) -> dict[str, Any]:
+    """The caller's declarations and params, with `own` among those."""
+    params = options.get("params") or {}
+    if not isinstance(params, dict):
+        raise TypeError(f"params must be a dict, not {params.__class__.__name__}")
+    members = {name: member(plan, name, value) for name, value in params.items()}
+    return code_of(members | own, text(options.get("declarations"), "declarations") or "")
+
+
+def validity_fields(plan: Plan, options: dict[str, Any], count: int) -> dict[str, Any]:
+    if options.get("validity") is None and not options.get("validity_first_bit"):
+        return {}
+    first = whole(options.get("validity_first_bit", 0), "validity_first_bit", least=0)
+    return {"validity": bit_field(plan, options.get("validity"), "validity", first, count), "validity_first_bit": first}
+
+
+def offset_fields(plan: Plan, offsets: Any) -> dict[str, Any]:
+    if offsets is None:
+        return {}
+    starts = plan.array(offsets, "offsets")
+    if len(starts.shape) != 1 or not starts.size:
+        raise ValueError(f"offsets has the shape {starts.shape}, and must be 1-D with at least one item")
+    return {"offsets": contiguous(plan, starts), "offset_type": starts.dtype, "count": starts.size - 1}
+
+
 class Input:
     """A call's items and its code, as the start of its fields."""
 
     def __init__(self, plan: Plan, a: Any, options: dict[str, Any], known: Collection[str]) -> None:
         self.plan, self.options = plan, options
-        for name in options:
-            if name not in known:
-                raise TypeError(f"there is no argument {name!r}")
+        check_names(options, known)
         self.view = contiguous(plan, plan.array(a, "a"))
         self.shape, struct = self.view.shape, text(options.get("struct"), "struct")
-        params = options.get("params") or {}
-        if not isinstance(params, dict):
-            raise TypeError(f"params must be a dict, not {params.__class__.__name__}")
-        members = {name: member(plan, name, value) for name, value in params.items()}
-        self.code = code_of(members, text(options.get("declarations"), "declarations") or "")
+        self.code = code_from(plan, options, {})
         self.element: tuple[int, ...] = ()  # the shape of one item
         if struct is not None:
             if not self.shape:
@@ -84,9 +109,7 @@ class Input:
         }
 
     def take_validity(self, validity: Any, first_bit: Any) -> None:
-        first_bit = whole(first_bit, "validity_first_bit", least=0)
-        bits = bit_field(self.plan, validity, "validity", first_bit, self.count)
-        self.fields |= {"validity": bits, "validity_first_bit": first_bit}
+        self.fields |= validity_fields(self.plan, {"validity": validity, "validity_first_bit": first_bit}, self.count)
 
     def take_operator(self, op: Any, dtype: Any, out: View | None) -> tuple[DType, tuple[int, ...]]:
         """Gives the type and the shape of one result."""
@@ -122,15 +145,7 @@ class Input:
 
     def take_segments(self, offsets: Any, length: Any, keys: Any) -> dict[str, Any]:
         segments: dict[str, Any] = {"length": None if length is None else whole(length, "length", least=1)}
-        if offsets is not None:
-            starts = self.plan.array(offsets, "offsets")
-            if len(starts.shape) != 1 or not starts.size:
-                raise ValueError(f"offsets has the shape {starts.shape}, and must be 1-D with at least one item")
-            segments |= {
-                "offsets": contiguous(self.plan, starts),
-                "offset_type": starts.dtype,
-                "count": starts.size - 1,
-            }
+        segments |= offset_fields(self.plan, offsets)
         if keys is not None:
             runs = column(self.plan, keys, "keys", self.count)
             segments |= {"keys": runs, "key_type": runs.dtype}

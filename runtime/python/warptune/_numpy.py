@@ -1,13 +1,25 @@
 """The functions that have NumPy's names, arguments and results."""
 
+from __future__ import annotations
+
 import builtins
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypedDict
 
-from ._running import Array, DTypeLike, awaited, runner, trimmed
+from ._running import Array, Axes, DTypeLike, awaited, runner, trimmed
 
-Axes: TypeAlias = int | tuple[int, ...] | None
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Samples(TypedDict, total=False):
+    """Options of histogram and bincount."""
+
+    accumulate: bool  # add to the counts that `out` holds
+    device_count: Array  # an int64 on the GPU: only so many samples count
+    validity: Array  # a bit for each sample, which counts if it is set,
+    validity_first_bit: int  # from this one
 
 
 def sum(
@@ -127,25 +139,30 @@ def histogram(
     bins: int | Sequence[float] | Array = 10,
     range: tuple[float, float] | None = None,
     *,
+    channels: int | None = None,
     out: Array = None,
     out_edges: Array = None,
+    **options: Unpack[Samples],
 ) -> tuple[Array, Array]:
     """As numpy.histogram: the counts and the edges. `bins` is a number of even bins, or their edges.
 
     It does not wait for the GPU. So where NumPy would refuse the samples' own range as not finite, every edge is NaN.
+    With `channels`, the last axis holds a pixel's samples, and each of the first so many gets a row of counts.
     """
-    counts, edges = runner()("histogram", a, bins, range, out, out_edges)
+    counts, edges = runner()("histogram", a, bins, range, channels, out, out_edges, options)
     return counts, edges
 
 
-def bincount(x: Array, *, minlength: int = 0, length: int | None = None, out: Array = None) -> Array:
+def bincount(
+    x: Array, *, minlength: int = 0, length: int | None = None, out: Array = None, **options: Unpack[Samples]
+) -> Array:
     """As numpy.bincount, without weights.
 
     It waits for the GPU, unless `length` or `out` sets the result's length. Items outside it are then dropped.
     """
     if length is None and out is None:
-        least, greatest = awaited(runner()("bincount_range", x, minlength)).tolist()
+        least, greatest = awaited(runner()("bincount_range", x, minlength, options)).tolist()
         if least < 0:
             raise ValueError(f"x holds {least}, and must have no negative items")
         length = builtins.max(greatest + 1 if least <= greatest else 0, minlength)
-    return runner()("bincount", x, minlength, length, out)
+    return runner()("bincount", x, minlength, length, out, options)

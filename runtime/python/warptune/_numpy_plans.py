@@ -7,7 +7,7 @@ from typing import Any
 from ._arrays import BOOL, FLOAT32, INT64, UINT64, DType, View, dtype_of, float_for, whole, widened
 from ._packing import Number
 from ._plan import Plan, planner
-from ._reading import MOST_RUNS, code_of, contiguous, index_type, map_items, reading
+from ._reading import MOST_RUNS, code_of, contiguous, flat, index_type, map_items, reading
 
 BAND_ROWS = 16
 LEAST_FOR_BANDS = 2**23  # items; on an H100, bands lost at 2^21 and won at 2^26
@@ -217,7 +217,7 @@ def flatnonzero(plan: Plan, a: Any, out: Any, out_count: Any) -> tuple[View, Vie
 def compress(plan: Plan, condition: Any, a: Any, axis: Any, out: Any, out_count: Any) -> tuple[View, View]:
     items, flags = plan.array(a, "a"), plan.array(condition, "condition")
     if axis is None or not items.shape:
-        items = contiguous(plan, items)._replace(shape=(items.size,), strides=(1,))
+        items = flat(plan, items)
     axis = one_axis(axis or 0, len(items.shape))
     if len(flags.shape) != 1 or flags.size > items.shape[axis]:
         raise ValueError(

@@ -142,9 +142,15 @@ class Plan:
         return None if value is None else self.array(value, name, written=True)
 
     def output(
-        self, out: View | None, shape: Sequence[int], dtype: DType, axes: Sequence[int] = (), name: str = "out", order: Sequence[int] = (),
+        self,
+        out: View | None,
+        shape: Sequence[int],
+        dtype: DType,
+        axes: Sequence[int] = (),
+        name: str = "out",
+        order: Sequence[int] = (),
     ) -> View:
-        """Contiguous memory for a result, with its axes in the order `axes`. 
+        """Contiguous memory for a result, with its axes in the order `axes`.
 
         It ends up in `out`, or in a new array whose axes lie in memory in the order `order`.
         """

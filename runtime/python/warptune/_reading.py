@@ -88,3 +88,7 @@ def contiguous(plan: Plan, a: View) -> View:
     copy = plan.temporary(a.shape, a.dtype, a.name)
     map_items(plan, reading(a._replace(dtype=bits), bits), copy)
     return copy
+
+
+def flat(plan: Plan, a: View) -> View:
+    return contiguous(plan, a)._replace(shape=(a.size,), strides=(1,))

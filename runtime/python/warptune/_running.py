@@ -11,6 +11,7 @@ Array: TypeAlias = Any
 """A PyTorch tensor, a CuPy array, or any other array on a GPU that has DLPack or the CUDA array interface."""
 DTypeLike: TypeAlias = Any
 """A type of PyTorch's or NumPy's, or a name such as "float32"."""
+Axes: TypeAlias = int | tuple[int, ...] | None
 
 TUNE = os.path.join(os.path.dirname(__file__), "tune")
 
@@ -50,9 +51,13 @@ def runner() -> Callable[..., Any]:
     return call  # type: ignore[no-any-return]
 
 
+def is_eager() -> bool:
+    return runner() is _core.call
+
+
 def awaited(result: Array) -> Array:
     """For a result that the host is about to read."""
-    if runner() is _core.call and Scope(*_core.scope() or ()).prepares:
+    if is_eager() and Scope(*_core.scope() or ()).prepares:
         raise Prepared
     return result
 
@@ -65,6 +70,6 @@ def trimmed(count: Array, *pairs: tuple[Array, Array | None]) -> tuple[Array, ..
 
 def _shrunk(array: Array, length: int) -> Array:
     """A view would keep all the memory, so a short result is copied."""
-    if runner() is _core.call and 2 * length >= len(array):
+    if is_eager() and 2 * length >= len(array):
         return array[:length]
     return array[:length].clone() if hasattr(array, "clone") else array[:length].copy()

@@ -60,7 +60,7 @@ class Tape:
 
     def packed(self) -> tuple[bytearray, object]:
         """As tape.c reads it, and what that points to."""
-        words = []
+        words: list[int] = []
         for (code, a, b, function), to in self.operations.items():
             words += constant(f"TAPE_{code}"), to, a, b, id(function)
         for address, register, size in self.stores:
