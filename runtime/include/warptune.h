@@ -548,6 +548,7 @@ typedef struct wt_kth_args {
     wt_segments segments;
     const uint64_t *device_count;
     bool prepare;
+    const double *fractions; /* optional, in host memory: each place is floor(fraction * (length - 1)) plus its rank */
 } wt_kth_args;
 
 /* Declares `wt_status NAME(wt_handle *, const NAME_args *)`. It passes the struct's size to the exported NAME_sized,
