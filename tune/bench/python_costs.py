@@ -44,7 +44,7 @@ def looped_in_c(statement: str, **names: object) -> Loop:
         )
         loop = ctypes.CDLL(library.name).loop
     loop.argtypes = [ctypes.c_size_t] * 5
-    return functools.partial(loop, *struct.unpack_from("4Q", plans[0][2][0][0]))
+    return functools.partial(loop, *struct.unpack_from("4Q", plans[0][3][0][0]))
 
 
 def microseconds(loop: Loop, calls: int) -> float:
@@ -98,22 +98,38 @@ JOBS = {  # ours, PyTorch's and CuPy's
 }
 
 
-def main() -> None:
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, CuPy {cupy.__version__}; float32\n")
+def warm_calls() -> None:
     print("| 2^10 items, with out= | From C | On tensors | On CuPy's arrays |\n|---|--:|--:|--:|")
     x = torch.rand(2**10, device="cuda")
     for name, out in (("sum", x.new_empty(())), ("cumsum", torch.empty_like(x))):
         call, views = f"wt.{name}(x, out=out)", {"x": cupy.from_dlpack(x), "out": cupy.from_dlpack(out)}
         row(name, looped_in_c(call, x=x, out=out), looped(call, x=x, out=out), looped(call, **views), turns=61)
-    new = "wt.sum(x, initial=next(numbers))"
-    row("sum that needs a new plan", None, *(looped(new, x=a, numbers=itertools.count()) for a in (x, views["x"])))
+    for title, call in (("number", "wt.sum(x, out=out, initial=next(new))"), ("length", "wt.sum(next(new), out=out)")):
+        news = [
+            itertools.cycle([a[:n] for n in range(513, 1025)] if title == "length" else range(10**5))
+            for a in (x, views["x"])
+        ]
+        outs = x.new_empty(()), cupy.empty((), "float32")
+        row(
+            f"sum with a new {title}",
+            None,
+            *(looped(call, x=a, out=out, new=new) for a, out, new in zip((x, views["x"]), outs, news, strict=True)),
+        )
 
+
+def jobs() -> None:
     print("\n| Job | Items | On tensors | PyTorch | On CuPy's arrays | CuPy | cuda.compute |\n|---|---|" + "--:|" * 5)
     for (job, (ours, torchs, cupys)), size in itertools.product(JOBS.items(), (10, 26)):
         x = torch.rand(2**size, device="cuda")
         pairs = (ours, x), (torchs, x), (ours, cupy.from_dlpack(x)), (cupys, cupy.from_dlpack(x))
         loops = [looped(statement, x=array, m=array.reshape(-1, 256)) for statement, array in pairs]
         row(f"{job} | 2^{size}", *loops, cuda_compute(job, pairs[-1][1]))
+
+
+def main() -> None:
+    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, CuPy {cupy.__version__}; float32\n")
+    warm_calls()
+    jobs()
 
 
 if __name__ == "__main__":

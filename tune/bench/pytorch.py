@@ -1,78 +1,22 @@
 """Gives a results file of the benchmark a `pytorch` cell beside each `warptune` one whose job PyTorch has."""
 
 import argparse
+import collections
 import functools
 import json
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import torch
 
-Job = Callable[[], object]
-SAMPLES = 15
-SLEEP_CYCLES = 500_000  # longer than the host takes to queue a call
-MOST_CALLS = 256
-TYPES = {"u8": torch.uint8, "u16": torch.int16, "i32": torch.int32, "i64": torch.int64}
-TYPES |= {"f16": torch.float16, "f32": torch.float32, "f64": torch.float64}
+from pytorch_jobs import Call, Job, job_for
 
-
-def uniform(kind: str, count: int, upper: int = 100) -> torch.Tensor:
-    return (torch.rand(count, device="cuda") * upper).to(TYPES[kind])
-
-
-def on_items(kind: str, work: Callable[[torch.Tensor], object]) -> Callable[[int], Job]:
-    return lambda count: functools.partial(work, uniform(kind, count))
-
-
-def flagged(percent: int, count: int) -> Job:
-    return functools.partial(torch.masked_select, uniform("i32", count), uniform("i32", count) < percent)
-
-
-def runs_of_8(count: int) -> Job:
-    return functools.partial(torch.unique_consecutive, (uniform("f32", count, 8) < 1).cumsum(0, dtype=torch.int32))
-
-
-def histogram(kind: str, bins: int, upper: int, data: str, count: int) -> Job:
-    share = torch.rand(count, device="cuda")
-    samples = ({"uniform": share, "skewed": share**6, "constant": share * 0 + 0.3}[data] * upper).to(TYPES[kind])
-    return functools.partial(torch.histc, samples, bins, 0, upper)
-
-
-def power_law(count: int) -> Job:
-    ends = (4 / (1 - torch.rand(count // 4, device="cuda"))).clamp(max=2**20).long().cumsum(0)
-    offsets = torch.cat([ends.new_zeros(1), ends[ends < count], ends.new_full([1], count)])
-    return functools.partial(torch.segment_reduce, uniform("f32", count), "sum", offsets=offsets, unsafe=True)
-
-
-# Each gives the job of a case in tune/workloads/ for a count, on data of the same kind. PyTorch has no bit fields, no
-# exclusive scan, no partition and no calls by keys.
-CASES: dict[str, Callable[[int], Job]] = {
-    "reduce/sum_u8_to_u64": on_items("u8", torch.sum),
-    "reduce/sum_f16_to_f32": on_items("f16", lambda x: x.sum(dtype=torch.float32)),
-    **{f"reduce/sum_{kind}": on_items(kind, lambda x: x.sum(dtype=x.dtype)) for kind in ("i32", "f32", "f64")},
-    "reduce/max_u8": on_items("u8", torch.max),
-    **{f"reduce/argmax_{kind}": on_items(kind, torch.argmax) for kind in ("u8", "f32")},
-    **{
-        f"scan/scan_{kind}": on_items(kind, lambda x: x.cumsum(0, dtype=x.dtype))
-        for kind in ("u8", "u16", "f32", "f64")
-    },
-    **{f"select/select_{kind}_50": on_items(kind, lambda x: x[x < 50]) for kind in ("u8", "i32", "i64")},
-    "select/select_i32_1": on_items("i32", lambda x: x[x < 1]),
-    **{f"select/flagged_i32_{percent}": functools.partial(flagged, percent) for percent in (1, 50)},
-    "select/unique_i32_run8": runs_of_8,
-    **{
-        f"histogram/hist_{kind}_{bins}_{data}": functools.partial(histogram, kind, bins, upper, data)
-        for kind, bins, upper in (("u8", 256, 256), ("i32", 100, 10**6), ("f32", 256, 1), ("f32", 2048, 1))
-        for data in ("uniform", "constant", "skewed")
-    },
-    **{
-        f"segments/segsum_f32_len{length}": on_items("f32", lambda x, n=length: x.view(-1, min(n, len(x))).sum(1))
-        for length in (16, 256, 2**20)
-    },
-    "segments/segsum_f32_powerlaw": power_law,
-}
+MOST_SAMPLES, CELL_US, BATCH_US, MOST_CALLS = 9, 5000, 800, 64
+CYCLES_PER_US = 2000  # about: it only sizes a sleep
+HOPELESS, HOPELESS_US = 2.5, 300  # a call so many times as slow as the best, and this long, is not tried on more items
 
 
 @functools.cache
@@ -80,72 +24,131 @@ def twice_l2() -> torch.Tensor:
     return torch.zeros(torch.cuda.get_device_properties().L2_cache_size // 2, device="cuda")
 
 
-def cold(job: Job) -> float:
-    """A sleeping kernel keeps the host's time out, unless the job waits for the GPU."""
-    start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
-    twice_l2().sum()
-    torch.cuda._sleep(SLEEP_CYCLES)
-    start.record()
-    job()
-    end.record()
-    end.synchronize()
-    return start.elapsed_time(end) * 1e3
+def cold(call: Call, arrays: tuple, samples: int, host_us: float) -> list[float]:
+    """A sleeping kernel keeps the host's time out, unless the call waits for the GPU."""
+    events = [(torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)) for _ in range(samples)]
+    for start, end in events:
+        twice_l2().sum()
+        torch.cuda._sleep(int(CYCLES_PER_US * min(60 + 1.5 * host_us, 1000)))
+        start.record()
+        call(*arrays)
+        end.record()
+    torch.cuda.synchronize()
+    return [start.elapsed_time(end) * 1e3 for start, end in events]
 
 
-def stream(copies: list[Job], calls: int) -> float:
+def stream(call: Call, copies: list[tuple], calls: int) -> tuple[float, float]:
+    """The time of one call in a loop, and the host's part of it."""
     twice_l2().sum()
     torch.cuda.synchronize()
     start = time.perf_counter()
-    for call in range(calls):
-        copies[call % len(copies)]()
+    for place in range(calls):
+        call(*copies[place % len(copies)])
+    queued = time.perf_counter()
     torch.cuda.synchronize()
-    return (time.perf_counter() - start) * 1e6 / calls
+    return (time.perf_counter() - start) * 1e6 / calls, (queued - start) * 1e6 / calls
 
 
-def measure(make: Callable[[int], Job], mode: str, count: int, moved_bytes: int) -> list[float]:
-    first = make(count)
-    first()
-    if mode == "cold":
-        return [cold(first) for _ in range(SAMPLES)]
-    calls = min(max(int(1600 / stream([first], 2)), 4), MOST_CALLS)
-    copies = [first, *(make(count) for _ in range(min(2 * twice_l2().nbytes // moved_bytes, calls - 1)))]
-    return [stream(copies, calls) for _ in range(SAMPLES)]
+def copy_of(array: object) -> object:
+    return array.clone() if torch.is_tensor(array) else list(map(copy_of, array)) if isinstance(array, list) else array
 
 
-def save(path: Path, results: dict) -> None:
+def measure(call: Call, arrays: tuple, modes: dict[str, dict]) -> dict[str, list[float]]:
+    call(*arrays)
+    once, host_us = stream(call, [arrays], 1)
+    samples, found = min(max(int(CELL_US / once), 1), MOST_SAMPLES), {}
+    if "cold" in modes:
+        found["cold"] = cold(call, arrays, samples, host_us)
+    if "stream" in modes and samples == 1:
+        found["stream"] = [once]
+    elif "stream" in modes:
+        calls = min(max(int(BATCH_US / once), 2), MOST_CALLS)
+        more = min(2 * twice_l2().nbytes // max(modes["stream"]["bytes"], 1), calls - 1)
+        copies = [arrays, *(tuple(map(copy_of, arrays)) for _ in range(more))]
+        found["stream"] = [stream(call, copies, calls)[0] for _ in range(min(samples, 5))]
+    return found
+
+
+def fastest(job: Job, modes: dict[str, dict], dropped: set[str]) -> dict[str, tuple[list[float], str]]:
+    """For each mode, the samples and the name of the job's best call. It adds hopeless calls to `dropped`."""
+    times = {name: measure(call, job.arrays, modes) for name, call in job.calls.items() if name not in dropped}
+    best = {}
+    for mode in modes:
+        medians = {name: statistics.median(each[mode]) for name, each in times.items()}
+        winner = min(medians, key=medians.__getitem__)
+        best[mode] = times[winner][mode], winner
+        dropped |= {name for name, us in medians.items() if us > max(HOPELESS * medians[winner], HOPELESS_US)}
+    dropped -= {winner for _, winner in best.values()}
+    return best
+
+
+def cell_beside(ours: dict, samples: list[float], call: str) -> dict:
+    low, median, high = statistics.quantiles(samples, method="inclusive") if len(samples) > 1 else samples * 3
+    times = {"real_time": round(median, 3), "spread": round((high - low) / 2, 3)}
+    return ours | {"name": ours["name"].replace("/warptune/", "/pytorch/"), **times, "call": call}
+
+
+def lacking(cells: list[dict]) -> dict[tuple[str, str, str], dict[int, dict[str, dict]]]:
+    """The `warptune` cells that have no `pytorch` one: by family, case and spec, then by count, then by mode."""
+    names, cases = {cell["name"] for cell in cells}, collections.defaultdict(lambda: collections.defaultdict(dict))
+    for cell in cells:
+        if "label" in cell and cell["name"].replace("/warptune/", "/pytorch/") not in names:
+            family, case, mode, _, count = cell["name"].split("/")
+            cases[family, case, cell["label"]][int(count)][mode] = cell
+    return cases
+
+
+def complete(results: dict, save: Callable[[], None]) -> int:
+    """Gives the number of jobs that failed."""
+    failures = 0
+    for (family, case, spec), counts in lacking(results["benchmarks"]).items():
+        start, dropped, calls = time.perf_counter(), set(), []
+        for count, modes in sorted(counts.items()):
+            try:
+                job = job_for(family, spec, count, "cuda")
+                for mode, (samples, call) in (fastest(job, modes, dropped) if job else {}).items():
+                    results["benchmarks"].append(cell_beside(modes[mode], samples, call))
+                    calls += [call] * (call not in calls)
+            except RuntimeError as error:  # such as no memory, or a size that PyTorch refuses
+                print(f"{family}/{case} at {count}: {str(error).splitlines()[0]}", file=sys.stderr)
+                failures += 1
+            job = None  # its arrays make room for the next
+        if calls:
+            print(f"{family}/{case}: {', '.join(calls)} ({time.perf_counter() - start:.2f} s)", flush=True)
+            save()
+    return failures
+
+
+def write(path: Path, results: dict, lines: list[str]) -> None:
+    """`lines` keeps the text of the cells that were written before."""
     compact = functools.partial(json.dumps, separators=(",", ":"), ensure_ascii=False)
-    cells = ",\n".join(map(compact, results["benchmarks"]))
-    draft = path.with_name(path.name + ".new")
-    draft.write_text(f'{{"format": 1,\n"context": {compact(results["context"])},\n"benchmarks": [\n{cells}\n]}}\n')
+    lines += map(compact, results["benchmarks"][len(lines) :])
+    cells, draft = ",\n".join(lines), path.with_name(path.name + ".new")
+    text = f'{{"format": 1,\n"context": {compact(results["context"])},\n"benchmarks": [\n{cells}\n]}}\n'
+    draft.write_text(text, encoding="utf-8")
     draft.replace(path)
-
-
-def complete(path: Path, results: dict) -> None:
-    names, earlier = {cell["name"] for cell in results["benchmarks"]}, len(results["benchmarks"])
-    for ours in results["benchmarks"][:earlier]:
-        name = ours["name"].replace("/warptune/", "/pytorch/")
-        case, mode, _, count = name.rsplit("/", 3)
-        if name not in names and case in CASES and int(count).bit_count() == 1:
-            low, median, high = statistics.quantiles(measure(CASES[case], mode, int(count), ours["bytes"]))
-            results["benchmarks"].append(
-                ours | {"name": name, "real_time": round(median, 3), "spread": round((high - low) / 2, 3)}
-            )
-    results["context"]["pytorch"] = torch.__version__
-    save(path, results)
-    print(f"Added {len(results['benchmarks']) - earlier} pytorch cells to {path}; `tune report` has the new scores.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="The benchmark's other options are passed over.")
     parser.add_argument("--results", type=Path, help="by default the newest results/*/bench.json")
-    path = parser.parse_known_args()[0].results or max(
-        Path("results").glob("*/bench.json"), key=lambda each: each.stat().st_mtime
-    )
+    parser.add_argument("--draws", help="by default take the newest results/*/draws.json instead")
+    options = parser.parse_known_args()[0]
+    usual = Path("results").glob("*/draws.json" if options.draws else "*/bench.json")
+    path = options.results or max(usual, key=lambda each: each.stat().st_mtime, default=Path("results"))
+    if not path.is_file():
+        raise SystemExit(f"{path} is no results file: name one with --results")
     results = json.loads(path.read_text(encoding="utf-8-sig"))
     if results["format"] != 1 or results["context"]["gpu"] != torch.cuda.get_device_name():
         raise SystemExit(f"{path} is not a results file of format 1 for {torch.cuda.get_device_name()}")
+    results["context"]["pytorch"], earlier = torch.__version__, len(results["benchmarks"])
+    torch.manual_seed(1)
     with torch.cuda.stream(torch.cuda.Stream()):
-        complete(path, results)
+        torch.empty(torch.cuda.mem_get_info()[0] // 2, dtype=torch.uint8, device="cuda")  # the allocator keeps it
+        failures = complete(results, functools.partial(write, path, results, []))
+    print(f"Added {len(results['benchmarks']) - earlier} pytorch cells to {path}; `tune report` has the new scores.")
+    if failures:
+        raise SystemExit(f"{failures} of PyTorch's jobs failed, and have no cells.")
 
 
 if __name__ == "__main__":
