@@ -1,0 +1,105 @@
+/* wt_top_k and wt_kth. */
+#include "described/top/take.h"
+#include "runtime/calls/bounds.h"
+
+#include <inttypes.h>
+
+/* Below this, a kernel's positions and their sums fit 32 bits. */
+#define NARROW_LIMIT (1ULL << 31)
+
+enum { WT_MOST_KEPT = 2048, LEAST_KEPT = 8, LEAST_ROW = 32, WARP_ROW = 1024, GREATEST_ROW = 1 << 20 };
+
+static int64_t class_of(uint64_t number, uint64_t least, uint64_t most) {
+    return 1LL << (64 - __builtin_clzll(2 * MIN(MAX(number, least), most) - 1) - 1);
+}
+
+/* Rows that are too long for a warp have a class for every other power of two. */
+static int64_t row_class(uint64_t length) {
+    const int64_t row = class_of(length, LEAST_ROW, GREATEST_ROW);
+    return row > WARP_ROW && __builtin_ctzll((uint64_t)row) % 2 ? 2 * row : row;
+}
+
+/* The two calls' structs name these fields alike. */
+#define START_CALL(call, args, results, shape, kernel)                                                                 \
+    start_call(                                                                                                        \
+        call,                                                                                                          \
+        &(wt_input){                                                                                                   \
+            .type = (args)->type, .in = (args)->in, .count = (args)->count, .device_count = (args)->device_count},     \
+        &(args)->segments, results, (args)->prepare, shape, kernel)
+
+static wt_status start_call(wt_call *call, const wt_input *input, const wt_segments *segments, uint64_t results,
+                            bool prepare, top_shape *shape, top_args *kernel) {
+    wt_element item;
+    wt_bounds bounds;
+    __builtin_memset(kernel, 0, offsetof(top_args, ranks.whole));
+    wt_start_call(call, "top", MAX(input->count, segments->count), prepare);
+    WT_TRY(wt_take_type("type", input->type, &item));
+    WT_TRY(wt_take_input(call, input, &kernel->input));
+    WT_TRY(wt_take_bounds(segments, input->count, &bounds));
+    uint64_t all;
+    if (__builtin_mul_overflow(results, bounds.segments, &all) || all > WT_MAX_COUNT)
+        return wt_refuse("%" PRIu64 " results for each of %" PRIu64 " segments are above the limit of 2^44", results,
+                         bounds.segments);
+    *shape = (top_shape){.item = item,
+                         .by = (int)bounds.by,
+                         .marks = bounds.marks,
+                         .boundaries = bounds.boundaries,
+                         .segments = bounds.segments,
+                         .length = bounds.length,
+                         .k = results,
+                         .row = bounds.length ? row_class(segments->length) : 0,
+                         .wide = (bounds.length ?: input->count) >= NARROW_LIMIT};
+    call->launch.items = input->count;
+    call->launch.units = results ? bounds.segments : 0;
+    return WT_OK;
+}
+
+static wt_status top_k(wt_handle *handle, const wt_top_k_args *args) {
+    top_args kernel;
+    top_shape shape;
+    wt_call call;
+    WT_TRY(START_CALL(&call, args, args->k, &shape, &kernel));
+    if (!args->out && !args->out_indices && call.launch.units)
+        return wt_refuse("give out, out_indices or both");
+    if (args->out_indices)
+        WT_TRY(wt_take_index_type(args->out_type, shape.length ?: args->count, &shape.index));
+    shape.index_size = shape.index.size;
+    shape.no_out = !args->out;
+    shape.descending = !args->smallest;
+    shape.kept = class_of(MIN(args->k, args->segments.length ?: args->k), LEAST_KEPT, WT_MOST_KEPT);
+    if (args->k > WT_MOST_KEPT)
+        return wt_refuse("k is too large");
+    WT_TRY(top_take(&call, &kernel, &shape, &(top_arrays){args->out, args->out_indices, args->segments.offsets}));
+    return wt_run(handle, &call, &kernel.scratch);
+}
+
+static wt_status take_ranks(const wt_kth_args *args, ranks_args *taken) {
+    if (args->rank_count && !args->ranks && !args->fractions)
+        return wt_refuse("give ranks, fractions or both");
+    taken->has_fractions = args->fractions != NULL;
+    for (size_t k = 0; k < args->rank_count; k++) {
+        /* A rank beyond any count stays so, and cannot overflow. */
+        const int64_t far = 2 * WT_MAX_COUNT;
+        taken->whole[k] = args->ranks ? MAX(MIN(args->ranks[k], far), -far) : 0;
+        taken->fractions[k] = args->fractions ? args->fractions[k] : 0;
+        if (!(taken->fractions[k] >= 0 && taken->fractions[k] <= 1))
+            return wt_refuse("fractions[%zu] is %g, and must be from 0 to 1", k, taken->fractions[k]);
+    }
+    return WT_OK;
+}
+
+static wt_status kth(wt_handle *handle, const wt_kth_args *args) {
+    top_args kernel;
+    top_shape shape;
+    wt_call call;
+    if (args->rank_count > WT_MAX_RANKS)
+        return wt_refuse("rank_count is %zu, above the limit of %d", args->rank_count, WT_MAX_RANKS);
+    WT_TRY(START_CALL(&call, args, args->rank_count, &shape, &kernel));
+    WT_TRY(take_ranks(args, &kernel.ranks));
+    shape.ranks = class_of(args->rank_count, 1, WT_MAX_RANKS);
+    WT_TRY(top_take(&call, &kernel, &shape, &(top_arrays){.out = args->out, .offsets = args->segments.offsets}));
+    return wt_run(handle, &call, &kernel.scratch);
+}
+
+WT_DEFINE_CALL(wt_top_k, top_k)
+WT_DEFINE_CALL(wt_kth, kth)

@@ -1,0 +1,141 @@
+// What the top kernels share: entries, segments, ranks and outputs.
+//
+// Items are handled as their bits. The "best" is the one that comes first in the output: that with the least ordinal,
+// and among those the lowest index.
+//@ include("common/input.cu")
+//@ include("top/args.h")
+//@ include("block/bounds.cu")
+//@ include("block/order.cu")
+//@ include("warptune/warp.cuh")
+
+typedef $(problem.wide and "u64" or "u32") position; // within a segment
+
+constexpr bool DESCENDING = $(problem.descending ~= nil), IS_FLOAT = $(problem.item.kind == "float");
+
+// What a max of no items gives, and a min; and the ordinals that items can have.
+//@ if problem.item.kind == "float" then
+constexpr item_bits LEAST_ITEM = SIGN_BIT | INFINITY_BITS, GREATEST_ITEM = INFINITY_BITS;
+constexpr ordinal MINUS_INFINITY = (SIGN_BIT - INFINITY_BITS) ^ TURN;
+constexpr ordinal BEST_ORDINAL = DESCENDING ? NAN_ORDINAL : MINUS_INFINITY,
+                  WORST_ORDINAL = DESCENDING ? MINUS_INFINITY : NAN_ORDINAL;
+//@ else
+constexpr item_bits LEAST_ITEM = FLIPPED_BITS ^ TURN, GREATEST_ITEM = LEAST_ITEM ^ LAST_ORDINAL;
+constexpr ordinal BEST_ORDINAL = 0, WORST_ORDINAL = LAST_ORDINAL;
+//@ end
+
+extern __shared__ __align__(128) unsigned char dynamic_shared[];
+
+// No two entries of a segment are equal.
+struct alignas(sizeof(ordinal) + sizeof(position) > 8 ? 16 : 8) entry {
+    position at;
+    ordinal order;
+};
+
+DEVICE bool operator<(const entry &a, const entry &b) {
+    if constexpr (sizeof(entry) == 8)
+        return bits_as<u64>(a) < bits_as<u64>(b);
+    else
+        return a.order < b.order || (a.order == b.order && a.at < b.at);
+}
+
+template <class Word> DEVICE Word divide_up(Word total, Word part) {
+    return (total + part - 1) / part;
+}
+
+template <class Word> DEVICE Word shift_up(Word total, u32 bits) {
+    return (total + ((Word)1 << bits) - 1) >> bits;
+}
+
+template <class Word> DEVICE u32 bit_length(Word word) {
+    return sizeof word == 8 ? 64 - __clzll(word) : 32 - __clz(word);
+}
+
+// In these three, every lane gets the result.
+template <class Word> DEVICE Word warp_min(Word mine) {
+    //@ if device.arch >= 80 then
+    if constexpr (sizeof mine == 8) {
+        const u32 high = warp_min<u32>(mine >> 32);
+        return (u64)high << 32 | warp_min<u32>(mine >> 32 == high ? mine : ~0u);
+    } else {
+        return __reduce_min_sync(ALL_LANES, mine);
+    }
+    //@ else
+    return wt::shuffle(wt::scan_lanes(mine, [](Word a, Word b) { return min(a, b); }), 31);
+    //@ end
+}
+
+template <class Word> DEVICE Word warp_max(Word mine) {
+    return ~warp_min<Word>(~mine);
+}
+
+template <class Word> DEVICE Word sum_through_lane(Word mine) {
+    return wt::scan_lanes(mine, [](Word a, Word b) { return a + b; });
+}
+
+template <class Word> DEVICE Word warp_sum(Word mine) {
+    //@ if device.arch >= 80 then
+    if constexpr (sizeof mine == 4)
+        return __reduce_add_sync(ALL_LANES, mine);
+    //@ end
+    return wt::shuffle(sum_through_lane(mine), 31);
+}
+
+struct segment {
+    u64 number;
+    const item_bits *items;
+    position length;
+};
+
+DEVICE segment segment_at(const top_args &args, u64 number) {
+    const bounds own = bounds_of(number, input_count(args.input), args.offsets, args.length);
+    return {number, (const item_bits *)args.input.items + own.first, (position)(own.end - own.first)};
+}
+
+//@ if problem.ranks then
+constexpr u32 RANKS = $problem.ranks; // at least as many as the call has
+
+// The place that rank `which` asks for in the sorted segment. It may lie outside.
+DEVICE i64 place_of_rank(const top_args &args, const segment &own, u32 which) {
+    const i64 rank = args.ranks.whole[which], last = (i64)own.length - 1;
+    if (args.ranks.has_fractions)
+        return max(min((i64)(args.ranks.fractions[which] * (f64)last) + rank, last), 0ll);
+    return rank < 0 ? rank + last + 1 : rank;
+}
+
+DEVICE item_bits item_outside(i64 place) {
+    return place < 0 ? LEAST_ITEM : GREATEST_ITEM;
+}
+
+DEVICE void write_rank(const top_args &args, const segment &own, u32 which, item_bits bits) {
+    ((item_bits *)args.out)[own.number * args.k + which] = bits;
+}
+//@ else
+constexpr u32 RANKS = 1;
+
+DEVICE void write_pair(const top_args &args, const segment &own, u64 place, item_bits bits, u64 index) {
+    const u64 at = own.number * args.k + place;
+    if (args.out)
+        ((item_bits *)args.out)[at] = bits;
+    if (args.index_size == 4)
+        ((u32 *)args.out_indices)[at] = index;
+    if (args.index_size == 8)
+        ((u64 *)args.out_indices)[at] = index;
+}
+
+// How many of its items a segment gives.
+DEVICE position kept_of(const top_args &args, const segment &own) {
+    return min(args.k, (u64)own.length);
+}
+
+DEVICE void write_kept(const top_args &args, const segment &own, position place, position index) {
+    write_pair(args, own, place, own.items[index], index);
+}
+
+// A team of `size` threads fills the places that a short segment leaves.
+DEVICE void write_padding(const top_args &args, const segment &own, u32 member, u32 size) {
+    if (RARELY(own.length < args.k))
+#pragma unroll 1
+        for (u64 place = (u64)own.length + member; place < args.k; place += size)
+            write_pair(args, own, place, DESCENDING ? LEAST_ITEM : GREATEST_ITEM, ~0ull);
+}
+//@ end

@@ -1,0 +1,69 @@
+// The best of some items, and comparisons with a bound, in the items' own type: that costs less than making ordinals.
+//@ include("top/walk.cu")
+//@ local type, name = problem.item, problem.item.name
+//@ local is_half, side = type.kind == "float" and type.size == 2, problem.descending and "max" or "min"
+//@ if is_half and device.arch >= 80 then include("arch/pairs.cu") end
+//@ if name == "f32" then include("block/greater.cu") end
+
+// A word of a pack, which holds one item or several.
+typedef ordinal unit;
+constexpr u32 PACK_UNITS = 16 / sizeof(unit);
+
+// The better of each pair of items. Its ordinal is that of the better one, but not always its bits.
+DEVICE unit better(unit a, unit b) {
+    //@ if is_half and device.arch >= 80 then
+    return $((problem.descending and "ptx_greater_" or "ptx_lesser_")..name.."x2")(a, b);
+    //@ elseif is_half then
+    return ((ordinal_of(a) < ordinal_of(b) ? a : b) & 0xffff) |
+           ((ordinal_of(a >> 16) < ordinal_of(b >> 16) ? a : b) & ~0xffff);
+    //@ elseif type.size < 4 then
+    return $("__v" .. side .. (type.kind == "signed" and "s" or "u") .. 4 // type.size)(a, b);
+    //@ else
+    const item x = bits_as<item>(a), y = bits_as<item>(b);
+    //@ if type.integer then
+    return $side(x, y);
+    //@ elseif problem.descending then
+    return $(name == "f32" and "bits_as<unit>(greater(x, y))" or "x > y || x != x ? a : b");
+    //@ else
+    return $(name == "f32" and "bits_as<unit>(fminf(x, y))" or "x < y || y != y ? a : b");
+    //@ end
+    //@ end
+}
+
+DEVICE pack better(const pack &a, const pack &b) {
+    pack best;
+#pragma unroll
+    for (u32 k = 0; k < PACK_UNITS; k++)
+        put_element(best.words, k, better(element_in<unit>(a.words, k), element_in<unit>(b.words, k)));
+    return best;
+}
+
+// The first of each `lanes` lanes, a power of two, gets the best item of their packs.
+DEVICE item_bits best_of_lanes(const pack &items, u32 lanes) {
+    unit best = element_in<unit>(items.words, 0);
+#pragma unroll
+    for (u32 k = 1; k < PACK_UNITS; k++)
+        best = better(best, element_in<unit>(items.words, k));
+#pragma unroll
+    for (u32 distance = 1; distance < 32; distance *= 2)
+        if (distance < lanes)
+            best = better(best, wt::shuffle_down(best, distance));
+#pragma unroll
+    for (u32 bits = 16; bits >= 8 * sizeof(item_bits); bits /= 2)
+        best = better(best, best >> bits);
+    return best;
+}
+
+// A bit for each item of the batch whose ordinal is at most `bound`, and perhaps for infinities.
+DEVICE u32 chosen_by_bound(const batch &mine, ordinal bound) {
+    typedef $(is_half and "f32" or "item") number;
+    // Nothing compares with a NaN, so infinity stands in for one that comes first.
+    const number limit = bits_as<item>(bits_of(IS_FLOAT && DESCENDING ? max(bound, ordinal_of(GREATEST_ITEM)) : bound));
+    u32 chosen = 0;
+#pragma unroll
+    for (u32 k = 0; k < BATCH_ITEMS; k++) {
+        const number x = bits_as<item>(mine.item_at(k));
+        chosen |= (DESCENDING ? !(x < limit) : x <= limit) ? 1u << k : 0;
+    }
+    return bound == WORST_ORDINAL ? mine.inside : chosen & mine.inside;
+}

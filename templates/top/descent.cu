@@ -1,0 +1,145 @@
+// One block picks the best k nodes of a level of the pyramid, and perhaps a few more, from among a view's.
+//@ include("top/best.cu")
+//@ include("top/window.cu")
+//@ include("top/finish.cu")
+
+constexpr u32 COLUMN_PACKS = $geometry.column_packs;
+
+// A bin's distances from the best ordinal share their leading bits, as floats do. Far ordinals then take up few bins.
+constexpr u32 FRACTION_BITS = BIN_BITS - (sizeof(ordinal) == 8 ? 6 : 5);
+
+DEVICE u32 bin_of_distance(ordinal distance) {
+    const f32 rounded = sizeof(ordinal) == 8 ? __ull2float_rz(distance | 1) : __uint2float_rz(distance | 1);
+    return (bits_as<u32>(rounded) - bits_as<u32>(1.0f)) >> (23 - FRACTION_BITS);
+}
+
+DEVICE ordinal greatest_distance(u32 bin) {
+    const u32 exponent = bin >> FRACTION_BITS;
+    const ordinal next = (1 << FRACTION_BITS) + bin % (1 << FRACTION_BITS) + 1;
+    return exponent < FRACTION_BITS ? ((next << exponent) - 1) >> FRACTION_BITS
+                                    : (next << (exponent - FRACTION_BITS)) - 1;
+}
+
+struct descent {
+    u32 kept;
+    ordinal best = BEST_ORDINAL,
+            bound = WORST_ORDINAL; // at least `kept` of the view's ordinals are between these, if it has so many
+    u32 lists = 0;                 // how many it has made
+
+    static DEVICE u32 *bins() {
+        return (u32 *)work_room();
+    }
+
+    // Three take turns, so that the next can be zeroed without a barrier of its own.
+    static DEVICE u32 &list_counter(u32 turn) {
+        __shared__ u32 counters[3];
+        return counters[turn % 3];
+    }
+
+    // A barrier must follow.
+    DEVICE descent(u32 count) : kept(count) {
+        if (threadIdx.x == 0)
+            list_counter(0) = 0;
+    }
+
+    // Lists the positions that choose(batch) picks if there is room for all, and gives their number.
+    template <class Choose> DEVICE u32 list(const view &of, position *to, u32 room, Choose choose) {
+        u32 &listed = list_counter(lists++);
+        if (threadIdx.x == 0)
+            list_counter(lists) = 0;
+        walk(of, [&](const batch &mine) { list_chosen(of, mine, choose(mine), to, room, &listed); });
+        __syncthreads();
+        return listed;
+    }
+
+    // Each thread keeps the best item that it meets at each place of its packs, a column. The best `kept` columns give
+    // a bound. Neighbours are in different columns, so it is as tight for sorted items as for random ones.
+    DEVICE void tighten(const view &of) {
+        __shared__ ordinal warp_bests[WARPS], found;
+        pack columns[COLUMN_PACKS];
+#pragma unroll
+        for (u32 j = 0; j < COLUMN_PACKS; j++)
+            columns[j] = padding_pack();
+        walk(of, [&](const batch &mine) {
+#pragma unroll
+            for (u32 j = 0; j < BATCH; j++)
+                columns[j % COLUMN_PACKS] = better(columns[j % COLUMN_PACKS], mine.packs[j]);
+        });
+        clear_bins(bins());
+        ordinal ordinals[COLUMN_PACKS * PACK_ITEMS], least = WORST_ORDINAL;
+#pragma unroll
+        for (u32 k = 0; k < COLUMN_PACKS * PACK_ITEMS; k++) {
+            ordinals[k] = ordinal_of(element_in<item_bits>(columns[k / PACK_ITEMS].words, k % PACK_ITEMS));
+            least = min(least, ordinals[k]);
+        }
+        least = warp_min(least);
+        if (lane() == 0)
+            warp_bests[warp()] = least;
+        __syncthreads();
+
+        if (threadIdx.x == 0)
+            found = bound;
+        best = min(warp_min(warp_bests[lane() % WARPS]), bound);
+#pragma unroll
+        for (u32 k = 0; k < COLUMN_PACKS * PACK_ITEMS; k++)
+            if (ordinals[k] < bound)
+                atomicAdd(bins() + bin_of_distance(ordinals[k] - best), 1);
+        __syncthreads();
+
+        scanned_bins<u32> counted;
+        counted.take(bins());
+        counted.scan();
+        counted.find(kept - 1, [&](u32 bin, u32, u32) { found = best + min(greatest_distance(bin), bound - best); });
+        __syncthreads();
+        bound = found;
+    }
+
+    // An entry that from `kept` to `room` entries reach, whatever the ties. It follows tighten().
+    DEVICE entry search(const view &of, u32 room) {
+        __shared__ window held;
+        __shared__ ordinal_range seen;
+        window own = {best, bound, of.all.first, of.all.end - 1, 0, room + 1};
+        // Only the nodes of segments that overlap, which bad offsets give, can change meanwhile and so reach the limit.
+        for (u32 pass = 0; pass < 16 && own.before + own.inside > room; pass++) {
+            clear_bins(bins());
+            if (threadIdx.x == 0)
+                seen = {};
+            __syncthreads();
+            if (threadIdx.x == 0)
+                held = own;
+            ordinal_range range = {};
+            walk(of, [&](const batch &mine) { range.widen(own.count(of, mine, mine, bins(), BIN_BITS)); });
+            if (lane() == 0)
+                range.join_into(seen);
+            __syncthreads();
+            scanned_bins<u32> counted;
+            counted.take(bins());
+            counted.scan();
+            counted.find(kept - 1 - own.before,
+                         [&](u32 bin, u32 before, u32 in_bin) { held.narrow(bin, BIN_BITS, before, in_bin, seen); });
+            __syncthreads();
+            own = held;
+        }
+        bound = own.most;
+        return {own.last, own.most};
+    }
+
+    // Lists at most `room` positions, among which are the best `kept`. A view is `crowded` if the bound is likely to
+    // let too many pass, and once one is, so are those below it.
+    DEVICE u32 pick(const view &of, position *to, u32 room, bool tightens, bool &crowded) {
+        u32 count;
+        for (;; tightens = crowded = true) {
+            if (tightens)
+                tighten(of);
+            count = list(of, to, room, [&](const batch &mine) { return chosen_by_bound(mine, bound); });
+            if (count <= room || tightens)
+                break;
+        }
+        if (RARELY(count > room)) {
+            crowded = true;
+            const entry last = search(of, room);
+            count = list(of, to, room, [&](const batch &mine) { return chosen_through(of, mine, last); });
+        }
+        return count <= room ? count : 0;
+    }
+};

@@ -1,0 +1,85 @@
+// The kernel that deals segments out to blocks. A long one, a giant, is cut into parts, each for a block.
+//
+// Rows all have the same number of parts. Segments by offsets take two launches. In the first, warps do the short ones
+// and blocks the middling ones, and each giant claims some blocks of the second.
+// Whoever includes this has defined block_task().
+//@ include("top/task.cu")
+
+//@ if problem.by == "offsets" then
+//@ include("top/warp.cu")
+constexpr u32 BLOCK_SEGMENTS = $geometry.block_segments; // at most
+
+// What a block of the second launch finds in the zeroed scratch, after a word that counts the blocks claimed.
+struct claim {
+    u64 segment;
+    u32 first_block, parts;
+};
+
+DEVICE claim *claims_of(const top_args &args) {
+    return (claim *)args.scratch.zeroed + 1;
+}
+
+// Only offsets that fall can claim too many blocks, and then a giant stays whole.
+DEVICE bool claim_blocks(const top_args &args, const segment &own, u32 blocks) {
+    if (USUALLY(own.length < 2 * LEAST_PART || !blocks))
+        return false;
+    const u32 parts = own.length / max(divide_up(input_count(args.input), (u64)blocks), (u64)LEAST_PART);
+    const u64 first = parts > 1 ? atomicAdd((u64 *)args.scratch.zeroed, (u64)parts) : blocks;
+    if (first + parts > blocks || parts < 2)
+        return false;
+    for (u32 part = 0; part < parts; part++)
+        claims_of(args)[first + part] = {own.number, (u32)first, parts};
+    return true;
+}
+
+KERNEL wt_top(const __grid_constant__ top_args args, item_bits *buffer, u32 giant_blocks, u32 is_second) {
+    __shared__ task queue[BLOCK_SEGMENTS];
+    __shared__ segment shorts[BLOCK_SEGMENTS];
+    __shared__ u32 queued, short_count;
+    if (threadIdx.x == 0)
+        queued = short_count = 0;
+    __syncthreads();
+    enter_kernel();
+
+    if (!is_second) {
+        const u32 each = divide_up(args.segments, (u64)gridDim.x);
+        const u64 number = (u64)blockIdx.x * each + threadIdx.x;
+        if (threadIdx.x < each && number < args.segments) {
+            const segment own = segment_at(args, number);
+            if (suits_warp(args, own))
+                shorts[atomicAdd(&short_count, 1)] = own;
+            else if (!claim_blocks(args, own, giant_blocks))
+                queue[atomicAdd(&queued, 1)] = {own, 0, 0, 1};
+        }
+    } else if (threadIdx.x == 0) {
+        const claim mine = claims_of(args)[blockIdx.x];
+        claims_of(args)[blockIdx.x] = {};
+        *(u64 *)args.scratch.zeroed = 0;
+        if (mine.parts)
+            queue[queued++] = {segment_at(args, mine.segment), mine.first_block / 2, blockIdx.x - mine.first_block,
+                               mine.parts};
+    }
+    __syncthreads();
+
+    for (u32 k = warp(); k < short_count; k += WARPS)
+        warp_segment(args, shorts[k]);
+    for (u32 k = 0; k < queued; k++) {
+        __syncthreads();
+        block_task(args, buffer, task(queue[k]));
+    }
+}
+//@ else
+KERNEL wt_top(const __grid_constant__ top_args args, item_bits *buffer) {
+    enter_kernel();
+    //@ if problem.by then
+    const u32 parts = SHARES && gridDim.x > args.segments ? gridDim.x / (u32)args.segments : 1;
+    const u32 row = blockIdx.x / parts;
+    for (u64 number = row; number < args.segments; number += gridDim.x) {
+        block_task(args, buffer, {segment_at(args, number), row, blockIdx.x - row * parts, parts});
+        __syncthreads();
+    }
+    //@ else
+    block_task(args, buffer, {segment_at(args, 0), 0, SHARES ? blockIdx.x : 0, SHARES ? gridDim.x : 1});
+    //@ end
+}
+//@ end
