@@ -120,8 +120,25 @@ WT_SELDOM static wt_status tune_first(wt_handle *handle, const wt_context *conte
     return status;
 }
 
+WT_SELDOM static wt_status run_inner(wt_handle *handle, const wt_context *context, CUstream stream, wt_call *call) {
+    const wt_plan *plan;
+    wt_settings unpinned = handle->settings;
+    if (*unpinned.forced) {
+        *unpinned.forced = '\0';
+        wt_hash_settings(&unpinned);
+    }
+    WT_TRY(wt_hold_plan(&unpinned, context, &call->signature, &plan));
+    const size_t outer_bytes = handle->buffer_bytes;
+    const wt_status status = run_plan(handle, context, stream, plan, call);
+    handle->buffer_bytes += outer_bytes;
+    wt_release_plan(plan);
+    return status;
+}
+
 static wt_status run_in_context(wt_handle *handle, const wt_context *context, CUstream stream, wt_call *call) {
     const wt_plan *plan;
+    if (WT_RARELY(call->inner))
+        return run_inner(handle, context, stream, call);
     if (WT_RARELY(atomic_load_explicit(&handle->tuning, memory_order_relaxed)))
         WT_TRY(tune_first(handle, context, stream, call));
     WT_TRY(wt_hold_plan(&handle->settings, context, &call->signature, &plan));
@@ -135,7 +152,8 @@ static wt_status run_in_context(wt_handle *handle, const wt_context *context, CU
 wt_status wt_run_call(wt_handle *handle, wt_call *call) {
     WT_TRY(check_apart(call));
     if (WT_RARELY(handle->described)) {
-        wt_signature_problem(&call->signature, handle->described);
+        if (!call->inner)
+            wt_signature_problem(&call->signature, handle->described);
         return WT_OK;
     }
 
@@ -144,5 +162,24 @@ wt_status wt_run_call(wt_handle *handle, wt_call *call) {
     WT_TRY(wt_enter_context(stream, &context));
     const wt_status status = run_in_context(handle, &context, stream, call);
     wt_leave_context(&context);
+    return status;
+}
+
+WT_SELDOM wt_status wt_with_buffer(wt_handle *handle, size_t bytes, wt_status (*use)(void *, char *), void *context) {
+    CUstream stream = handle->stream;
+    wt_context entered;
+    char *memory = NULL;
+    WT_TRY(wt_enter_context(stream, &entered));
+    pthread_mutex_lock(&handle->lock);
+    wt_status status = wt_take_buffers(&handle->scratch, &entered, stream, bytes, &memory);
+    pthread_mutex_unlock(&handle->lock);
+    if (status == WT_OK) {
+        status = use(context, memory);
+        pthread_mutex_lock(&handle->lock);
+        const wt_status returned = wt_return_buffers(&handle->scratch, &entered, stream, bytes, memory);
+        pthread_mutex_unlock(&handle->lock);
+        status = status ?: returned;
+    }
+    wt_leave_context(&entered);
     return status;
 }

@@ -48,6 +48,7 @@ static inline unsigned wt_span_argument(const wt_span *span) {
 typedef struct wt_call {
     wt_signature signature;
     bool prepare;
+    bool inner; /* it is a step of another call, to which a pinned policy, a wish to tune and wt_policy belong */
     wt_element item;             /* set by wt_take_input */
     wt_element result;           /* likewise, to the item, until wt_take_operator */
     const struct wt_input *rows; /* the input, if it has gaps between its rows */
@@ -63,6 +64,7 @@ static inline void wt_start_call(wt_call *call, const char *family, uint64_t cou
     call->launch.items = count;
     call->launch.units = 0;
     call->prepare = prepare;
+    call->inner = false;
     call->rows = NULL;
     call->span_count = 0;
 }
@@ -75,7 +77,10 @@ static inline void wt_clear_args(void *kernel_args, scalar_args *last) {
 /* Checks that the arrays lie apart, then finds the plan and runs its steps on the launch's arguments and sizes. */
 wt_status wt_run_call(wt_handle *handle, wt_call *call);
 
-/* Likewise for a typed call, whose one argument is a struct. `kernel_args` is its first field, and is filled in here if
+/* Calls use(context, memory) with `bytes` of device memory, more than 0, for calls that pass it between them. */
+wt_status wt_with_buffer(wt_handle *handle, size_t bytes, wt_status (*use)(void *, char *), void *context);
+
+/* As wt_run_call, for a typed call, whose one argument is a struct. `kernel_args` is its first field, and is filled in here if
  * the plan has scratch. */
 static inline wt_status wt_run(wt_handle *handle, wt_call *call, scratch_args *kernel_args) {
     call->launch.argument_count = 1;
