@@ -9,6 +9,7 @@ local types = require("gen.types")
 ---@field combine string in `a` and `b`
 ---@field lift string the core for the result-typed `x` at index `i`
 ---@field lower string the result for the core `v`
+---@field outputs? string[] a reduce's results for `v` and `ddof`, where they are not just `lower`
 ---@field identity? string the result for no items, where that is not the neutral's
 ---@field commutes boolean
 ---@field exact boolean whether every grouping gives the same bits
@@ -25,7 +26,10 @@ local types = require("gen.types")
 ---@field symbol? string of a bitwise operator
 ---@field float_sum? boolean
 ---@field reads_params? boolean the user's operator or its identity names `p`
----@field nested? boolean block/operator.cu puts its names in `inner`
+---@field rank? string the type of an indexed operator's index, if not u64
+---@field keeps_first? boolean an indexed operator also finds its first item's index
+---@field opening string comes before the templates' names that depend on the operator, to put them in a namespace
+---@field closing string comes after them
 
 local operators = {}
 
@@ -75,9 +79,9 @@ local function extreme(flip, indexed)
     return {
       core = indexed and "ranked_key" or "key",
       size = indexed and 16 or size,
-      neutral = indexed and "{0, ~0ull}" or "0",
-      combine = indexed and "b.best > a.best || (b.best == a.best && b.index < a.index) ? b : a" or "max(a, b)",
-      lift = indexed and ("{%s, i}"):format(key) or key,
+      neutral = indexed and "{0, NO_RANK}" or "0",
+      combine = indexed and "better(a, b)" or "max(a, b)",
+      lift = indexed and ("{%s, (rank_type)i}"):format(key) or key,
       lower = ("from_key(%s, %s)"):format(indexed and "v.best" or "v", flip),
       commutes = true,
       exact = true,
@@ -113,12 +117,51 @@ function makers.minmax(result)
     combine = "{max(a.least, b.least), max(a.greatest, b.greatest)}",
     lift = "{to_key(x, FOR_MIN), to_key(x, FOR_MAX)}",
     lower = "from_key(v.least, FOR_MIN)",
+    outputs = { "from_key(v.least, FOR_MIN)", "from_key(v.greatest, FOR_MAX)" },
     commutes = true,
     exact = true,
     keys = true,
     packed = "extremes",
   }
 end
+
+function makers.mean(result)
+  local _, size = word_of(result)
+  return {
+    core = "counted_sum",
+    size = 2 * size,
+    neutral = "{-0.0f, 0}",
+    combine = "{a.sum + b.sum, a.count + b.count}",
+    lift = "{(real)x, 1}",
+    lower = "v.sum / v.count",
+    commutes = true,
+    exact = false,
+    header = "block/moments.cu",
+  }
+end
+
+---@param outputs string[]
+---@return fun(result: Type): Operator
+local function of_moments(outputs)
+  return function(result)
+    local _, size = word_of(result)
+    return {
+      core = "moments",
+      size = 4 * size,
+      neutral = "{}",
+      combine = "merge(a, b)",
+      lift = "moments_of((real)x)",
+      lower = "mean_of(v)",
+      outputs = outputs,
+      commutes = true,
+      exact = false,
+      header = "block/moments.cu",
+    }
+  end
+end
+
+makers.variance = of_moments({ "variance_of(v, ddof)" })
+makers.mean_variance = of_moments({ "mean_of(v)", "variance_of(v, ddof)" })
 
 -- Whether the operator, its identity or a macro has `p` as a name of its own, and not as a member.
 ---@param texts table<string, string>
@@ -153,6 +196,7 @@ function operators.of(problem)
   local make = makers[problem.op] or error(("%s is no operator"):format(problem.op), 0)
   local item, result = problem.item, problem.result
   local operator = make(result, problem)
+  operator.opening, operator.closing = "", ""
 
   -- Without a flag, a column of nulls would sum to the neutral -0. So would the start of a segment in an exclusive scan
   -- over its keys, where a run does not see the head flag at its start.
@@ -171,26 +215,49 @@ function operators.of(problem)
   return operator
 end
 
--- For families whose time goes by their instructions for each item. The min and max of wide floats need no keys.
+-- For families whose time goes by their instructions for each item. The min and max of floats need no keys.
 ---@param problem Problem
+---@param least_size integer of the floats that it serves
 ---@return Operator
-function operators.leanest(problem)
-  local name = problem.result.name
-  if name ~= "f32" and name ~= "f64" or problem.op ~= "min" and problem.op ~= "max" then
+function operators.leanest(problem, least_size)
+  local result = problem.result
+  if result.kind ~= "float" or result.size < least_size or problem.op ~= "min" and problem.op ~= "max" then
     return problem.operator
   end
+  local _, size = word_of(result)
   local sign = problem.op == "min" and "-" or ""
   return {
-    core = name,
-    size = problem.result.size,
+    core = "f" .. 8 * size,
+    size = size,
     neutral = "(core)bits_as<f32>(0xff800000)",
     combine = "greater(a, b)",
-    lift = sign .. "x",
+    lift = sign .. "(core)x",
     lower = sign .. "v",
     commutes = true,
     exact = true,
     header = "block/greater.cu",
+    opening = "",
+    closing = "",
   }
+end
+
+-- For a family with many results, whose blocks may exchange more than the operator's values: the names are in `inner`,
+-- any value may be padding, and indices are as narrow as the problem's positions.
+---@param problem Problem
+---@return Operator
+function operators.nested(problem)
+  local operator = operators.leanest(problem, 2)
+  operator.opening, operator.closing = "namespace inner {", "}"
+  operator.redux, operator.wide_redux, operator.leading, operator.bare_size = nil, nil, nil, nil
+  if operator.indexed then
+    local word = (problem.wide or problem.result.size == 8) and 8 or 4
+    operator.rank, operator.size = problem.wide and "u64" or "u32", 2 * word
+    if problem.by == "keys" then
+      operator.keeps_first, operator.size = true, 3 * word
+      operator.neutral, operator.lift = "{0, NO_RANK, NO_RANK}", operator.lift:gsub("}$", ", (rank_type)i}")
+    end
+  end
+  return operator
 end
 
 return operators

@@ -12,6 +12,7 @@ return {
     -- One thread reads `init` and then writes `out`, so a running total may be both.
     v.output("out", "result", "results", { when = "!no_out", shares = { scalar = true } }),
     v.output("out_index", "u64", "1", { when = "indexed" }),
+    v.word("ddof", "double"),
     v.items(),
     v.scalar("init", "result"),
   },

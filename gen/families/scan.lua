@@ -37,7 +37,7 @@ local description = {
   end,
 
   complete = function(problem)
-    problem.operator = operators.leanest(problem)
+    problem.operator = operators.leanest(problem, 4)
   end,
 
   likeness = function(problem)

@@ -2,6 +2,9 @@
 -- its results go, and runs in strips or as gen/whole_segments.lua has it. The rest need a prefix, and are a job for the
 -- drivers of gen/tiles.lua.
 
+local axis_default = require("gen.axes.default")
+local axis_reduces = require("gen.axes.reduces")
+local axis_scans = require("gen.axes.scans")
 local family = require("gen.family")
 local operators = require("gen.operators")
 local tile_default = require("gen.tile_default")
@@ -53,6 +56,10 @@ end
 for name, variant in pairs(whole_segments.variants) do
   variants[name] = variant
 end
+
+-- As copies, since gen/chain.lua changes them.
+variants.rows = setmetatable({}, { __index = axis_reduces.rows })
+variants.staged = setmetatable({}, { __index = axis_scans.staged })
 
 variants.strips = {
   template = "segments/strips.cu",
@@ -133,7 +140,9 @@ end
 ---@param device Device
 ---@return Policy
 local function default(problem, device)
-  if not runs_in_strips(problem) then
+  if variants.rows.applies(problem, device) or variants.staged.applies(problem, device) then
+    return axis_default.of_rows(problem, device)
+  elseif not runs_in_strips(problem) then
     return tile_default(variants, { lengths = LENGTHS }, problem, device)
   end
   local in_whole = whole_segments.default(problem, device)
@@ -158,12 +167,12 @@ local description = {
 
   -- Blocks exchange the operator's value and a count of heads.
   complete = function(problem)
-    local operator = operators.leanest(problem)
+    local operator = operators.nested(problem)
     problem.operator = operator
+    problem.value_size = operator.size
     problem.key = problem.by == "keys" and types.named(problem.marks) or nil
-    problem.core_size = problem.op == "custom" and problem.result.size or operator.size
-    operator.nested, operator.redux, operator.wide_redux = true, nil, nil
-    operator.leading, operator.bare_size = nil, nil
+    -- Of what strips keep of each item's running value.
+    problem.core_size = problem.op == "custom" and not problem.nullable and problem.result.size or operator.size
     if operator.size == 4 and not problem.wide then
       operator.size = 8
     else

@@ -17,13 +17,17 @@ const wt_type_info wt_types[] = {
 };
 
 static const char *const op_names[] = {
-    [WT_SUM] = "sum",       [WT_PRODUCT] = "product", [WT_MIN] = "min",       [WT_MAX] = "max",
-    [WT_AND] = "and",       [WT_OR] = "or",           [WT_XOR] = "xor",       [WT_ARGMIN] = "argmin",
-    [WT_ARGMAX] = "argmax", [WT_MINMAX] = "minmax",   [WT_CUSTOM] = "custom",
+    [WT_SUM] = "sum",           [WT_PRODUCT] = "product",
+    [WT_MIN] = "min",           [WT_MAX] = "max",
+    [WT_AND] = "and",           [WT_OR] = "or",
+    [WT_XOR] = "xor",           [WT_ARGMIN] = "argmin",
+    [WT_ARGMAX] = "argmax",     [WT_MINMAX] = "minmax",
+    [WT_CUSTOM] = "custom",     [WT_MEAN] = "mean",
+    [WT_VARIANCE] = "variance", [WT_MEAN_VARIANCE] = "mean_variance",
 };
 
 const char *wt_op_name(wt_op op) {
-    return op >= WT_SUM && op <= WT_CUSTOM ? op_names[op] : NULL;
+    return op >= WT_SUM && op <= WT_MEAN_VARIANCE ? op_names[op] : NULL;
 }
 
 wt_type wt_type_named(const char *name) {
@@ -34,7 +38,7 @@ wt_type wt_type_named(const char *name) {
 }
 
 wt_op wt_op_named(const char *name) {
-    for (wt_op op = WT_SUM; op <= WT_CUSTOM; op++)
+    for (wt_op op = WT_SUM; op <= WT_MEAN_VARIANCE; op++)
         if (strcasecmp(name, op_names[op]) == 0)
             return op;
     return 0;

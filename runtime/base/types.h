@@ -43,6 +43,20 @@ const char *wt_op_name(wt_op op);
 wt_type wt_type_named(const char *name);
 wt_op wt_op_named(const char *name);
 
+static inline bool wt_is_indexed(wt_op op) {
+    return op == WT_ARGMIN || op == WT_ARGMAX;
+}
+
+/* A mean, a variance or both. */
+static inline bool wt_is_moment(wt_op op) {
+    return op >= WT_MEAN && op <= WT_MEAN_VARIANCE;
+}
+
+/* How many values a reduce writes. */
+static inline unsigned wt_output_count(wt_op op) {
+    return op == WT_MINMAX || op == WT_MEAN_VARIANCE ? 2 : 1;
+}
+
 static inline bool wt_is_integer(const wt_type_info *type) {
     return type->kind == WT_SIGNED || type->kind == WT_UNSIGNED;
 }

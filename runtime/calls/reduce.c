@@ -1,5 +1,6 @@
 /* wt_reduce. */
 #include "described/reduce/take.h"
+#include "runtime/calls/operators.h"
 
 static wt_status reduce(wt_handle *handle, const wt_reduce_args *args) {
     const wt_input input = {.type = args->type,
@@ -18,14 +19,17 @@ static wt_status reduce(wt_handle *handle, const wt_reduce_args *args) {
     wt_start_call(&call, "reduce", args->count, args->prepare);
     WT_TRY(wt_take_input(&call, &input, &kernel.input));
     WT_TRY(wt_take_operator(&call, args->op, args->out_type, (uintptr_t)args->out, &args->init, &args->code));
-    const bool indexed = WT_RARELY(args->op == WT_ARGMIN || args->op == WT_ARGMAX);
+    WT_TRY(wt_check_reduce_op(&call, args->op, &args->init, args->ddof));
+    const bool indexed = WT_RARELY(wt_is_indexed(args->op));
     if (args->out_index && !indexed)
         return wt_refuse("out_index needs op WT_ARGMIN or WT_ARGMAX");
     const reduce_shape shape = {.result = call.result,
-                                .results = args->op == WT_MINMAX ? 2 : 1,
+                                .results = wt_output_count(args->op),
                                 .no_out = indexed && !args->out,
                                 .indexed = indexed,
-                                .fixed_order = args->fixed_order && wt_grouping_shows(&call, args->op)};
+                                .fixed_order =
+                                    args->fixed_order && (wt_grouping_shows(&call, args->op) || wt_is_moment(args->op)),
+                                .ddof = args->ddof};
     WT_TRY(reduce_take(&call, &kernel, &shape, &(reduce_arrays){args->out, args->out_index, &args->init}));
     if (WT_RARELY(args->init.kind))
         wt_add_word(&call.signature, "init", kernel.init.device ? "device" : "host");

@@ -1,13 +1,15 @@
 /* wt_scan. */
 #include "described/scan/take.h"
+#include "runtime/calls/operators.h"
 
 static wt_status scan(wt_handle *handle, const wt_scan_args *args) {
-    if (args->op == WT_ARGMIN || args->op == WT_ARGMAX || args->op == WT_MINMAX)
-        return wt_refuse("op is %s, which only wt_reduce has", wt_op_name(args->op));
+    WT_TRY(wt_check_scan_op(args->op));
     const wt_input input = {.type = args->type,
                             .in = args->in,
                             .count = args->count,
                             .device_count = args->device_count,
+                            .validity = args->validity,
+                            .validity_first_bit = args->validity_first_bit,
                             .code = &args->code,
                             .reader = wt_map_reader(args->type, args->out_type, &args->code)};
     scan_args kernel;

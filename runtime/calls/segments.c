@@ -1,11 +1,14 @@
 /* wt_reduce_segments and wt_scan_segments. */
 #include "described/segments/take.h"
+#include "runtime/calls/operators.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
 
 /* Below this, a kernel's positions and their sums fit 32 bits. */
 enum { NARROW_LIMIT = 1 << 29 };
+
+static const char axes[] = "axes";
 
 /* A reduce of longer segments is another problem. Each is worth a block, of a size that suits the mean, unless they are
  * huge: too much for one, or too few to keep the blocks evenly busy. An item counts as 4 bytes at least. */
@@ -29,6 +32,56 @@ static wt_status take_offsets(const wt_segments *segments, segments_shape *shape
     if (segments->count > WT_MAX_COUNT)
         return wt_refuse("segments.count is %" PRIu64 ", above the limit of 2^44", segments->count);
     shape->boundaries = segments->count || (shape->scans && segments->offsets) ? segments->count + 1 : 0;
+    return WT_OK;
+}
+
+/* The least power of two that is no less. */
+static uint64_t round_up(uint64_t side) {
+    return side > 1 ? 1ULL << (64 - __builtin_clzll(side - 1)) : 1;
+}
+
+/* The greatest side of its class: a power of two up to 64, and then of eight. The class past 2^18 is 0. */
+static int64_t side_class(uint64_t side) {
+    const uint64_t most = round_up(side);
+    return (int64_t)(most <= 64        ? most
+                     : most <= 512     ? 512
+                     : most <= 4096    ? 4096
+                     : most <= 1 << 15 ? 1 << 15
+                     : most <= 1 << 18 ? 1 << 18
+                                       : 0);
+}
+
+/* How many columns one load can take, and one store of a scan. */
+static int64_t width_of(const segments_shape *shape, const void *in, const void *out) {
+    if (!shape->item.info->size || (shape->scans && !shape->result.info->size))
+        return 1;
+    uint64_t items = shape->inner | ((uintptr_t)in | 16) >> __builtin_ctzll(shape->item.size);
+    if (shape->scans)
+        items |= ((uintptr_t)out | 16) >> __builtin_ctzll(shape->result.size);
+    return (int64_t)(items & -items);
+}
+
+/* The family `axes` has no kernel for results too large for registers. Those of `segments` are also the better ones for
+ * rows of wide structs, and for a reduce of rows whose operands must keep their order. */
+static bool suits_axes(const segments_shape *shape, wt_op op, const wt_code *code) {
+    if (shape->inner > 1)
+        return shape->result.size <= WT_MOST_REGISTER_BYTES;
+    return MAX(shape->item.size, shape->result.size) <= 16 && (shape->scans || op != WT_CUSTOM || code->commutative);
+}
+
+static wt_status take_inner(const wt_input *input, uint64_t length, segments_shape *shape) {
+    uint64_t slab;
+    if (!length)
+        return wt_refuse("inner needs segments.length");
+    if (input->device_count)
+        return wt_refuse("inner cannot go with device_count");
+    if (__builtin_mul_overflow(length, shape->inner, &slab) || slab > WT_MAX_COUNT)
+        return wt_refuse("segments.length times inner is above the limit of 2^44");
+    shape->outer = shape->count / slab;
+    if (shape->outer * slab != shape->count)
+        return wt_refuse("count is %" PRIu64 ", no multiple of segments.length times inner, which is %" PRIu64,
+                         shape->count, slab);
+    shape->inner_class = shape->inner > 1 ? side_class(MIN(shape->inner, 1 << 18)) : 0;
     return WT_OK;
 }
 
@@ -61,6 +114,8 @@ static wt_status take_segments(wt_call *call, const wt_segments *segments, segme
                                    .in = (args)->in,                                                                   \
                                    .count = (args)->count,                                                             \
                                    .device_count = (args)->device_count,                                               \
+                                   .validity = (args)->validity,                                                       \
+                                   .validity_first_bit = (args)->validity_first_bit,                                   \
                                    .code = &(args)->code,                                                              \
                                    .reader = wt_map_reader((args)->type, (args)->out_type, &(args)->code)},            \
                        (args)->op, (args)->out_type, (args)->out, &(args)->init, &(args)->segments, shape, kernel)
@@ -68,31 +123,64 @@ static wt_status take_segments(wt_call *call, const wt_segments *segments, segme
 static wt_status take_shared_fields(wt_call *call, const wt_input *input, wt_op op, wt_type out_type, const void *out,
                                     const wt_scalar *init, const wt_segments *segments, segments_shape *shape,
                                     segments_args *kernel) {
-    if (op == WT_ARGMIN || op == WT_ARGMAX || op == WT_MINMAX)
-        return wt_refuse("op is %s, which only wt_reduce has", wt_op_name(op));
     WT_TRY(wt_take_input(call, input, &kernel->input));
     WT_TRY(wt_take_operator(call, op, out_type, (uintptr_t)out, init, input->code));
     shape->item = call->item;
     shape->result = call->result;
-    return take_segments(call, segments, shape);
+    WT_TRY(take_segments(call, segments, shape));
+    if (shape->inner) {
+        WT_TRY(take_inner(input, segments->length, shape));
+    } else if (shape->by == BY_LENGTH) {
+        shape->outer = shape->boundaries - 1;
+    }
+    if (shape->inner && suits_axes(shape, op, input->code)) {
+        call->signature.hashed.family = axes;
+        shape->length_class = side_class(shape->length);
+        shape->width = shape->inner > 1 ? width_of(shape, input->in, out) : 0;
+    }
+    /* The further sizes of gen/axes/layout.lua. */
+    const uint64_t sizes[] = {shape->outer, shape->length, MAX(shape->inner, 1), round_up(shape->length)};
+    __builtin_memcpy(&call->launch.values[3], sizes, sizeof sizes);
+    return WT_OK;
+}
+
+static wt_status take_indices(const wt_reduce_segments_args *args, segments_shape *shape) {
+    if (!wt_is_indexed(args->op))
+        return wt_refuse("%s needs op WT_ARGMIN or WT_ARGMAX", args->out_indices ? "out_indices" : "index_type");
+    if (args->index_type != WT_U32 && args->index_type != WT_U64)
+        return wt_refuse("index_type must be WT_U32 or WT_U64");
+    if (args->index_type == WT_U32 && (shape->length ?: args->count) > UINT32_MAX)
+        return wt_refuse("index_type is u32, too narrow for a segment of %" PRIu64 " items",
+                         shape->length ?: args->count);
+    shape->indices = args->index_type == WT_U32 ? 4 : 8;
+    shape->no_out = !args->out;
+    return WT_OK;
 }
 
 static wt_status reduce_segments(wt_handle *handle, const wt_reduce_segments_args *args) {
     segments_args kernel;
     wt_clear_args(&kernel, &kernel.init);
-    segments_shape shape = {.count = args->count, .out_keys = args->out_keys != NULL};
+    segments_shape shape = {
+        .count = args->count, .out_keys = args->out_keys != NULL, .ddof = args->ddof, .inner = args->inner};
     wt_call call;
     wt_start_call(&call, "segments", MAX(args->count, args->segments.count), args->prepare);
     WT_TRY(TAKE_SHARED_FIELDS(&call, args, &shape, &kernel));
+    WT_TRY(wt_check_reduce_op(&call, args->op, &args->init, args->ddof));
+    if (wt_is_indexed(args->op) || args->out_indices || args->index_type)
+        WT_TRY(take_indices(args, &shape));
     if (shape.by != BY_KEYS && (args->out_keys || args->out_count))
         return wt_refuse("%s needs segments.keys", args->out_keys ? "out_keys" : "out_count");
     shape.results = shape.by == BY_KEYS ? args->count : MAX(shape.boundaries, 1) - 1;
-    shape.mean = shape.by == BY_KEYS ? MEAN_SHORT : mean_length(&call, args->count);
+    shape.values = shape.results * wt_output_count(args->op);
+    shape.mean = shape.by == BY_KEYS || shape.inner_class || call.signature.hashed.family == axes
+                     ? MEAN_SHORT
+                     : mean_length(&call, args->count);
     const segments_arrays arrays = {.out = args->out,
                                     .offsets = args->segments.offsets,
                                     .keys = args->segments.keys,
                                     .out_keys = args->out_keys,
                                     .out_count = args->out_count,
+                                    .out_indices = args->out_indices,
                                     .init = &args->init};
     WT_TRY(segments_take(&call, &kernel, &shape, &arrays));
     call.launch.items = MAX(args->count, SEGMENT_ITEMS * call.launch.units);
@@ -102,9 +190,11 @@ static wt_status reduce_segments(wt_handle *handle, const wt_reduce_segments_arg
 static wt_status scan_segments(wt_handle *handle, const wt_scan_segments_args *args) {
     segments_args kernel;
     wt_clear_args(&kernel, &kernel.init);
-    segments_shape shape = {.count = args->count, .results = args->count, .scans = 1, .exclusive = args->exclusive};
+    segments_shape shape = {
+        .count = args->count, .values = args->count, .scans = 1, .exclusive = args->exclusive, .inner = args->inner};
     wt_call call;
     wt_start_call(&call, "segments", args->count, args->prepare);
+    WT_TRY(wt_check_scan_op(args->op));
     WT_TRY(TAKE_SHARED_FIELDS(&call, args, &shape, &kernel));
     shape.over_keys = WT_RARELY(args->out && args->out == args->segments.keys) && call.result.size == shape.marks.size;
     const segments_arrays arrays = {

@@ -7,6 +7,7 @@
 // a family's job for:
 //
 //   count                          the number of items
+//   place_of(index)                where in the input an item lies
 //   ends_segment(index)            whether the running total starts afresh after this item
 //   WRITES_RUNS                    false if only `finish` writes
 //   before(index, so_far)          the running total, without the item
@@ -120,6 +121,10 @@ template <class Args> DEVICE void relay(const Args &args, const ticket &held, co
 struct plain_job {
     u64 count;
 
+    DEVICE u64 place_of(u64 index) const {
+        return index;
+    }
+
     DEVICE bool ends_segment(u64) const {
         return false;
     }
@@ -135,12 +140,14 @@ DEVICE void walk_run(const Args &args, const Job &job, u64 first, u32 items, u32
     next.present = true, next.ended = 0;
 #pragma unroll 1
     for (u32 k = 0; k < items; k++) {
-        if (!valid_items<1>(args.input, first + k))
-            continue;
-        put_item(next.open, args.input, first + k);
+        const u64 place = job.place_of(first + k);
+        const bool is_valid = valid_items<1>(args.input, place);
+        if (is_valid)
+            put_item(next.open, args.input, place);
         if (WRITES)
             job.before(first + k, own);
-        own.join(own, next);
+        if (is_valid)
+            own.join(own, next);
         if (WRITES)
             job.after(first + k, own, ends >> k & 1);
         if (ends >> k & 1)

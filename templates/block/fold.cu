@@ -1,5 +1,5 @@
 // Combines the items of one pack. Narrow items are worked on a whole word at a time.
-//@ include("block/operator.cu")
+//@ include("block/batch.cu")
 //@ include("block/pack.cu")
 //@ include("block/warp.cu")
 //@ local operator, item = problem.operator, problem.item
@@ -80,6 +80,12 @@ DEVICE value fold_valid(const input_args &input, const pack &items, u64 index, u
         filled.words[k] = (items.words[k] & keep) | (filler & ~keep);
     }
     return fold_words(filled, index);
+    //@ elseif operator.core == "moments" and not problem.fixed_order then
+    room_for<result, PACK_ITEMS> converted;
+#pragma unroll
+    for (u32 k = 0; k < PACK_ITEMS; k++)
+        converted[k] = convert_if(valid >> k & 1, input, item_in(items, k), index + k);
+    return moments_of(converted, valid);
     //@ else
     return fold_items(input, items, index, valid);
     //@ end

@@ -50,10 +50,25 @@ template <class Order> DEVICE typename Order::type keyed_by(typename Order::word
 
 typedef result_order::word key;
 
+typedef $(problem.operator.rank or "u64") rank_type;
+constexpr rank_type NO_RANK = ~(rank_type)0;
+
 struct ranked_key {
     key best;
-    u64 index;
+    rank_type index;
+    //@ if problem.operator.keeps_first then
+    rank_type first; // the least index of any item, null ones too
+    //@ end
 };
+
+// The greater, or of equal ones the earlier.
+DEVICE ranked_key better(const ranked_key &a, const ranked_key &b) {
+    ranked_key winner = b.best > a.best || (b.best == a.best && b.index < a.index) ? b : a;
+    //@ if problem.operator.keeps_first then
+    winner.first = min(a.first, b.first);
+    //@ end
+    return winner;
+}
 
 struct key_range {
     key least, greatest;

@@ -36,10 +36,7 @@ DEVICE wt_result wt_identity() {
 //@ end
 
 // A family whose blocks exchange more than the operator's values builds its own `value` around these.
-//@ if operator.nested then
-namespace inner {
-//@ end
-typedef $operator.core core;
+$operator.opening typedef $operator.core core;
 
 // Whether `combine` may be given operands out of order, or twice, when its result goes unused.
 constexpr bool OPERATOR_IS_PURE = $(problem.op ~= "custom");
@@ -122,6 +119,4 @@ DEVICE result lower(const value &total) {
     const core v = payload_of(total);
     return is_present(total) ? (result)($operator.lower) : identity();
 }
-//@ if operator.nested then
-} // namespace inner
-//@ end
+$operator.closing

@@ -43,6 +43,33 @@ template <u32 COUNT> DEVICE u32 valid_items(const input_args &input, u64 index) 
     //@ end
 }
 
+// Likewise for the first `live` of COUNT items, of any number. The other bits are clear.
+template <u32 COUNT> struct valid_run {
+    u32 words[(COUNT + 31) / 32];
+
+    DEVICE valid_run(const input_args &input, u64 index, u32 live) {
+#pragma unroll
+        for (u32 first = 0; first < COUNT; first += 32) {
+            const u32 count = min(live - min(live, first), 32u);
+            u64 bits = ~0ull;
+            //@ if problem.nullable then
+            const u64 bit = input.validity_first_bit + index + first;
+            bits = 0;
+#pragma unroll
+            for (u32 byte = 0; byte < (min(COUNT, 32u) + 14) / 8; byte++)
+                if (count && 8 * byte < bit % 8 + count)
+                    bits |= (u64)input.validity[bit / 8 + byte] << 8 * byte;
+            bits >>= bit % 8;
+            //@ end
+            words[first / 32] = bits & ((1ull << count) - 1);
+        }
+    }
+
+    DEVICE bool has(u32 k) const {
+        return words[k / 32] >> k % 32 & 1;
+    }
+};
+
 DEVICE user::wt_params input_params(const input_args &input) {
     return bits_as<user::wt_params>(input.params);
 }

@@ -1,50 +1,7 @@
 // A thread's running value, over single values and over packs, which must come in rising order.
 //@ include("block/fold.cu")
+//@ include("block/running.cu")
 //@ local operator = problem.operator
-
-//@ if operator.float_sum and operator.core == "f32" then
-// In f64, so that the error does not grow with the number of values.
-struct running_value {
-    f64 sum = -0.0;
-    bool present = false;
-
-    DEVICE void add(const value &next) {
-        sum += payload_of(next);
-        present |= is_present(next);
-    }
-
-    DEVICE value total() const {
-        return make_value((f32)sum, present);
-    }
-};
-//@ elseif operator.leading then
-// With a bool for the flag, which the compiler follows through unrolled loops.
-struct running_value {
-    core sum = bare(neutral());
-    bool present = false;
-
-    DEVICE void add(const value &next) {
-        sum = present ? combine_cores(sum, next.payload) : next.payload;
-        present = true;
-    }
-
-    DEVICE value total() const {
-        return from_bare(sum, present);
-    }
-};
-//@ else
-struct running_value {
-    value running = neutral();
-
-    DEVICE void add(const value &next) {
-        running = combine(running, next);
-    }
-
-    DEVICE value total() const {
-        return running;
-    }
-};
-//@ end
 
 //@ if operator.indexed and operator.packed and not problem.nullable then
 // Keeps the best pack whole, and looks for the item in it only once, at the end.

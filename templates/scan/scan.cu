@@ -28,8 +28,12 @@ struct scan_job {
         return staged(at.room, args.input.items) + lane() * RUN_ITEMS * sizeof(item);
     }
 
-    DEVICE item_run load_own_run(const part &at) const {
-        return load_words<RUN_ITEMS * sizeof(item), ITEM_ALIGN>(own_run(at));
+    DEVICE loaded_run load_own_run(const part &at) const {
+        const u64 index = at.first + lane() * RUN_ITEMS;
+        return {load_words<RUN_ITEMS * sizeof(item), ITEM_ALIGN>(own_run(at)),
+                index,
+                live_items(at),
+                {args.input, index, live_items(at)}};
     }
 
     static DEVICE u32 live_items(const part &at) {
@@ -37,8 +41,7 @@ struct scan_job {
     }
 
     DEVICE value reduce(const part &at, kept &state) const {
-        const u64 index = at.first + lane() * RUN_ITEMS;
-        const value through = warp_scan(fold_run(args.input, load_own_run(at), index, live_items(at)));
+        const value through = warp_scan(fold_run(args.input, load_own_run(at)));
         const value before = from_bare(shuffle_up(bare(through), 1), live_items(at) > 0);
         state.before = lane() ? before : neutral();
         return through;
@@ -48,7 +51,7 @@ struct scan_job {
     DEVICE void write_total(const part &at, u64 index, value sum) const {
 #pragma unroll 1
         for (u32 k = 0; k < live_items(at); k++)
-            sum = combine(sum, take(args.input, load_item((const item *)own_run(at) + k), index + k));
+            sum = combine(sum, fold_item(args.input, load_item((const item *)own_run(at) + k), index + k));
         *(result *)args.out_total = count || args.init.given ? lower(sum) : identity();
     }
 
@@ -58,7 +61,7 @@ struct scan_job {
         if (RARELY(args.out_total && at.last) && lane() == (max(at.items, 1u) - 1) / RUN_ITEMS)
             write_total(at, index, start);
 
-        result_run results = scan_run(args.input, load_own_run(at), index, live_items(at), start);
+        result_run results = scan_run(args.input, load_own_run(at), start);
         //@ if problem.exclusive and problem.operator.identity then
         if (index == 0 && !args.init.given) { // the sum of nothing is +0, which is not the neutral
             const result none = identity();

@@ -1,11 +1,11 @@
 // What all the segments kernels share: the operator, whose names are in `inner`, and the initial value.
-//@ include("block/operator.cu")
+//@ include("block/outputs.cu")
 //@ include("segments/args.h")
 
 typedef $(problem.wide and "u64" or "u32") position; // holds the sum of a few counts
 using inner::OPERATOR_IS_PURE;
 
-// The call's `init`, which comes first in every segment.
+// The call's `init`, for kernels that start each segment's running value from it.
 struct initial_value {
     inner::value init;
     result empty; // the result for no items
@@ -16,12 +16,20 @@ struct initial_value {
             empty = inner::lower(init);
         }
     }
-
-    DEVICE result close(const inner::value &items) const {
-        return inner::lower(inner::combine(init, items));
-    }
 };
 
-DEVICE void write_result(const segments_args &args, position segment, const result &total) {
-    ((result *)args.out)[segment] = total;
+DEVICE inner::outputs outputs_of(const segments_args &args) {
+    return {args.input, args.out, args.out_indices, args.init, args.init.given != 0, args.ddof};
+}
+
+// Writes a reduce's results for a segment, from the total of its items without `init`.
+DEVICE void write_result(const segments_args &args, position segment, const inner::value &sum, bool has_items = true) {
+    //@ if not problem.operator.indexed then
+    const position first = 0;
+    //@ elseif problem.by == "offsets" then
+    const position first = max(((const $problem.marks *)args.marks)[segment], ($problem.marks)0);
+    //@ else
+    const position first = $(problem.by == "keys" and "sum.first" or "segment * (position)args.length");
+    //@ end
+    outputs_of(args).write(segment, sum, has_items, first, [](u64 index) { return index; });
 }

@@ -23,7 +23,6 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     //@ end
     if (segment + 1 >= list.count)
         return;
-    const initial_value start(args.init);
     const item_range own = whole_segment(list, segment);
     //@ if problem.by == "offsets" then
     if (is_giant(args, own))
@@ -31,5 +30,5 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     //@ end
     const inner::value sum = reduce_by_block(folder(args.input, list.items), own, sums);
     if (threadIdx.x == 0)
-        write_result(args, segment, own.length() ? start.close(sum) : start.empty);
+        write_result(args, segment, sum, own.length());
 }

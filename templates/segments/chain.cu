@@ -7,6 +7,14 @@ struct segments_job : plain_job {
     static constexpr bool WRITES_RUNS = true;
     const segments_args &args;
 
+    //@ if problem.inner_class then
+    // The chain goes down one column after another.
+    DEVICE u64 place_of(u64 index) const {
+        const u64 segment = index / args.length;
+        return (segment / args.inner * args.length + index % args.length) * args.inner + segment % args.inner;
+    }
+    //@ end
+
     //@ if problem.key then
     DEVICE bool ends_segment(u64 index) const {
         const key_bits *keys = (const key_bits *)args.marks;
@@ -55,11 +63,11 @@ struct segments_job : plain_job {
 
     //@ if problem.exclusive then
     DEVICE void before(u64 index, const link &so_far) const {
-        so_far.write(args.out, index);
+        so_far.write(args.out, place_of(index));
     }
     //@ elseif problem.scans then
     DEVICE void after(u64 index, const link &so_far, bool) const {
-        so_far.write(args.out, index);
+        so_far.write(args.out, place_of(index));
     }
     //@ else
     DEVICE void after(u64 index, const link &so_far, bool ends) const {

@@ -17,13 +17,13 @@ DEVICE carry_pair no_carries() {
 
 // Each lane passes the carries of one range, in order. This writes each segment that lies wholly within the warp's
 // ranges, and gives lane 31 the carries of all those ranges as one.
-DEVICE carry_pair fix_up(const segments_args &args, const initial_value &start, carry_pair own) {
+DEVICE carry_pair fix_up(const segments_args &args, carry_pair own) {
     const value through = wt::scan_lanes(own.carry_out, [](const value &a, const value &b) { return combine(a, b); });
     const value before = before_lane(through);
     if (own.carry_in_end)
         own.carry_in = inner::combine(before.open, own.carry_in);
     if (own.carry_in_end && before.heads)
-        write_result(args, own.carry_in_end - 1, start.close(own.carry_in));
+        write_result(args, own.carry_in_end - 1, own.carry_in);
     const u32 first = __ffs(__ballot_sync(ALL_LANES, own.carry_out.heads != 0) | 1u << 31) - 1;
     return {through, shuffle(own.carry_in, first), shuffle(own.carry_in_end, first)};
 }
@@ -41,17 +41,16 @@ DEVICE carry_pair await_carries(const scratch_args &scratch, u32 block, u32 bloc
 }
 
 // For the whole of the block that drew the last ticket. A grid has at most THREADS blocks.
-DEVICE void fix_up_blocks(const segments_args &args, const initial_value &start, u32 tag,
-                          room_for<carry_pair, WARPS> &shared) {
+DEVICE void fix_up_blocks(const segments_args &args, u32 tag, room_for<carry_pair, WARPS> &shared) {
     carry_pair own = await_carries(args.scratch, threadIdx.x, gridDim.x, tag);
     if (!__syncthreads_or(own.carry_in_end != 0))
         return;
-    own = fix_up(args, start, own);
+    own = fix_up(args, own);
     if (gridDim.x <= 32)
         return;
     if (lane() == 31)
         shared[warp()] = own;
     __syncthreads();
     if (warp() == 0)
-        fix_up(args, start, lane() < WARPS ? shared[lane()] : no_carries());
+        fix_up(args, lane() < WARPS ? shared[lane()] : no_carries());
 }

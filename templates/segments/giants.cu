@@ -34,7 +34,7 @@ struct probed_range {
         else if (giant.first < first)
             carries = {{inner::neutral(), 1}, sum, giant.segment + 1};
         else
-            write_result(args, giant.segment, initial_value(args.init).close(sum));
+            write_result(args, giant.segment, sum);
     }
 };
 
@@ -88,13 +88,12 @@ DEVICE void reduce_giants(const boundaries &list, u32 probers) {
     if (!__syncthreads_or(fixes_up))
         return;
 
-    const initial_value start(list.args.init);
     for (u32 group = warp(); 32 * group < probers; group += WARPS) {
-        const carry_pair joined = fix_up(list.args, start, await_carries(scratch, 32 * group + lane(), probers, tag));
+        const carry_pair joined = fix_up(list.args, await_carries(scratch, 32 * group + lane(), probers, tag));
         if (lane() == 31)
             of_groups[group] = joined;
     }
     __syncthreads();
     if (warp() == 0)
-        fix_up(list.args, start, 32 * lane() < probers ? of_groups[lane()] : no_carries());
+        fix_up(list.args, 32 * lane() < probers ? of_groups[lane()] : no_carries());
 }

@@ -108,10 +108,9 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
 
     const u64 drawn = posts ? draw_voting(args.scratch, from.splits) : 0;
     const bool has_shares = from.splits || to.splits;
-    const initial_value start(args.init);
     const folder items(args.input, list.items);
     block_queue queue = {room, to.segment - from.segment, min(to.item - from.item, 4 * step + GIANT_ITEMS)};
-    const whole_segments whole = {list, start, items, queue};
+    const whole_segments whole = {list, items, queue};
     if (RARELY(has_shares) && threadIdx.x == THREADS - 64) {
         queue_shares(list, from, to, queue);
         shared_carries[0] = no_carries();
@@ -142,5 +141,5 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
             post(carries_box(args.scratch, blockIdx.x), shared_carries[0], held.tag + 1);
     }
     if (fixes_up)
-        fix_up_blocks(args, start, held.tag, shared_carries);
+        fix_up_blocks(args, held.tag, shared_carries);
 }

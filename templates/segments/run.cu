@@ -5,6 +5,7 @@
 //@ include("segments/value.cu")
 //@ include("block/scan.cu")
 //@ include("block/stage.cu")
+//@ include("block/batch.cu")
 
 constexpr u32 RUN_ITEMS = $(geometry.part.items // 32);
 constexpr u32 HEAD_SHIFT = $(problem.scans and not problem.over_keys and 0 or 1); // the first head flag that a run owns
@@ -33,7 +34,8 @@ DEVICE void map_part(const input_args &input, u8 *room, u64 first, u32 count) {
 #pragma unroll
     for (u32 k = 0; k < RUN_ITEMS; k++) {
         const u32 place = min(32 * k + lane(), count - 1);
-        mapped[k] = to_words(convert(input, items[place], first + place));
+        mapped[k] =
+            to_words(inner::convert_if(valid_items<1>(input, first + place), input, items[place], first + place));
     }
     __syncwarp();
 #pragma unroll
@@ -46,7 +48,8 @@ typedef item element;
 constexpr u32 ELEMENT_ALIGN = $(problem.align or problem.item.size);
 
 DEVICE const u8 *elements_in(const input_args &input, u8 *room, u64 first) {
-    return staged(room, item_address(input, first));
+    // A job's parts are whole vectors, so all have the array's skew.
+    return staged(room, item_address(input, $(policy.variant == "strips" and "first" or 0)));
 }
 
 DEVICE void map_part(const input_args &, u8 *, u64, u32) {}
@@ -54,16 +57,23 @@ DEVICE void map_part(const input_args &, u8 *, u64, u32) {}
 
 struct run {
     run_of<RUN_ITEMS * sizeof(element)> elements;
-    u32 live, heads;
+    position first;
+    u32 live, valid, heads;
 
-    // This lane's share of a part's `count` elements.
-    DEVICE run(const u8 *part_elements, u32 count, u32 own_heads)
-        : elements(load_words<sizeof(element) * RUN_ITEMS, ELEMENT_ALIGN>(part_elements +
+    // This lane's share of the `count` elements of the part in `room`.
+    DEVICE run(const input_args &input, u8 *room, position part_first, u32 count, u32 own_heads)
+        : elements(load_words<sizeof(element) * RUN_ITEMS, ELEMENT_ALIGN>(elements_in(input, room, part_first) +
                                                                           lane() * sizeof(element) * RUN_ITEMS)),
-          live(live_items(count)), heads(own_heads) {}
+          first(part_first + lane() * RUN_ITEMS), live(live_items(count)),
+          valid($(problem.nullable and "valid_run<RUN_ITEMS>(input, first, live).words[0]" or "~0u")),
+          heads(own_heads) {}
 
     DEVICE inner::value at(u32 k) const {
-        return inner::lift((result)element_in<element>(elements.words, k), 0);
+        inner::value null = inner::neutral();
+        //@ if problem.operator.keeps_first then
+        null.first = first + k;
+        //@ end
+        return valid >> k & 1 ? inner::lift((result)element_in<element>(elements.words, k), first + k) : null;
     }
 
     DEVICE value fold() const {

@@ -4,6 +4,7 @@
 //@ include("segments/heads.cu")
 //@ include("segments/split.cu")
 //@ include("segments/fixup.cu")
+//@ include("block/running.cu")
 
 constexpr u32 PART_ITEMS = $geometry.part.items, PART_BYTES = $geometry.part.bytes, STRIPS = $warps;
 
@@ -32,14 +33,37 @@ DEVICE void prefetch_part(const boundaries &list, position first, position end) 
         load_part(to_l2, list, nullptr, first, full_size(first, end));
 }
 
+// What is kept of an item's running value. Without nulls, that is always present.
+//@ if problem.nullable then
+typedef inner::value kept_value;
+
+DEVICE kept_value to_kept(const inner::value &sum) {
+    return sum;
+}
+
+DEVICE inner::value from_kept(const kept_value &kept) {
+    return kept;
+}
+//@ else
+typedef inner::core kept_value;
+
+DEVICE kept_value to_kept(const inner::value &sum) {
+    return inner::payload_of(sum);
+}
+
+DEVICE inner::value from_kept(const kept_value &kept) {
+    return inner::make_value(kept, true);
+}
+//@ end
+
 struct strip {
     const boundaries &list;
-    const initial_value &start;
     u8 *room;
     u32 *head_words;
     u64 *barrier;
     u32 parity = 0;
     carry_pair carries = no_carries(); // only lane 0 has the carry-in
+    inner::running_value open;         // the segment that is open, over all the parts so far
 
     DEVICE void stage(position first, u32 size) const {
         loader batch = {barrier};
@@ -56,19 +80,20 @@ struct strip {
     // Leaves every item's running value in the room, if `asked`, which says that a segment ends in the part.
     DEVICE void scan_part(position first, u32 size, bool asked) {
         map_part(list.args.input, room, first, size);
-        const run own(elements_in(list.args.input, room, first), size, read_heads(head_words));
-        const value through = combine(carries.carry_out, warp_scan(own.fold()));
+        const run own(list.args.input, room, first, size, read_heads(head_words));
+        const value through = warp_scan(own.fold());
         if (asked) {
-            const inner::value before = shuffle_up(through.open, 1);
-            run_of<RUN_ITEMS * sizeof(inner::core)> running = {};
-            own.walk(
-                lane() ? before : carries.carry_out.open, inner::neutral(),
-                [&](u32 k, const auto &, const auto &sum) { put_element(running.words, k, inner::payload_of(sum)); });
+            run_of<RUN_ITEMS * sizeof(kept_value)> running = {};
+            own.walk(combine({open.total(), 0}, before_lane(through)).open, inner::neutral(),
+                     [&](u32 k, const auto &, const auto &sum) { put_element(running.words, k, to_kept(sum)); });
             __syncwarp();
-            store_words(room + lane() * sizeof(inner::core) * RUN_ITEMS, running);
+            store_words(room + lane() * sizeof(kept_value) * RUN_ITEMS, running);
             __syncwarp();
         }
-        carries.carry_out.open = shuffle(through.open, 31);
+        const value whole = shuffle(through, 31);
+        if (whole.heads)
+            open = {};
+        open.add(whole.open);
     }
 
     // Writes the segments that end at the boundaries from `next` up to `end`, all in the part at `first`.
@@ -86,12 +111,11 @@ struct strip {
                 const position index = next + 32 * k, last = high[k] - first - 1;
                 if (index >= end)
                     break;
-                const inner::value sum =
-                    last < size ? inner::make_value(((const inner::core *)room)[last], true) : inner::neutral();
+                const inner::value sum = last < size ? from_kept(((const kept_value *)room)[last]) : inner::neutral();
                 if (k == 0 && index == from.boundary && low[k] < from.item)
                     carries.carry_in = sum, carries.carry_in_end = index;
                 else if (index)
-                    write_result(list.args, index - 1, low[k] < high[k] ? start.close(sum) : start.empty);
+                    write_result(list.args, index - 1, low[k] < high[k] ? sum : inner::neutral(), low[k] < high[k]);
             }
         }
     }
@@ -119,8 +143,9 @@ struct strip {
             first += size;
             staged_first = ~(position)0;
             if (first == to.item)
-                return;
+                break;
         }
+        carries.carry_out.open = open.total();
     }
 };
 
@@ -151,8 +176,7 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     //@ end
 
     const u64 drawn = shares && threadIdx.x == 32 * STRIPS ? draw_ticket(args.scratch) : 0;
-    const initial_value start(args.init);
-    strip own = {list, start, dynamic_shared + place * PART_BYTES, head_words[place % STRIPS], barriers + place};
+    strip own = {list, dynamic_shared + place * PART_BYTES, head_words[place % STRIPS], barriers + place};
     if (works)
         own.stage(likely_first, full_size(likely_first, list.items));
     const point from = split_at(list, even, max(step / 4, (position)1024));
@@ -170,10 +194,10 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     const bool has_carry_in = __syncthreads_or(own.carries.carry_in_end != 0);
 
     if (!works && (shares || has_carry_in)) {
-        const carry_pair whole = fix_up(args, start, lane() < STRIPS ? shared_carries[lane()] : no_carries());
+        const carry_pair whole = fix_up(args, lane() < STRIPS ? shared_carries[lane()] : no_carries());
         if (shares && lane() == 31)
             post(carries_box(args.scratch, blockIdx.x), whole, shared_ticket.tag + 1);
     }
     if (shares && shared_ticket.number == gridDim.x - 1)
-        fix_up_blocks(args, start, shared_ticket.tag, shared_carries);
+        fix_up_blocks(args, shared_ticket.tag, shared_carries);
 }

@@ -47,10 +47,9 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     enter_kernel();
 
     const boundaries list(args, input_count(args.input));
-    const initial_value start(args.init);
     const folder items(args.input, list.items);
     block_queue queue = {room, 0, list.items};
-    const whole_segments whole = {list, start, items, queue};
+    const whole_segments whole = {list, items, queue};
     if (list.count > gridDim.x + 1)
         reduce_many(whole);
     else if (blockIdx.x + 1 < list.count)

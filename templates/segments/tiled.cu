@@ -25,7 +25,7 @@ struct segments_job {
     }
 
     DEVICE run own_run(const part &at, u32 heads) const {
-        return run(elements_in(args.input, at.room, 0), at.items, heads); // every part has the array's skew
+        return run(args.input, at.room, at.first, at.items, heads);
     }
 
     DEVICE value reduce(const part &at, kept &state) const {
@@ -56,7 +56,7 @@ struct segments_job {
         store_staged((result *)args.out + at.first, at.room, at.items * sizeof(result));
     }
     //@ else
-    // The results of the segments that end in the part are packed where its items were, and so are their keys.
+    // The keys of the segments that end in the part are packed where its keys were. So are single results.
     DEVICE void finish(const part &at, const kept &state, const value &prefix) const {
         const u32 slot = state.before.heads, ended = shuffle(slot + __popc(state.heads), 31);
         if (at.last && lane() == 0 && args.out_count)
@@ -64,6 +64,14 @@ struct segments_job {
         if (!ended)
             return;
 
+        //@ if problem.operator.indexed or problem.operator.outputs then
+        position segment = prefix.heads + slot;
+        own_run(at, state.heads)
+            .walk(combine(prefix, state.before).open, inner::neutral(), [&](u32 k, const auto &, const auto &through) {
+                if (state.heads >> k & 2)
+                    write_result(args, segment++, through);
+            });
+        //@ else
         result *out = (result *)args.out + prefix.heads, *packed = (result *)staged(at.room, out), *to = packed + slot;
         const run own = own_run(at, state.heads);
         __syncwarp();
@@ -72,6 +80,7 @@ struct segments_job {
                 *to++ = inner::lower(through);
         });
         store_staged(out, (const u8 *)packed, ended * sizeof(result));
+        //@ end
         //@ if problem.out_keys then
         write_keys(at.room + HEADS_AT, (key_bits *)args.out_keys + prefix.heads, state.heads, slot, ended);
         //@ end

@@ -47,12 +47,11 @@ struct team_cursor {
 
 struct whole_segments {
     const boundaries &list;
-    const initial_value &start;
     const folder &items;
     block_queue &queue;
 
     DEVICE void write(const item_range &of, const inner::value &sum) const {
-        write_result(list.args, of.segment, of.length() ? start.close(sum) : start.empty);
+        write_result(list.args, of.segment, sum, of.length());
     }
 
     // The whole warp calls it, and each team of `lanes` lanes passes its own segment, if it `exists`.

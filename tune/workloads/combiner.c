@@ -68,14 +68,15 @@ static wt_status choose_code(job *self, combiner *made) {
 }
 
 wt_status combiner_define(job *self, combiner *made) {
-    static const char *const data_names[] = {"mixed", "real", "bits", "constant", "rising", "zeros", NULL};
+    static const char *const data_names[] = {"mixed", "real", "bits", "constant", "rising", "zeros", "far", NULL};
     static const char *const init_names[] = {"none", "host", "device", NULL};
     const char *op = job_word(self, "op", "sum");
     *made = (combiner){.op = wt_op_named(op),
                        .type = job_type(self, "type", WT_I32),
                        .data = (combiner_data)job_choice(self, "data", data_names),
                        .init = (combiner_init)job_choice(self, "init", init_names),
-                       .no_in = job_number(self, "no_in", 0)};
+                       .no_in = job_number(self, "no_in", 0),
+                       .ddof = (double)job_number(self, "ddof", 0)};
     made->out_type = job_type(self, "out", made->type);
     if (!made->op)
         return wt_fail(WT_BAD_ARGUMENT, "op is '%s', which is no operator", op);
@@ -103,7 +104,10 @@ void combiner_declare_items(job *self, const combiner *with, uint64_t length) {
 
 void combiner_holds_results(const combiner *with, job_array *array) {
     array->alignment = with->alignment;
-    if (with->data != DATA_MIXED && with->result->kind == WT_FLOAT && (with->op == WT_SUM || with->op == WT_CUSTOM))
+    const bool rounds = with->data != DATA_MIXED && (with->op == WT_SUM || with->op == WT_CUSTOM);
+    if (wt_is_moment(with->op) && with->data == DATA_MIXED)
+        array->magnitude = 1; /* a mean may be near 0 */
+    if (with->result->kind == WT_FLOAT && (rounds || wt_is_moment(with->op)))
         array->tolerance = with->result->size == 2 ? 1e-2 : with->result->size == 4 ? 1e-5 : 1e-9;
 }
 
@@ -184,6 +188,8 @@ static void make_item(const job *self, const combiner *with, void *to, uint64_t 
         store_number(with->item, to, 100.0 * (double)index / (double)self->count);
     else if (with->data == DATA_ZEROS)
         store_number(with->item, to, zero_or_loser(with, random));
+    else if (with->data == DATA_FAR)
+        store_number(with->item, to, 1e6 + 3.46 * job_uniform(self->seed, index));
     else if (with->data == DATA_REAL && with->item->kind == WT_FLOAT)
         wt_store_real(with->item, to, job_uniform(self->seed, index));
     else

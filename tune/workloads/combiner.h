@@ -9,7 +9,9 @@
  *   init            none, host or device
  *   data            mixed: random, but such that every grouping gives the same bits and a lost item shows
  *                   real: floats in (0, 1), held to a tolerance; bits: any bits, NaNs too, for min and max
- *                   constant; rising; zeros: of both signs, among ones that lose a min or a max */
+ *                   constant; rising; zeros: of both signs, among ones that lose a min or a max
+ *                   far: floats whose mean is 10^6 times their deviation
+ *   ddof            of a variance */
 #pragma once
 
 #include "tune/workloads/extent.h"
@@ -17,7 +19,7 @@
 
 #include <stdalign.h>
 
-typedef enum { DATA_MIXED, DATA_REAL, DATA_BITS, DATA_CONSTANT, DATA_RISING, DATA_ZEROS } combiner_data;
+typedef enum { DATA_MIXED, DATA_REAL, DATA_BITS, DATA_CONSTANT, DATA_RISING, DATA_ZEROS, DATA_FAR } combiner_data;
 typedef enum { INIT_NONE, INIT_HOST, INIT_DEVICE } combiner_init;
 
 typedef struct combiner {
@@ -30,6 +32,7 @@ typedef struct combiner {
     combiner_data data;
     combiner_init init;
     bool no_in;
+    double ddof;
     alignas(16) unsigned char init_value[WT_MAX_STRUCT_SIZE];
 } combiner;
 
@@ -65,6 +68,11 @@ static inline const void *combiner_in(const combiner *with, void *const *device)
 /* The call's `init`, given the job's arrays on the device. */
 wt_scalar combiner_scalar(const combiner *, void *const *device);
 
+typedef union running_number {
+    wt_wide integer;
+    double real;
+} running_number;
+
 /* The reference's running value. Zeroed, it holds no item. */
 typedef struct running {
     bool present;
@@ -72,6 +80,10 @@ typedef struct running {
     union {
         wt_wide integer;
         double real;
+        struct running_moments {
+            long double base, sum, squares, count; /* the sums are of the items less `base` */
+        } moments;
+        running_number extremes[2]; /* of WT_MINMAX */
         unsigned char bytes[WT_MAX_STRUCT_SIZE];
     } value;
 } running;
@@ -79,13 +91,13 @@ typedef struct running {
 /* The initial value, or no item. */
 running running_start(const combiner *);
 
-/* WT_MINMAX is not served: run WT_MIN and WT_MAX. */
+/* An `item` that is NULL is passed over. */
 void running_add(const combiner *, running *, const void *item, uint64_t index);
 
 /* Appends the items that `later` holds. */
 void running_join(const combiner *, running *, const running *later);
 
-/* Writes it as a result; with no item, the identity. */
+/* Writes it as the operator's one or two results; with no item, the identity. */
 void running_store(const combiner *, const running *, void *result);
 
 /* The map of map=1 is x * (i % 3) + COMBINER_BIAS, in the output's type. */

@@ -36,16 +36,39 @@ static void apply_map(const combiner *with, running *item) {
 
 /* Whether `later` takes the place of `best`: a NaN beats any number, and a tie keeps the first. -0 is below +0 in
  * min and max, and ties with it in argmin and argmax. */
-static bool beats(const combiner *with, const running *later, const running *best) {
-    const bool least = with->op == WT_MIN || with->op == WT_ARGMIN;
-    const running *low = least ? later : best, *high = least ? best : later;
+static bool beats(const combiner *with, wt_op op, const running_number *later, const running_number *best) {
+    const bool least = op == WT_MIN || op == WT_ARGMIN;
+    const running_number *low = least ? later : best, *high = least ? best : later;
     if (with->result->kind != WT_FLOAT)
-        return low->value.integer < high->value.integer;
-    if (isnan(best->value.real) || isnan(later->value.real))
-        return !isnan(best->value.real);
-    if (low->value.real != high->value.real)
-        return low->value.real < high->value.real;
-    return (with->op == WT_MIN || with->op == WT_MAX) && signbit(low->value.real) && !signbit(high->value.real);
+        return low->integer < high->integer;
+    if (isnan(best->real) || isnan(later->real))
+        return !isnan(best->real);
+    if (low->real != high->real)
+        return low->real < high->real;
+    return !wt_is_indexed(op) && signbit(low->real) && !signbit(high->real);
+}
+
+static void join_extremes(const combiner *with, running_number *best, const running_number *later) {
+    for (int k = 0; k < 2; k++)
+        if (beats(with, k ? WT_MAX : WT_MIN, &later[k], &best[k]))
+            best[k] = later[k];
+}
+
+static void join_moments(struct running_moments *all, const struct running_moments *later) {
+    const long double shift = later->base - all->base;
+    all->squares += later->squares + shift * (2 * later->sum + shift * later->count);
+    all->sum += later->sum + shift * later->count;
+    all->count += later->count;
+}
+
+/* Gives an item the form that its operator's running value has. */
+static void lift(const combiner *with, running *item) {
+    if (with->op == WT_MINMAX) {
+        item->value.extremes[1] = item->value.extremes[0];
+    } else if (wt_is_moment(with->op)) {
+        const long double x = item->value.real, base = isfinite(x) ? x : 0;
+        item->value.moments = (struct running_moments){base, x - base, (x - base) * (x - base), 1};
+    }
 }
 
 static uint64_t wrap(wt_op op, uint64_t a, uint64_t b) {
@@ -64,11 +87,16 @@ static uint64_t wrap(wt_op op, uint64_t a, uint64_t b) {
 }
 
 void running_join(const combiner *with, running *sum, const running *later) {
-    const bool extreme = with->op == WT_MIN || with->op == WT_MAX || with->op == WT_ARGMIN || with->op == WT_ARGMAX;
+    const bool extreme = with->op == WT_MIN || with->op == WT_MAX || wt_is_indexed(with->op);
     if (!later->present)
         return;
-    if (!sum->present || (extreme && beats(with, later, sum))) /* the room for a struct is large, and seldom used */
-        memcpy(sum, later, offsetof(running, value) + MAX(with->result_size, sizeof(wt_wide)));
+    /* The room for a struct is large, and seldom used. */
+    if (!sum->present || (extreme && beats(with, with->op, later->value.extremes, sum->value.extremes)))
+        memcpy(sum, later, offsetof(running, value) + MAX(with->result_size, sizeof sum->value.moments));
+    else if (with->op == WT_MINMAX)
+        join_extremes(with, sum->value.extremes, later->value.extremes);
+    else if (wt_is_moment(with->op))
+        join_moments(&sum->value.moments, &later->value.moments);
     else if (with->own)
         with->own->combine(sum->value.bytes, later->value.bytes, with->result_size);
     else if (!extreme && with->result->kind != WT_FLOAT)
@@ -83,12 +111,16 @@ running running_start(const combiner *with) {
     running start;
     start.present = with->init != INIT_NONE;
     start.index = UINT64_MAX;
-    if (start.present)
+    if (start.present) {
         load(with, with->result, with->init_value, &start);
+        lift(with, &start);
+    }
     return start;
 }
 
 void running_add(const combiner *with, running *sum, const void *item, uint64_t index) {
+    if (!item)
+        return;
     running next;
     next.present = true;
     next.index = index;
@@ -98,29 +130,43 @@ void running_add(const combiner *with, running *sum, const void *item, uint64_t 
         load(with, with->item, item, &next);
     if (!with->own && with->code.map)
         apply_map(with, &next);
+    lift(with, &next);
     running_join(with, sum, &next);
 }
 
-static void store_identity(const combiner *with, void *result) {
+static void store_identity(const combiner *with, wt_op op, void *result) {
     const wt_type_info *type = with->result;
-    const bool least = with->op == WT_MIN || with->op == WT_ARGMIN;
-    const bool greatest = with->op == WT_MAX || with->op == WT_ARGMAX;
-    const int plain = with->op == WT_PRODUCT ? 1 : with->op == WT_AND ? -1 : 0;
+    const bool least = op == WT_MIN || op == WT_ARGMIN, greatest = op == WT_MAX || op == WT_ARGMAX;
+    const int plain = op == WT_PRODUCT ? 1 : op == WT_AND ? -1 : 0;
     if (with->own)
         with->own->identity(result, with->result_size);
     else if (type->kind == WT_FLOAT)
-        wt_store_real(type, result, least ? INFINITY : greatest ? -INFINITY : (float)plain);
+        wt_store_real(type, result, least ? INFINITY : greatest ? -INFINITY : wt_is_moment(op) ? NAN : (float)plain);
     else
         wt_store_integer(type, result, least ? wt_greatest(type) : greatest ? wt_least(type) : plain);
 }
 
-void running_store(const combiner *with, const running *sum, void *result) {
+/* `op` has one result, which is number `k` of the combiner's. */
+static void store_one(const combiner *with, const running *sum, wt_op op, int k, void *result) {
+    const struct running_moments *all = &sum->value.moments;
     if (!sum->present)
-        store_identity(with, result);
+        store_identity(with, op, result);
     else if (with->own)
         memcpy(result, sum->value.bytes, with->result_size);
+    else if (op == WT_MEAN)
+        wt_store_real(with->result, result, all->base + all->sum / all->count);
+    else if (op == WT_VARIANCE)
+        wt_store_real(with->result, result,
+                      (all->squares - all->sum * all->sum / all->count) / MAX(all->count - with->ddof, 0));
     else if (with->result->kind == WT_FLOAT)
-        wt_store_real(with->result, result, sum->value.real);
+        wt_store_real(with->result, result, sum->value.extremes[k].real);
     else
-        wt_store_integer(with->result, result, sum->value.integer);
+        wt_store_integer(with->result, result, sum->value.extremes[k].integer);
+}
+
+void running_store(const combiner *with, const running *sum, void *result) {
+    const wt_op op = with->op;
+    store_one(with, sum, op == WT_MINMAX ? WT_MIN : op == WT_MEAN_VARIANCE ? WT_MEAN : op, 0, result);
+    if (wt_output_count(op) == 2)
+        store_one(with, sum, op == WT_MINMAX ? WT_MAX : WT_VARIANCE, 1, (char *)result + with->result_size);
 }

@@ -124,8 +124,8 @@ static void a_bad_call_names_its_field_and_writes_nothing(void **state) {
     } calls[] = {
         {"type", {.in = in, 2, to, WT_SUM}},
         {"op is required", {WT_U32, in, 2, .out = to}},
-        {"only wt_reduce", {WT_U32, in, 2, to, .op = WT_ARGMAX}},
-        {"only wt_reduce", {WT_U32, in, 2, to, .op = WT_MINMAX}},
+        {"only a reduce", {WT_U32, in, 2, to, .op = WT_ARGMAX}},
+        {"only a reduce", {WT_U32, in, 2, to, .op = WT_MINMAX}},
         {"f32 lacks", {WT_F32, in, 2, to, .op = WT_XOR}},
         {"out_type is required", {WT_U8, in, 2, to, .op = WT_SUM}},
         {"narrower", {WT_U32, in, 2, to, WT_SUM, .out_type = WT_U16}},

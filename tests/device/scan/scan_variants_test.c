@@ -60,6 +60,8 @@ static void a_map_sees_the_item_its_index_and_the_params(void **state) {
     (void)state;
     spot_check("scan", "op=sum type=u8 out=u32 map=1 total=1");
     spot_check("scan", "op=custom type=f32 map=1 exclusive=1");
+    spot_check("scan", "op=sum type=f32 nullable=1 exclusive=1 total=1");
+    spot_check("scan", "op=custom type=u8 map=1 nullable=1 device_count=1");
 }
 
 int main(void) {

@@ -96,6 +96,41 @@ static void with_no_items_or_no_segments_arrays_may_be_null(void **state) {
     assert_device_holds(count, uint64_t, 0);
 }
 
+static void an_index_counts_from_its_segment_and_is_all_ones_where_no_item_wins(void **state) {
+    (void)state;
+    void *indices = nines(), *out = nines();
+    wt_reduce_segments_args argmax = {WT_F32,
+                                      ON_DEVICE(float, 99, 2, 8, 8, -INFINITY, -INFINITY),
+                                      6,
+                                      out,
+                                      WT_ARGMAX,
+                                      .segments = {ON_DEVICE(int32_t, 1, 4, 6, 6), WT_I32, 3},
+                                      .out_indices = indices,
+                                      .index_type = WT_U32};
+    assert_ok(wt_reduce_segments(wt, &argmax));
+    assert_device_holds(indices, uint32_t, 1, 0, UINT32_MAX, 9);
+    assert_device_holds(out, float, 8, -INFINITY, -INFINITY);
+    argmax.init = wt_real(0);
+    assert_ok(wt_reduce_segments(wt, &argmax));
+    assert_device_holds(indices, uint32_t, 1, UINT32_MAX, UINT32_MAX, 9);
+    assert_device_holds(out, float, 8, 0, 0);
+}
+
+static void null_items_are_passed_over(void **state) {
+    (void)state;
+    void *out = nines();
+    const void *in = ON_DEVICE(int32_t, 1, 2, 4, 8, 16), *validity = ON_DEVICE(uint8_t, 0x0d);
+    const wt_segments cut = {ON_DEVICE(int32_t, 0, 3, 4, 5), WT_I32, .count = 3};
+    assert_ok(wt_reduce_segments(
+        wt, &(wt_reduce_segments_args){WT_I32, in, 5, out, WT_SUM, .segments = cut, .validity = validity}));
+    assert_device_holds(out, int32_t, 5, 8, 0, 9);
+    assert_ok(wt_scan_segments(
+        wt, &(wt_scan_segments_args){WT_I32, in, 5, out, WT_SUM, .segments = cut, .validity = validity}));
+    assert_device_holds(out, int32_t, 1, 1, 5, 8, 0, 9);
+    assert_ok(wt_scan(wt, &(wt_scan_args){WT_I32, in, 5, out, WT_SUM, .validity = validity}));
+    assert_device_holds(out, int32_t, 1, 1, 5, 13, 13, 9);
+}
+
 static void a_bad_call_names_its_field_and_writes_nothing(void **state) {
     (void)state;
     int32_t *out = nines();
@@ -123,8 +158,15 @@ static void a_bad_call_names_its_field_and_writes_nothing(void **state) {
     assert_refused(SCAN(.out = keys + 1, BY_KEYS), "out overlaps segments.keys");
     assert_refused(SCAN(.out = keys, .segments = {.keys = keys, .key_type = WT_U8}), "out overlaps segments.keys");
     assert_refused(REDUCE(.out = keys, BY_KEYS), "out overlaps segments.keys");
-    assert_refused(wt_reduce_segments(wt, &(wt_reduce_segments_args){WT_I32, items, 7, out, WT_ARGMAX, BY_OFFSETS}),
-                   "only wt_reduce");
+    assert_refused(wt_scan_segments(wt, &(wt_scan_segments_args){WT_I32, items, 7, out, WT_ARGMAX, BY_OFFSETS}),
+                   "only a reduce");
+    assert_refused(REDUCE(.out = out, BY_OFFSETS, .out_indices = keys), "out_indices needs op");
+    wt_reduce_segments_args argmax = {WT_I32, items, 7, out, WT_ARGMAX, BY_OFFSETS};
+    assert_refused(wt_reduce_segments(wt, &argmax), "index_type must be");
+    argmax.index_type = WT_U32;
+    assert_refused(wt_reduce_segments(wt, &argmax), "out_indices is NULL");
+    argmax.count = 1ULL << 32;
+    assert_refused(wt_reduce_segments(wt, &argmax), "index_type is u32, too narrow");
     assert_device_holds(out, int32_t, 9, 9, 9, 9, 9, 9, 9);
     assert_device_holds(items, int32_t, 1, 2, 3, 4, 5, 6, 7);
     assert_device_holds(offsets, int32_t, 1, 1, 3, 3, 6);
@@ -171,6 +213,8 @@ int main(void) {
         cmocka_unit_test(float_keys_compare_as_numbers),
         cmocka_unit_test(a_sum_of_negative_zeros_is_negative_and_a_sum_of_nothing_is_not),
         cmocka_unit_test(with_no_items_or_no_segments_arrays_may_be_null),
+        cmocka_unit_test(an_index_counts_from_its_segment_and_is_all_ones_where_no_item_wins),
+        cmocka_unit_test(null_items_are_passed_over),
         cmocka_unit_test(a_bad_call_names_its_field_and_writes_nothing),
         cmocka_unit_test(one_offset_and_no_segments_still_cut_a_scan),
         cmocka_unit_test(a_scan_may_overwrite_its_keys),

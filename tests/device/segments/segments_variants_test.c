@@ -13,6 +13,7 @@ static void every_variant_reduces_by_offsets(void **state) {
     sweep("segments", EACH_VARIANT, "op=sum type=f32 lengths=mixed margins=1");
     sweep("segments", EACH_VARIANT, "op=sum type=i64 lengths=random length=6000 margins=1 init=host");
     sweep("segments", EACH_VARIANT, "op=custom type=u16 map=1 lengths=power init=host device_count=1");
+    sweep("segments", EACH_VARIANT, "op=argmax type=f32 data=zeros lengths=mixed margins=1 nullable=1 indices=4");
 }
 
 static void every_variant_reduces_runs_of_keys(void **state) {
@@ -36,6 +37,9 @@ static void reduces_take_any_segments_types_and_operators(void **state) {
         "op=max type=f32 data=bits lengths=random length=3",
         "op=sum type=u32 map=1 by=length length=1",
         "op=max type=i16 by=length length=5000 device_count=1 init=host",
+        "op=minmax type=f16 data=bits lengths=random length=40 init=host",
+        "op=argmin type=i64 by=keys lengths=mixed nullable=1 out_keys=1 init=device",
+        "op=custom own=chain lengths=mixed nullable=1",
         "op=custom own=matrix lengths=power",
         "op=custom own=rgb lengths=mixed",
         "op=custom own=chain by=keys lengths=power marks=u8 out_keys=1 init=device",
@@ -52,6 +56,7 @@ static void scans_take_any_segments_types_and_operators(void **state) {
         "op=sum type=f64 by=keys lengths=mixed marks=f16 exclusive=1 device_count=1",
         "op=custom own=chain lengths=mixed marks=i64 exclusive=1 init=host device_count=1",
         "op=sum type=u8 out=u32 map=1 lengths=hollow",
+        "op=sum type=f32 map=1 lengths=mixed nullable=1 exclusive=1",
         "op=xor type=u8 by=length length=100 exclusive=1 device_count=1",
         "op=custom own=matrix by=length length=3",
     };

@@ -25,9 +25,11 @@ static operands draw_structs(draw *to) {
     return drawn;
 }
 
-static const char *draw_op(draw *to, const wt_type_info *result, bool may_wrap, bool whole_array) {
+static const char *draw_op(draw *to, const wt_type_info *result, bool may_wrap, bool reduces) {
     dice *shape = &to->shape;
-    if (whole_array && one_in(shape, 3))
+    if (reduces && !wt_is_integer(result) && one_in(shape, 3))
+        return PICK(shape, "mean", "variance", "variance ddof=1", "mean_variance");
+    if (reduces && one_in(shape, 3))
         return PICK(shape, "argmin", "argmax", "minmax");
     if (wt_is_integer(result) && one_in(shape, 4))
         return PICK(shape, "and", "or", "xor");
@@ -37,12 +39,12 @@ static const char *draw_op(draw *to, const wt_type_info *result, bool may_wrap, 
     return PICK(shape, "sum", "sum", "product", "min", "max");
 }
 
-static operands draw_numbers(draw *to, bool whole_array) {
+static operands draw_numbers(draw *to, bool reduces) {
     const wt_type_info *item = any_type(&to->shape), *result = any_type(&to->shape);
     if (result->size < item->size || (item->kind == WT_FLOAT && result->kind != WT_FLOAT) || one_in(&to->shape, 3))
         result = item;
     const bool may_wrap = result->kind != WT_SIGNED || result->size <= 2; /* in a user's code */
-    const char *op = draw_op(to, result, may_wrap, whole_array);
+    const char *op = draw_op(to, result, may_wrap, reduces);
     add(to, "op=%s type=%s out=%s", op, item->name, result->name);
 
     operands drawn = {result->size, item == result, .indexed = strstr(op, "arg")};
@@ -54,8 +56,9 @@ static operands draw_numbers(draw *to, bool whole_array) {
     return drawn;
 }
 
-operands draw_operator(draw *to, bool whole_array) {
-    const operands drawn = below(&to->shape, 5) < 2 ? draw_structs(to) : draw_numbers(to, whole_array);
-    add(to, "init=%s", PICK(whole_array ? &to->shape : &to->run, "none", "none", "host", "device"));
+operands draw_operator(draw *to, bool reduces) {
+    const operands drawn = below(&to->shape, 5) < 2 ? draw_structs(to) : draw_numbers(to, reduces);
+    if (!strstr(to->spec, "op=mean") && !strstr(to->spec, "op=variance"))
+        add(to, "init=%s", PICK(reduces ? &to->shape : &to->run, "none", "none", "host", "device"));
     return drawn;
 }

@@ -3,7 +3,7 @@
 
 static void draw_scan(draw *to) {
     const operands drawn = draw_operator(to, false);
-    draw_extent(to, false, false);
+    draw_extent(to, true, false);
     maybe(to, 2, "exclusive");
     maybe(to, 4, "fixed_order");
     add(to, "total=%d", one_in(&to->run, 2));

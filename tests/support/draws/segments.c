@@ -2,8 +2,10 @@
 #include "tests/support/draws.h"
 
 static void draw_segments(draw *to, bool scans) {
-    const operands drawn = draw_operator(to, false);
-    draw_extent(to, false, false);
+    const operands drawn = draw_operator(to, !scans);
+    draw_extent(to, true, false);
+    if (drawn.indexed)
+        add(to, "indices=%s no_out=%d", PICK(&to->shape, "4", "8"), one_in(&to->run, 4));
     add(to, "length=%d", (int)any_scale(&to->run, 5000));
     const uint64_t by = below(&to->shape, 5);
     if (by == 0)

@@ -17,8 +17,8 @@ static wt_status define(job *self) {
     own->extent = extent_define(self, EXTENT_NULLS | EXTENT_ROWS);
     own->shape = reduce_read(self);
     own->shape.result = combiner_result(&own->with);
-    own->shape.results = own->with.op == WT_MINMAX ? 2 : 1;
-    own->shape.indexed = own->with.op == WT_ARGMIN || own->with.op == WT_ARGMAX;
+    own->shape.results = wt_output_count(own->with.op);
+    own->shape.indexed = wt_is_indexed(own->with.op);
     combiner_declare_items(self, &own->with, own->extent.length);
     reduce_declare(self, &own->shape);
     combiner_holds_results(&own->with, &self->arrays[OUT]);
@@ -39,11 +39,8 @@ static running total_of(const job *self, const combiner *with) {
 #pragma omp parallel for if (extent->count > 1 << 20)
     for (uint64_t part = 0; part < STRETCHES; part++) {
         running sum = {0};
-        for (uint64_t k = extent->count * part / STRETCHES; k < extent->count * (part + 1) / STRETCHES; k++) {
-            const void *item = extent_item(self, extent, k);
-            if (item)
-                running_add(with, &sum, item, k);
-        }
+        for (uint64_t k = extent->count * part / STRETCHES; k < extent->count * (part + 1) / STRETCHES; k++)
+            running_add(with, &sum, extent_item(self, extent, k), k);
         parts[part] = sum;
     }
     running total = running_start(with);
@@ -53,17 +50,12 @@ static running total_of(const job *self, const combiner *with) {
 }
 
 static void expect(job *self) {
-    const job_array *out = &self->arrays[OUT];
-    combiner with = ((const state *)self->state)->with;
-    for (uint64_t k = 0; k == 0 || k < out->length; k++) {
-        if (out->length == 2)
-            with.op = k == 0 ? WT_MIN : WT_MAX;
-        const running total = total_of(self, &with);
-        if (out->name)
-            running_store(&with, &total, job_item(out, out->expected, k));
-        if (self->arrays[OUT_INDEX].name)
-            *(uint64_t *)self->arrays[OUT_INDEX].expected = total.present ? total.index : UINT64_MAX;
-    }
+    const combiner *with = &((const state *)self->state)->with;
+    const running total = total_of(self, with);
+    if (self->arrays[OUT].name)
+        running_store(with, &total, self->arrays[OUT].expected);
+    if (self->arrays[OUT_INDEX].name)
+        *(uint64_t *)self->arrays[OUT_INDEX].expected = total.present ? total.index : UINT64_MAX;
 }
 
 static wt_status call(const job *self, wt_handle *handle, void *const *device) {
@@ -82,7 +74,8 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
                                                .row_length = own->extent.row_length,
                                                .row_stride = own->extent.row_pitch * own->with.item_size,
                                                .fixed_order = own->shape.fixed_order,
-                                               .code = own->with.code});
+                                               .code = own->with.code,
+                                               .ddof = own->with.ddof});
 }
 
 const workload reduce_workload = {.name = "reduce",

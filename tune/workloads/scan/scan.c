@@ -1,5 +1,5 @@
-/* The scan workload. Its spec has the fields of combiner.h, device_count, and the flags exclusive, fixed_order,
- * in_place and total. */
+/* The scan workload. Its spec has the fields of combiner.h, device_count, nullable, and the flags exclusive,
+ * fixed_order, in_place and total. */
 #include "described/scan/job.h"
 #include "runtime/base/error.h"
 #include "tune/workloads/combiner.h"
@@ -15,7 +15,7 @@ typedef struct state {
 static wt_status define(job *self) {
     state *own = self->state;
     WT_TRY(combiner_define(self, &own->with));
-    own->extent = extent_define(self, 0);
+    own->extent = extent_define(self, EXTENT_NULLS);
     own->shape = scan_read(self);
     own->shape.result = combiner_result(&own->with);
     own->shape.count = self->count;
@@ -87,7 +87,9 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
                                            .device_count = device[SLOT_DEVICE_COUNT],
                                            .exclusive = own->shape.exclusive,
                                            .fixed_order = own->shape.fixed_order,
-                                           .code = own->with.code});
+                                           .code = own->with.code,
+                                           .validity = device[SLOT_VALIDITY],
+                                           .validity_first_bit = own->extent.validity_first_bit});
 }
 
 const workload scan_workload = {.name = "scan",

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+_Static_assert(sizeof(segmented) <= SEGMENTED_BYTES, "a job has room for its state");
+
 /* One that is in the problem's class of mean length. */
 static int64_t usual_length(int mean, size_t item_size) {
     static const size_t bytes[] = {0, 9000, 30000, 100000, 4 << 20};
@@ -16,11 +18,14 @@ static int64_t usual_length(int mean, size_t item_size) {
 static wt_status read_spec(job *self, segmented *own) {
     static const char *const lengths_names[] = {"even", "random", "power", "mixed", "hollow", NULL};
     WT_TRY(combiner_define(self, &own->with));
-    own->extent = extent_define(self, 0);
     own->shape = segments_read(self);
     own->lengths = (segmented_lengths)job_choice(self, "lengths", lengths_names);
     own->marks = job_type(self, "marks", WT_I32);
     own->length = (uint64_t)job_number(self, "length", usual_length(own->shape.mean, own->with.item_size));
+    if (job_number(self, "dense", own->shape.inner_class))
+        WT_TRY(segmented_read_sides(self, own));
+    own->extent = extent_define(self, EXTENT_NULLS);
+    own->shape.indices = wt_is_indexed(own->with.op) ? own->shape.indices ?: 8 : 0;
     own->margins = job_number(self, "margins", 0);
     own->out = own->shape.scans && job_number(self, "in_place", 0) ? IN : OUT;
     if (own->shape.scans && own->shape.by == BY_KEYS && own->shape.over_keys)
@@ -39,7 +44,7 @@ static wt_status read_spec(job *self, segmented *own) {
     return WT_OK;
 }
 
-static wt_status define(job *self) {
+wt_status segmented_define(job *self) {
     segmented *own = self->state;
     WT_TRY(read_spec(self, own));
     own->segments = segmented_draw(self, NULL);
@@ -48,6 +53,7 @@ static wt_status define(job *self) {
     shape->marks = wt_element_of(own->marks);
     shape->count = self->count;
     shape->results = shape->scans ? self->count : own->segments;
+    shape->values = shape->results * wt_output_count(own->with.op);
     shape->boundaries = own->segments + 1;
     combiner_declare_items(self, &own->with, self->count);
     segments_declare(self, shape);
@@ -73,7 +79,7 @@ static uint64_t key_of(const job *self, uint64_t segment, size_t size) {
     return 0x2121212121212121 + ((1 + segment % 7) << 8 * byte);
 }
 
-static void fill(job *self) {
+void segmented_fill(job *self) {
     const segmented *own = self->state;
     const job_array *marks = &self->arrays[MARKS];
     combiner_fill(self, &own->with);
@@ -93,24 +99,35 @@ static void fill(job *self) {
     free(bounds);
 }
 
-/* The total of the items from `first` to `end`, within the count on the device. A scan also writes their results. */
+/* Where an item lies, if it is counted down one column after another. */
+static uint64_t place_of(const segmented *own, uint64_t index) {
+    const uint64_t segment = own->inner > 1 ? index / own->length : 0;
+    return segment ? (segment / own->inner * own->length + index % own->length) * own->inner + segment % own->inner
+                   : index * MAX(own->inner, 1);
+}
+
+/* The total of the items from `first` to `end`, within the count on the device, with its index counted from `first`. A
+ * scan also writes their results. */
 static running walk(const job *self, uint64_t first, uint64_t end) {
     const segmented *own = self->state;
     const job_array *out = &self->arrays[own->out];
+    const uint64_t start = place_of(own, first), step = MAX(own->inner, 1);
     running sum = running_start(&own->with);
-    for (uint64_t k = first; k < MIN(end, own->extent.count); k++) {
+    for (uint64_t k = first, place = start; k < MIN(end, own->extent.count); k++, place += step) {
         if (own->shape.exclusive)
-            running_store(&own->with, &sum, job_item(out, out->expected, k));
-        running_add(&own->with, &sum, extent_item(self, &own->extent, k), k);
+            running_store(&own->with, &sum, job_item(out, out->expected, place));
+        running_add(&own->with, &sum, extent_item(self, &own->extent, place), place);
         if (own->shape.scans && !own->shape.exclusive)
-            running_store(&own->with, &sum, job_item(out, out->expected, k));
+            running_store(&own->with, &sum, job_item(out, out->expected, place));
     }
+    sum.index = sum.index == UINT64_MAX ? sum.index : (sum.index - start) / step;
     return sum;
 }
 
-static void expect(job *self) {
+void segmented_expect(job *self) {
     const segmented *own = self->state;
-    job_array *out = &self->arrays[own->out], *keys = &self->arrays[OUT_KEYS];
+    job_array *out = &self->arrays[own->out], *keys = &self->arrays[OUT_KEYS], *indices = &self->arrays[OUT_INDICES];
+    const uint64_t outputs = wt_output_count(own->with.op);
     uint64_t *bounds = draw_bounds(self), segments = own->segments;
     while (own->shape.by != BY_OFFSETS && segments && bounds[segments - 1] >= own->extent.count)
         segments--;
@@ -118,8 +135,10 @@ static void expect(job *self) {
 #pragma omp parallel for if (self->count > 1 << 20)
     for (uint64_t segment = 0; segment < segments; segment++) {
         const running total = walk(self, bounds[segment], bounds[segment + 1]);
-        if (!own->shape.scans)
-            running_store(&own->with, &total, job_item(out, out->expected, segment));
+        if (!own->shape.scans && out->name)
+            running_store(&own->with, &total, job_item(out, out->expected, segment * outputs));
+        if (indices->name)
+            memcpy(job_item(indices, indices->expected, segment), &total.index, indices->item_size);
         if (keys->name)
             memcpy(job_item(keys, keys->expected, segment), job_item(keys, self->arrays[MARKS].data, bounds[segment]),
                    keys->item_size);
@@ -128,9 +147,10 @@ static void expect(job *self) {
         walk(self, 0, bounds[0]);
         walk(self, bounds[segments], self->count);
     }
-    out->written = own->shape.scans ? own->extent.count : segments;
-    if (keys->name)
-        keys->written = segments;
+    if (out->name)
+        out->written = own->shape.scans ? own->extent.count : segments * outputs;
+    keys->written = MIN(keys->length, segments);
+    indices->written = MIN(indices->length, segments);
     if (self->arrays[OUT_COUNT].name)
         *(uint64_t *)self->arrays[OUT_COUNT].expected = segments;
     free(bounds);
@@ -143,23 +163,20 @@ static wt_segments segments_of(const segmented *own, const void *marks) {
                                     : (wt_segments){.length = own->length};
 }
 
-static wt_status call(const job *self, wt_handle *handle, void *const *device) {
+wt_status segmented_call(const job *self, wt_handle *handle, void *const *device) {
     const segmented *own = self->state;
 #define SHARED_FIELDS                                                                                                  \
     .type = own->with.type, .in = combiner_in(&own->with, device), .count = self->count, .out = device[own->out],      \
     .op = own->with.op, .out_type = own->with.out_type, .init = combiner_scalar(&own->with, device),                   \
-    .segments = segments_of(own, device[MARKS]), .device_count = device[SLOT_DEVICE_COUNT], .code = own->with.code
+    .segments = segments_of(own, device[MARKS]), .device_count = device[SLOT_DEVICE_COUNT], .code = own->with.code,    \
+    .inner = own->inner, .validity = device[SLOT_VALIDITY], .validity_first_bit = own->extent.validity_first_bit
     if (own->shape.scans)
         return wt_scan_segments(handle, &(wt_scan_segments_args){SHARED_FIELDS, .exclusive = own->shape.exclusive});
-    return wt_reduce_segments(handle, &(wt_reduce_segments_args){SHARED_FIELDS, .out_keys = device[OUT_KEYS],
-                                                                 .out_count = device[OUT_COUNT]});
+    return wt_reduce_segments(
+        handle, &(wt_reduce_segments_args){SHARED_FIELDS, .out_keys = device[OUT_KEYS], .out_count = device[OUT_COUNT],
+                                           .out_indices = device[OUT_INDICES],
+                                           .index_type = self->arrays[OUT_INDICES].type, .ddof = own->with.ddof});
 #undef SHARED_FIELDS
 }
 
-const workload segments_workload = {.name = "segments",
-                                    .cases = segments_cases,
-                                    .state_size = sizeof(segmented),
-                                    .define = define,
-                                    .fill = fill,
-                                    .expect = expect,
-                                    .call = call};
+const workload segments_workload = {.name = "segments", .cases = segments_cases, SEGMENTED_FUNCTIONS};

@@ -1,0 +1,106 @@
+-- What the variants of gen/axes/ share: a call's sizes, and how a block's threads stand in a matrix.
+
+local formula = require("gen.formula")
+local steps = require("gen.steps")
+
+local min, max, ceil_div = formula.min, formula.max, formula.ceil_div
+
+-- The items are [outer][length][inner]. runtime/calls/segments.c gives these, after the two of gen/steps.lua.
+local layout = {
+  outer = formula.input({ name = "outer", input = 3 }),
+  length = formula.input({ name = "length", input = 4 }),
+  inner = formula.input({ name = "inner", input = 5 }),
+  round_length = formula.input({ name = "round_length", input = 6 }), -- up to a power of two
+}
+
+---@class CellGeometry: Geometry
+---@field width integer the columns of one load
+---@field pieces integer the loads of one cell
+---@field prefetch_tiles? integer
+
+---@param amount Amount
+---@param least Amount
+---@param most Amount
+---@return Amount
+function layout.clamp(amount, least, most)
+  return max(min(amount, most), least)
+end
+
+-- The values of `width`, which is the most columns that one load takes.
+---@param problem Problem
+---@return integer[]
+function layout.widths(problem)
+  local has_structs = problem.item.kind == "struct" or problem.scans and problem.result.kind == "struct"
+  local size = math.max(problem.item.size, problem.scans and problem.result.size or 1)
+  local widths = { 1 }
+  while not has_structs and 2 * widths[#widths] * size <= 16 do
+    widths[#widths + 1] = 2 * widths[#widths]
+  end
+  return widths
+end
+
+---@param policy Policy
+---@param problem Problem
+---@return integer
+function layout.width(policy, problem)
+  return math.min(policy.width or 1, problem.width or 1)
+end
+
+-- Whether a thread has the registers for its loads and its cell, and the block the shared memory for its cells.
+---@param policy Policy
+---@param problem Problem
+---@return boolean
+function layout.cells_fit(policy, problem)
+  local width, pieces = policy.width or 1, policy.pieces or 1
+  local loaded = policy.run * pieces * math.max(width * math.max(problem.item.size, problem.result.size), 4)
+  local cell = width * pieces * problem.value_size
+  return (policy.run * pieces == 1 or loaded <= (problem.scans and 128 or 256) and policy.run * pieces * width <= 128)
+    and (pieces == 1 or width * pieces <= 8)
+    and policy.threads * cell <= 40 << 10
+end
+
+-- Cuts the columns into strips, so that about `down` threads can share a column, but with at least `across` threads to a
+-- row. Gives the threads to a row and the number of strips.
+---@param policy Policy
+---@param problem Problem
+---@param down Amount
+---@return Amount, Amount
+function layout.strips(policy, problem, down)
+  if not problem.inner_class then
+    return 1, 1
+  end
+  local least = policy.across
+  local cells = ceil_div(layout.inner, layout.width(policy, problem) * policy.pieces)
+  local narrowest = 2 * least - least * min(cells // (2 * least), 1) -- a second strip must be worth having
+  local strips = ceil_div(cells, max(policy.threads // least // down * least, narrowest))
+  return min(ceil_div(cells, strips * least) * least, cells), strips
+end
+
+-- The one step of a variant.
+---@param kernel string
+---@param grid Amount[]
+---@param arguments Amount[] after the call's struct
+---@param geometry Geometry
+---@param device Device
+---@return Step[]
+function layout.launch(kernel, grid, arguments, geometry, device)
+  return {
+    {
+      kernel = kernel,
+      grid = grid,
+      block = { geometry.threads },
+      arguments = { steps.struct, table.unpack(arguments) },
+      shared_bytes = geometry.shared_bytes,
+      dependent = device.arch >= 90,
+    },
+  }
+end
+
+-- The values of `prefetch_mib`.
+---@param device Device
+---@return integer[]
+function layout.prefetches(device)
+  return { 0, device.arch >= 90 and 4 or nil }
+end
+
+return layout

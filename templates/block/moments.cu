@@ -1,0 +1,70 @@
+// What a mean and a variance are made of. f16 and bf16 are worked on as f32.
+//@ include("common/types.cu")
+
+typedef $(problem.result.size == 8 and "f64" or "f32") real;
+
+struct counted_sum {
+    real sum, count;
+};
+
+// The mean is `mean` + `rest`. In one float its rounding would spoil the variance of items that lie far from zero.
+struct moments {
+    real mean, rest;
+    real squares; // of the items' distances from the mean
+    real count;
+};
+
+// The quick quotient is within 2 ulp, but its bits may depend on the GPU.
+DEVICE real share_of(real part, real whole) {
+    return $(problem.result.size < 8 and not problem.fixed_order and "__fdividef(part, whole)" or "part / whole");
+}
+
+DEVICE moments moments_of(real x) {
+    return {x, 0, x * 0, 1}; // an infinity has no variance
+}
+
+// Chan's update. It starts from the side with more items, so that an outlier costs the mean no accuracy.
+DEVICE moments merge(const moments &a, const moments &b) {
+    const moments heavy = a.count >= b.count ? a : b, light = a.count >= b.count ? b : a;
+    //@ if problem.fixed_order then
+    if (light.count == 0)
+        return heavy;
+    //@ end
+    const real count = a.count + b.count, share = share_of(light.count, max(count, (real)1));
+    const real gap = (light.mean - heavy.mean) + (light.rest - heavy.rest), shift = gap * share;
+    const real step = heavy.rest + shift, mean = heavy.mean + step;
+    const real squares = fma(shift * gap, heavy.count, a.squares + b.squares);
+    if (RARELY(!isfinite(gap)))
+        return {heavy.mean * (1 - share) + light.mean * share, 0, squares, count};
+    return {mean, step - (mean - heavy.mean), squares, count};
+}
+
+// The items whose bits are set in `valid`, in two passes: for a rough mean, and for their distances from that.
+template <u32 COUNT> DEVICE moments moments_of(room_for<result, COUNT> &items, u32 valid) {
+    const real count = __popc(valid), divisor = max(count, (real)1);
+    real sum = -0.0f, off = 0, squares = 0;
+#pragma unroll
+    for (u32 k = 0; k < COUNT; k++)
+        if (valid >> k & 1)
+            sum += (real)items[k];
+    const real rough = sum * share_of(1, divisor);
+#pragma unroll
+    for (u32 k = 0; k < COUNT; k++) {
+        const real distance = (real)items[k] - rough;
+        if (valid >> k & 1)
+            off += distance, squares = fma(distance, distance, squares);
+    }
+    // A true quotient, so that equal items have a variance of exactly 0.
+    const real rest = isfinite(rough) ? off / divisor : 0;
+    return {rough, rest, fma(-off, rest, squares), count};
+}
+
+DEVICE real mean_of(const moments &all) {
+    return all.count > 0 ? all.mean + all.rest : (real)bits_as<f32>(0x7fffffff);
+}
+
+// As in NumPy, too large a `ddof` divides by zero.
+DEVICE real variance_of(const moments &all, f64 ddof) {
+    const real squares = all.squares < 0 ? 0 : all.squares;
+    return squares / (all.count > 0 ? max(all.count - (real)ddof, (real)0) : 0);
+}

@@ -1,0 +1,46 @@
+/* The default rule has a policy in the space for every class of shape, with the widest and narrowest of operands. */
+#include "tests/support/support.h"
+
+static void check_sizes(wt_problem problem, int arch) {
+    wt_device device;
+    assert_ok(wt_device_of_arch(arch, &device));
+    for (problem.size_class = WT_LEAST_SIZE_CLASS; problem.size_class <= WT_GREATEST_SIZE_CLASS;
+         problem.size_class += 2) {
+        char policy[WT_RECORD_SIZE];
+        assert_ok(wt_default_policy(&problem, &device, policy));
+        if (wt_check_policy(&problem, &device, policy) != WT_OK)
+            fail_msg("%s, 2^%d items, sm_%d: %s", problem.text, problem.size_class, arch, wt_message());
+    }
+}
+
+static void every_shape_has_a_default_at_every_size(void **state) {
+    (void)state;
+    static const char *const operands[] = {
+        "op=sum type=u8 out=u8",
+        "op=sum type=u8 out=u8 scans=1",
+        "op=sum type=bf16 nullable=1 scans=1",
+        "op=max type=i8 out=i64 scans=1",
+        "op=argmax type=i8",
+        "op=sum type=f32",
+        "op=variance type=u8 out=f64",
+        "op=custom type=u16 commutes=0",
+        "op=custom own=rgb scans=1",
+        "op=custom own=blob bytes=15 commutes=1",
+        "op=custom own=blob bytes=128",
+        "op=custom own=blob bytes=128 scans=1",
+        "op=custom own=blob bytes=1024 map=1 out_bytes=4 scans=1",
+        "op=custom own=blob bytes=1 map=1 out_bytes=128",
+    };
+    static const int lengths[] = {1, 3, 8, 32, 100, 3000, 1000000}, inners[] = {1, 2, 3, 16, 63, 64, 1001, 1024};
+    for (size_t k = 0; k < LENGTH(operands) * LENGTH(lengths) * LENGTH(inners); k++) {
+        char spec[WT_RECORD_SIZE];
+        snprintf(spec, sizeof spec, "%s length=%d inner=%d", operands[k / LENGTH(inners) / LENGTH(lengths)],
+                 lengths[k / LENGTH(inners) % LENGTH(lengths)], inners[k % LENGTH(inners)]);
+        check_sizes(problem_of("axes", spec), k % 3 ? 90 : 75);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_shape_has_a_default_at_every_size)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

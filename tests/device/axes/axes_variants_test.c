@@ -1,0 +1,105 @@
+/* Reduces and scans along an axis against the CPU reference, over the space of policies, shapes, types and operators.
+ */
+#include "tests/support/support.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void check_shape(const char *spec, const char *policy, uint64_t outer, uint64_t length, uint64_t inner) {
+    char whole[2 * WT_RECORD_SIZE];
+    const uint64_t seed = job_random(seed_of(spec), outer + length + inner);
+    snprintf(whole, sizeof whole, "%s length=%" PRIu64 " inner=%" PRIu64, spec, length, inner);
+    job *made = NULL;
+    assert_ok(job_create(workload_named("axes"), whole, outer * length * inner, seed, &made));
+    assert_ok(job_upload(made, 1));
+    wt_pin_policy(wt, policy);
+    const wt_status status = job_check(made, wt);
+    wt_pin_policy(wt, NULL);
+    job_destroy(made);
+    if (status != WT_OK)
+        fail_msg("%s, outer %" PRIu64 ", policy %s: %s", whole, outer, policy, wt_message());
+}
+
+/* One kernel serves all these sides, since the policy is pinned and `inner` is always `step` times an odd number. With
+ * a `most_inner` of 1 they are rows. */
+static void check_shapes(const char *spec, const char *policy, uint64_t step, uint64_t most_inner) {
+    static const uint64_t lengths[] = {1, 2, 3, 8, 31, 32, 100, 257, 1024, 5003, 70001};
+    static const uint64_t odd[] = {1, 3, 9, 15, 63, 275, 4099};
+    const uint64_t most_items = is_thorough() ? 1 << 21 : 1 << 17;
+    if (!is_in_shard())
+        return;
+    for (size_t k = 0; k < LENGTH(lengths) * LENGTH(odd); k++) {
+        const uint64_t length = lengths[k / LENGTH(odd)], inner = step * odd[k % LENGTH(odd)];
+        const uint64_t random = job_random(seed_of(policy), k), slabs = most_items / (length * inner);
+        const bool is_drawn = most_inner == 1 || random % (is_thorough() ? 2 : 3) == 0;
+        if (slabs && inner <= most_inner && (inner > 1 || most_inner == 1) && is_drawn)
+            check_shape(spec, policy, 1 + (random >> 8) % slabs / (1 + (random >> 4) % 8), length, inner);
+    }
+}
+
+static void rows_of_any_length_are_reduced(void **state) {
+    (void)state;
+    check_shapes("op=sum type=f32 offset=1", "rows threads=128 vectors=4 blocks_per_sm=4", 1, 1);
+    check_shapes("op=argmax type=bf16 data=bits indices=4", "rows threads=512 vectors=2 blocks_per_sm=2", 1, 1);
+    check_shapes("op=mean_variance type=f32 data=far ddof=1 nullable=1", "rows threads=256 vectors=1 batches=4", 1, 1);
+    check_shapes("op=argmin type=f32 data=zeros init=host", "columns threads=128 run=4", 1, 1);
+}
+
+static void columns_of_any_shape_are_reduced(void **state) {
+    (void)state;
+    check_shapes("op=sum type=bf16", "columns threads=128 across=2 width=8 run=4 blocks_per_sm=4", 8, UINT64_MAX);
+    check_shapes("op=custom own=chain init=device", "columns threads=256 across=8 pieces=2 run=2 blocks_per_sm=4", 1,
+                 UINT64_MAX);
+    check_shapes("op=mean_variance type=f32 data=far", "columns threads=512 across=4 width=2 run=8 blocks_per_sm=2", 2,
+                 UINT64_MAX);
+    check_shapes("op=argmax type=i16 nullable=1 map=1", "columns threads=128 across=32 pieces=2 run=4 blocks_per_sm=4",
+                 1, UINT64_MAX);
+}
+
+static void any_axis_is_scanned(void **state) {
+    (void)state;
+    check_shapes("scans=1 op=sum type=bf16 offset=3", "staged threads=128 run=3 load=vectors", 1, 1);
+    check_shapes("scans=1 op=custom own=chain exclusive=1 init=host", "staged threads=128 run=3", 1, 64);
+    check_shapes("scans=1 op=sum type=f32 in_place=1", "direct threads=128 across=8 width=4 run=2", 4, UINT64_MAX);
+    check_shapes("scans=1 op=sum type=u8 out=f32 exclusive=1 nullable=1", "direct threads=128 across=32 pieces=2 run=4",
+                 1, UINT64_MAX);
+}
+
+static void every_variant_is_right_at_awkward_counts(void **state) {
+    (void)state;
+    const coverage wanted = is_thorough() ? EACH_VALUE : EACH_VARIANT;
+    sweep("axes", wanted, "op=sum type=i32 length=100");
+    sweep("axes", wanted, "scans=1 op=max type=f32 inner=24");
+}
+
+static void structs_of_any_size_go_along_any_axis(void **state) {
+    (void)state;
+    check_shape("op=custom own=matrix", NULL, 3, 700, 5);
+    check_shape("op=custom own=blob bytes=200 nullable=1", NULL, 3, 300, 5);
+    check_shape("op=custom own=blob bytes=200 scans=1 in_place=1", NULL, 3, 300, 5);
+}
+
+/* `tune --observed` takes a problem's text for a spec. */
+static void a_problem_is_a_spec_for_itself(void **state) {
+    (void)state;
+    static const char *const specs[] = {
+        "by=length length_class=32 op=sum type=f32",
+        "by=length inner_class=64 length_class=512 op=sum scans=1 type=bf16 width=2",
+        "by=length indices=4 inner_class=4 length_class=8 op=argmax type=f64 width=1",
+    };
+    for (size_t k = 0; k < LENGTH(specs); k++)
+        assert_string_equal(problem_of("axes", specs[k]).text, specs[k]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rows_of_any_length_are_reduced),
+        cmocka_unit_test(columns_of_any_shape_are_reduced),
+        cmocka_unit_test(any_axis_is_scanned),
+        cmocka_unit_test(every_variant_is_right_at_awkward_counts),
+        cmocka_unit_test(structs_of_any_size_go_along_any_axis),
+        cmocka_unit_test(a_problem_is_a_spec_for_itself),
+    };
+    return cmocka_run_group_tests(tests, open_device, close_device);
+}
