@@ -280,7 +280,7 @@ local function write_job()
   end
   put("    {0}};")
   write_read()
-  put("static inline void @_declare(job *self, const @_shape *shape) {")
+  put("static inline void @_declare(__attribute__((unused)) job *self, const @_shape *shape) {")
   open_shape()
   for _, member in ipairs(arguments) do
     if is_array(member) then

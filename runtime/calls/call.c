@@ -5,6 +5,8 @@
 #include "runtime/scratch/buffers.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* An output may lie between the input's rows, but not on one. */
 WT_SELDOM static wt_status check_rows(const wt_call *call) {
@@ -149,12 +151,37 @@ static wt_status run_in_context(wt_handle *handle, const wt_context *context, CU
     return status;
 }
 
+/* The calls for tables write this text on their stack, so a described problem gets a copy that lasts. */
+WT_SELDOM static wt_status keep_text(const char **text) {
+    static _Atomic(struct kept_text *) latest;
+    struct kept_text {
+        struct kept_text *earlier;
+        char text[];
+    } *kept = latest;
+    if (!*text)
+        return WT_OK;
+    while (kept && strcmp(kept->text, *text) != 0)
+        kept = kept->earlier;
+    if (!kept) {
+        const size_t bytes = strlen(*text) + 1;
+        kept = malloc(sizeof *kept + bytes);
+        if (!kept)
+            return wt_out_of_memory();
+        memcpy(kept->text, *text, bytes);
+        kept->earlier = latest;
+        while (!atomic_compare_exchange_weak(&latest, &kept->earlier, kept)) {
+        }
+    }
+    *text = kept->text;
+    return WT_OK;
+}
+
 wt_status wt_run_call(wt_handle *handle, wt_call *call) {
     WT_TRY(check_apart(call));
     if (WT_RARELY(handle->described)) {
         if (!call->inner)
             wt_signature_problem(&call->signature, handle->described);
-        return WT_OK;
+        return keep_text(&handle->described->code[WT_TEXT_MAP]);
     }
 
     CUstream stream = handle->stream;
