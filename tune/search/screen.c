@@ -122,6 +122,8 @@ static wt_status start_from_relatives(search *self) {
 wt_status screen_prepare(search *self) {
     self->strategy = strategy_create(&self->board, STRATEGY_LOCAL, self->owner->settings->seed);
     self->proposing = true;
+    if (!wt_family_of(&self->problem))
+        strategy_trust_starts(self->strategy);
     FOR_EACH_SIZE (size, self->board.sizes) {
         strategy_start_from(self->strategy, self->results[size].fallback);
         strategy_start_from(self->strategy, self->results[size].incumbent);

@@ -64,6 +64,7 @@ void simulate_in_stages(const recording *self, simulation plan, const int *stage
     strategy *searcher = strategy_create(&known, plan.kind, plan.seed);
     FOR_EACH_SIZE (size, known.sizes)
         strategy_start_from(searcher, self->defaults[size]);
+    strategy_trust_starts(searcher); /* only built-in families have defaults here */
     int *proposals = zeroed((size_t)plan.trials, sizeof *proposals);
     for (int turn = 0, oldest = 1 - plan.ahead, stage = 0; stage < stage_count; turn++, oldest++) {
         if (turn < plan.trials)

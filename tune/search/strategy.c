@@ -24,8 +24,20 @@ enum { EAGER_RESULTS = 64 };
  * trials the others get every fourth turn of a size, and every turn at a size where one is in the lead. */
 enum { SUITED_TRIALS = 16, UNSUITED_PERIOD = 4 };
 
-/* The least unit of loss, in the logarithm of time. Smaller differences are noise. */
-static const double LEAST_SPREAD = 0.01;
+/* In the logarithm of time: the least spread, since smaller differences are noise; and the unit of a gentle loss, in
+ * spreads and at most. */
+static const double LEAST_SPREAD = 0.01, SPREADS_A_UNIT = 3, GREATEST_UNIT = 1;
+
+/* When the fastest few results are this close, the search is on a plateau, and more policies like them gain little.
+ * Most proposals must then give up some value that all the leaders have. That ends when the model has all the
+ * results that it can take. */
+enum { PLATEAU_RESULTS = 4, LEADERS = 8, LEAST_PLATEAU_EVIDENCE = 16 };
+static const double PLATEAU_MARGIN = 1.03, LEAVING_SHARE = 0.75;
+
+/* How many neighbours of the starts a proposal draws, in search of one that is open. */
+enum { NEIGHBOUR_TRIES = 20 };
+
+enum { NO_AXIS = -1 };
 
 typedef struct result {
     int policy;
@@ -47,6 +59,7 @@ struct strategy {
     index_list tried; /* the policies that have results or were proposed, the latest last */
     index_list starts;
     int next_start;
+    bool trusts_starts;
     int next_variant;        /* each is tried once before the search proper */
     int size, round;         /* whose turn it is, and how often all the sizes have had theirs */
     sweep *sweeps;           /* one for each variant */
@@ -55,10 +68,11 @@ struct strategy {
 
 /* The terms on which one proposal's candidates are weighed. */
 typedef struct contest {
-    size_set sizes;  /* a candidate must be wanted at one of them */
-    bool unsuited;   /* it need not suit that size */
-    float boldness;  /* in standard deviations; it grows slowly with the trials, as in GP-UCB */
-    float best_hope; /* the leader's; infinite until there is one */
+    size_set sizes;                  /* a candidate must be wanted at one of them */
+    bool unsuited;                   /* it need not suit that size */
+    int shunned_axis, shunned_level; /* a value that it must not have, unless the axis is NO_AXIS */
+    float boldness;                  /* in standard deviations; it grows slowly with the trials, as in GP-UCB */
+    float best_hope;                 /* the leader's; infinite until there is one */
 } contest;
 
 strategy *strategy_create(scoreboard *board, strategy_kind kind, uint64_t seed) {
@@ -92,6 +106,10 @@ void strategy_start_from(strategy *self, int policy) {
         index_list_append(&self->starts, policy);
 }
 
+void strategy_trust_starts(strategy *self) {
+    self->trusts_starts = true;
+}
+
 static void take_new_points(strategy *self) {
     for (; self->point_count < self->board->space->count; self->point_count++) {
         const int policy = self->point_count;
@@ -121,8 +139,14 @@ static int fastest_first(const void *left, const void *right) {
     return a->score == b->score ? a->policy - b->policy : a->score < b->score ? -1 : 1;
 }
 
-/* A loss is the logarithm of a score, in units of the way from the best to the median. It levels off beyond the median,
- * since how slow a slow policy is says little about the fast ones. A failure has the greatest loss, 1. */
+/* A loss rises from 0 for the best result toward 1, which is a failure's. `behind` is the logarithm of a score over the
+ * best, and `spread` is that of the median. With few results it rises gently, so that slow ones show the trends. Later
+ * it levels off beyond the median, since by then the trends would only keep the search from narrow optima. */
+static float loss_of(double behind, double spread, int results) {
+    return (float)(results < EAGER_RESULTS ? -expm1(-behind / fmin(SPREADS_A_UNIT * spread, GREATEST_UNIT))
+                                           : tanh(behind / spread));
+}
+
 static void take_results(strategy *self, result *results, int count, evidence *known) {
     qsort(results, (size_t)count, sizeof *results, fastest_first);
     int working = 0;
@@ -134,7 +158,7 @@ static void take_results(strategy *self, result *results, int count, evidence *k
             continue;
         known->policies[known->results] = results[k].policy;
         known->losses[known->results++] =
-            k < working ? (float)tanh(log(results[k].score / results[0].score) / spread) : 1;
+            k < working ? loss_of(log(results[k].score / results[0].score), spread, count) : 1;
     }
 }
 
@@ -175,6 +199,8 @@ static void copy_levels(const strategy *self, int *to, const int *from) {
 static void weigh_candidate(strategy *self, contest *terms) {
     policy_space *space = self->board->space;
     space_answer answer;
+    if (terms->shunned_axis != NO_AXIS && self->candidate[terms->shunned_axis] == terms->shunned_level)
+        return;
     if (space_recall(space, self->candidate, &answer) && !is_wanted(self, answer, terms))
         return;
     const float hope = model_hope(self->model, self->candidate, terms->boldness, terms->best_hope);
@@ -198,6 +224,43 @@ static bool takes_unsuited(strategy *self, const evidence *known) {
            (self->round + self->size / 2) % UNSUITED_PERIOD == 0;
 }
 
+static bool is_on_plateau(const strategy *self, const evidence *known) {
+    return known->results >= LEAST_PLATEAU_EVIDENCE && known->results < MODEL_MAX_RESULTS &&
+           board_score(self->board, known->policies[PLATEAU_RESULTS - 1], self->size) <
+               board_score(self->board, known->policies[0], self->size) * PLATEAU_MARGIN;
+}
+
+/* Picks one of the values that all the leaders have, and that has an alternative. */
+static void shun_shared_value(strategy *self, const evidence *known, contest *terms) {
+    const policy_space *space = self->board->space;
+    const int *best = space->points[known->policies[0]].levels;
+    for (int axis = 0, seen = 0; axis < space->axis_count; axis++) {
+        bool shared = axis == VARIANT_AXIS ? space->variant_count > 1
+                                           : space->variants[best[VARIANT_AXIS]].levels[axis].count > 1;
+        for (int k = 1; k < LEADERS; k++)
+            shared &= space->points[known->policies[k]].levels[axis] == best[axis];
+        if (shared && dice_below(&self->random, ++seen) == 0) {
+            terms->shunned_axis = axis;
+            terms->shunned_level = best[axis];
+        }
+    }
+}
+
+/* With no results, the model could only spread its proposals over the space. */
+static void weigh_near_starts(strategy *self, contest *terms) {
+    for (int k = 0; k < NEIGHBOUR_TRIES && self->starts.count && !isfinite(terms->best_hope); k++) {
+        const space_point *start =
+            &self->board->space->points[self->starts.items[dice_below(&self->random, self->starts.count)]];
+        if (start->sizes & terms->sizes)
+            weigh_neighbour(self, terms, start->levels);
+    }
+}
+
+static int take_leader(strategy *self, const contest *terms) {
+    const int policy = board_discover(self->board, self->leader);
+    return terms->unsuited && is_withheld(self, policy, terms->sizes) ? unbind(self, policy) : policy;
+}
+
 static int most_promising(strategy *self, int variant) {
     const policy_space *space = self->board->space;
     const bool anywhere = variant == ANY_VARIANT;
@@ -207,8 +270,15 @@ static int most_promising(strategy *self, int variant) {
     model_fit(self->model, &known);
     contest terms = {.sizes = anywhere ? size_bit(self->size) : self->board->sizes,
                      .unsuited = anywhere && takes_unsuited(self, &known),
+                     .shunned_axis = NO_AXIS,
                      .boldness = sqrtf(2 * logf((float)self->tried.count + 2)),
                      .best_hope = INFINITY};
+    if (anywhere && self->trusts_starts && !known.results)
+        weigh_near_starts(self, &terms);
+    if (isfinite(terms.best_hope))
+        return take_leader(self, &terms);
+    if (anywhere && is_on_plateau(self, &known) && dice_uniform(random) < LEAVING_SHARE)
+        shun_shared_value(self, &known, &terms);
     for (int k = 0; k < FAR_CANDIDATES; k++) {
         move_anywhere(space, random, anywhere ? dice_below(random, space->variant_count) : variant, self->candidate);
         weigh_candidate(self, &terms);
@@ -221,9 +291,7 @@ static int most_promising(strategy *self, int variant) {
         weigh_neighbour(self, &terms, self->leader);
     if (dice_below(random, self->tried.count) < EAGER_RESULTS)
         model_learn(self->model);
-    const int policy = isfinite(terms.best_hope) ? board_discover(self->board, self->leader) : NO_POLICY;
-    return policy != NO_POLICY && is_withheld(self, policy, terms.sizes) && terms.unsuited ? unbind(self, policy)
-                                                                                           : policy;
+    return isfinite(terms.best_hope) ? take_leader(self, &terms) : NO_POLICY;
 }
 
 static int random_point(strategy *self, bool (*is_eligible)(const strategy *, int policy, size_set)) {

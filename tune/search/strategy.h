@@ -26,6 +26,9 @@ void strategy_destroy(strategy *);
 /* Has a policy tried before any of the strategy's own choosing. NO_POLICY is passed over. */
 void strategy_start_from(strategy *, int policy);
 
+/* Says that the starts are likely to be near the best, so that proposals stay near them until a size has results. */
+void strategy_trust_starts(strategy *);
+
 /* A policy that has yet to be timed; NO_POLICY once there is none. One comes a second time only if it is then unbound.
  * It may be a new point, so an array that is indexed by policy must then grow to the space's `count`, and pointers to
  * points and entries are no longer valid. */
