@@ -96,7 +96,8 @@ void results_file::add(const point &at, timer_mode mode, implementation which) {
     query(PUT_LINE("json_patch('{}', json_object('name', %Q, 'real_time', %.3f, 'time_unit', 'us', 'spread', %.3f,"
                    "  'bytes', %llu, 'inexact', json(%Q), 'unscored', json(%Q), 'label', %Q))"),
           name.c_str(), name.c_str(), time->median, time->spread, static_cast<unsigned long long>(at.bytes),
-          at.inexact[which] ? "true" : "null", at.unscored ? "true" : "null", drawn ? at.spec.c_str() : nullptr);
+          at.inexact[which] ? "true" : "null", at.unscored ? "true" : "null",
+          drawn || which == WARPTUNE ? at.spec.c_str() : nullptr);
 }
 
 void results_file::add(const point &at) {
