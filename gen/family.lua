@@ -39,6 +39,7 @@ local types = require("gen.types")
 ---@field threads integer
 ---@field tile_items integer
 ---@field steps? Step[] in place of the one launch
+---@field arguments? (Passed|Buffer|Amount)[] of the one launch, in place of the call's struct alone
 ---@field blocks? fun(tiles: Amount, units: Amount): Amount in place of `blocks_per_tile` for each tile
 ---@field blocks_per_tile? integer the grid is always a multiple of this, and of `cluster`
 ---@field blocks_per_sm? integer at most so many blocks for each SM, and no more than can be resident; none for no limit

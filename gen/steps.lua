@@ -100,7 +100,7 @@ function steps.of(geometry, kernel, device)
     kernel = kernel,
     grid = { blocks },
     block = { geometry.threads },
-    arguments = { steps.struct },
+    arguments = geometry.arguments or { steps.struct },
     shared_bytes = geometry.shared_bytes,
     cluster = geometry.cluster,
     persistent = (geometry.blocks_per_sm or 0) > 0 and grid_multiple(geometry) or nil,
