@@ -44,15 +44,18 @@ $(BUILD)/bench $(BUILD)/bench-draws: $(BENCH_OBJECTS) $(BUILD)/cub/families
 	@$(LINK_BENCH) -L$(CUDA_HOME)/lib64 -lcudart_static -lrt
 
 .PHONY: bench bench-draws
+add_pytorch_cells = if python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))'; \
+	then python3 -B tune/bench/pytorch.py $(1); else echo "python3 has no PyTorch, so there are no pytorch cells."; fi
+
 bench: packages
 	@$(MAKE) --no-print-directory -j$$(nproc) $(BUILD)/bench
 	@$(BUILD)/bench $(BENCH_FLAGS)
-	@if python3 -c 'import torch' 2>/dev/null; then python3 tune/bench/pytorch.py $(BENCH_FLAGS); \
-		else echo "python3 has no PyTorch, so there are no pytorch cells."; fi
+	@$(call add_pytorch_cells,$(BENCH_FLAGS))
 
 bench-draws: packages
 	@$(MAKE) --no-print-directory -j$$(nproc) $(BUILD)/bench-draws
 	@$(BUILD)/bench-draws --draws=$(DRAWS) $(BENCH_FLAGS)
+	@$(call add_pytorch_cells,--draws=$(DRAWS) $(BENCH_FLAGS))
 
 test-programs: $(BUILD)/tests/bench
 $(BUILD)/tests/bench: $(BENCH_OBJECTS) $(BUILD)/obj/tests/measure/planted_baseline.o
