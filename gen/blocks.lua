@@ -31,7 +31,7 @@ function blocks.loads_fit(policy, problem)
 end
 
 -- The largest struct of which a thread's registers hold several.
-blocks.most_register_bytes = 128
+blocks.most_register_bytes = limits.MOST_REGISTER_BYTES
 
 -- The bytes of tagged scratch before block/mailbox.cu's first box.
 blocks.mailbox_header = limits.MAILBOX_HEADER_BYTES
