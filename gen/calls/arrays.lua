@@ -1,0 +1,25 @@
+-- The description of wt_reduce_arrays.
+
+local v = require("gen.calls.vocabulary")
+
+---@type Description
+return {
+  includes = "arrays/list.h",
+  types = { "result" },
+  sizes = { "arrays_in_all" },
+  fields = { v.number("each"), v.number("total"), v.number("room") },
+  arguments = {
+    v.output("out", "result", "arrays_in_all", { when = "each" }),
+    v.output("out_total", "result", "1", { when = "total" }),
+    v.member("total_so_far", "const void *"), -- what the call's earlier launches have made of `init`, or null
+    v.member("array_count", "u32"), -- of this launch: at least 1
+    v.word("gap", "u32"),
+    v.items(), -- its count is the last array's `end`
+    v.scalar("init", "result"),
+  },
+  cases = {
+    v.case("squares_f32_300", "op=sum type=f32 squares=1 arrays=300 each=1 total=1", "unscored"),
+    v.case("sum_bf16_300", "op=sum type=bf16 out=f32 arrays=300 each=1", "unscored"),
+    v.case("max_f32_5000", "op=max type=f32 arrays=5000 each=1", "unscored"),
+  },
+}

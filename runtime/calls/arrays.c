@@ -1,0 +1,121 @@
+/* wt_reduce_arrays. */
+#include "described/arrays/take.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_LISTED = 1000,     /* in the parameters of one launch */
+    GAP_BYTES = 4096,       /* a warp could read about so many in the time that it takes to start on an array */
+    MOST_RESULT_BYTES = 128 /* that a thread's registers hold several of */
+};
+
+/* A launch copies the whole of a kernel's list, so a short list gets a kernel with less room. */
+static int64_t room_for(size_t arrays) {
+    return arrays <= 32 ? 32 : arrays <= 512 ? 512 : MOST_LISTED;
+}
+
+static wt_status take_results(wt_call *call, const wt_reduce_arrays_args *args, arrays_args *kernel) {
+    if (args->op != WT_CUSTOM && args->op > WT_XOR && wt_op_name(args->op))
+        return wt_refuse("op is %s, which a list of arrays lacks", wt_op_name(args->op));
+    WT_TRY(wt_take_operator(call, args->op, args->out_type, (uintptr_t)args->out | (uintptr_t)args->out_total,
+                            &args->init, &args->code));
+    if (call->result.size > MOST_RESULT_BYTES)
+        return wt_refuse("the result has %zu bytes, above the limit of %d for a list of arrays", call->result.size,
+                         MOST_RESULT_BYTES);
+    if (!args->out_total && !args->out && args->array_count)
+        return wt_refuse("an output is required: out, out_total or both");
+    const arrays_shape shape = {.result = call->result,
+                                .arrays_in_all = args->array_count,
+                                .each = args->out && args->array_count,
+                                .total = args->out_total != NULL,
+                                .room = room_for(args->array_count),
+                                .gap = GAP_BYTES / call->item.size};
+    WT_TRY(arrays_take(call, kernel, &shape, &(arrays_arrays){args->out, args->out_total, &args->init}));
+    if (WT_RARELY(args->init.kind))
+        wt_add_word(&call->signature, "init", kernel->init.device ? "device" : "host");
+    return WT_OK;
+}
+
+WT_SELDOM static wt_status refuse_array(wt_call *call, const wt_items *array, size_t index) {
+    if (array->count > WT_MAX_COUNT)
+        return wt_refuse("arrays[%zu].count is %" PRIu64 ", above the limit of 2^44", index, array->count);
+    const wt_status status = wt_take_array(call, "in", array->in, array->count, call->item, WT_READ);
+    return status == WT_OK ? WT_OK : wt_fail(status, "arrays[%zu].%s", index, wt_message());
+}
+
+/* After the outputs, from which every array must lie apart. */
+static wt_status check_arrays(wt_call *call, const wt_reduce_arrays_args *args, uint64_t *items) {
+    const uintptr_t misaligned = call->item.info->size ? call->item.size - 1 : 0;
+    for (size_t k = 0; k < args->array_count; k++) {
+        const wt_items *array = &args->arrays[k];
+        const uintptr_t start = (uintptr_t)array->in, end = start + array->count * call->item.size;
+        if (WT_RARELY(array->count > WT_MAX_COUNT || start & misaligned || (!start && array->count)))
+            return refuse_array(call, array, k);
+        for (const wt_span *span = call->spans; span < call->spans + call->span_count; span++)
+            if (WT_RARELY((start < span->end) & (span->start < end)) && span->use & WT_WRITTEN && array->count)
+                return wt_refuse("%s overlaps arrays[%zu]", span->name, k);
+        if ((*items += array->count) > WT_MAX_COUNT)
+            return wt_refuse("the arrays' counts add up to more than the limit of 2^44");
+    }
+    return WT_OK;
+}
+
+/* The alignment of a struct is part of the problem, and is the least that any array has. */
+static const void *least_aligned(const wt_reduce_arrays_args *args) {
+    uintptr_t bits = 0;
+    for (size_t k = 0; args->type == WT_STRUCT && k < args->array_count; k++)
+        bits |= args->arrays[k].count ? (uintptr_t)args->arrays[k].in : 0;
+    return wt_pointer(bits);
+}
+
+/* With no arrays, an empty one stands in, for the total's sake. Gives the length of the line. */
+static uint64_t list_arrays(const wt_items *arrays, size_t count, arrays_args *kernel, listed_array *list) {
+    uint64_t end = 0;
+    kernel->array_count = (u32)MAX(count, 1);
+    for (size_t k = 0; k < kernel->array_count; k++) {
+        const wt_items array = count ? arrays[k] : (wt_items){0};
+        end += array.count + kernel->gap;
+        list[k] = (listed_array){array.in, end};
+    }
+    return kernel->input.count = end;
+}
+
+/* A list that is too long for one launch is cut into several of one problem, so that only the first can be refused. */
+static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arrays_args *args, arrays_args *kernel) {
+    listed_array list[MOST_LISTED];
+    call->launch.argument_count = 2;
+    call->launch.arguments[0] = kernel;
+    call->launch.arguments[1] = list;
+    for (size_t first = 0; first == 0 || first < args->array_count; first += MOST_LISTED) {
+        const size_t count = MIN(args->array_count - first, MOST_LISTED);
+        kernel->out = args->out ? (char *)args->out + first * call->result.size : NULL;
+        kernel->total_so_far = first ? args->out_total : NULL;
+        call->launch.items = list_arrays(count ? args->arrays + first : NULL, count, kernel, list);
+        WT_TRY(wt_run_call(handle, call));
+    }
+    return WT_OK;
+}
+
+static wt_status reduce_arrays(wt_handle *handle, const wt_reduce_arrays_args *args) {
+    if (!args->arrays && args->array_count)
+        return wt_refuse("arrays is NULL");
+    if (args->array_count > UINT32_MAX)
+        return wt_refuse("array_count is %zu, above the limit of 2^32 - 1", args->array_count);
+    arrays_args kernel;
+    wt_clear_args(&kernel, &kernel.init);
+    wt_call call;
+    wt_start_call(&call, "arrays", 0, args->prepare);
+    const wt_input input = {.type = args->type, .in = least_aligned(args), .code = &args->code};
+    WT_TRY(wt_take_input(&call, &input, &kernel.input));
+    kernel.input.items = NULL;
+    WT_TRY(take_results(&call, args, &kernel));
+    uint64_t items = 0;
+    WT_TRY(check_arrays(&call, args, &items));
+    if (!args->out_total && !args->array_count)
+        return WT_OK;
+
+    call.signature.hashed.size_class = wt_size_class(items);
+    return run_lists(handle, &call, args, &kernel);
+}
+
+WT_DEFINE_CALL(wt_reduce_arrays, reduce_arrays)

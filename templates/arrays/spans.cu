@@ -1,0 +1,73 @@
+// What a stretch of the line leaves for its neighbours, and how the stretches of a grid are joined. An array's result
+// is written by the one join that brings its two ends together.
+//@ include("block/operator.cu")
+//@ include("block/shuffle.cu")
+//@ include("block/mailbox.cu")
+
+struct span {
+    //@ if problem.each then
+    result *out = nullptr;  // for the first array that ends here, if one does
+    value head = neutral(); // that array's items here
+    value tail = neutral(); // the items after the last end
+    //@ end
+    //@ if problem.total then
+    value all = neutral();
+    //@ end
+};
+
+DEVICE span join(span a, const span &b) {
+    //@ if problem.each then
+    const value across = combine(a.tail, b.out ? b.head : b.tail);
+    if (a.out && b.out)
+        *b.out = lower(across);
+    else if (b.out)
+        a.out = b.out, a.head = across;
+    a.tail = b.out ? b.tail : across;
+    //@ end
+    //@ if problem.total then
+    a.all = combine(a.all, b.all);
+    //@ end
+    return a;
+}
+
+// A join may write, so no lane makes one whose result goes unused.
+DEVICE span join_lanes(const span &mine, u32 lanes) {
+    return wt::reduce_lanes(
+        mine, lanes, [](const span &a, const span &b) { return join(a, b); },
+        [](u32 distance) { return lane() % (2 * distance) == 0; });
+}
+
+// Thread 0 gets the spans of the warps' first lanes, joined. A barrier must come between two calls.
+DEVICE span join_warps(const span &mine) {
+    __shared__ room_for<span, WARPS> of_warps;
+    if (lane() == 0)
+        of_warps[warp()] = mine;
+    __syncthreads();
+    return warp() == 0 ? join_lanes(lane() < WARPS ? of_warps[lane()] : span{}, WARPS) : mine;
+}
+
+DEVICE u64 *span_box(const scratch_args &scratch, u32 block) {
+    return mailbox_words(scratch) + block * max(BOX_WORDS<span>, 4u);
+}
+
+// True in the one thread that then holds the whole line's span. As in block/grid_reduce.cu, that is in the block that
+// drew the last ticket, whose threads each take one block's span.
+DEVICE bool join_grid(const scratch_args &scratch, u64 drawn, span &mine) {
+    __shared__ ticket held; // the barrier of join_warps publishes it
+    const bool is_alone = gridDim.x == 1;
+    if (!is_alone && threadIdx.x == 0)
+        held = read_ticket(scratch, drawn, gridDim.x);
+    mine = join_warps(mine);
+    if (!is_alone) {
+        if (threadIdx.x == 0)
+            post(span_box(scratch, blockIdx.x), mine, held.tag + 1);
+        if (held.number != gridDim.x - 1)
+            return false;
+        mine = {};
+        __syncthreads();
+        while (threadIdx.x < gridDim.x && !peek(span_box(scratch, threadIdx.x), mine, held.tag)) {
+        }
+        mine = join_warps(join_lanes(mine, 32));
+    }
+    return threadIdx.x == 0;
+}
