@@ -7,7 +7,8 @@ return {
   includes = "arrays/list.h",
   types = { "result" },
   sizes = { "arrays_in_all" },
-  fields = { v.number("each"), v.number("total"), v.number("room") },
+  options = { "room" }, -- a field that the call adds last
+  fields = { v.number("each"), v.number("total") },
   arguments = {
     v.output("out", "result", "arrays_in_all", { when = "each" }),
     v.output("out_total", "result", "1", { when = "total" }),

@@ -28,7 +28,6 @@ static wt_status take_results(wt_call *call, const wt_reduce_arrays_args *args, 
                                 .arrays_in_all = args->array_count,
                                 .each = args->out && args->array_count,
                                 .total = args->out_total != NULL,
-                                .room = room_for(args->array_count),
                                 .gap = GAP_BYTES / call->item.size};
     WT_TRY(arrays_take(call, kernel, &shape, &(arrays_arrays){args->out, args->out_total, &args->init}));
     if (WT_RARELY(args->init.kind))
@@ -81,8 +80,10 @@ static uint64_t list_arrays(const wt_items *arrays, size_t count, arrays_args *k
 }
 
 /* A list that is too long for one launch is cut into several of one problem, so that only the first can be refused. */
-static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arrays_args *args, arrays_args *kernel) {
+static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arrays_args *args, int64_t room,
+                           arrays_args *kernel) {
     listed_array list[MOST_LISTED];
+    wt_add_number(&call->signature, "room", room);
     call->launch.argument_count = 2;
     call->launch.arguments[0] = kernel;
     call->launch.arguments[1] = list;
@@ -93,6 +94,20 @@ static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arr
         call->launch.items = list_arrays(count ? args->arrays + first : NULL, count, kernel, list);
         WT_TRY(wt_run_call(handle, call));
     }
+    return WT_OK;
+}
+
+/* For lists of any length up to the call's, with `prepare_from` items or more. Each gets the call's own scratch. */
+WT_SELDOM static wt_status prepare_smaller(wt_handle *handle, const wt_call *call, const wt_reduce_arrays_args *args,
+                                           arrays_args *kernel, uint64_t items) {
+    if (args->prepare_from > items)
+        return wt_refuse("prepare_from is %" PRIu64 ", above the arrays' %" PRIu64 " items", args->prepare_from, items);
+    for (int size_class = wt_size_class(items); size_class >= wt_size_class(args->prepare_from); size_class--)
+        for (size_t arrays = 0; arrays < MIN(args->array_count, MOST_LISTED); arrays = (size_t)room_for(arrays + 1)) {
+            wt_call smaller = *call;
+            smaller.signature.hashed.size_class = size_class;
+            WT_TRY(run_lists(handle, &smaller, args, room_for(arrays + 1), kernel));
+        }
     return WT_OK;
 }
 
@@ -115,7 +130,9 @@ static wt_status reduce_arrays(wt_handle *handle, const wt_reduce_arrays_args *a
         return WT_OK;
 
     call.signature.hashed.size_class = wt_size_class(items);
-    return run_lists(handle, &call, args, &kernel);
+    if (WT_RARELY(args->prepare && args->prepare_from))
+        WT_TRY(prepare_smaller(handle, &call, args, &kernel, items));
+    return run_lists(handle, &call, args, room_for(args->array_count), &kernel);
 }
 
-WT_DEFINE_CALL(wt_reduce_arrays, reduce_arrays)
+WT_DEFINE_ENTRY(wt_reduce_arrays, reduce_arrays)

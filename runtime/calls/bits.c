@@ -31,7 +31,7 @@ static wt_status bit_indices(wt_handle *handle, const wt_bit_indices_args *args)
         return wt_refuse("out_count is NULL");
     if (!args->out)
         return count_bits(handle, &(wt_count_bits_args){args->in, args->count, args->out_count, args->first_bit,
-                                                        args->device_count, args->prepare});
+                                                        args->device_count, .prepare = args->prepare});
     select_args kernel;
     wt_clear_args(&kernel, &kernel.value);
     select_shape shape = {.count = args->count, .test = TEST_BITS, .first_bit = args->first_bit};

@@ -93,6 +93,8 @@ static wt_status run_plan(wt_handle *handle, const wt_context *context, CUstream
     WT_TRY(wt_size_launch(schedule, launch));
     atomic_store_explicit(&handle->buffer_bytes, launch->buffer_bytes, memory_order_relaxed);
     launch->waits = !may_start_early(handle, context, stream);
+    if (WT_RARELY(call->prepare))
+        wt_note_prepared(plan);
     if (WT_RARELY(context->capturing))
         WT_TRY(wt_share_plan_with_graph(plan, stream));
     else if (WT_RARELY(call->prepare))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/base/trace.h"
+#include "runtime/calls/ranges.h"
 #include "runtime/plan/plan.h"
 #include "runtime/scratch/scratch.h"
 
@@ -30,7 +31,7 @@ wt_status wt_read_struct(void *ours, size_t size, const void *given, size_t give
 wt_status wt_report(wt_handle *handle, const char *call, wt_status status) __attribute__((cold));
 
 /* Defines the exported NAME_sized, around `wt_status body(wt_handle *, const NAME_args *)`. */
-#define WT_DEFINE_CALL(name, body)                                                                                     \
+#define WT_DEFINE_ENTRY(name, body)                                                                                    \
     __attribute__((flatten)) wt_status name##_sized(wt_handle *handle, const name##_args *args, size_t size) {         \
         name##_args resized;                                                                                           \
         wt_status status = handle ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "the handle is NULL");                            \
@@ -45,3 +46,18 @@ wt_status wt_report(wt_handle *handle, const char *call, wt_status status) __att
         }                                                                                                              \
         return status == WT_OK ? WT_OK : wt_report(handle, #name, status);                                             \
     }
+
+/* Likewise for a call with a `count`, whose body is then run at many counts for `prepare_from`. */
+#define WT_DEFINE_CALL(name, body)                                                                                     \
+    WT_SELDOM static wt_status name##_once(wt_handle *handle, const void *args) {                                      \
+        return body(handle, args);                                                                                     \
+    }                                                                                                                  \
+    WT_SELDOM static wt_status name##_in_range(wt_handle *handle, const name##_args *given) {                          \
+        name##_args args = *given;                                                                                     \
+        return wt_prepare_counts(handle, name##_once, &args, args.prepare_from, &args.count, WT_SEGMENTS_OF(&args),    \
+                                 WT_INNER_OF(&args));                                                                  \
+    }                                                                                                                  \
+    static wt_status name##_any(wt_handle *handle, const name##_args *args) {                                          \
+        return WT_RARELY(args->prepare && args->prepare_from) ? name##_in_range(handle, args) : body(handle, args);    \
+    }                                                                                                                  \
+    WT_DEFINE_ENTRY(name, name##_any)

@@ -85,6 +85,8 @@ static wt_status take_value(invocation *self, size_t place) {
     const wt_argument *given = self->given[place];
     if (!given && isnan(declared->otherwise))
         return wt_refuse("%s is missing", declared->name);
+    if (WT_RARELY(given && given->length && !given->type) && !self->call.prepare)
+        return wt_refuse("%s is a range, which only wt_prepare_invoke takes", declared->name);
     const wt_scalar value = given ? given->value : wt_real(declared->otherwise);
     if (!value.kind || value.kind == WT_SCALAR_DEVICE)
         return wt_refuse("%s must be a value on the host: give it with wt_value", declared->name);
@@ -172,10 +174,47 @@ static wt_status invoke(wt_handle *handle, const wt_family *family, const wt_arg
     return wt_run_call(handle, &self.call);
 }
 
+typedef struct ranged_invocation {
+    const wt_family *family;
+    size_t count;
+    wt_argument arguments[WT_MAX_ARGUMENTS];
+} ranged_invocation;
+
+static wt_status prepare_once(wt_handle *handle, const void *args) {
+    const ranged_invocation *self = args;
+    return invoke(handle, self->family, self->arguments, self->count, true);
+}
+
+/* After the call at the greatest sizes, which has checked the arguments. */
+WT_SELDOM static wt_status prepare_ranges(wt_handle *handle, const wt_family *family, const wt_argument *arguments,
+                                          size_t count) {
+    ranged_invocation self = {.family = family, .count = count};
+    wt_size_range ranges[WT_MAX_RANGES];
+    size_t range_count = 0;
+    for (size_t k = 0; k < count; k++) {
+        wt_argument *argument = &self.arguments[k];
+        *argument = arguments[k];
+        if (!argument->length || argument->type || argument->value.kind != WT_SCALAR_UINT)
+            continue;
+        const wt_declared *declared = family->arguments;
+        while (strcmp(declared->name, argument->name) != 0)
+            declared++;
+        if (declared->role != WT_ROLE_SIZE)
+            return wt_refuse("%s is no size, and so cannot be a range", declared->name);
+        if (range_count == WT_MAX_RANGES)
+            return wt_refuse("%s is one range more than the limit of %d", declared->name, WT_MAX_RANGES);
+        const uint64_t step = declared->multiple > 1 ? (uint64_t)declared->multiple : 1;
+        ranges[range_count++] = (wt_size_range){declared->name, &argument->value.as.natural, argument->length, step};
+    }
+    return range_count ? wt_prepare_ranges(handle, prepare_once, &self, ranges, range_count) : WT_OK;
+}
+
 static wt_status invoke_as(const char *name, wt_handle *handle, const wt_family *family, const wt_argument *arguments,
                            size_t count, bool prepare) {
     wt_begin_range(name);
-    const wt_status status = invoke(handle, family, arguments, count, prepare);
+    wt_status status = invoke(handle, family, arguments, count, prepare);
+    if (prepare && status == WT_OK)
+        status = prepare_ranges(handle, family, arguments, count);
     wt_end_range();
     return status == WT_OK ? WT_OK : wt_report(handle, name, status);
 }

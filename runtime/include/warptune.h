@@ -208,6 +208,7 @@ WT_API const char *wt_version(void);
  *   row_length          with `row_stride`: the input is rows of so many items, and `count` is their total
  *   row_stride          the bytes from one row's start to the next's
  *   prepare             check, compile and allocate, but launch nothing: the same call then does none of these
+ *   prepare_from        with `prepare`: do so for every count from this one up to the call's own
  */
 
 typedef struct wt_reduce_args {
@@ -228,6 +229,7 @@ typedef struct wt_reduce_args {
     bool prepare;
     wt_code code;
     double ddof; /* a variance divides by the number of items less this */
+    uint64_t prepare_from;
 } wt_reduce_args;
 
 /* One of the arrays of wt_reduce_arrays. */
@@ -248,6 +250,7 @@ typedef struct wt_reduce_arrays_args {
     wt_scalar init;
     bool prepare;
     wt_code code;
+    uint64_t prepare_from;
 } wt_reduce_arrays_args;
 
 typedef struct wt_scan_args {
@@ -266,6 +269,7 @@ typedef struct wt_scan_args {
     wt_code code;
     const void *validity;
     uint64_t validity_first_bit;
+    uint64_t prepare_from;
 } wt_scan_args;
 
 #define WT_MAX_COLUMNS 32
@@ -306,6 +310,7 @@ typedef struct wt_select_args {
     wt_code code;
     const wt_column *columns; /* further columns, whose items move with those of `in` */
     size_t column_count;
+    uint64_t prepare_from;
 } wt_select_args;
 
 /* As wt_select_args, but the rejected items are kept too. */
@@ -333,6 +338,7 @@ typedef struct wt_partition_args {
     const char *where_second;   /* for three parts: of the items that fail the test, those for which this is true */
     void *out_second;           /* go here, in order, */
     uint64_t *out_second_count; /* and are counted here */
+    uint64_t prepare_from;
 } wt_partition_args;
 
 /* out[i] = in[indices[i]], for `in` and for each of `columns`. An index out of range gives zero. */
@@ -351,6 +357,7 @@ typedef struct wt_gather_args {
     const uint64_t *device_count;
     bool wrap; /* a negative index counts from the end, as in NumPy */
     bool prepare;
+    uint64_t prepare_from;
 } wt_gather_args;
 
 typedef struct wt_unique_args {
@@ -368,6 +375,7 @@ typedef struct wt_unique_args {
     const uint64_t *device_count;
     bool prepare;
     wt_code code;
+    uint64_t prepare_from;
 } wt_unique_args;
 
 /* One channel's own bins and counters; the fields are those of wt_histogram_args. */
@@ -403,6 +411,7 @@ typedef struct wt_histogram_args {
     bool prepare;
     const void *weights; /* one per sample, added in place of 1; `out_type` may then be a float or signed */
     wt_type weight_type;
+    uint64_t prepare_from;
 } wt_histogram_args;
 
 /* One result for each group. */
@@ -429,6 +438,7 @@ typedef struct wt_aggregate_args {
     const uint64_t *device_count;
     bool prepare;
     wt_code code; /* its declarations and params */
+    uint64_t prepare_from;
 } wt_aggregate_args;
 
 /* Bit i is bit i % 8 of byte i / 8, and `count` is in bits. */
@@ -439,6 +449,7 @@ typedef struct wt_count_bits_args {
     uint64_t first_bit;
     const uint64_t *device_count;
     bool prepare;
+    uint64_t prepare_from;
 } wt_count_bits_args;
 
 typedef struct wt_bit_indices_args {
@@ -450,6 +461,7 @@ typedef struct wt_bit_indices_args {
     uint64_t first_bit;
     const uint64_t *device_count;
     bool prepare;
+    uint64_t prepare_from;
 } wt_bit_indices_args;
 
 /* How items are cut into segments. Give one of `offsets`, `length` and `keys`. */
@@ -482,6 +494,7 @@ typedef struct wt_reduce_segments_args {
     void *out_indices;  /* for WT_ARGMIN and WT_ARGMAX: counted from each segment's first item, or all ones, */
     wt_type index_type; /* as WT_U32 or WT_U64 */
     double ddof;
+    uint64_t prepare_from;
 } wt_reduce_segments_args;
 
 typedef struct wt_scan_segments_args {
@@ -500,6 +513,7 @@ typedef struct wt_scan_segments_args {
     uint64_t inner;
     const void *validity;
     uint64_t validity_first_bit;
+    uint64_t prepare_from;
 } wt_scan_segments_args;
 
 /* A stable sort, in NumPy's order: the two zeros are equal, and every NaN is greater than +inf. Give any outputs. */
@@ -518,6 +532,7 @@ typedef struct wt_sort_args {
     const uint64_t *device_count;
     bool descending;
     bool prepare;
+    uint64_t prepare_from;
 } wt_sort_args;
 
 /* The first `k` items of a descending wt_sort. Give either output, or both. */
@@ -533,6 +548,7 @@ typedef struct wt_top_k_args {
     const uint64_t *device_count;
     bool smallest; /* of an ascending sort instead */
     bool prepare;
+    uint64_t prepare_from;
 } wt_top_k_args;
 
 #define WT_MAX_RANKS 16
@@ -549,6 +565,7 @@ typedef struct wt_kth_args {
     const uint64_t *device_count;
     bool prepare;
     const double *fractions; /* optional, in host memory: each place is floor(fraction * (length - 1)) plus its rank */
+    uint64_t prepare_from;
 } wt_kth_args;
 
 /* Declares `wt_status NAME(wt_handle *, const NAME_args *)`. It passes the struct's size to the exported NAME_sized,
@@ -600,7 +617,7 @@ typedef struct wt_argument {
     const char *name;
     const void *array;
     wt_type type;    /* 0 if it is not given; with an array, `length` is then not given either */
-    uint64_t length; /* the items that the array has room for */
+    uint64_t length; /* the items that the array has room for, or the start of a range */
     wt_scalar value;
 } wt_argument;
 
@@ -617,6 +634,12 @@ static inline wt_argument wt_array(const char *name, const void *array) {
 /* A size, a constant or a scalar, which must be on the host. */
 static inline wt_argument wt_value(const char *name, wt_scalar value) {
     wt_argument argument = {name, NULL, 0, 0, value};
+    return argument;
+}
+
+/* For wt_prepare_invoke, in place of wt_value: every size from `least`, which is not 0, up to `most`. */
+static inline wt_argument wt_range(const char *name, uint64_t least, uint64_t most) {
+    wt_argument argument = {name, NULL, 0, least, wt_uint(most)};
     return argument;
 }
 
