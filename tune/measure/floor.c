@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { DEPTHS = 4, ALIGNMENT = 256, FINALISTS = 4, MOST_SAMPLES = 9, REMEMBERED_FITS = 256, BARE_THREADS = 128 };
+enum { DEPTHS = 4, ALIGNMENT = 256, FINALISTS = 4, MOST_SAMPLES = 9, BARE_THREADS = 128 };
+enum { REMEMBERED_FITS = 2048, NEAR_FRACTION = 100 };
 
 static const struct shape {
     unsigned depth; /* a thread has 2^depth vectors in flight */
@@ -25,6 +26,7 @@ enum { SHAPE_COUNT = sizeof shapes / sizeof *shapes };
 /* One shape, cut to the bytes at hand. */
 typedef struct candidate {
     const floor_probe *owner;
+    const struct shape *shape;
     const probe *kernel;
     probe_grid grid;
     traffic_args args;
@@ -34,7 +36,7 @@ typedef struct candidate {
 typedef struct fit {
     timer_mode mode;
     uint64_t read, written;
-    candidate fastest;
+    const struct shape *fastest;
 } fit;
 
 struct floor_probe {
@@ -117,7 +119,7 @@ static size_t list_candidates(floor_probe *self, uint64_t read, uint64_t written
         const probe_grid grid = {blocks ? blocks : args.tiles, shape->threads,
                                  shape->dependent && has_dependent_launch(self)};
         if (blocks < args.tiles)
-            self->candidates[count++] = (candidate){self, kernel, grid, args, 0};
+            self->candidates[count++] = (candidate){self, shape, kernel, grid, args, 0};
     }
     return count;
 }
@@ -140,21 +142,28 @@ static wt_status race(floor_probe *self, timer_mode mode, size_t count, size_t s
     return WT_OK;
 }
 
+static bool is_near(const fit *known, uint64_t read, uint64_t written) {
+    const uint64_t apart =
+        MAX(known->read, read) - MIN(known->read, read) + MAX(known->written, written) - MIN(known->written, written);
+    return apart <= (read + written) / NEAR_FRACTION;
+}
+
 /* Leaves the fastest as the first candidate. */
 static wt_status find_fastest(floor_probe *self, timer_mode mode, uint64_t read, uint64_t written) {
-    for (const fit *known = self->fits; known < self->fits + MIN(self->fit_count, REMEMBERED_FITS); known++)
-        if (known->mode == mode && known->read == read && known->written == written) {
-            self->candidates[0] = known->fastest;
-            return WT_OK;
-        }
     const size_t count = list_candidates(self, read, written);
+    for (const fit *known = self->fits; known < self->fits + MIN(self->fit_count, REMEMBERED_FITS); known++)
+        for (size_t k = 0; k < count && known->mode == mode && is_near(known, read, written); k++)
+            if (self->candidates[k].shape == known->fastest) {
+                self->candidates[0] = self->candidates[k];
+                return WT_OK;
+            }
     for (size_t k = 0; k < count; k++)
         WT_TRY(launch_candidate(&self->candidates[k], timer_stream(self->clock), 0));
 
     /* A stream sample is a mean of many calls already. */
     WT_TRY(race(self, mode, count, mode == TIMER_COLD ? 3 : 1));
     WT_TRY(race(self, mode, FINALISTS, mode == TIMER_COLD ? MOST_SAMPLES : 3));
-    self->fits[self->fit_count++ % REMEMBERED_FITS] = (fit){mode, read, written, self->candidates[0]};
+    self->fits[self->fit_count++ % REMEMBERED_FITS] = (fit){mode, read, written, self->candidates[0].shape};
     return WT_OK;
 }
 
@@ -173,6 +182,6 @@ wt_status floor_bare_launch(floor_probe *self, timed *bare) {
     WT_TRY(lay_out_memory(self, TIMER_COLD, 0, 0));
     const probe *kernel = &self->kernels[0];
     self->candidates[0] =
-        (candidate){self, kernel, {1, BARE_THREADS, false}, probe_tiles(kernel, BARE_THREADS, 0, 0), 0};
+        (candidate){self, NULL, kernel, {1, BARE_THREADS, false}, probe_tiles(kernel, BARE_THREADS, 0, 0), 0};
     return offer_first_candidate(self, bare);
 }

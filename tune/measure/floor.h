@@ -10,7 +10,7 @@ wt_status floor_create(timer *, const wt_store *store, floor_probe **made);
 void floor_destroy(floor_probe *);
 
 /* Tries every shape of the kernel on job_traffic's bytes, and gives the fastest, ready for timer_measure. It lasts
- * until the next fit. Bytes that were fitted lately get the same shape again, without the trials. */
+ * until the next fit. Bytes within 1% of some that were fitted lately get the same shape again, without the trials. */
 wt_status floor_fit(floor_probe *, timer_mode, uint64_t read, uint64_t written, timed *fastest);
 
 /* A plain launch of one block that moves nothing. It too lasts until the next fit. */

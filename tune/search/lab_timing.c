@@ -20,6 +20,7 @@ enum {
     MAX_SAMPLES = COLD_ROUND * MAX_ROUNDS,
     STEADY_SIZE = 26,
     EXACT_TRAFFIC_SIZE = 20,
+    SMALL_TRAFFIC_SIZE = 17,
     MAX_KNOWN_FLOORS = 512
 };
 
@@ -200,10 +201,12 @@ static wt_status traffic(laboratory *lab, int case_index, int size, uint64_t byt
     WT_TRY(exact_traffic(lab, case_index, MIN(size, EXACT_TRAFFIC_SIZE), bytes));
     if (size <= EXACT_TRAFFIC_SIZE)
         return WT_OK;
-    uint64_t of_half[2];
-    WT_TRY(exact_traffic(lab, case_index, EXACT_TRAFFIC_SIZE - 1, of_half));
+    uint64_t small[2];
+    WT_TRY(exact_traffic(lab, case_index, SMALL_TRAFFIC_SIZE, small));
+    const uint64_t step = (1ULL << (EXACT_TRAFFIC_SIZE - SMALL_TRAFFIC_SIZE)) - 1;
+    const uint64_t further = (1ULL << (size - SMALL_TRAFFIC_SIZE)) - 1 - step;
     for (int k = 0; k < 2; k++)
-        bytes[k] += (bytes[k] - MIN(of_half[k], bytes[k])) * ((2ULL << (size - EXACT_TRAFFIC_SIZE)) - 2);
+        bytes[k] += (bytes[k] - MIN(small[k], bytes[k])) * further / step;
     return WT_OK;
 }
 

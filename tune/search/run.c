@@ -94,6 +94,9 @@ static wt_status sum_up(tuner *self, wt_status status) {
             return WT_STORE_ERROR;
         progress_warn("%s", wt_message());
     }
+    if (self->cut_short_count)
+        progress_warn("the budget was too short for the largest sizes of %lld %s; give a longer --budget, or --sizes",
+                      COUNTED(self->cut_short_count, "problem", "problems"));
     if (status == RUN_OUT_OF_TIME && !count)
         return wt_fail(status, "the budget ran out before anything was tuned; run again, or give a longer --budget");
     if (status == RUN_OUT_OF_TIME)

@@ -8,6 +8,9 @@
 
 enum { RELATIVES_A_SIZE = 2, LOADING = -2 };
 
+/* About how many calls a short search makes of each case at one size. */
+enum { CALLS_A_SIZE = 400 };
+
 /* At most so much is lost when a run is killed. */
 static const double SAVE_PERIOD = 0.5;
 
@@ -31,15 +34,30 @@ static wt_status dispatch(search *self, int *running) {
     return WT_OK;
 }
 
+/* With no `reason`, it is the budget, which the run names once. */
+static void keep_sizes(search *self, size_set kept, const char *reason) {
+    const size_set dropped = self->subject.sizes & ~kept;
+    if (dropped && reason)
+        progress_warn("%s %s is not tuned from 2^%d items up: %s", self->subject.key.family, self->subject.key.problem,
+                      size_after(dropped, 0), reason);
+    self->is_cut_short |= dropped && !reason;
+    self->board.sizes = self->subject.sizes &= kept;
+}
+
 static wt_status take_loaded(search *self, const worker_reply *reply) {
     if (reply->outcome != TRIAL_OK)
         return wt_fail(WT_INTERNAL_ERROR, "cannot load the data: %s", reply->message);
-    const size_set dropped = self->subject.sizes & ~reply->sizes;
-    if (dropped)
-        progress_warn("%s %s is not tuned from 2^%d items up: %s", self->subject.key.family, self->subject.key.problem,
-                      size_after(dropped, 0), reply->message);
-    self->board.sizes = self->subject.sizes = reply->sizes;
+    keep_sizes(self, reply->sizes, reply->skipped && !self->owner->settings->wanted.sizes ? NULL : reply->message);
     return WT_OK;
+}
+
+/* Leaves out the sizes whose calls are so long that the finals alone would take the target's time. */
+static void keep_affordable_sizes(search *self) {
+    for (int size = size_after(self->board.sizes, size_after(self->board.sizes, 0)); size < SIZE_LIMIT;
+         size = size_after(self->board.sizes, size))
+        if (self->board.best_cold[size] * 1e-6 * CALLS_A_SIZE * self->subject.case_count > self->end - self->start &&
+            self->board.entries[self->results[size].fallback].timed & size_bit(size))
+            keep_sizes(self, size_bit(size) - 1, NULL);
 }
 
 static wt_status take_reply(search *self, int policy) {
@@ -56,6 +74,8 @@ static wt_status take_reply(search *self, int policy) {
     FOR_EACH_SIZE (size, reply.sizes)
         search_record(self, policy, size, reply.by_size[size]);
     self->board.entries[policy].skipped |= reply.skipped;
+    if (!self->owner->settings->wanted.sizes)
+        keep_affordable_sizes(self);
     return WT_OK;
 }
 

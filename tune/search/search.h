@@ -20,7 +20,7 @@ typedef struct tuner {
     gpu_health health;
     double start_microseconds;
     double budget; /* infinite for none */
-    int target_index, target_count;
+    int target_index, target_count, cut_short_count;
     struct search *current, *next; /* either may be NULL */
 } tuner;
 
@@ -74,6 +74,7 @@ typedef struct search {
     trial_record *unsaved;
     size_t unsaved_count;
     double saved_at;
+    bool is_cut_short;   /* the budget left out its largest sizes */
     bool matched;        /* some policy matches --policies */
     int tried, recalled; /* policies measured now, and known from earlier runs */
 } search;

@@ -80,8 +80,10 @@ static wt_status load(laboratory *lab, const worker_request *request, worker_rep
         /* Small sizes take many copies, so their cost says nothing of the next one's. */
         const double now = timer_now_microseconds(), growth = size < 22 ? 1 : 3;
         wt_set_message("the budget is too short");
-        if (now - start + (now - before) * growth > request->seconds * 1e6)
+        if (now - start + (now - before) * growth > request->seconds * 1e6) {
+            reply->skipped = request->sizes & ~reply->sizes;
             break;
+        }
     }
     return WT_OK;
 }

@@ -35,7 +35,7 @@ typedef struct worker_reply {
     trial_outcome outcome; /* and one that is */
     char message[WT_MESSAGE_SIZE];
     size_set sizes;   /* those that were done */
-    size_set skipped; /* unsuited ones, at which the policy is not worth timing */
+    size_set skipped; /* those that there was no time to load, or unsuited ones that were not worth timing */
     timing by_size[SIZE_LIMIT];
     lab_result by_policy[MAX_FINALISTS];
     uint64_t bytes;
