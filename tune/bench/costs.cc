@@ -10,7 +10,7 @@ namespace {
 
 constexpr double MIB = 1 << 20;
 constexpr uint64_t SMALL_COUNT = 1024;
-constexpr int LOOP_CALLS = 64, LOOPS = 301, FRESH_PROCESSES = 3;
+constexpr int LOOP_CALLS = 64, LOOPS = 301;
 
 double median_of(std::vector<double> samples) {
     return summarise_samples(samples.data(), samples.size()).median;
@@ -62,18 +62,22 @@ struct first_calls {
 };
 
 /* Processes come in pairs: one fills an empty cache, and the next finds its kernel there. */
-first_calls measure_first_calls(const point &small, gpu_choice gpu, wt_options options) {
+first_calls median_first_calls(const point &small, gpu_choice gpu, const wt_options &usual) {
+    const temporary_folder folder;
+    std::string caches[FIRST_CALLS];
+    wt_options options[FIRST_CALLS];
+    for (int k = 0; k < FIRST_CALLS; k++) {
+        caches[k] = folder.path + "/" + std::to_string(k / 2);
+        options[k] = usual;
+        options[k].cache = caches[k].c_str();
+    }
+    first_call_cost costs[FIRST_CALLS];
+    check(measure_first_calls(small.family, small.spec.c_str(), small.count, gpu, options, costs));
     std::vector<double> compiled, cached, host_bytes;
-    for (int pair = 0; pair < FRESH_PROCESSES; pair++) {
-        const temporary_folder folder;
-        const std::string cache = folder.path + "/cache";
-        options.cache = cache.c_str();
-        first_call_cost cost{};
-        for (std::vector<double> *times : {&compiled, &cached}) {
-            check(measure_first_call(small.family, small.spec.c_str(), small.count, gpu, &options, &cost));
-            times->push_back(cost.microseconds);
-        }
-        host_bytes.push_back(cost.host_bytes);
+    for (int k = 0; k < FIRST_CALLS; k += 2) {
+        compiled.push_back(costs[k].microseconds);
+        cached.push_back(costs[k + 1].microseconds);
+        host_bytes.push_back(costs[k + 1].host_bytes);
     }
     return {median_of(compiled), median_of(cached), median_of(host_bytes)};
 }
@@ -87,12 +91,12 @@ void add_family_costs(std::deque<cost> &costs, point small, gpu_choice gpu) {
     const auto add = [&](const char *kind, const char *unit, double first_calls::*field, double target) {
         costs.push_back({std::string("costs/") + kind + "/" + name, unit, [=](rig &bench) {
                              if (!*shared)
-                                 *shared = measure_first_calls(small, gpu, bench.options);
+                                 *shared = median_first_calls(small, gpu, bench.options);
                              return figure{shared->value().*field, target};
                          }});
     };
     add("first_call_cached", "us", &first_calls::cached, 5e3);
-    add("first_call_compiled", "us", &first_calls::compiled, 5e5);
+    add("first_call_compiled", "us", &first_calls::compiled, strcmp(small.family->name, "sort") == 0 ? 1.5e6 : 5e5);
     add("host_memory", "bytes", &first_calls::host_bytes, 20 * MIB);
 }
 

@@ -12,6 +12,9 @@ typedef struct first_call_cost {
     double host_bytes;   /* what the process's resident memory grew by */
 } first_call_cost;
 
-/* The call is checked afterwards. The process has the database and the cache that `options` names. */
-wt_status measure_first_call(const workload *family, const char *spec, uint64_t count, gpu_choice gpu,
-                             const wt_options *options, first_call_cost *cost);
+enum { FIRST_CALLS = 6 };
+
+/* The processes make their contexts together, and then their calls one at a time, in order. Each has the database and
+ * the cache that its `options` name. Each call is checked afterwards. */
+wt_status measure_first_calls(const workload *family, const char *spec, uint64_t count, gpu_choice gpu,
+                              const wt_options options[FIRST_CALLS], first_call_cost costs[FIRST_CALLS]);

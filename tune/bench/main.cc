@@ -134,6 +134,8 @@ class suite {
         else
             puts("That is no NVIDIA product's name, so nothing is saved without --results");
         bench->compile(points);
+        if (!options.draws)
+            bench->jobs.expect(points);
         return *bench;
     }
 

@@ -39,10 +39,18 @@ void enter(contender_map &contenders, point &at, implementation which, const Arg
     }
 }
 
-contender_map checked_contenders(point &at, job *work, const rig &bench) {
+/* Then `default` would be the very same calls as `warptune`, and takes its times. */
+bool has_default_policy(const point &at, job *work, const rig &bench) {
+    for (const timer_mode mode : timer_modes)
+        if (at.cells[mode][DEFAULT].wanted && !at.cells[mode][WARPTUNE].wanted)
+            return false;
+    return bench.gets_default(work);
+}
+
+contender_map checked_contenders(point &at, job *work, const rig &bench, bool default_is_ours) {
     contender_map contenders;
     for (const implementation which : implementations) {
-        if (!at.wants(which) || which == FLOOR)
+        if (!at.wants(which) || which == FLOOR || (which == DEFAULT && default_is_ours))
             continue;
         if (!is_peer(which)) {
             wt_options options = bench.options;
@@ -84,19 +92,23 @@ void time_mode(point &at, timer_mode mode, timer *clock, const std::vector<imple
 }
 
 void measure_point(point &at, rig &bench) {
-    const owned_job work = at.define();
+    const owned_job work = bench.jobs.take(at);
     uint64_t read = 0, written = 0;
-    check(job_fill(work.get()));
     check(job_traffic(work.get(), &read, &written));
     at.bytes = read + written;
     at.input_bytes = work->arrays[0].length * work->arrays[0].item_size;
     check(job_upload(work.get(), wants_mode(at, TIMER_STREAM) ? timer_copies(bench.clock.get(), read) : 1));
 
-    contender_map contenders = checked_contenders(at, work.get(), bench);
+    const bool default_is_ours = has_default_policy(at, work.get(), bench);
+    contender_map contenders = checked_contenders(at, work.get(), bench, default_is_ours);
+    if (default_is_ours)
+        at.errors[DEFAULT] = at.errors[WARPTUNE];
     if (const auto ours = contenders.find(WARPTUNE); ours != contenders.end()) {
         at.scratch_bytes = wt_scratch_bytes(ours->second->handle.get());
         at.policy = wt_policy(ours->second->handle.get());
     }
+    if (at.bytes < LARGE_BYTES)
+        bench.jobs.settle();
     for (const timer_mode mode : timer_modes) {
         std::vector<implementation> owners;
         std::vector<timed> subjects;
@@ -111,6 +123,8 @@ void measure_point(point &at, rig &bench) {
             check(floor_fit(bench.floor.get(), mode, read, written, &subjects.emplace_back()));
         }
         time_mode(at, mode, bench.clock.get(), owners, subjects);
+        if (default_is_ours && at.cells[mode][DEFAULT].wanted)
+            at.cells[mode][DEFAULT].time = at.cells[mode][WARPTUNE].time;
     }
 }
 

@@ -1,6 +1,7 @@
 /* Sets the GPU up, and compiles the kernels that a run will need before any is timed. */
 #include "tune/bench/rig.h"
 
+#include <cstring>
 #include <set>
 
 namespace {
@@ -29,6 +30,15 @@ rig::rig(const shared_options &shared) : options(shared.library) {
     clock = create_owned<decltype(clock)>(timer_open, &store);
     floor = create_owned<decltype(floor)>(floor_create, clock.get(), &store);
     options.stream = timer_stream(clock.get());
+}
+
+bool rig::gets_default(const job *work) const {
+    wt_problem problem;
+    wt_choice stored, untuned;
+    return job_problem(work, &problem) == WT_OK &&
+           wt_choose(&store, &device, &problem, nullptr, nullptr, &stored) == WT_OK &&
+           wt_choose(nullptr, &device, &problem, nullptr, nullptr, &untuned) == WT_OK &&
+           strcmp(stored.policy, untuned.policy) == 0;
 }
 
 void rig::compile(const point_list &points) {

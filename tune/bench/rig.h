@@ -1,7 +1,7 @@
 /* The rig: a GPU with its timer and its floor, on which points are checked and timed. */
 #pragma once
 
-#include "tune/bench/point.h"
+#include "tune/bench/prefetch.h"
 
 class rig {
   public:
@@ -10,6 +10,9 @@ class rig {
     /* Fills the kernel cache for all that is wanted of the points, on every core. */
     void compile(const point_list &points);
 
+    /* Whether the stored policies leave the job's call with the default one. */
+    bool gets_default(const job *) const;
+
     /* Checks and times the point's wanted cells, unless that is done. What fails is left in its `errors`. */
     void measure(point &);
 
@@ -17,6 +20,7 @@ class rig {
     wt_options options; /* for handles that are to be timed */
     owned<timer, timer_close> clock;
     owned<floor_probe, floor_destroy> floor;
+    prefetcher jobs;
 
   private:
     wt_store store{};
