@@ -127,6 +127,21 @@ run 11 20 8 >late.json && verdict "warptune alone is slower" 5 slower
 run 17 30 12 >late.json && verdict "warptune is slower still on a slower machine" 5 slower
 run 11 10 4 >late.json && verdict "warptune is slower on a faster machine" 5 slower
 CUB=1.0 run 15 30 8 >late.json && verdict "another CUB says nothing of the machine" 5 slower
+
+# among WARPTUNE CUB FLOOR OTHERS_CUB: such a cell beside two cases in which only CUB may change.
+among() {
+    { cells alpha/one stream 1024 warptune="$1" cub="$2" floor="$3" &&
+        for other in alpha/two beta/one; do cells $other stream 1024 warptune=10 cub="$4" floor=8; done; } | benchmark
+}
+among 10 20 8 20 >early.json
+among 15 30 8 20 >late.json && verdict "CUB alone, in one case, excuses nothing" 5 slower
+among 15 20 12 20 >late.json && verdict "nor does the floor" 5 slower
+among 15 30 9 22 >late.json && verdict "a move counts only as far as it is shared" 5 slower
+among 15 30 12 20 >late.json && verdict "both in one cell are the machine" 0 with_machine
+among 15 30 8 30 >late.json && verdict "CUB in every case is the machine" 0 with_machine
+among 15 20 8 30 >late.json && verdict "CUB in the other cases alone excuses nothing" 5 slower
+
+run 10 20 8 >early.json
 cells alpha/one cold 1024 warptune=5 | benchmark >late.json && verdict "a cell is gone" 5 missing
 { cells alpha/one cold 1024 warptune=5 && cells alpha/one stream 1024 cub=20; } | benchmark >late.json
 verdict "a cell has no time for warptune" 5 missing

@@ -118,20 +118,36 @@ SELECT matched.id, base, early_sheet, late_sheet, early.label AS early_label, la
 FROM matched LEFT JOIN shared USING (id) JOIN runs AS early ON early.id = base
 JOIN runs AS late ON late.id = matched.id;
 
--- The floor is the same code in both runs, and so is CUB if its version is. So where their times moved, the machine
--- did. `most` and `least` are the furthest that any of them moved each way, with their spreads.
-CREATE TABLE drifts AS
-SELECT pair, family, name, mode, items,
-    max(ratio * doubt) FILTER (WHERE ratio > 1 + tolerance) AS most,
-    min(ratio / doubt) FILTER (WHERE ratio < 1 - tolerance) AS least
-FROM settings, (
-    SELECT pairs.id AS pair, family, name, mode, items, late.us / early.us AS ratio,
+-- The floor is the same code in both runs, and so is CUB if its version is, so their moves show the machine's. `reach` is
+-- how far one moved in a cell, with its spreads, as a ratio above 1; `way` is 1 for slower and -1 for faster.
+CREATE TABLE moves AS
+SELECT pair, family, name, mode, items, witness, way,
+    max(iif(way * (ratio - 1) > tolerance, iif(way > 0, ratio, 1 / ratio) * doubt, 1)) AS reach
+FROM settings, (SELECT 1 AS way UNION ALL SELECT -1), (
+    SELECT pairs.id AS pair, family, name, mode, items, iif(implementation = 'floor', 'floor', 'cub') AS witness,
+        late.us / early.us AS ratio,
         1 + coalesce(early.spread, 0) / early.us + coalesce(late.spread, 0) / late.us AS doubt
     FROM pairs JOIN cells AS early ON early.sheet = early_sheet
     JOIN cells AS late USING (family, name, mode, items, implementation)
     WHERE late.sheet = late_sheet AND (implementation = 'floor' OR implementation LIKE 'cub%'
         AND (SELECT cub FROM sheets WHERE id = early_sheet) IS (SELECT cub FROM sheets WHERE id = late_sheet)))
-GROUP BY pair, family, name, mode, items;
+GROUP BY pair, family, name, mode, items, witness, way;
+
+-- One move alone may be chance. It counts as far as the other witness moved in that cell, or as far as this one moved in
+-- most cases of that mode and size. `most` and `least` are the furthest that count, each way.
+CREATE TABLE drifts AS
+WITH ranked AS (
+    SELECT *, row_number() OVER (alike ORDER BY reach) = (count(*) OVER alike + 1) / 2 AS is_median FROM moves
+    WINDOW alike AS (PARTITION BY pair, mode, items, witness, way)),
+supported AS (
+    SELECT *, min(reach, max(reach * is_median) OVER (PARTITION BY pair, mode, items, witness, way)) AS widely
+    FROM ranked),
+counted AS (
+    SELECT pair, family, name, mode, items, way, nullif(max(max(widely), iif(count(*) > 1, min(reach), 1)), 1) AS reach
+    FROM supported GROUP BY pair, family, name, mode, items, way)
+SELECT pair, family, name, mode, items, max(reach) FILTER (WHERE way > 0) AS most,
+    1 / max(reach) FILTER (WHERE way < 0) AS least
+FROM counted GROUP BY pair, family, name, mode, items;
 
 -- `drift` is how much of a change, in its direction, the machine accounts for.
 CREATE TABLE changes AS

@@ -16,7 +16,8 @@ LEFT JOIN scores AS stream ON stream.sheet = main.sheet AND stream.family ISNULL
 ORDER BY runs.id;
 
 SELECT format('A cell of warptune''s has changed if its times differ by more than %g%%, by more than 0.5 µs, and by '
-    || 'more than the two spreads together. It moved with the machine if the floor, or the same release of CUB, '
-    || 'moved as far in that cell. Otherwise it is faster or slower.', 100 * tolerance) AS paragraph FROM settings;
+    || 'more than the two spreads together. It moved with the machine if the floor and the same release of CUB both '
+    || 'moved as far in that cell, or if one did so there and in most cases of that mode and size. '
+    || 'Otherwise it is faster or slower.', 100 * tolerance) AS paragraph FROM settings;
 
 SELECT 'changes' AS include, id AS pair FROM pairs ORDER BY id;
