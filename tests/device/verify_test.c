@@ -30,7 +30,6 @@ static void write_expected(job *work, void *const *device) {
 
 static void a_wrong_byte_is_found_in_a_large_output(void **state) {
     (void)state;
-    enum { OUT = 1 };
     job *work = NULL;
     void *device[JOB_MAX_ARRAYS];
     assert_int_equal(wt_use_device(0), WT_OK);
@@ -39,14 +38,17 @@ static void a_wrong_byte_is_found_in_a_large_output(void **state) {
     job_device_arrays(work, 0, device);
     write_expected(work, device);
 
-    const job_array *out = &work->arrays[OUT];
+    const job_array *out = work->arrays;
+    while (!(out->role & JOB_OUTPUT) || out->length == 1) /* past the count */
+        out++;
+    const CUdeviceptr start = wt_address(device[out - work->arrays]);
     const uint64_t written = out->written * out->item_size, all = out->length * out->item_size;
     const uint64_t places[] = {0,       (1 << 20) - 1,       17 << 20, 32 << 20, written - 1,
                                written, written + (9 << 20), all - 1};
     for (size_t k = 0; k < sizeof places / sizeof *places; k++) {
-        flip(wt_address(device[OUT]) + places[k]);
+        flip(start + places[k]);
         assert_int_equal(job_verify(work), JOB_WRONG);
-        flip(wt_address(device[OUT]) + places[k]);
+        flip(start + places[k]);
     }
     assert_int_equal(job_verify(work), WT_OK);
     job_destroy(work);

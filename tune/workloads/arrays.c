@@ -7,6 +7,7 @@
 #include <assert.h>
 #include <inttypes.h>
 #include <math.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,9 @@
 
 enum {
     GUARD_BYTES = 256,
-    CHUNK_BYTES = 32 << 20,       /* outputs are fetched and compared in pieces of about this size */
+    PIECE_BYTES = 1 << 20,  /* arrays move between the host and the device in pieces of about this size */
+    LARGE_BYTES = 48 << 20, /* and from this size, on so many threads */
+    MOVING_THREADS = 8,
     CHECKED_INPUT_BYTES = 1 << 18 /* inputs up to this size are checked for stray writes too */
 };
 
@@ -77,15 +80,73 @@ void job_free_device(job *self) {
     self->own->copies = 0;
 }
 
+/* Some items of an array on their way to or from the device, and host memory that has room for them. */
+typedef struct piece {
+    const job *owner;
+    const job_array *array;
+    CUdeviceptr items; /* the array's first */
+    uint64_t first, count;
+    char *room;
+} piece;
+
+typedef wt_status piece_work(piece);
+
+static wt_status work_on_piece(piece_work *work, piece whole, uint64_t first) {
+    whole.first = first;
+    whole.count = MIN(whole.count, whole.array->length - first);
+    return work(whole);
+}
+
+/* Gives the first item of the first piece that fails, or the array's length. Page-locked memory is slow to allocate,
+ * and several times as quick to copy from and to. */
+static wt_status work_in_parallel(piece_work *work, piece whole, uint64_t *failed) {
+    const size_t bytes = whole.count * whole.array->item_size;
+    CUcontext context;
+    char *locked;
+    WT_TRY(WT_CUDA(CtxGetCurrent, &context));
+    WT_TRY(WT_CUDA(MemHostAlloc, (void **)&locked, MOVING_THREADS * bytes, 0));
+    uint64_t least = whole.array->length;
+#pragma omp parallel num_threads(MIN(MOVING_THREADS, omp_get_max_threads())) firstprivate(whole) reduction(min : least)
+    {
+        const bool entered = wt_cuda.CtxPushCurrent(context) == CUDA_SUCCESS;
+        whole.room = locked + (size_t)omp_get_thread_num() * bytes;
+#pragma omp for schedule(dynamic)
+        for (uint64_t first = 0; first < whole.array->length; first += whole.count)
+            if (first < least && (!entered || work_on_piece(work, whole, first) != WT_OK))
+                least = first;
+        if (entered)
+            wt_cuda.CtxPopCurrent(&(CUcontext){NULL});
+    }
+    *failed = least;
+    return WT_CUDA(MemFreeHost, locked);
+}
+
+/* A piece that failed on another thread is done again on this one, which then has its message. */
+static wt_status work_on_pieces(piece_work *work, const job *self, const job_array *array, CUdeviceptr items) {
+    piece whole = {self, array, items, .count = MIN(array->length, howmany(PIECE_BYTES, array->item_size))};
+    uint64_t first = 0;
+    if (job_bytes(array) >= LARGE_BYTES)
+        WT_TRY(work_in_parallel(work, whole, &first));
+    whole.room = malloc(whole.count * array->item_size + 1);
+    wt_status status = whole.room ? WT_OK : wt_out_of_memory();
+    for (; first < array->length && status == WT_OK; first += whole.count)
+        status = work_on_piece(work, whole, first);
+    free(whole.room);
+    return status;
+}
+
+static wt_status upload_piece(piece part) {
+    const size_t start = part.first * part.array->item_size, bytes = part.count * part.array->item_size;
+    return WT_CUDA(MemcpyHtoD, part.items + start, memcpy(part.room, (char *)part.array->data + start, bytes), bytes);
+}
+
 /* Puts copy 0 of an array as it is before a call. */
 static wt_status restore(const job *self, int slot) {
     const job_array *array = &self->arrays[slot];
     const CUdeviceptr start = wt_address(self->own->allocations[slot]);
     if (extent(self, slot))
         WT_TRY(WT_CUDA(MemsetD8Async, start, job_poison(self), extent(self, slot), NULL));
-    if (array->role & JOB_INPUT && array->length)
-        WT_TRY(WT_CUDA(MemcpyHtoD, start + job_lead(self, slot), array->data, job_bytes(array)));
-    return WT_OK;
+    return array->role & JOB_INPUT ? work_on_pieces(upload_piece, self, array, start + job_lead(self, slot)) : WT_OK;
 }
 
 static wt_status upload_array(job *self, int slot, size_t copies) {
@@ -141,15 +202,6 @@ static const char *show_item(const job_array *array, const void *item, char text
     return text;
 }
 
-static bool same_bytes(const char *left, const char *right, size_t bytes) {
-    enum { PIECE = 1 << 20 };
-    bool same = true;
-#pragma omp parallel for reduction(&& : same) if (bytes > 4UL * PIECE)
-    for (size_t first = 0; first < bytes; first += PIECE)
-        same = same && memcmp(left + first, right + first, MIN(PIECE, bytes - first)) == 0;
-    return same;
-}
-
 /* How many items from the start plainly agree. Every candidate's floats are compared, and items_agree is slow. */
 static uint64_t count_close_floats(const job_array *array, const float *found, const float *wanted, uint64_t count) {
     uint64_t k = 0;
@@ -167,8 +219,8 @@ static wt_status compare_items(const job *self, const job_array *array, uint64_t
     const uint64_t written = array->role & JOB_OUTPUT ? array->written : 0;
     const char *source = first < written ? array->expected : array->data;
     const size_t size = array->item_size;
-    if (source ? same_bytes(found, source + first * size, count * size)
-               : *(const unsigned char *)found == job_poison(self) && same_bytes(found, found + 1, count * size - 1))
+    if (source ? memcmp(found, source + first * size, count * size) == 0
+               : *(const unsigned char *)found == job_poison(self) && memcmp(found, found + 1, count * size - 1) == 0)
         return WT_OK;
     if (first >= written)
         return wt_fail(JOB_WRONG, "%s was written beyond its first %" PRIu64 " items", array->name, written);
@@ -184,26 +236,16 @@ static wt_status compare_items(const job *self, const job_array *array, uint64_t
     return WT_OK;
 }
 
-static wt_status verify_items(const job *self, const job_array *array, CUdeviceptr items) {
-    const uint64_t most = MIN(array->length, CHUNK_BYTES / array->item_size);
-    /* Page-locked memory is slow to allocate, and quick to copy to. */
-    const bool locked = job_bytes(array) > 2UL * CHUNK_BYTES;
-    char *found = locked ? NULL : malloc(most * array->item_size + 1);
-    if (locked)
-        WT_TRY(WT_CUDA(MemHostAlloc, (void **)&found, CHUNK_BYTES, 0));
-    wt_status status = found ? WT_OK : wt_out_of_memory();
-    for (uint64_t first = 0; first < array->length && status == WT_OK;) {
-        const uint64_t count = MIN(most, (first < array->written ? array->written : array->length) - first);
-        status = WT_CUDA(MemcpyDtoH, found, items + first * array->item_size, count * array->item_size);
-        if (status == WT_OK)
-            status = compare_items(self, array, first, count, found);
-        first += count;
-    }
-    if (locked)
-        wt_cuda.MemFreeHost(found);
-    else
-        free(found);
-    return status;
+static wt_status verify_piece(piece part) {
+    const size_t size = part.array->item_size;
+    const uint64_t written = MIN(part.count, part.array->written - MIN(part.first, part.array->written));
+    WT_TRY(WT_CUDA(MemcpyDtoH, part.room, part.items + part.first * size, part.count * size));
+    if (written)
+        WT_TRY(compare_items(part.owner, part.array, part.first, written, part.room));
+    if (written == part.count)
+        return WT_OK;
+    return compare_items(part.owner, part.array, part.first + written, part.count - written,
+                         part.room + written * size);
 }
 
 static wt_status verify_guard(const job *self, const job_array *array, CUdeviceptr guard, const char *side) {
@@ -230,7 +272,7 @@ wt_status job_verify(job *self) {
         /* A user's struct may hold floats, which no tolerance can be given for. */
         const bool is_known = !job_has_code(self) || (self->own->expected && array->type != WT_STRUCT);
         if (array->role & JOB_OUTPUT ? is_known : array->name && job_bytes(array) <= CHECKED_INPUT_BYTES)
-            WT_TRY(verify_items(self, array, items));
+            WT_TRY(work_on_pieces(verify_piece, self, array, items));
     }
     return WT_OK;
 }
