@@ -6,7 +6,7 @@
 
 namespace {
 
-constexpr int NAME_WIDTH = 42, WORST_DRAWS = 12;
+constexpr int NAME_WIDTH = 46, WORST_DRAWS = 12;
 constexpr uint64_t SHARE_COUNT = uint64_t{1} << WT_GREATEST_SIZE_CLASS;
 
 /* A dash stands for what was not measured. */

@@ -33,7 +33,8 @@ static const look looks[] = {{"overview", 2, 300, true, "linespoints lw 2.2 ps 0
 
 static const char *const family_styles[] = {
     "lc rgb '#2f81f7' pt 7",  "lc rgb '#e0702a' pt 5",  "lc rgb '#1fa571' pt 9", "lc rgb '#a371f7' pt 13",
-    "lc rgb '#b89b00' pt 11", "lc rgb '#ea4a8a' pt 15", "lc rgb '#19a7bd' pt 6", "lc rgb '#768390' pt 4"};
+    "lc rgb '#b89b00' pt 11", "lc rgb '#ea4a8a' pt 15", "lc rgb '#19a7bd' pt 6", "lc rgb '#768390' pt 4",
+    "lc rgb '#d93a34' pt 8",  "lc rgb '#7aa823' pt 12", "lc rgb '#a9744f' pt 2", "lc rgb '#5b5fe0' pt 1"};
 
 /* In the reverse order of implementations.h. */
 static const char *const implementation_styles[] = {
