@@ -85,3 +85,12 @@ cmp -s drawn1 drawn2 || fail "one seed gave two sets of draws"
 
 bench 0 --results=costs.json --benchmark_filter='^costs/first_call_cached/reduce/'
 has "a first call is measured" 'costs/first_call_cached/reduce/.*"value":[1-9].*"target":5000' costs.json
+
+bench 2 --sms=2 --sizes=1k
+has "a share's results replace no others" "--sms needs --results"
+bench 0 --sms=2 --sizes=1k --results=share.json --benchmark_filter="^$case/cold/(warptune|default)/"
+has "a share's SMs are saved" '"sm_count":2' share.json
+[ "$(grep -oE '"real_time":[0-9.]+' share.json | uniq -c | awk '{ print $1 }')" = 2 ] ||
+    fail "a default that is warptune's policy too does not share its time"
+bench 2 --sizes=1k --results=share.json --benchmark_filter="^$case/cold/warptune/"
+has "a share's cells are not mixed with the whole GPU's" "has sm_count '2'"

@@ -100,6 +100,36 @@ a_programs_own_problems_are_tuned_and_then_served() {
     never_said 'cannot tune'
 }
 
+a_share_of_the_gpu_is_a_device_of_its_own() {
+    begin
+    local tune=${BUILD:-build}/tune call=(reduce --type i32 --op sum --count 1k)
+    refused 'does not go with --arch' explain "${call[@]}" --arch sm_90 --sms 2
+    tune_exits 2 reduce --sms 5
+    said "more than the GPU's 4 SMs"
+    tune_sum --sms 2 --policies none
+    said '\(sm_90, 2 SMs\)'
+    tune_exits 0 explain "${call[@]}" --sms 2
+    never_said 'not tuned'
+    tune_exits 0 explain "${call[@]}"
+    said 'not tuned'
+}
+
+portable_kernels_need_a_database_of_their_own() {
+    local tune=${BUILD:-build}/tune
+    refused '--portable needs --database' scan --portable
+    tune_exits 0 scan --case scan_i32 --sizes 1k --portable --policies '*load=bulk*' --database "$work/portable.db"
+    said 'matches none'
+}
+
+# One block suits only small sizes, and the default there is `few`.
+a_policy_is_tried_at_sizes_that_it_does_not_suit() {
+    begin
+    local tune=${BUILD:-build}/tune policy='strided blocks_per_sm=0 early_tiles=0 reduce=shuffles threads=256 vectors=1'
+    tune_exits 0 reduce --spec 'op=sum type=i32' --sizes 1k,64k --policies "$policy" --exhaustive
+    exported
+    said "^\\[\"$policy\".*\\[10,\"ok\".*\\[16,\"ok\""
+}
+
 # The replay measures nothing, so this is no timed test.
 the_search_comes_within_two_percent_on_the_recorded_spaces() {
     local tune=${BUILD:-build}/tune rows
@@ -118,4 +148,7 @@ the_users_data_gives_the_type_and_the_size
 the_users_floats_make_no_right_kernel_wrong
 cases_that_share_a_problem_have_the_geometric_mean_of_their_bytes
 a_programs_own_problems_are_tuned_and_then_served
+a_share_of_the_gpu_is_a_device_of_its_own
+portable_kernels_need_a_database_of_their_own
+a_policy_is_tried_at_sizes_that_it_does_not_suit
 the_search_comes_within_two_percent_on_the_recorded_spaces

@@ -64,7 +64,8 @@ static void measure(fixture *self, int policy) {
     read_values(self->space.points[policy].text, values);
     const size_set wanted = board_wanted(&self->board, policy);
     assert_int_not_equal(wanted, 0);
-    assert_true(!self->land->fit_for || self->land->fit_for(values) == wanted);
+    assert_true(!self->land->fit_for || self->board.entries[policy].unbound ||
+                (self->land->fit_for(values) & ~size_bit(ANY_SIZE)) == wanted);
     FOR_EACH_SIZE (size, wanted) {
         const double time = self->land->time(values, size);
         if (time)
@@ -153,6 +154,49 @@ static double bowl_by_size(const int *values, int size) {
 static void each_size_gets_its_own_best(void **state) {
     (void)state;
     expect_to_beat_random(&(landscape){4, 8, 1, size_bit(SMALL) | size_bit(LARGE), fit_by_size, bowl_by_size}, 150, 1);
+}
+
+/* The best policies have a = 6. */
+static size_set suits_small_values(const int *values) {
+    return size_bit(ANY_SIZE) | (values[0] <= 3 ? size_bit(LARGE) : 0);
+}
+
+static double bowl_at_6(const int *values, int size) {
+    (void)size;
+    return bowl(values, 4, 6);
+}
+
+static void suited_policies_go_first_and_an_unsuited_one_can_win(void **state) {
+    (void)state;
+    const landscape land = {4, 8, 1, size_bit(LARGE), suits_small_values, bowl_at_6};
+    fixture self;
+    search(&self, &land, STRATEGY_LOCAL, 16, 1);
+    for (int policy = 0; policy < self.space.count; policy++)
+        assert_true(self.space.points[policy].sizes & size_bit(LARGE));
+    release(&self);
+    expect_to_beat_random(&land, 150, 1);
+}
+
+static void trusted_starts_keep_the_first_proposals_near_them(void **state) {
+    (void)state;
+    fixture self;
+    offer(&self, &(landscape){6, 8, 1, size_bit(LARGE), NULL, bowl_at_6});
+    space_add(&self.space, "made_up a=5 b=5 c=5 d=5 e=5 f=5", LARGE);
+    finish(&self);
+    strategy *searcher = strategy_create(&self.board, STRATEGY_LOCAL, 1);
+    strategy_start_from(searcher, 0);
+    strategy_trust_starts(searcher);
+    int changes = 0;
+    for (int turn = 0; turn < AHEAD; turn++) {
+        int values[MAX_PARAMETERS] = {0};
+        const int policy = strategy_propose(searcher);
+        read_values(self.space.points[policy].text, values);
+        for (int k = 0; k < 6; k++)
+            changes += values[k] != 5;
+    }
+    assert_in_range(changes, AHEAD - 1, 2 * AHEAD); /* far from it there would be five for each */
+    strategy_destroy(searcher);
+    release(&self);
 }
 
 static double half_fails(const int *values, int size) {
@@ -259,6 +303,8 @@ int main(void) {
         cmocka_unit_test(a_narrow_optimum_is_found_beside_a_wide_one),
         cmocka_unit_test(results_overrule_the_liking_for_powers_of_two),
         cmocka_unit_test(each_size_gets_its_own_best),
+        cmocka_unit_test(suited_policies_go_first_and_an_unsuited_one_can_win),
+        cmocka_unit_test(trusted_starts_keep_the_first_proposals_near_them),
         cmocka_unit_test(what_fails_is_avoided),
         cmocka_unit_test(millions_of_policies_are_searched_with_a_few_checks_for_each_trial),
         cmocka_unit_test(the_last_of_many_parameters_and_values_are_told_apart),
