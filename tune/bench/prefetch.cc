@@ -1,7 +1,6 @@
 #include "tune/bench/prefetch.h"
 
 #include <algorithm>
-#include <omp.h>
 #include <unistd.h>
 
 namespace {
@@ -35,7 +34,7 @@ void prefetcher::expect(const point_list &points) {
 void prefetcher::start(const point &at) {
     started[&at] = std::async(std::launch::async, [this, &at] {
         const std::lock_guard<std::mutex> turn(cores);
-        omp_set_num_threads(std::min(omp_get_max_threads(), usable_cores() - KEPT_CORES));
+        keep_cores_free(KEPT_CORES);
         owned_job work = at.define();
         return job_footprint(work.get()) * MEMORY_FACTOR < free_host_bytes() ? prepared(std::move(work))
                                                                              : std::move(work);

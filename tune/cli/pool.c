@@ -4,6 +4,7 @@
 #include "tune/cli/child.h"
 #include "tune/cli/command.h"
 
+#include <omp.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,10 @@ struct compile_pool {
 int usable_cores(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : POOL_MAX_SIZE;
+}
+
+void keep_cores_free(int count) {
+    omp_set_num_threads(MAX(MIN(omp_get_max_threads(), usable_cores() - count), 1));
 }
 
 wt_status pool_create(const wt_options *options, int size, compile_pool **made) {

@@ -25,6 +25,9 @@ typedef struct compiled_kernel {
 /* Those that this process may run on. */
 int usable_cores(void);
 
+/* This thread's parallel loops from now on leave so many of them alone, but use one at least. */
+void keep_cores_free(int count);
+
 /* Up to `size` processes, started as they are needed; 0 means one for each core. Each looks in the cache that
  * `options` names, and keeps there what it compiles. */
 wt_status pool_create(const wt_options *options, int size, compile_pool **made);
