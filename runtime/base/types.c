@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 const wt_type_info wt_types[] = {
     [WT_I8] = {"i8", 1, WT_SIGNED, 0},         [WT_U8] = {"u8", 1, WT_UNSIGNED, 0},
@@ -81,40 +82,48 @@ void wt_store_integer(const wt_type_info *type, void *to, wt_wide value) {
     copy_item(to, &value, type->size);
 }
 
+typedef union {
+    uint16_t half;
+    float single;
+    double full;
+    uint64_t bits;
+} any_float;
+
+static double power_of_two(int exponent) {
+    return (any_float){.bits = (uint64_t)(1023 + exponent) << 52}.full;
+}
+
 /* C has no portable 16-bit floats, so both kinds go by their number of fraction bits. */
 static double widen_half(uint16_t bits, int fraction_bits) {
     const int top = (1 << (15 - fraction_bits)) - 1;
     const int exponent = (bits >> fraction_bits) & top;
     const int fraction = bits & ((1 << fraction_bits) - 1);
-    double magnitude = fraction ? NAN : INFINITY;
+    any_float wide = {.full = fraction ? NAN : INFINITY};
     if (exponent == 0)
-        magnitude = ldexp(fraction, 1 - top / 2 - fraction_bits);
+        wide.full = fraction * power_of_two(1 - top / 2 - fraction_bits);
     else if (exponent < top)
-        magnitude = ldexp(fraction + (1 << fraction_bits), exponent - top / 2 - fraction_bits);
-    return bits >> 15 ? -magnitude : magnitude;
+        wide.full = (fraction + (1 << fraction_bits)) * power_of_two(exponent - top / 2 - fraction_bits);
+    wide.bits |= (uint64_t)(bits >> 15) << 63;
+    return wide.full;
 }
 
 static uint16_t round_to_half(long double value, int fraction_bits) {
-    const int top = (1 << (15 - fraction_bits)) - 1;
-    const long infinity = (long)top << fraction_bits;
-    long bits = infinity;
-    if (isnan(value)) {
-        bits = INT16_MAX;
-    } else if (!isinf(value)) {
-        const int lowest = 1 - top / 2;
-        const int exponent = value == 0 || ilogbl(value) < lowest ? lowest : ilogbl(value);
-        /* The leading one, or a carry out of the fraction, adds to the exponent. */
-        bits = ((long)(exponent - lowest) << fraction_bits) + lrintl(ldexpl(fabsl(value), fraction_bits - exponent));
-        bits = bits < infinity ? bits : infinity;
-    }
-    return (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
+    const int top = (1 << (15 - fraction_bits)) - 1, lowest = 1 - top / 2;
+    any_float wide = {.full = (double)value};
+    const uint16_t sign = wide.bits >> 48 & 0x8000;
+    if (isnan(wide.full))
+        return sign | INT16_MAX;
+    /* An inexact double is rounded to odd, so that it never passes for a tie. */
+    if (wide.full != value)
+        wide.bits = (wide.bits - (fabs(wide.full) > fabsl(value))) | 1;
+    const int above_lowest = (int)(wide.bits >> 52 & 0x7ff) - 1023 - lowest;
+    const int shift = MIN(52 - fraction_bits + MAX(-above_lowest, 0), 63);
+    const uint64_t digits = wide.bits << 12 >> 12 | 1ULL << 52;
+    const uint64_t rounded = (digits + (1ULL << (shift - 1)) - 1 + (digits >> shift & 1)) >> shift;
+    /* The leading one, or a carry out of the fraction, adds to the exponent. */
+    const uint64_t bits = ((uint64_t)MAX(above_lowest, 0) << fraction_bits) + rounded;
+    return sign | (uint16_t)MIN(bits, (uint64_t)top << fraction_bits);
 }
-
-typedef union {
-    uint16_t half;
-    float single;
-    double full;
-} any_float;
 
 double wt_load_real(const wt_type_info *type, const void *from) {
     any_float item = {.full = 0};

@@ -123,7 +123,7 @@ static bool is_extreme(wt_op op) {
 
 /* Small whole numbers, whose partial sums and products all stay exact in f32. */
 static int exact_number(const combiner *with, uint64_t random, uint64_t count) {
-    const int sign = with->item->kind != WT_UNSIGNED && random >> 63 ? -1 : 1;
+    const int sign = 1 - 2 * ((with->item->kind != WT_UNSIGNED) & (int)(random >> 63)); /* a branch would be slow */
     if (with->op == WT_PRODUCT)
         return sign * ((random >> 8) % (count + 12) < 12 ? 2 : 1);
     if (with->item->kind == WT_UNSIGNED)
