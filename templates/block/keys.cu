@@ -3,18 +3,21 @@
 // first of equal items, so for them the two zeros share a key, and so do all NaNs.
 //@ include("common/types.cu")
 
-//@ for _, role in ipairs({ "item", "result" }) do
-//@ local type = problem[role]
-//@ if type.kind ~= "struct" then
-struct $(role.."_order") {
-    typedef $(type.size == 8 and "u64" or "u32") word;
-    typedef $role type;
-    static constexpr bool IS_FLOAT = $(type.kind == "float"), IS_SIGNED = $(type.kind ~= "unsigned");
+template <class Type, class Word, bool SIGNED, u32 FRACTION_BITS> struct order_of {
+    typedef Word word;
+    typedef Type type;
+    static constexpr bool IS_FLOAT = FRACTION_BITS > 0, IS_SIGNED = SIGNED;
     static constexpr word SIGN = (word)1 << (8 * sizeof(type) - 1), ALL = SIGN - 1 + SIGN;
-    static constexpr word NANS = ((word)1 << $(type.fraction_bits or 0)) - 1; // how many of each sign there are
+    static constexpr word NANS = ((word)1 << FRACTION_BITS) - 1; // how many of each sign there are
     static constexpr word NAN_KEY = ALL - 2 * NANS + 1;
     static constexpr word ZERO_KEY = SIGN - NANS; // of a float: the greater of its two zeros' keys
 };
+
+//@ for _, role in ipairs({ "item", "result" }) do
+//@ local type = problem[role]
+//@ if type.kind ~= "struct" then
+typedef order_of<$role, $(type.size == 8 and "u64" or "u32"), $(type.kind ~= "unsigned"), $(type.fraction_bits or 0)>
+    $(role.."_order");
 //@ end
 //@ end
 
@@ -63,7 +66,7 @@ struct ranked_key {
 
 // The greater, or of equal ones the earlier.
 DEVICE ranked_key better(const ranked_key &a, const ranked_key &b) {
-    ranked_key winner = b.best > a.best || (b.best == a.best && b.index < a.index) ? b : a;
+    ranked_key winner = (b.best > a.best) | ((b.best == a.best) & (b.index < a.index)) ? b : a;
     //@ if problem.operator.keeps_first then
     winner.first = min(a.first, b.first);
     //@ end
