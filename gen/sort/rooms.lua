@@ -1,0 +1,53 @@
+-- The shared memory of each kernel in templates/sort/. The kernels assert that their structs fit.
+
+local rooms = {}
+
+local SLACK = 768 -- for a kernel's sums and single words
+
+---@param threads integer
+---@param bins integer
+---@return integer
+local function ranker(threads, bins)
+  return threads // 64 * bins * 4 + threads // 8
+end
+
+---@param threads integer
+---@param run integer
+---@param problem Problem
+---@return integer
+function rooms.short(threads, run, problem)
+  return threads * run // 32 * 33 * problem.entry_bytes
+end
+
+-- By kernel.
+---@param policy Policy
+---@param problem Problem
+---@param shape SortGeometry
+---@return table<string, integer>
+function rooms.of(policy, problem, shape)
+  local threads, size, bins = policy.threads, problem.item.size, shape.bins
+  local ordinal, position = math.max(size, 4), problem.huge and 8 or 4
+  local moved = problem.has_payload and math.max(size, shape.staged_bytes) or size
+  local tile = threads * shape.tile_rows
+  local split = tile * (moved + (shape.splits_stably and 4 or 0)) + ranker(threads, bins)
+  local search = shape.passes and 0 or 16 * threads + 2 * bins * ordinal
+  local sampler = threads * shape.sample_rows * ordinal + bins * (2 * ordinal + 4)
+  local capacity, kept = threads * policy.items, (problem.ties_show or size == 8) and moved or 0
+  local map = shape.gathers and capacity // 4 + 4 * shape.most_pieces or 0
+  local bytes = {
+    short = rooms.short(threads, shape.run, problem),
+    triage = rooms.short(threads, shape.run, problem) + 28 * threads,
+    sample = sampler,
+    count = search + 8 * bins,
+    add_up = -SLACK,
+    scatter = split + (shape.splits_stably and 0 or 2 * tile) + search + 2 * bins * position,
+    partition = search + math.max(split, shape.samples_in_tiles and sampler or 0),
+    finish = capacity * (4 + kept) + capacity // 8 + ranker(threads, 1 << shape.digit_bits) + threads // 2 + map,
+  }
+  for kernel, own in pairs(bytes) do
+    bytes[kernel] = own + SLACK
+  end
+  return bytes
+end
+
+return rooms

@@ -1,0 +1,180 @@
+// What all the sort kernels share: where items lie, how a block shares them out, and sums over a warp or a block.
+//@ include("block/order.cu")
+//@ include("block/bounds.cu")
+//@ include("warptune/warp.cuh")
+//@ include("sort/args.h")
+
+typedef $(problem.huge and "u64" or "u32") position; // within one segment
+typedef u$(8 * (problem.indices or 4)) out_index;
+typedef u$(8 * geometry.carried_bytes) carried_index; // between kernels
+
+constexpr u32 VALUE_BYTES = $(problem.values or 0);
+constexpr bool HAS_INDICES = $(problem.indices ~= nil);
+constexpr bool HAS_PAYLOAD = VALUE_BYTES || HAS_INDICES;
+constexpr bool TIES_SHOW = $problem.ties_show; // items that tie can be told apart
+
+extern __shared__ __align__(128) unsigned char dynamic_shared[];
+
+template <class Room, u32 BYTES> DEVICE Room &shared_room() {
+    static_assert(sizeof(Room) <= BYTES, "gen/sort/ asks for too little shared memory");
+    return *(Room *)dynamic_shared;
+}
+
+// The arrays of some items. The input has no indices, and the output may have no keys.
+template <class Index> struct columns {
+    item_bits *keys;
+    u8 *values;
+    Index *indices;
+};
+
+typedef columns<carried_index> source;
+
+DEVICE source input_of(const sort_args &args) {
+    return {(item_bits *)args.input.items, (u8 *)args.values, nullptr};
+}
+
+DEVICE columns<out_index> output_of(const sort_args &args) {
+    return {(item_bits *)args.out, (u8 *)args.out_values, (out_index *)args.out_indices};
+}
+
+DEVICE u64 item_count(const sort_args &args) {
+    return $(problem.device_count ~= nil) ? min(*args.input.device_count, args.input.count) : args.input.count;
+}
+
+DEVICE bounds segment_at(const sort_args &args, u64 segment) {
+    return bounds_of(segment, item_count(args), args.offsets, args.length);
+}
+
+// By offsets: the items before the first segment, or with `side` 1 those after the last.
+DEVICE bounds margin_at(const sort_args &args, u64 side) {
+    if (!args.segments)
+        return {0, side ? item_count(args) : 0};
+    const bounds nearest = segment_at(args, side ? args.segments - 1 : 0);
+    return side ? bounds{nearest.end, item_count(args)} : bounds{0, nearest.first};
+}
+
+template <class Number> DEVICE Number ceil_div(Number total, u32 part) {
+    return (total + part - 1) / part;
+}
+
+DEVICE u32 bit_width(u32 number) {
+    return 32 - __clz((int)number);
+}
+
+DEVICE u32 bit_width(u64 number) {
+    return 64 - __clzll((i64)number);
+}
+
+DEVICE u32 lanes_below() {
+    return (1u << lane()) - 1;
+}
+
+DEVICE u32 warp_least(u32 mine) {
+    //@ if device.arch >= 80 then
+    return __reduce_min_sync(ALL_LANES, mine);
+    //@ else
+    for (u32 apart = 16; apart > 0; apart /= 2)
+        mine = min(mine, __shfl_xor_sync(ALL_LANES, mine, apart));
+    return mine;
+    //@ end
+}
+
+DEVICE u64 warp_least(u64 mine) {
+    const u32 high = warp_least((u32)(mine >> 32));
+    return (u64)high << 32 | warp_least(mine >> 32 == high ? (u32)mine : ~0u);
+}
+
+template <class Number> DEVICE Number warp_sum(Number mine) {
+    //@ if device.arch >= 80 then
+    if constexpr (sizeof mine == 4)
+        return __reduce_add_sync(ALL_LANES, mine);
+    //@ end
+    for (u32 apart = 16; apart > 0; apart /= 2)
+        mine += __shfl_xor_sync(ALL_LANES, mine, apart);
+    return mine;
+}
+
+template <class Number> DEVICE Number sum_through_lane(Number mine) {
+    return wt::scan_lanes(mine, [](Number a, Number b) { return a + b; });
+}
+
+// These two have one barrier each, and need another before their next use.
+template <class Number> struct block_sums {
+    Number of_warp[WARPS];
+
+    // The sum over the threads before this one.
+    DEVICE Number before(Number mine) {
+        const Number through = sum_through_lane(mine);
+        if (lane() == 31)
+            of_warp[warp()] = through;
+        __syncthreads();
+        return through - mine + warp_sum(lane() < warp() ? of_warp[lane()] : 0);
+    }
+
+    DEVICE Number total() const {
+        return warp_sum(lane() < WARPS ? of_warp[lane()] : 0);
+    }
+};
+
+struct block_extremes {
+    ordinal of_warp[2][WARPS];
+
+    DEVICE void widen(ordinal &least, ordinal &greatest) {
+        const ordinal low = warp_least(least), high = warp_least(~greatest);
+        if (lane() < 2)
+            of_warp[lane()][warp()] = lane() ? high : low;
+        __syncthreads();
+        least = warp_least(of_warp[0][lane() % WARPS]);
+        greatest = ~warp_least(of_warp[1][lane() % WARPS]);
+    }
+};
+
+// A thread's items, of up to THREADS * ITEMS. Each warp has consecutive rows of 32, so that ranking them row by row
+// keeps their order. Rows come in groups, so the last warp that has any may have some padding: items from `count` on.
+//
+// An array that `each` fills should start as zeros. Otherwise it holds its registers from the kernel's start.
+template <u32 ITEMS> struct share {
+    static constexpr u32 GROUP = ITEMS % 4 == 0 && ITEMS > 4 ? 4 : ITEMS % 2 == 0 && ITEMS > 2 ? 2 : 1;
+    u32 count, first, rows;
+
+    DEVICE explicit share(u32 items) : count(items) {
+        const u32 most = ceil_div(count, GROUP * THREADS) * GROUP, start = warp() * most;
+        // The mask and the shuffle tell the compiler that offsets cannot overflow, and that a warp's lanes agree.
+        first = (32 * start + lane()) & 0xffff;
+        rows = __shfl_sync(ALL_LANES, min(most, max(padded() / 32, start) - start), 0);
+    }
+
+    DEVICE u32 padded() const {
+        return ceil_div(count, 32 * GROUP) * 32 * GROUP;
+    }
+
+    DEVICE bool has_padding() const {
+        return (first & ~31u) + 32 * rows > count;
+    }
+
+    // Calls `visit(k, i)` for the thread's kth item, which is the block's ith.
+    template <class Visit> DEVICE void each(Visit visit) const {
+#pragma unroll
+        for (u32 k = 0; k < ITEMS; k++) {
+            if (k % GROUP == 0 && k >= rows)
+                break;
+            visit(k, first + 32 * k);
+        }
+    }
+
+    DEVICE bool is_real(u32 k) const {
+        return (i32)(32 * k) < (i32)(count - first);
+    }
+
+    // Calls `store(i, fetch(i))` for each item that is not padding. A group is fetched at once, padding and all.
+    template <class Fetch, class Store> DEVICE void emit(Fetch fetch, Store store) const {
+        decltype(fetch(0)) fetched[GROUP];
+        each([&](u32 k, u32 i) {
+#pragma unroll
+            for (u32 next = 0; next < GROUP && k % GROUP == 0; next++)
+                fetched[next] = fetch(i + 32 * next);
+            if (is_real(k))
+                store(i, fetched[k % GROUP]);
+        });
+    }
+};

@@ -1,0 +1,187 @@
+// A block's stable sort of up to THREADS * ITEMS keys, in shared memory.
+//
+// It sorts 32-bit words by two digits: the top ones of the range that the keys have. That leaves few words tied, and
+// each run of those is put in order by insertion. If a run is too long for that, and out of order, it sorts by every
+// digit instead.
+//@ include("sort/rank.cu")
+
+constexpr u32 DIGIT_BITS = $geometry.digit_bits;
+// Floats that span more than 32 exponents are seldom spread evenly over them, so their top digits would not do.
+constexpr u32 WIDEST_EVEN_RANGE = $((problem.item.fraction_bits or 59) + 5);
+
+// With BARE a word is a whole ordinal, less the least. Otherwise it is two digits of that, above the key's index, and
+// the keys stay in `keys`. Afterwards the caller may use `keys` as room for `Staged` things.
+template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
+    static constexpr u32 CAPACITY = THREADS * ITEMS, INDEX_BITS = 32 - 2 * DIGIT_BITS, LONGEST_RUN = 6;
+    static constexpr u32 INDEX_MASK = (1u << INDEX_BITS) - 1, DIGIT_MASK = (1u << DIGIT_BITS) - 1;
+    static_assert(share<ITEMS>::GROUP % 2 == 0, "rows must come in pairs");
+    static_assert(CAPACITY <= 1u << INDEX_BITS, "a word has no room for the index");
+
+    u32 words[CAPACITY + 4];
+    union {
+        item_bits keys[BARE ? 1 : CAPACITY];
+        Staged staged[BARE ? 1 : CAPACITY];
+    };
+    ranker<1u << DIGIT_BITS> ranks;
+    block_extremes extremes;
+    u32 ties[CAPACITY / 32 + 2]; // a bit for each word that ties with the next, from the second entry on
+
+    DEVICE ordinal key_of(u32 word) const {
+        return BARE ? word : ordinal_of(keys[word & INDEX_MASK]);
+    }
+
+    // After the sort, with the `least` that it gave.
+    DEVICE item_bits bits_at(u32 place, ordinal least) const {
+        return BARE ? bits_of(least + words[place]) : keys[index_at(place)];
+    }
+
+    DEVICE u32 index_at(u32 place) const {
+        return words[place] & INDEX_MASK;
+    }
+
+    // `load(i)` gives a key's bits, and for padding those of any key. With `copies` the keys keep their order. It ends
+    // with a barrier, and gives the least ordinal.
+    template <class Load> DEVICE ordinal sort(const share<ITEMS> &mine, bool copies, Load load) {
+        item_bits loaded[ITEMS] = {};
+        mine.each([&](u32 k, u32 i) { loaded[k] = load(i); });
+        ranks.clear();
+        if (threadIdx.x == 0)
+            words[mine.padded()] = ~0u;
+        ordinal least = LAST_ORDINAL, greatest = 0;
+        u32 held[ITEMS] = {};
+        mine.each([&](u32 k, u32 i) {
+            const ordinal key = ordinal_of(loaded[k]);
+            least = min(least, key);
+            greatest = max(greatest, key);
+            held[k] = (u32)key;
+            if (!BARE)
+                keys[i] = loaded[k];
+        });
+        extremes.widen(least, greatest);
+
+        u32 width = copies ? 0 : bit_width(greatest - least);
+        const u32 first_attempt = width > WIDEST_EVEN_RANGE;
+        const u32 low = first_attempt ? 0 : max(width, 2 * DIGIT_BITS) - 2 * DIGIT_BITS;
+        mine.each([&](u32 k, u32 i) {
+            const ordinal key = (sizeof key == 4 ? held[k] : key_of(i)) - least;
+            held[k] = BARE ? (u32)key : ((u32)(key >> low) << INDEX_BITS) + i;
+        });
+        if (mine.has_padding())
+            mine.each([&](u32 k, u32 i) { held[k] = mine.is_real(k) ? held[k] : BARE ? ~0u : ~INDEX_MASK | i; });
+        if (width == 0) {
+            mine.each([&](u32 k, u32 i) { words[i] = held[k]; });
+            __syncthreads();
+            return least;
+        }
+
+        // The second attempt takes every digit, and the third does not rely on the order of atomics either.
+        for (u32 attempt = first_attempt, at = low, second = 0;;) {
+            sort_by_digit(mine, held, BARE ? at : INDEX_BITS + second * DIGIT_BITS, attempt == 2);
+            at += DIGIT_BITS;
+            second ^= 1;
+            if (at >= width) {
+                if (USUALLY(attempt == 0 ? settle_ties(mine, low) : attempt == 2 || is_sorted(mine)))
+                    return least;
+                // Bare padding that has been moved is told from a key only by its top bits.
+                width = ++attempt == 2 && BARE ? 32 : width;
+                at = second = 0;
+            }
+            if (!BARE && RARELY(!second))
+                take_next_digits(mine, least, at);
+            mine.each([&](u32 k, u32 i) { held[k] = words[i]; });
+            ranks.clear();
+            __syncthreads();
+        }
+    }
+
+  private:
+    DEVICE void sort_by_digit(const share<ITEMS> &mine, const u32 (&held)[ITEMS], u32 shift, bool in_order) {
+        const u32 mask = 4 * (BARE ? min(DIGIT_MASK, ~0u >> shift) : DIGIT_MASK);
+        const auto slot_of = [&](u32 k) { return __funnelshift_r(held[k], held[k], shift - 2) & mask; };
+        u32 turns[(ITEMS + 1) / 2] = {}; // two to a register
+        ranks.take_turns(mine, in_order, slot_of,
+                         [&](u32 k, u32 turn) { turns[k / 2] = k % 2 ? ranks.own_halves(turns[k / 2], turn) : turn; });
+        __syncthreads();
+        ranks.scan(DIGIT_MASK + 1, [](u32, u32, u32) {});
+        __syncthreads();
+        // Working the slots out again costs less than the registers to keep them.
+        hold_until_here(shift);
+        mine.each([&](u32 k, u32) {
+            if (k % 2)
+                turns[k / 2] += ranks.own_halves(ranks.word_at(slot_of(k - 1)), ranks.word_at(slot_of(k)));
+        });
+        mine.each([&](u32 k, u32) { words[k % 2 ? turns[k / 2] >> 16 : turns[k / 2] & 0xffff] = held[k]; });
+        __syncthreads();
+    }
+
+    // Gives the thread's words the digits from the bit `at` on. At 0 they go back to the order that the keys came in.
+    DEVICE void take_next_digits(const share<ITEMS> &mine, ordinal least, u32 at) {
+#pragma unroll 2
+        for (u32 i = mine.first; i < mine.first + 32 * mine.rows; i += 32) {
+            const u32 index = at ? index_at(i) : i;
+            words[i] = (index < mine.count ? (u32)((key_of(index) - least) >> at) : ~0u) << INDEX_BITS | index;
+        }
+    }
+
+    DEVICE bool is_padding_moved(const share<ITEMS> &mine) const {
+        const u32 place = mine.count + threadIdx.x;
+        return place < mine.padded() && (BARE ? words[place] != ~0u : index_at(place) != place);
+    }
+
+    DEVICE bool is_sorted(const share<ITEMS> &mine) const {
+        bool wrong = is_padding_moved(mine);
+#pragma unroll 1
+        for (u32 place = threadIdx.x + 1; place < mine.count; place += THREADS) {
+            const ordinal earlier = key_of(words[place - 1]), later = key_of(words[place]);
+            wrong |= later < earlier || (!BARE && later == earlier && index_at(place) < index_at(place - 1));
+        }
+        return !__syncthreads_or(wrong);
+    }
+
+    // Checks the order of the words, whose digits leave out the `low` bits. Gives whether all is sorted in the end.
+    DEVICE bool settle_ties(const share<ITEMS> &mine, u32 low) {
+        bool wrong = is_padding_moved(mine);
+        if (low == 0) {
+            mine.each([&](u32, u32 i) { wrong |= words[i] > words[i + 1]; });
+            return !__syncthreads_or(wrong);
+        }
+        const u32 unsorted_bits = BARE ? (1u << low) - 1 : INDEX_MASK;
+        mine.each([&](u32 k, u32 i) {
+            const u32 word = words[i], next = words[i + 1];
+            wrong |= word > (BARE ? next | unsorted_bits : next);
+            const u32 tied = __ballot_sync(ALL_LANES, ((word ^ next) & ~unsorted_bits) == 0);
+            if (lane() == 0)
+                ties[1 + mine.first / 32 + k] = tied;
+        });
+        if (RARELY(__syncthreads_or(wrong)))
+            return false;
+
+        bool too_long = false;
+#pragma unroll 1
+        for (u32 row = threadIdx.x; 32 * row + 1 < mine.count; row += THREADS) {
+            const u32 pairs = mine.count - 1 - 32 * row, tied = ties[1 + row] & ~0u >> (32 - min(pairs, 32u));
+            for (u32 heads = tied & ~(tied << 1 | (row ? ties[row] >> 31 : 0)); heads; heads &= heads - 1) {
+                const u32 head = __ffs((int)heads) - 1;
+                const u32 untied = ~__funnelshift_r(tied, ties[2 + row], head) | 1u << min(LONGEST_RUN, pairs - head);
+                const u32 length = __ffs((int)untied);
+                too_long |= length > LONGEST_RUN;
+                if (length <= LONGEST_RUN)
+                    insert_each(words + 32 * row + head, length);
+            }
+        }
+        return !RARELY(__syncthreads_or(too_long)) || is_sorted(mine);
+    }
+
+    DEVICE void insert_each(u32 *run, u32 length) const {
+#pragma unroll 1
+        for (u32 next = 1; next < length; next++) {
+            const u32 word = run[next];
+            const ordinal key = key_of(word);
+            u32 place = next;
+#pragma unroll 1
+            for (; place > 0 && key < key_of(run[place - 1]); place--)
+                run[place] = run[place - 1];
+            run[place] = word;
+        }
+    }
+};

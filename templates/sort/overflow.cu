@@ -1,0 +1,96 @@
+// The way out for a bin that has more items than a block sorts at once. The block sorts it in parts, each an interval
+// of keys that it sifts out of the whole bin. That needs no memory, and the pieces are only read.
+//@ include("sort/pieces.cu")
+
+constexpr u32 PART = CAPACITY / 2;
+
+// It lies over the block's words, of which a part's sort needs only the first half, and one more.
+struct sift_room {
+    u32 ends[THREADS], distances[THREADS]; // of a batch of pieces
+    u32 unused[PART - 2 * THREADS + 4];
+    u32 listed[PART]; // for each item of the part, from its number to its place in the range
+};
+
+struct sifted {
+    bin_extent bin;
+    u32 matches;
+    ordinal least, greatest;
+};
+
+// Counts the task's items with ordinals from `from` to `to`, and lists as many as fit after the first `skipped`.
+DEVICE sifted sift(const work &left, const task &own, ordinal from, ordinal to, u32 skipped, sift_room &room,
+                   block_sums<u64> &sums, block_extremes &extremes) {
+    constexpr u32 RUN = 8;
+    const item_bits *keys = left.buffer.keys + own.start;
+    sifted found = {{0, 0}, 0, LAST_ORDINAL, 0};
+    for (u32 first_tile = 0; first_tile < ceil_div(own.count, TILE); first_tile += THREADS) {
+        const piece mine = piece_of(left, own, first_tile + threadIdx.x);
+        __syncthreads();
+        const u32 before = (u32)sums.before((u64)mine.start << 32 | mine.count);
+        const u64 total = sums.total();
+        room.ends[threadIdx.x] = before + mine.count;
+        room.distances[threadIdx.x] = (first_tile + threadIdx.x) * TILE + mine.start - before;
+        found.bin.start += (u32)(total >> 32);
+        found.bin.count += (u32)total;
+
+        for (u32 first = 0; first < (u32)total; first += RUN * THREADS) {
+            __syncthreads();
+            const auto number_of = [&](u32 k) { return min(first + threadIdx.x * RUN + k, (u32)total - 1); };
+            u32 places[RUN] = {}, matched = 0; // at first the pieces
+#pragma unroll 1
+            for (u32 step = THREADS / 2; step > 0; step /= 2)
+#pragma unroll
+                for (u32 k = 0; k < RUN; k++)
+                    places[k] += room.ends[places[k] + step - 1] <= number_of(k) ? step : 0;
+#pragma unroll
+            for (u32 k = 0; k < RUN; k++)
+                places[k] = room.distances[places[k]] + number_of(k);
+#pragma unroll
+            for (u32 k = 0; k < RUN; k++) {
+                const ordinal key = ordinal_of(keys[places[k]]);
+                if (first + threadIdx.x * RUN + k < (u32)total && key >= from && key <= to) {
+                    matched |= 1u << k;
+                    found.least = min(found.least, key);
+                    found.greatest = max(found.greatest, key);
+                }
+            }
+            u32 number = found.matches + (u32)sums.before(__popc(matched)) - skipped;
+            found.matches += (u32)sums.total();
+#pragma unroll
+            for (u32 k = 0; k < RUN; k++) {
+                if (matched >> k & 1 && number < PART)
+                    room.listed[number] = places[k] - number;
+                number += matched >> k & 1;
+            }
+        }
+    }
+    extremes.widen(found.least, found.greatest);
+    return found;
+}
+
+// How far a task has come: its items below `from` are sorted, and so many of those at `from`.
+struct overflow {
+    ordinal from;
+    ordinal span; // of the last part, or 0; the next one's is tried first
+    u32 skipped;
+
+    // Lists the next part, and gives the number of its items.
+    DEVICE u32 next_part(const work &left, const task &own, bin_extent &bin, sift_room &room, block_sums<u64> &sums,
+                         block_extremes &extremes) {
+        for (ordinal to = skipped ? from : span && span < LAST_ORDINAL - from ? from + span : LAST_ORDINAL;;) {
+            const sifted found = sift(left, own, from, to, skipped, room, sums, extremes);
+            bin = found.bin;
+            if (!found.matches && to != LAST_ORDINAL) {
+                to = LAST_ORDINAL;
+            } else if (found.matches > PART && found.least != found.greatest) {
+                to = found.least + ((found.greatest - found.least) >> bit_width(found.matches / PART));
+            } else {
+                const u32 count = min(found.matches - skipped, PART);
+                span = found.matches > PART / 4 ? found.greatest - found.least : 0;
+                skipped = skipped + count < found.matches ? skipped + count : 0;
+                from = skipped ? found.least : found.greatest + 1;
+                return count;
+            }
+        }
+    }
+};

@@ -1,0 +1,91 @@
+// Where a task's items lie. Its bin has a piece in each tile of its range, and the pieces in turn are its items.
+//@ include("sort/work.cu")
+
+constexpr u32 MOST_PIECES = $geometry.most_pieces;
+
+struct piece {
+    u32 start, count; // within its tile
+};
+
+DEVICE piece piece_of(const work &left, const task &own, u32 tile) {
+    if (tile >= ceil_div(own.count, TILE))
+        return {};
+    const u16 *starts = left.piece_starts + (u64)(own.first_tile + tile) * BINS + own.bin;
+    return {starts[0], (u32)starts[1] - starts[0]};
+}
+
+struct bin_extent {
+    u32 start, count; // in the sorted range
+};
+
+// Gives the place in the range of each of the items that a block sorts at once.
+struct item_map {
+    struct alignas(8) row_marks {
+        u32 first; // the piece of the row's first item
+        u32 opens; // a bit for each later item that opens a piece
+    } rows[CAPACITY / 32];
+    u32 distances[MOST_PIECES + 1]; // for each piece that is not empty, from its items' numbers to their places
+    block_sums<u64> sums;
+
+    // `table` is `distances`, or what was given to map_one_by_one. Places rise, and padding gets one beyond the last.
+    DEVICE u32 source(const u32 *table, u32 row, u32 column) const {
+        const row_marks marks = rows[row];
+        return table[marks.first + __popc(marks.opens & ~0u >> (31 - column))] + 32 * row + column;
+    }
+
+    // Each of the three ends with a barrier.
+    DEVICE void map_in_place() {
+#pragma unroll 1
+        for (u32 row = threadIdx.x; row < CAPACITY / 32; row += THREADS)
+            rows[row] = {0, 0};
+        if (threadIdx.x == 0)
+            distances[0] = 0;
+        __syncthreads();
+    }
+
+    // For a table that has each item's own distance.
+    DEVICE void map_one_by_one(u32 count) {
+#pragma unroll 1
+        for (u32 row = threadIdx.x; row < CAPACITY / 32; row += THREADS)
+            rows[row] = 32 * row < count ? row_marks{32 * row, ~1u & ~0u >> (32 - min(count - 32 * row, 32u))}
+                                         : row_marks{count - 1, 0};
+        __syncthreads();
+    }
+
+    // Maps the task's items from `skipped` on. Its range has at most MOST_PIECES tiles.
+    DEVICE bin_extent map_pieces(const work &left, const task &own, u32 skipped) {
+        constexpr u32 OWN = MOST_PIECES / THREADS, FIELD_BITS = 26, FIELD = (1u << FIELD_BITS) - 1;
+        piece pieces[OWN];
+        u64 sum = 0; // three sums: of the counts, of the starts, and of the pieces that are not empty
+#pragma unroll
+        for (u32 k = 0; k < OWN; k++) {
+            pieces[k] = piece_of(left, own, threadIdx.x * OWN + k);
+            sum += pieces[k].count | (u64)pieces[k].start << FIELD_BITS | (u64)(pieces[k].count > 0) << 2 * FIELD_BITS;
+        }
+#pragma unroll 1
+        for (u32 row = threadIdx.x; row < CAPACITY / 32; row += THREADS)
+            rows[row] = {MOST_PIECES, 0};
+        if (threadIdx.x == 0)
+            distances[MOST_PIECES] = 1u << 31;
+        const u64 before = sums.before(sum), total = sums.total();
+
+        u32 number = (u32)(before >> 2 * FIELD_BITS);
+        i32 first = (i32)((u32)before & FIELD) - (i32)skipped;
+#pragma unroll
+        for (u32 k = 0; k < OWN; k++) {
+            if (!pieces[k].count)
+                continue;
+            distances[number] = (threadIdx.x * OWN + k) * TILE + pieces[k].start - first;
+            if (first > 0 && first < (i32)CAPACITY && first % 32)
+                atomicOr(&rows[first / 32].opens, 1u << first % 32);
+            const i32 end = min(first + (i32)pieces[k].count, (i32)CAPACITY);
+#pragma unroll 1
+            for (i32 row = (max(first, 0) + 31) >> 5; 32 * row < end; row++)
+                rows[row].first = number;
+            first += (i32)pieces[k].count;
+            number++;
+        }
+        __syncthreads();
+        return {(u32)(total >> FIELD_BITS) & FIELD, (u32)total & FIELD};
+    }
+};
