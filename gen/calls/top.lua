@@ -6,27 +6,29 @@ local top_k = "descending=1 indices=u32 "
 
 ---@type Description
 return {
-  types = { "item", "index" },
+  types = { "item" },
   sizes = { "boundaries" },
-  options = { "no_out" },
   includes = "top/ranks.h",
   fields = {
     v.choice("by", { "whole", "length", "offsets" }, "whole"),
     v.type_choice("marks"),
     v.number("row"), -- by a length, its class: a power of two that is at least the length, or else 2^20
-    v.number("kept"), -- likewise of the items that a top-k keeps
+    v.number("kept"), -- likewise of the items that a top-k keeps; absent if a block cannot sort them
     v.number("ranks"), -- likewise of wt_kth's ranks
     v.number("descending"),
+    v.type_choice("indices"),
+    v.number("no_out"),
+    v.number("sort_offsets"), -- the sort that ends a large top-k needs them
     v.number("wide"), -- positions in a segment need 64 bits
   },
   arguments = {
-    v.output("out", "item", "segments * k", { when = "!no_out" }),
-    v.output("out_indices", "index", "segments * k", { when = "index_size" }),
+    v.output("out", "item", "segments * k", { optional = true, when = "!no_out" }),
+    v.output("out_indices", "indices", "segments * k", { when = "indices.size" }),
     v.input("offsets", "marks", "boundaries", { when = "by == BY_OFFSETS", called = "segments.offsets" }),
     v.word("segments", "u64"),
     v.word("length", "u64"),
     v.word("k", "u64"), -- results for each segment
-    v.word("index_size", "u64"), -- 0 without out_indices
+    v.member("sort_offsets", "u64 *"),
     v.items(),
     v.member("ranks", "ranks_args"),
   },

@@ -38,16 +38,16 @@ end
 ---@param most integer
 ---@return integer, integer
 local function warp_lists(policy, problem, most)
-  local list = problem.ranks and 0 or clamp(2 * problem.kept, 32, most)
+  local list = problem.ranks and 0 or clamp(2 * (problem.kept or most), 32, most)
   return list, policy.threads // 32 * list * select(2, bytes_of(problem))
 end
 
 -- What `pyramid` and `passes` share: see templates/top/tasks.cu and finish.cu.
 ---@class TaskShape
 ---@field tile_items integer the least that is worth a part
----@field list integer
+---@field batch integer vectors that a thread loads at once
+---@field list integer positions that a block can sort
 ---@field bin_bits integer
----@field spare_list? boolean
 ---@field buffer? Buffer
 ---@field giant_zeroed integer bytes for each giant
 ---@field giant_plain integer
@@ -71,14 +71,16 @@ local function task_geometry(policy, problem, device, shape)
   local buffer, block_segments, claim_bytes = shape.buffer or { name = "none", bytes = 0 }, threads // 8, 0
   local list, giants = {}, formula.min(units, most_parts // 2)
 
-  ---@param blocks Amount
+  ---@param grid Amount[]
   ---@param ... Amount
-  local function launch(blocks, ...)
+  local function launch(grid, ...)
+    local arguments = { buffer, ... }
+    arguments[#arguments + 1] = steps.struct
     list[#list + 1] = {
       kernel = "wt_top",
-      grid = { blocks },
+      grid = grid,
       block = { threads },
-      arguments = { steps.struct, buffer, ... },
+      arguments = arguments,
       shared_bytes = shared_bytes,
       dependent = device.arch >= 90,
     }
@@ -87,24 +89,24 @@ local function task_geometry(policy, problem, device, shape)
   if problem.by == "offsets" then
     local giant_blocks = formula.min(tiles, most_parts) * formula.min(formula.min(tiles, most_parts) // 2, 1)
     local least = formula.min(steps.units, 4 * device.sm_count)
-    launch(formula.max(formula.ceil_div(steps.units, block_segments), least), giant_blocks, 0)
+    launch({ formula.max(formula.ceil_div(steps.units, block_segments), least) }, giant_blocks, 0)
     if most_parts > 1 then
-      launch(giant_blocks * formula.min(steps.units, 1), giant_blocks, 1)
+      launch({ giant_blocks * formula.min(steps.units, 1) }, giant_blocks, 1)
     end
     giants, claim_bytes = giant_blocks // 2, 16 * (most_parts + 1)
   else
-    launch(formula.min(steps.units * formula.max(formula.min(tiles, most_parts) // units, 1), MOST_GRID))
+    launch({ formula.min(steps.units, MOST_GRID), formula.max(formula.min(tiles, most_parts) // units, 1) })
   end
   return {
     threads = threads,
     tile_items = shape.tile_items,
     blocks_per_sm = policy.blocks_per_sm,
-    min_blocks = math.max(1024 // threads, 1),
+    min_blocks = clamp(problem.by and policy.blocks_per_sm == 0 and 8 or policy.blocks_per_sm, 1, 1024 // threads),
     shared_bytes = shared_bytes + 6144, -- the rest is static
     steps = list,
     zeroed = most_parts > 1 and { fixed = claim_bytes + giants * shape.giant_zeroed } or nil,
     plain = most_parts > 1 and { fixed = giants * shape.giant_plain } or nil,
-    batch = problem.item.size == 1 and 2 or 4,
+    batch = shape.batch,
     list = shape.list,
     bin_bits = shape.bin_bits,
     giant_zeroed = shape.giant_zeroed,
@@ -116,23 +118,33 @@ local function task_geometry(policy, problem, device, shape)
   }
 end
 
--- Whether a block for each segment is right, and could be quick.
+-- The most items that a segment of the problem has, and about how many segments there are.
+---@param problem Problem
+---@return integer, integer
+local function usual_shape(problem)
+  local items = 1 << (problem.size_class > 0 and problem.size_class or 24)
+  local longest = math.min(problem.row ~= LONGEST_ROW and problem.row or items, items)
+  return longest, items // math.min(problem.row or items, items)
+end
+
+-- A block counts in 32 bits, so it cannot be left alone with a longer segment.
 ---@param policy Policy
 ---@param problem Problem
 ---@return boolean
-local function may_stay_whole(policy, problem)
+local function parts_fit(policy, problem)
   return policy.blocks_per_sm > 0 or not problem.wide
 end
 
+-- A block for each segment suits those that are short, or many.
 ---@param policy Policy
 ---@param problem Problem
 ---@return boolean
 local function parts_suit(policy, problem)
-  local longest = math.min(problem.row or 1 << 40, 1 << problem.size_class)
+  local longest, segments = usual_shape(problem)
   if policy.blocks_per_sm == 0 then
-    return longest <= (problem.row and 1 << 18 or 1 << 16)
+    return longest * problem.item.size <= 1 << 18 or problem.row ~= LONGEST_ROW and segments >= 512
   end
-  return longest > 4096
+  return longest * problem.item.size > 1 << 14 or problem.wide ~= nil
 end
 
 ---@type table<string, Variant>
@@ -140,13 +152,13 @@ local variants = {}
 
 variants.warps = {
   template = "top/warps.cu",
-  space = { threads = { 64, 128, 256, 512 }, turns = { 1, 2, 4, 8 } },
+  space = { threads = { 64, 128, 256, 512 } },
   applies = function(problem)
-    return problem.row and problem.row <= WARP_ROW and (problem.kept or 0) <= MOST_WARP_KEPT
+    return problem.row and problem.row <= WARP_ROW and (problem.kept or problem.ranks or WARP_ROW) <= MOST_WARP_KEPT
   end,
   geometry = function(policy, problem)
     local list, shared_bytes = warp_lists(policy, problem, MOST_WARP_KEPT)
-    local rows = policy.threads // 32 * policy.turns
+    local rows = policy.threads // 32
     return {
       threads = policy.threads,
       tile_items = rows * problem.row,
@@ -165,42 +177,42 @@ variants.pyramid = {
   template = "top/pyramid.cu",
   space = {
     threads = { 128, 256, 512, 1024 },
-    blocks_per_sm = { 0, 1, 2, 4 },
-    vectors = { 1, 2, 4, 8 }, -- that a thread loads at once
-    leaf = { 4, 8, 16, 32, 64, 128, 256 }, -- vectors under a node of the first level,
+    blocks_per_sm = { 0, 1, 2, 4 }, -- with 0, a block for each segment
+    vectors = { 1, 4, 8 }, -- that a thread loads at once as it builds
+    leaf = { 4, 8, 16, 32, 64, 128 }, -- vectors under a node of the first level,
     fan = { 4, 8, 32 }, -- at most under one of the others,
-    top = { 256, 1024, 2048, 4096, 8192 }, -- and at most in the top level
+    top = { 256, 512, 1024, 2048, 4096 }, -- and at most in the top level
   },
   applies = function(problem)
     return problem.kept ~= nil
   end,
   fits = function(policy, problem)
-    return policy.leaf <= 32 * policy.vectors and problem.kept <= 4 * policy.threads and may_stay_whole(policy, problem)
+    return policy.leaf <= 32 * policy.vectors and problem.kept <= 4 * policy.threads and parts_fit(policy, problem)
   end,
+  -- The thresholds are Hopper's.
   suits = function(policy, problem)
     local pack = 16 // problem.item.size
-    local vectors = math.min(problem.row or 1 << 40, 1 << problem.size_class) // pack
-    if vectors <= policy.top then
-      return policy.blocks_per_sm == 0
-        and policy.top < 2 * math.max(vectors, 256)
-        and policy.leaf == 32
-        and policy.vectors == 1
-        and policy.fan == 32
+    local vectors = usual_shape(problem) // pack
+    if vectors <= policy.top and not problem.wide then
+      -- The items are then the top, and the other parameters do nothing.
+      local is_plain = policy.blocks_per_sm == 0 and policy.vectors == 1 and policy.leaf == 4 and policy.fan == 32
+      return is_plain and policy.top < 2 * math.max(vectors, 256)
     end
-    -- The descent reads `kept` leaves, and the blocks' shares are whole nodes of the top.
+    -- The descent reads a leaf for each item that is kept, and needs more nodes than those to choose from.
     return parts_suit(policy, problem)
       and policy.leaf * problem.kept <= clamp(vectors // 2, 4 * problem.kept, 1 << 15)
       and policy.top * pack >= 2 * problem.kept
       and (problem.size_class < 24 or policy.vectors > 1)
-      and (policy.fan == 32 or vectors // policy.leaf > policy.fan * pack * policy.top * pack)
   end,
   geometry = function(policy, problem, device)
     local pack = 16 // problem.item.size
     local is_flat = problem.row and problem.row < LONGEST_ROW and problem.row <= policy.top * pack
     local bytes = is_flat and 0 or 16 * (steps.items // (policy.leaf * pack * pack // 2) + 2)
     local is_buffer = formula.min(bytes // MOST_SCRATCH, 1)
+    local widest = math.max(policy.top, policy.blocks_per_sm > 0 and policy.leaf * problem.kept or 0)
     local geometry = task_geometry(policy, problem, device, {
       tile_items = policy.threads * policy.vectors * pack,
+      batch = clamp(widest // policy.threads, 1, math.min(4, 32 // pack)),
       list = math.max(problem.kept * 3 // 2, 128),
       bin_bits = problem.kept > 128 and 11 or 10,
       buffer = { name = "nodes", bytes = bytes * is_buffer },
@@ -215,70 +227,94 @@ variants.pyramid = {
 
 variants.passes = {
   template = "top/passes.cu",
-  space = { threads = { 128, 256, 512, 1024 }, blocks_per_sm = { 0, 1, 2, 4 }, bin_bits = { 10, 11, 12, 13 } },
+  space = {
+    threads = { 128, 256, 512, 1024 },
+    blocks_per_sm = { 0, 1, 2, 4 },
+    vectors = { 1, 2, 4 },
+    bin_bits = { 10, 11, 12, 13 },
+  },
   applies = function(problem)
-    return problem.ranks ~= nil
+    return problem.kept == nil
   end,
   fits = function(policy, problem)
-    return 1 << policy.bin_bits <= 16 * policy.threads and may_stay_whole(policy, problem)
+    return 1 << policy.bin_bits <= 16 * policy.threads
+      and policy.vectors <= 2 * problem.item.size
+      and parts_fit(policy, problem)
   end,
   suits = parts_suit,
   geometry = function(policy, problem, device)
-    local position, list = bytes_of(problem), math.min(4 * policy.threads, 2048)
+    local position, list, ranks = bytes_of(problem), math.min(4 * policy.threads, 2048), problem.ranks or 1
     return task_geometry(policy, problem, device, {
-      tile_items = policy.threads * 16,
+      tile_items = policy.threads * policy.vectors * 16 // problem.item.size,
+      batch = policy.vectors,
       list = list,
       bin_bits = policy.bin_bits,
-      giant_zeroed = (position << policy.bin_bits) + 16 * problem.ranks + 48,
-      giant_plain = list * position + 64 * problem.ranks,
+      giant_zeroed = (position << policy.bin_bits) + 16 * ranks + 48,
+      giant_plain = list * position + 64 * ranks + 48,
     })
   end,
 }
 
 ---@param problem Problem
 ---@return Policy
-local function default(problem)
-  local size_class = problem.size_class > 0 and problem.size_class or 24
-  if variants.warps.applies(problem) then
-    return { variant = "warps", threads = 128, turns = size_class > 22 and 4 or 1 }
+local function default_passes(problem)
+  local longest, segments = usual_shape(problem)
+  local size = problem.item.size
+  local vectors, most = longest * size // 16, math.min(size, 4)
+  if (vectors <= 4096 or segments >= 512 and problem.row ~= LONGEST_ROW) and not problem.wide then
+    local threads = clamp(vectors // 4, segments >= 512 and 128 or 256, segments >= 512 and 256 or 1024)
+    local bin_bits = longest <= 4096 and 10 or 11
+    return { threads = threads, blocks_per_sm = 0, vectors = clamp(vectors // threads, 1, most), bin_bits = bin_bits }
+  elseif vectors * segments <= 1 << 18 then
+    local each = clamp(vectors * segments >> 16, 1, most)
+    return { threads = 512, blocks_per_sm = 1, vectors = each, bin_bits = 11 }
   end
-  local pack = 16 // problem.item.size
-  local longest = math.min(problem.row or 1 << 40, 1 << size_class)
-  local vectors = longest // pack
-  if problem.ranks then
-    local is_short = longest <= 1 << 14 and not problem.wide
-    return {
-      variant = "passes",
-      threads = longest <= 4096 and 256 or 512,
-      blocks_per_sm = is_short and 0 or 2,
-      bin_bits = is_short and 11 or 12,
-    }
-  end
-  local threads = problem.kept > 128 and 1024 or longest <= 4096 and 256 or 512
+  return { threads = problem.by and 512 or 1024, blocks_per_sm = problem.by and 2 or 1, vectors = most, bin_bits = 12 }
+end
+
+---@param problem Problem
+---@return Policy
+local function default_pyramid(problem)
+  local longest, segments = usual_shape(problem)
+  local kept, pack = problem.kept, 16 // problem.item.size
+  local vectors, is_many = longest // pack, segments >= 128 or problem.by == "offsets"
+  local least_threads = math.max(kept // 2, 128)
   if vectors <= 4096 and not problem.wide then
-    local top = vectors <= 256 and 256 or math.max(vectors, 1024)
-    return { variant = "pyramid", threads = threads, blocks_per_sm = 0, vectors = 1, leaf = 32, fan = 32, top = top }
+    local threads = is_many and clamp(vectors // 8, 128, 256) or clamp(vectors // 4, 256, 512)
+    local top = math.max(vectors, 256)
+    return { threads = math.max(threads, least_threads), blocks_per_sm = 0, vectors = 1, leaf = 4, fan = 32, top = top }
   end
-  local leaf = clamp(
-    power_of_two_from(vectors // (problem.kept > 128 and 1 << 16 or 2048)),
-    problem.kept > 128 and 4 or 16,
-    problem.kept > 128 and 16 or 128
-  )
-  return {
-    variant = "pyramid",
-    threads = threads,
-    blocks_per_sm = 1024 // threads,
-    vectors = size_class <= 18 and 1 or 4,
-    leaf = leaf,
-    fan = problem.kept > 128 and 8 or 32,
-    top = 2048,
-  }
+  local all = vectors * segments
+  local policy = { blocks_per_sm = 1, vectors = all <= 1 << 16 and 1 or all < 1 << 22 and 4 or 8 }
+  if kept > 128 then
+    policy.threads, policy.leaf = all <= 1 << 18 and 512 or 1024, clamp(vectors // (128 * kept), 4, 8192 // kept)
+    policy.fan, policy.top = 8, all <= 1 << 18 and 2048 or 4096
+  else
+    policy.threads, policy.leaf = 512, clamp(vectors // 2048, 8, 32)
+    policy.leaf = clamp(vectors // (2 * kept), 4, policy.leaf)
+    policy.fan, policy.top = 32, vectors // policy.leaf // pack <= 2048 and 2048 or 512
+  end
+  if segments > 1 or is_many then
+    policy.threads = kept > 128 and 512 or 256
+    policy.blocks_per_sm = 1024 // policy.threads
+  end
+  policy.threads = math.max(policy.threads, least_threads)
+  return policy
 end
 
 ---@type Family
 return {
   variants = variants,
-  default = default,
+
+  -- The thresholds are Hopper's.
+  default = function(problem)
+    if variants.warps.applies(problem) then
+      return { variant = "warps", threads = 256 }
+    end
+    local policy = problem.kept and default_pyramid(problem) or default_passes(problem)
+    policy.variant = problem.kept and "pyramid" or "passes"
+    return policy
+  end,
 
   likeness = function(problem)
     return ("%d %s %s %s %s"):format(problem.item.size, problem.by, problem.row, problem.kept, problem.ranks)

@@ -1,13 +1,14 @@
 /* wt_top_k and wt_kth. */
 #include "described/top/take.h"
 #include "runtime/calls/bounds.h"
+#include "runtime/calls/sort.h"
 
 #include <inttypes.h>
 
 /* Below this, a kernel's positions and their sums fit 32 bits. */
 #define NARROW_LIMIT (1ULL << 31)
 
-enum { WT_MOST_KEPT = 2048, LEAST_KEPT = 8, LEAST_ROW = 32, WARP_ROW = 1024, GREATEST_ROW = 1 << 20 };
+enum { MOST_KEPT = 2048, LEAST_KEPT = 8, LEAST_ROW = 32, WARP_ROW = 1024, GREATEST_ROW = 1 << 20 };
 
 static int64_t class_of(uint64_t number, uint64_t least, uint64_t most) {
     return 1LL << (64 - __builtin_clzll(2 * MIN(MAX(number, least), most) - 1) - 1);
@@ -31,7 +32,7 @@ static wt_status start_call(wt_call *call, const wt_input *input, const wt_segme
                             bool prepare, top_shape *shape, top_args *kernel) {
     wt_element item;
     wt_bounds bounds;
-    __builtin_memset(kernel, 0, offsetof(top_args, ranks.whole));
+    __builtin_memset(kernel, 0, offsetof(top_args, ranks.of));
     wt_start_call(call, "top", MAX(input->count, segments->count), prepare);
     WT_TRY(wt_take_type("type", input->type, &item));
     WT_TRY(wt_take_input(call, input, &kernel->input));
@@ -54,6 +55,56 @@ static wt_status start_call(wt_call *call, const wt_input *input, const wt_segme
     return WT_OK;
 }
 
+/* A top-k that no block can sort: its kernel writes the best items in the order of their indices, and a sort follows.
+ */
+typedef struct large_top {
+    wt_handle *handle;
+    wt_call *call;
+    top_args *kernel;
+    wt_sort_args sort;
+    size_t offsets_bytes;
+} large_top;
+
+/* `memory` has the sort's offsets, and then its keys, where it needs either. */
+static wt_status compact_and_sort(void *context, char *memory) {
+    large_top *self = context;
+    if (self->offsets_bytes)
+        self->sort.segments.offsets = self->kernel->sort_offsets = (u64 *)memory;
+    if (!self->kernel->out)
+        self->kernel->out = memory + self->offsets_bytes;
+    self->sort.in = self->sort.out = self->kernel->out;
+    WT_TRY(wt_run(self->handle, self->call, &self->kernel->scratch));
+    return self->call->launch.units ? wt_sort_inside(self->handle, &self->sort) : WT_OK;
+}
+
+WT_SELDOM static wt_status run_large(wt_handle *handle, const wt_top_k_args *args, const top_shape *shape,
+                                     wt_call *call, top_args *kernel) {
+    large_top self = {handle, call, kernel,
+                      .sort = {.type = args->type,
+                               .count = shape->segments * args->k,
+                               .value_type = args->out_indices ? args->out_type : 0,
+                               .values = args->out_indices,
+                               .out_values = args->out_indices,
+                               .descending = !args->smallest,
+                               .prepare = args->prepare}};
+    if (shape->by == BY_WHOLE) {
+        self.sort.count = MIN(args->k, args->count);
+        self.sort.device_count = args->device_count;
+    } else if (shape->sort_offsets) {
+        self.sort.segments = (wt_segments){.offset_type = WT_U64, .count = 2 * shape->segments};
+        self.offsets_bytes = roundup((2 * shape->segments + 1) * sizeof(u64), 256);
+    } else {
+        self.sort.segments.length = args->k;
+    }
+    const size_t bytes = self.offsets_bytes + (args->out ? 0 : shape->segments * args->k * shape->item.size);
+    /* A call that launches nothing still has its arrays checked, so they get an address that no other has. */
+    const bool needs_memory = bytes && call->launch.units && !args->prepare && !handle->described;
+    const wt_status status = needs_memory ? wt_with_buffer(handle, bytes, compact_and_sort, &self)
+                                          : compact_and_sort(&self, wt_pointer(3ULL << 62));
+    handle->buffer_bytes += bytes;
+    return status;
+}
+
 static wt_status top_k(wt_handle *handle, const wt_top_k_args *args) {
     top_args kernel;
     top_shape shape;
@@ -62,15 +113,18 @@ static wt_status top_k(wt_handle *handle, const wt_top_k_args *args) {
     if (!args->out && !args->out_indices && call.launch.units)
         return wt_refuse("give out, out_indices or both");
     if (args->out_indices)
-        WT_TRY(wt_take_index_type(args->out_type, shape.length ?: args->count, &shape.index));
-    shape.index_size = shape.index.size;
-    shape.no_out = !args->out;
+        WT_TRY(wt_take_index_type(args->out_type, shape.length ?: args->count, &shape.indices));
     shape.descending = !args->smallest;
-    shape.kept = class_of(MIN(args->k, args->segments.length ?: args->k), LEAST_KEPT, WT_MOST_KEPT);
-    if (args->k > WT_MOST_KEPT)
-        return wt_refuse("k is too large");
+
+    const uint64_t kept = MIN(args->k, args->segments.length ?: args->k);
+    const bool is_large = kept > (shape.wide || shape.item.size == 8 ? MOST_KEPT / 2 : MOST_KEPT);
+    shape.no_out = !args->out && !is_large;
+    shape.kept = is_large ? 0 : class_of(kept, LEAST_KEPT, MOST_KEPT);
+    /* Otherwise the +inf that pads a short segment would be sorted before its NaNs. */
+    shape.sort_offsets = is_large && args->smallest && shape.by != BY_WHOLE && !wt_is_integer(shape.item.info);
     WT_TRY(top_take(&call, &kernel, &shape, &(top_arrays){args->out, args->out_indices, args->segments.offsets}));
-    return wt_run(handle, &call, &kernel.scratch);
+    return WT_RARELY(is_large) ? run_large(handle, args, &shape, &call, &kernel)
+                               : wt_run(handle, &call, &kernel.scratch);
 }
 
 static wt_status take_ranks(const wt_kth_args *args, ranks_args *taken) {
@@ -80,10 +134,10 @@ static wt_status take_ranks(const wt_kth_args *args, ranks_args *taken) {
     for (size_t k = 0; k < args->rank_count; k++) {
         /* A rank beyond any count stays so, and cannot overflow. */
         const int64_t far = 2 * WT_MAX_COUNT;
-        taken->whole[k] = args->ranks ? MAX(MIN(args->ranks[k], far), -far) : 0;
-        taken->fractions[k] = args->fractions ? args->fractions[k] : 0;
-        if (!(taken->fractions[k] >= 0 && taken->fractions[k] <= 1))
-            return wt_refuse("fractions[%zu] is %g, and must be from 0 to 1", k, taken->fractions[k]);
+        taken->of[k].whole = args->ranks ? MAX(MIN(args->ranks[k], far), -far) : 0;
+        taken->of[k].fraction = args->fractions ? args->fractions[k] : 0;
+        if (!(taken->of[k].fraction >= 0 && taken->of[k].fraction <= 1))
+            return wt_refuse("fractions[%zu] is %g, and must be from 0 to 1", k, taken->of[k].fraction);
     }
     return WT_OK;
 }
@@ -96,6 +150,8 @@ static wt_status kth(wt_handle *handle, const wt_kth_args *args) {
         return wt_refuse("rank_count is %zu, above the limit of %d", args->rank_count, WT_MAX_RANKS);
     WT_TRY(START_CALL(&call, args, args->rank_count, &shape, &kernel));
     WT_TRY(take_ranks(args, &kernel.ranks));
+    if (!args->out && call.launch.units)
+        return wt_refuse("out is NULL");
     shape.ranks = class_of(args->rank_count, 1, WT_MAX_RANKS);
     WT_TRY(top_take(&call, &kernel, &shape, &(top_arrays){.out = args->out, .offsets = args->segments.offsets}));
     return wt_run(handle, &call, &kernel.scratch);

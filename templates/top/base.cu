@@ -3,6 +3,7 @@
 // Items are handled as their bits. The "best" is the one that comes first in the output: that with the least ordinal,
 // and among those the lowest index.
 //@ include("common/input.cu")
+#define RANK_ROOM $(problem.ranks or 1)
 //@ include("top/args.h")
 //@ include("block/bounds.cu")
 //@ include("block/order.cu")
@@ -36,6 +37,30 @@ DEVICE bool operator<(const entry &a, const entry &b) {
         return bits_as<u64>(a) < bits_as<u64>(b);
     else
         return a.order < b.order || (a.order == b.order && a.at < b.at);
+}
+
+#define NO_ENTRY (entry{~(position)0, ~(ordinal)0})
+
+// How many of a list's entries are better than `mine`. Of each `step` fours it looks at the one numbered `first`. The
+// list is filled up to a multiple of four with NO_ENTRY.
+DEVICE u32 count_better(const entry *list, u32 count, const entry &mine, u32 first, u32 step) {
+    struct alignas(16) four {
+        entry of[4];
+    };
+    u32 better = 0;
+#pragma unroll 1
+    for (u32 k = first; 4 * k < count; k += step) {
+        const four others = ((const four *)list)[k];
+#pragma unroll
+        for (u32 j = 0; j < 4; j++)
+            better += others.of[j] < mine;
+    }
+    return better;
+}
+
+// As warp(), where the compiler knows that all the lanes have the same, and so that its branches keep them together.
+DEVICE u32 uniform_warp() {
+    return wt::shuffle(warp(), 0);
 }
 
 template <class Word> DEVICE Word divide_up(Word total, Word part) {
@@ -96,9 +121,9 @@ constexpr u32 RANKS = $problem.ranks; // at least as many as the call has
 
 // The place that rank `which` asks for in the sorted segment. It may lie outside.
 DEVICE i64 place_of_rank(const top_args &args, const segment &own, u32 which) {
-    const i64 rank = args.ranks.whole[which], last = (i64)own.length - 1;
+    const i64 rank = args.ranks.of[which].whole, last = (i64)own.length - 1;
     if (args.ranks.has_fractions)
-        return max(min((i64)(args.ranks.fractions[which] * (f64)last) + rank, last), 0ll);
+        return max(min((i64)(args.ranks.of[which].fraction * (f64)last) + rank, last), 0ll);
     return rank < 0 ? rank + last + 1 : rank;
 }
 
@@ -114,12 +139,12 @@ constexpr u32 RANKS = 1;
 
 DEVICE void write_pair(const top_args &args, const segment &own, u64 place, item_bits bits, u64 index) {
     const u64 at = own.number * args.k + place;
-    if (args.out)
-        ((item_bits *)args.out)[at] = bits;
-    if (args.index_size == 4)
-        ((u32 *)args.out_indices)[at] = index;
-    if (args.index_size == 8)
-        ((u64 *)args.out_indices)[at] = index;
+    //@ if not problem.no_out then
+    ((item_bits *)args.out)[at] = bits;
+    //@ end
+    //@ if problem.indices then
+    (($problem.indices *)args.out_indices)[at] = index;
+    //@ end
 }
 
 // How many of its items a segment gives.
@@ -131,8 +156,16 @@ DEVICE void write_kept(const top_args &args, const segment &own, position place,
     write_pair(args, own, place, own.items[index], index);
 }
 
-// A team of `size` threads fills the places that a short segment leaves.
+// A team of `size` threads fills the places that a short segment leaves, and may set them apart for the sort.
 DEVICE void write_padding(const top_args &args, const segment &own, u32 member, u32 size) {
+    //@ if problem.sort_offsets then
+    if (member == 0) {
+        args.sort_offsets[2 * own.number] = own.number * args.k;
+        args.sort_offsets[2 * own.number + 1] = own.number * args.k + kept_of(args, own);
+        if (own.number + 1 == args.segments)
+            args.sort_offsets[2 * args.segments] = args.segments * args.k;
+    }
+    //@ end
     if (RARELY(own.length < args.k))
 #pragma unroll 1
         for (u64 place = (u64)own.length + member; place < args.k; place += size)

@@ -1,9 +1,14 @@
 // The best of some items, and comparisons with a bound, in the items' own type: that costs less than making ordinals.
-//@ include("top/walk.cu")
+//@ include("top/base.cu")
+//@ include("block/words.cu")
 //@ local type, name = problem.item, problem.item.name
 //@ local is_half, side = type.kind == "float" and type.size == 2, problem.descending and "max" or "min"
 //@ if is_half and device.arch >= 80 then include("arch/pairs.cu") end
 //@ if name == "f32" then include("block/greater.cu") end
+
+constexpr u32 PACK_ITEMS = 16 / sizeof(item_bits), WHOLE_PACK = (1 << PACK_ITEMS) - 1;
+
+typedef run_of<16> pack;
 
 // A word of a pack, which holds one item or several.
 typedef ordinal unit;
@@ -54,16 +59,18 @@ DEVICE item_bits best_of_lanes(const pack &items, u32 lanes) {
     return best;
 }
 
-// A bit for each item of the batch whose ordinal is at most `bound`, and perhaps for infinities.
-DEVICE u32 chosen_by_bound(const batch &mine, ordinal bound) {
+// A bit for each of COUNT items whose ordinal is at most `bound`. A NaN fails every comparison, so where NaNs come
+// first the test is for not being as bad as the next ordinal.
+template <u32 COUNT, class ItemAt> DEVICE u32 chosen_by_bound(ordinal bound, ItemAt item_at) {
     typedef $(is_half and "f32" or "item") number;
-    // Nothing compares with a NaN, so infinity stands in for one that comes first.
-    const number limit = bits_as<item>(bits_of(IS_FLOAT && DESCENDING ? max(bound, ordinal_of(GREATEST_ITEM)) : bound));
-    u32 chosen = 0;
+    constexpr bool NANS_FIRST = IS_FLOAT && DESCENDING;
+    const number limit = bits_as<item>(bits_of(bound + NANS_FIRST));
+    u32 chosen = IS_FLOAT && bound == WORST_ORDINAL ? ~0u >> (32 - COUNT) : 0;
 #pragma unroll
-    for (u32 k = 0; k < BATCH_ITEMS; k++) {
-        const number x = bits_as<item>(mine.item_at(k));
-        chosen |= (DESCENDING ? !(x < limit) : x <= limit) ? 1u << k : 0;
+    for (u32 k = 0; k < COUNT; k++) {
+        const number x = bits_as<item>(item_at(k));
+        if (NANS_FIRST ? !(x <= limit) : DESCENDING ? x >= limit : x <= limit)
+            chosen |= 1u << k;
     }
-    return bound == WORST_ORDINAL ? mine.inside : chosen & mine.inside;
+    return chosen;
 }

@@ -47,12 +47,14 @@ DEVICE void run_passes(const task &job, crew_words *crew, State &state, State *p
             continue;
 
         const bool goes_on = finish();
-        if (!is_alone) {
+        if (!is_alone && goes_on) {
             __syncthreads();
             copy_state(published, &state);
         }
-        if (leads)
-            ptx_store_release(&crew->open_pass, goes_on ? turn / job.parts + 1 : NO_MORE_PASSES);
+        if (leads && goes_on)
+            ptx_store_release(&crew->open_pass, turn / job.parts + 1);
+        else if (leads)
+            ptx_store_relaxed(&crew->open_pass, NO_MORE_PASSES);
         if (!goes_on)
             break;
     }

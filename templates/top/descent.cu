@@ -9,63 +9,65 @@ constexpr u32 COLUMN_PACKS = $geometry.column_packs;
 constexpr u32 FRACTION_BITS = BIN_BITS - (sizeof(ordinal) == 8 ? 6 : 5);
 
 DEVICE u32 bin_of_distance(ordinal distance) {
-    const f32 rounded = sizeof(ordinal) == 8 ? __ull2float_rz(distance | 1) : __uint2float_rz(distance | 1);
+    const f32 rounded = sizeof(ordinal) == 8 ? __ull2float_rz(distance + 1) : __uint2float_rz(distance + 1);
     return (bits_as<u32>(rounded) - bits_as<u32>(1.0f)) >> (23 - FRACTION_BITS);
 }
 
 DEVICE ordinal greatest_distance(u32 bin) {
     const u32 exponent = bin >> FRACTION_BITS;
     const ordinal next = (1 << FRACTION_BITS) + bin % (1 << FRACTION_BITS) + 1;
-    return exponent < FRACTION_BITS ? ((next << exponent) - 1) >> FRACTION_BITS
-                                    : (next << (exponent - FRACTION_BITS)) - 1;
+    return exponent < FRACTION_BITS ? (((next << exponent) - 1) >> FRACTION_BITS) - 1
+                                    : (next << (exponent - FRACTION_BITS)) - 2;
 }
 
 struct descent {
     u32 kept;
-    ordinal best = BEST_ORDINAL,
-            bound = WORST_ORDINAL; // at least `kept` of the view's ordinals are between these, if it has so many
-    u32 lists = 0;                 // how many it has made
+    ordinal best = BEST_ORDINAL, bound = WORST_ORDINAL; // at least `kept` ordinals lie between, if there are so many
+    entry tie = NO_ENTRY; // if the level above had too many with the ordinal `bound`, the last that can be kept
+    bool crowded = false; // a level let too many pass, so those below it are likely to
+    u32 turn = 0;
 
     static DEVICE u32 *bins() {
         return (u32 *)work_room();
     }
 
     // Three take turns, so that the next can be zeroed without a barrier of its own.
-    static DEVICE u32 &list_counter(u32 turn) {
+    static DEVICE u32 *list_counters() {
         __shared__ u32 counters[3];
-        return counters[turn % 3];
+        return counters;
     }
 
     // A barrier must follow.
     DEVICE descent(u32 count) : kept(count) {
         if (threadIdx.x == 0)
-            list_counter(0) = 0;
+            list_counters()[0] = 0;
     }
 
-    // Lists the positions that choose(batch) picks if there is room for all, and gives their number.
-    template <class Choose> DEVICE u32 list(const view &of, position *to, u32 room, Choose choose) {
-        u32 &listed = list_counter(lists++);
+    // Gives the count that add(counter) leaves.
+    template <class Add> DEVICE u32 make_list(Add add) {
+        u32 *listed = list_counters() + turn;
+        turn = turn == 2 ? 0 : turn + 1;
         if (threadIdx.x == 0)
-            list_counter(lists) = 0;
-        walk(of, [&](const batch &mine) { list_chosen(of, mine, choose(mine), to, room, &listed); });
+            list_counters()[turn] = 0;
+        add(listed);
         __syncthreads();
-        return listed;
+        return *listed;
     }
 
     // Each thread keeps the best item that it meets at each place of its packs, a column. The best `kept` columns give
     // a bound. Neighbours are in different columns, so it is as tight for sorted items as for random ones.
-    DEVICE void tighten(const view &of) {
+    DEVICE void tighten(walker &nodes) {
         __shared__ ordinal warp_bests[WARPS], found;
         pack columns[COLUMN_PACKS];
 #pragma unroll
         for (u32 j = 0; j < COLUMN_PACKS; j++)
             columns[j] = padding_pack();
-        walk(of, [&](const batch &mine) {
+        clear_bins(bins());
+        nodes.walk([&](const batch &mine) {
 #pragma unroll
             for (u32 j = 0; j < BATCH; j++)
                 columns[j % COLUMN_PACKS] = better(columns[j % COLUMN_PACKS], mine.packs[j]);
         });
-        clear_bins(bins());
         ordinal ordinals[COLUMN_PACKS * PACK_ITEMS], least = WORST_ORDINAL;
 #pragma unroll
         for (u32 k = 0; k < COLUMN_PACKS * PACK_ITEMS; k++) {
@@ -95,12 +97,14 @@ struct descent {
     }
 
     // An entry that from `kept` to `room` entries reach, whatever the ties. It follows tighten().
-    DEVICE entry search(const view &of, u32 room) {
+    DEVICE entry search(walker &nodes, u32 room) {
         __shared__ window held;
         __shared__ ordinal_range seen;
-        window own = {best, bound, of.all.first, of.all.end - 1, 0, room + 1};
+        window own = {best, bound, 0, (nodes.of.all.end - 1) / PACK_ITEMS, 0, room + 1};
         // Only the nodes of segments that overlap, which bad offsets give, can change meanwhile and so reach the limit.
         for (u32 pass = 0; pass < 16 && own.before + own.inside > room; pass++) {
+            if (own.least == tie.order)
+                own.last = min(own.last, tie.at / PACK_ITEMS);
             clear_bins(bins());
             if (threadIdx.x == 0)
                 seen = {};
@@ -108,7 +112,7 @@ struct descent {
             if (threadIdx.x == 0)
                 held = own;
             ordinal_range range = {};
-            walk(of, [&](const batch &mine) { range.widen(own.count(of, mine, mine, bins(), BIN_BITS)); });
+            nodes.walk([&](const batch &mine) { range.widen(own.count(mine, bins(), BIN_BITS, best)); });
             if (lane() == 0)
                 range.join_into(seen);
             __syncthreads();
@@ -121,25 +125,38 @@ struct descent {
             own = held;
         }
         bound = own.most;
-        return {own.last, own.most};
+        return own.last_entry();
     }
 
-    // Lists at most `room` positions, among which are the best `kept`. A view is `crowded` if the bound is likely to
-    // let too many pass, and once one is, so are those below it.
-    DEVICE u32 pick(const view &of, position *to, u32 room, bool tightens, bool &crowded) {
-        u32 count;
-        for (;; tightens = crowded = true) {
-            if (tightens)
-                tighten(of);
-            count = list(of, to, room, [&](const batch &mine) { return chosen_by_bound(mine, bound); });
-            if (count <= room || tightens)
+    // Lists at most `room` positions, among which are the best `kept`, and gives their number.
+    DEVICE u32 pick(const view &of, position *to, u32 room, bool tightens) {
+        walker nodes = {of};
+        for (tightens |= crowded;; tightens = crowded = true) {
+            if (tightens && best != bound)
+                tighten(nodes);
+            if (RARELY(bound == tie.order && tie.at != NO_ENTRY.at))
+                break;
+            const u32 count = make_list([&](u32 *listed) {
+                nodes.walk([&](const batch &mine) { mine.add_to_list(mine.reaching(bound), to, room, listed); });
+            });
+            if (USUALLY(count <= room))
+                return count;
+            if (tightens || best == bound)
                 break;
         }
-        if (RARELY(count > room)) {
-            crowded = true;
-            const entry last = search(of, room);
-            count = list(of, to, room, [&](const batch &mine) { return chosen_through(of, mine, last); });
-        }
+        crowded = true;
+        tie = search(nodes, room);
+        const u32 count = make_list([&](u32 *listed) {
+            nodes.walk([&](const batch &mine) {
+                if (best != bound || __any_sync(ALL_LANES, mine.before(tie.at + 1)))
+                    mine.add_to_list(mine.through(tie, best), to, room, listed);
+            });
+        });
         return count <= room ? count : 0;
+    }
+
+    // Moves on to the level below, which has 2^fan_bits nodes for each of this one's.
+    DEVICE void step_down(u32 fan_bits) {
+        tie.at = ((tie.at + 1) << fan_bits) - 1;
     }
 };

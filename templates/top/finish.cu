@@ -3,7 +3,7 @@
 //@ include("block/network.cu")
 
 constexpr u32 LIST = $geometry.list;
-constexpr u32 MOST_COUNTED = 128, MOST_IN_BIN = 48;
+constexpr u32 MOST_COUNTED = 128, MOST_IN_BIN = 192;
 
 // The dynamic shared memory is a list of positions, and then room that the sort takes over.
 DEVICE position *final_list() {
@@ -17,17 +17,15 @@ DEVICE unsigned char *work_room() {
 // A few lanes count the entries that are better than theirs.
 template <class Emit> DEVICE void sort_by_counting(const item_bits *items, const position *list, u32 count, Emit emit) {
     entry *entries = (entry *)work_room();
-    for (u32 slot = threadIdx.x; slot < count; slot += THREADS)
-        entries[slot] = {list[slot], ordinal_of(items[list[slot]])};
+    if (const u32 slot = threadIdx.x; slot < MOST_COUNTED)
+        entries[slot] = slot < count ? entry{list[slot], ordinal_of(items[list[slot]])} : NO_ENTRY;
     __syncthreads();
 
     constexpr u32 TEAM = THREADS < 512 ? THREADS / 64 : 8;
+#pragma unroll 1
     for (u32 member = threadIdx.x; member - lane() < count * TEAM; member += THREADS) {
-        const entry mine = entries[min(member / TEAM, count - 1)];
-        u32 place = 0;
-#pragma unroll 4
-        for (u32 other = member % TEAM; other < count; other += TEAM)
-            place += entries[other] < mine;
+        const entry mine = entries[member / TEAM];
+        u32 place = count_better(entries, count, mine, member % TEAM, TEAM);
 #pragma unroll
         for (u32 distance = 1; distance < TEAM; distance *= 2)
             place += __shfl_xor_sync(ALL_LANES, place, distance);
@@ -36,29 +34,34 @@ template <class Emit> DEVICE void sort_by_counting(const item_bits *items, const
     }
 }
 
-// Even bins for the ordinals from `least` to `most`. For floats they are even in value, since half of all ordinals lie
-// between -1 and 1. Either way a later ordinal never has an earlier bin.
+// Even bins for entries with ordinals from `least` to `most`. For floats that span a binade they are even in value,
+// since half of all ordinals lie between -1 and 1. Where there are few ordinals, each is cut further by position.
+// Either way a later entry never has an earlier bin.
 struct even_bins {
     ordinal least;
-    u32 shift;
+    u32 shift, position_bits, position_shift;
     f32 start = 0, scale = 0;
 
     static DEVICE f32 value_of(ordinal order) {
         return (f32)bits_as<item>(bits_of(order));
     }
 
-    DEVICE even_bins(ordinal first, ordinal last)
-        : least(first), shift(max(bit_length(last - first), BIN_BITS) - BIN_BITS) {
-        if (IS_FLOAT && (last - first) >> $(problem.item.fraction_bits or 0)) {
-            const f32 span = value_of(last) - value_of(first);
+    DEVICE even_bins(ordinal first, ordinal last, position last_position) : least(first) {
+        const u32 bits = bit_length(last - first);
+        shift = max(bits, BIN_BITS) - BIN_BITS;
+        position_bits = BIN_BITS + shift - bits;
+        position_shift = max(bit_length(last_position), position_bits) - position_bits;
+        if (IS_FLOAT && shift && bits > $(problem.item.fraction_bits or 0)) {
             start = value_of(first);
+            const f32 span = value_of(last) - start;
             scale = fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f ? __fdividef(BINS - 1, span) : 0;
         }
     }
 
-    DEVICE u32 of(ordinal order) const {
-        return scale != 0 ? min(__float2uint_rz((value_of(order) - start) * scale), BINS - 1)
-                          : (order - least) >> shift;
+    DEVICE u32 of(const entry &one) const {
+        if (scale != 0)
+            return min(__float2uint_rz((value_of(one.order) - start) * scale), BINS - 1);
+        return (u32)((one.order - least) >> shift) << position_bits | (position_bits ? one.at >> position_shift : 0);
     }
 };
 
@@ -66,32 +69,36 @@ struct even_bins {
 template <class Emit> DEVICE void sort_by_bins(const item_bits *items, const position *list, u32 count, Emit emit) {
     constexpr u32 RUN = (LIST + THREADS - 1) / THREADS;
     __shared__ ordinal warp_ranges[2][WARPS];
+    __shared__ position warp_lasts[WARPS];
     u32 *bins = (u32 *)work_room();
     entry *binned = (entry *)(bins + BINS);
     entry run[1 << wt::bits_for<RUN>];
     ordinal least = ~(ordinal)0, most = 0;
+    position last = 0;
 #pragma unroll
     for (u32 k = 0; k < sizeof run / sizeof *run; k++) {
-        run[k] = {~(position)0, ~(ordinal)0};
+        run[k] = NO_ENTRY;
         if (const u32 slot = threadIdx.x + k * THREADS; k < RUN && slot < count) {
             run[k] = {list[slot], ordinal_of(items[list[slot]])};
             least = min(least, run[k].order);
             most = max(most, run[k].order);
+            last = max(last, run[k].at);
         }
     }
     clear_bins(bins);
-    least = warp_min(least), most = warp_max(most);
+    least = warp_min(least), most = warp_max(most), last = warp_max(last);
     if (lane() == 0)
-        warp_ranges[0][warp()] = least, warp_ranges[1][warp()] = most;
+        warp_ranges[0][warp()] = least, warp_ranges[1][warp()] = most, warp_lasts[warp()] = last;
     __syncthreads();
 
-    const even_bins cut(warp_min(warp_ranges[0][lane() % WARPS]), warp_max(warp_ranges[1][lane() % WARPS]));
+    const even_bins cut(warp_min(warp_ranges[0][lane() % WARPS]), warp_max(warp_ranges[1][lane() % WARPS]),
+                        warp_max(warp_lasts[lane() % WARPS]));
     u32 bin_of[RUN], turns[RUN];
     bool is_crowded = false;
 #pragma unroll
     for (u32 k = 0; k < RUN; k++)
         if (threadIdx.x + k * THREADS < count) {
-            bin_of[k] = cut.of(run[k].order);
+            bin_of[k] = cut.of(run[k]);
             turns[k] = atomicAdd(bins + bin_of[k], 1);
             is_crowded |= turns[k] >= MOST_IN_BIN;
         }
@@ -117,7 +124,7 @@ template <class Emit> DEVICE void sort_by_bins(const item_bits *items, const pos
 #pragma unroll 1
     for (u32 slot = threadIdx.x; slot < count; slot += THREADS) {
         const entry mine = binned[slot];
-        const u32 bin = cut.of(mine.order), end = bins[bin];
+        const u32 bin = cut.of(mine), end = bins[bin];
         u32 place = bin ? bins[bin - 1] : 0;
 #pragma unroll 2
         for (u32 other = place; other < end; other++)

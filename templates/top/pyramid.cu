@@ -8,7 +8,7 @@
 
 constexpr u32 PACK_BITS = wt::bits_for<PACK_ITEMS>;
 constexpr u32 LEAF_VECTORS = $leaf, LEAF_BITS = wt::bits_for<LEAF_VECTORS> + PACK_BITS; // under a node of level 1
-constexpr u32 MOST_FAN_BITS = wt::bits_for<$fan> + PACK_BITS, LEAST_FAN_BITS = PACK_BITS < 2 ? 2 : PACK_BITS;
+constexpr u32 MOST_FAN_BITS = wt::bits_for<$fan> + PACK_BITS, LEAST_FAN_BITS = PACK_BITS + 1;
 constexpr u32 TOP_NODES = $top * PACK_ITEMS; // at most
 constexpr u32 VECTORS = $vectors;
 
@@ -36,32 +36,33 @@ struct pyramid {
         return LEAF_BITS + (level - 1) * fan_bits;
     }
 
+    // Those above the items are filled up to whole vectors with padding.
     DEVICE extent level_at(u32 level) const {
+        extent found = items;
         item_bits *start = nodes;
-        for (u32 below = 1; below < level; below++)
-            start += shift_up(items.end, span_bits(below) + PACK_BITS) * PACK_ITEMS;
-        return level ? extent{start, 0, shift_up(items.end, span_bits(level))} : items;
+#pragma unroll 1
+        for (u32 up = 1; up <= level; up++) {
+            found = {start, 0, shift_up(items.end, span_bits(up) + PACK_BITS) * PACK_ITEMS};
+            start += found.end;
+        }
+        return found;
     }
 };
 
-// Writes the nodes above the vectors from `first` to `end`, of which each node has 2^fan_bits. A warp takes COUNT
-// vectors for each lane at a time, all consecutive.
+// Writes the nodes from `first` to `end`, each of which is above 2^fan_bits vectors. A warp takes COUNT vectors for
+// each lane at a time, all consecutive.
 template <u32 COUNT>
-DEVICE void fold(const extent &below, position first, position end, u32 fan_bits, item_bits *nodes) {
-    const u32 lanes = min(1u << fan_bits, 32u), depth = (1u << fan_bits) / lanes;
+DEVICE void fold(const extent &below, item_bits *nodes, position first, position end, u32 fan_bits) {
+    const u32 lanes = min(1u << fan_bits, 32u), depth = COUNT > 1 ? (1u << fan_bits) / lanes : 1;
+    end <<= fan_bits;
 #pragma unroll 1
-    for (position start = first + warp() * 32 * COUNT; start < end; start += THREADS * COUNT) {
-        const position mine = start + lane();
+    for (position start = (first << fan_bits) + uniform_warp() * 32 * COUNT; start < end; start += THREADS * COUNT) {
         pack packs[COUNT];
-        if (USUALLY(start * PACK_ITEMS >= below.first && (start + 32 * COUNT) * PACK_ITEMS <= below.end)) {
+        position vectors[COUNT];
 #pragma unroll
-            for (u32 j = 0; j < COUNT; j++)
-                packs[j] = bits_as<pack>(ptx_load_once((const uint4 *)below.items + mine + 32 * j));
-        } else {
-#pragma unroll
-            for (u32 j = 0; j < COUNT; j++)
-                load_clipped(packs[j], below, mine + 32 * j);
-        }
+        for (u32 j = 0; j < COUNT; j++)
+            vectors[j] = start + lane() + 32 * j < end ? start + lane() + 32 * j : NO_VECTOR;
+        below.load<true>(packs, vectors);
 #pragma unroll
         for (u32 j = 0; j < COUNT; j++) {
             if (j % depth)
@@ -69,68 +70,56 @@ DEVICE void fold(const extent &below, position first, position end, u32 fan_bits
             if (j % depth != depth - 1)
                 continue;
             const item_bits best = best_of_lanes(packs[j], lanes);
-            const position vector = mine + 32 * (j + 1 - depth);
-            if (lane() % lanes == 0 && vector < end)
-                nodes[vector >> fan_bits] = best;
+            if (lane() % lanes == 0 && vectors[j] != NO_VECTOR)
+                nodes[vectors[j] >> fan_bits] = best;
         }
     }
 }
 
-// Builds all the levels under some of the top's nodes.
-DEVICE void build(const pyramid &built, position first_node, position end_node) {
-    const u32 top_bits = built.span_bits(built.height);
-    extent below = built.items;
+// Builds all the levels under a part's share of the top.
+DEVICE void build(const pyramid &built, const task &job) {
+    const u32 top_bits = built.span_bits(built.height), top_nodes = shift_up(built.items.end, top_bits);
+    const f32 each = __fdividef(top_nodes, job.parts);
+    const position first = __float2uint_rn(job.part * each);
+    const position end = job.part + 1 < job.parts ? __float2uint_rn((job.part + 1) * each) : top_nodes + PACK_ITEMS;
+    extent below = built.items, above = built.level_at(1);
+    u32 bits = top_bits - LEAF_BITS;
+    fold<VECTORS>(below, (item_bits *)above.items, first << bits, min(end << bits, above.end), LEAF_BITS - PACK_BITS);
 #pragma unroll 1
-    for (u32 level = 1; level <= built.height; level++) {
-        const u32 bits = top_bits - (level > 1 ? built.span_bits(level - 1) : 0) - PACK_BITS;
-        const position first = first_node << bits, end = min(end_node << bits, shift_up(below.end, PACK_BITS));
-        const extent above = built.level_at(level);
-        if (level == 1) {
-            fold<VECTORS>(below, first, end, LEAF_BITS - PACK_BITS, (item_bits *)above.items);
-        } else {
-            __syncthreads();
-            // What lies past the part's end is another block's, and may not be written yet.
-            below.end = min(below.end, end * PACK_ITEMS);
-            fold<1>(below, first, end, built.fan_bits - PACK_BITS, (item_bits *)above.items);
-        }
-        below = above;
+    for (u32 level = 2; level <= built.height; level++) {
+        below = above, above = built.level_at(level), bits -= built.fan_bits;
+        __syncthreads();
+        fold<1>(below, (item_bits *)above.items, first << bits, min(end << bits, above.end),
+                built.fan_bits - PACK_BITS);
     }
 }
 
 DEVICE void block_task(const top_args &args, item_bits *buffer, const task &job) {
     const pyramid built(args, buffer, job.own);
     descent down(kept_of(args, job.own));
-    view seen = {built.level_at(built.height), 0, 0};
-    const position top_nodes = seen.all.end;
-    u32 parts = 1;
-    if (built.height) {
-        const u32 each = job.parts > 1 ? divide_up((u32)top_nodes, job.parts) : top_nodes;
-        if (job.part * each >= top_nodes)
-            return;
-        build(built, job.part * each, min((position)(job.part + 1) * each, top_nodes));
-        parts = job.parts > 1 ? divide_up((u32)top_nodes, each) : 1;
-    } else if (job.part) {
+    if (built.height)
+        build(built, job);
+    else if (job.part)
         return;
-    }
-    if (parts == 1)
+    if (job.parts == 1 || !built.height)
         __syncthreads();
-    else if (!arrives_last(zeroed_of<u32>(args, job), parts))
+    else if (!arrives_last(zeroed_of<u32>(args, job), job.parts))
         return;
 
     // The two lists take turns, so that the items' is the one that the sort leaves alone.
     const u32 room = min(down.kept + down.kept / 2 + 32, LIST);
+    view seen = {built.level_at(built.height), 0, 0, final_list()};
+    seen.vectors = shift_up(seen.all.end, PACK_BITS);
     u32 count = 0;
-    bool crowded = false;
-    seen.vectors = job.own.length ? shift_up(top_nodes, PACK_BITS) : 0;
 #pragma unroll 1
     for (u32 level = built.height;; level--) {
         position *list = level % 2 ? (position *)(descent::bins() + BINS) : final_list();
-        const bool is_top = level == built.height;
-        count = down.pick(seen, list, room, is_top ? top_nodes - seen.all.first > room : crowded, crowded);
+        count = down.pick(seen, list, room, level == built.height && seen.all.end - seen.all.first > room);
         if (!level)
             break;
-        const u32 fan_bits = (level > 1 ? built.fan_bits : LEAF_BITS) - PACK_BITS;
-        seen = {built.level_at(level - 1), 0, count << fan_bits, list, fan_bits};
+        const u32 fan_bits = level > 1 ? built.fan_bits : LEAF_BITS;
+        down.step_down(fan_bits);
+        seen = {built.level_at(level - 1), 0, count << (fan_bits - PACK_BITS), list, fan_bits - PACK_BITS};
     }
     sort_listed(built.items.items, final_list(), count, [&](u32 place, const entry &one) {
         if (place < down.kept)

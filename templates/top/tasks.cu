@@ -32,7 +32,7 @@ DEVICE bool claim_blocks(const top_args &args, const segment &own, u32 blocks) {
     return true;
 }
 
-KERNEL wt_top(const __grid_constant__ top_args args, item_bits *buffer, u32 giant_blocks, u32 is_second) {
+KERNEL wt_top(item_bits *buffer, u32 giant_blocks, u32 is_second, const __grid_constant__ top_args args) {
     __shared__ task queue[BLOCK_SEGMENTS];
     __shared__ segment shorts[BLOCK_SEGMENTS];
     __shared__ u32 queued, short_count;
@@ -61,25 +61,26 @@ KERNEL wt_top(const __grid_constant__ top_args args, item_bits *buffer, u32 gian
     }
     __syncthreads();
 
-    for (u32 k = warp(); k < short_count; k += WARPS)
-        warp_segment(args, shorts[k]);
+    const u32 own_warp = uniform_warp();
+    for (u32 k = own_warp; k < short_count; k += WARPS)
+        warp_segment(args, shorts[k], own_warp);
     for (u32 k = 0; k < queued; k++) {
         __syncthreads();
         block_task(args, buffer, task(queue[k]));
     }
 }
 //@ else
-KERNEL wt_top(const __grid_constant__ top_args args, item_bits *buffer) {
+// The grid's x counts rows, and its y their parts.
+KERNEL wt_top(item_bits *buffer, const __grid_constant__ top_args args) {
+    const u32 part = SHARES ? blockIdx.y : 0, parts = SHARES ? gridDim.y : 1;
     enter_kernel();
     //@ if problem.by then
-    const u32 parts = SHARES && gridDim.x > args.segments ? gridDim.x / (u32)args.segments : 1;
-    const u32 row = blockIdx.x / parts;
-    for (u64 number = row; number < args.segments; number += gridDim.x) {
-        block_task(args, buffer, {segment_at(args, number), row, blockIdx.x - row * parts, parts});
+    for (u64 row = blockIdx.x; row < args.segments; row += gridDim.x) {
+        block_task(args, buffer, {segment_at(args, row), blockIdx.x, part, parts});
         __syncthreads();
     }
     //@ else
-    block_task(args, buffer, {segment_at(args, 0), 0, SHARES ? blockIdx.x : 0, SHARES ? gridDim.x : 1});
+    block_task(args, buffer, {segment_at(args, 0), 0, part, parts});
     //@ end
 }
 //@ end

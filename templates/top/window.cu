@@ -1,6 +1,5 @@
 // The search for the entry at some place in sorted order. A window holds it, and each pass over the items counts the
-// window's entries in even bins and narrows it to one of those: first by ordinal, and once one ordinal is left, by
-// position.
+// window's entries in even bins and narrows it to one of those: first by ordinal, and once one is left, by position.
 //@ include("top/bins.cu")
 //@ include("top/walk.cu")
 
@@ -19,37 +18,8 @@ struct ordinal_range {
     }
 };
 
-struct batch_ordinals {
-    ordinal of[BATCH_ITEMS];
-
-    DEVICE batch_ordinals(const batch &mine) {
-#pragma unroll
-        for (u32 k = 0; k < BATCH_ITEMS; k++)
-            of[k] = ordinal_of(mine.item_at(k));
-    }
-
-    // A bit for each.
-    DEVICE u32 between(ordinal least, ordinal most) const {
-        u32 chosen = 0;
-#pragma unroll
-        for (u32 k = 0; k < BATCH_ITEMS; k++)
-            chosen |= of[k] - least <= most - least ? 1u << k : 0;
-        return chosen;
-    }
-};
-
-// Of the chosen items, those from position `first` to `last`.
-DEVICE u32 chosen_within(const view &of, const batch &mine, u32 chosen, position first, position last) {
-    u32 rest = chosen;
-    mine.each_position(of, chosen, [&](position at) {
-        chosen ^= at - first > last - first ? rest & (0 - rest) : 0;
-        rest &= rest - 1;
-    });
-    return chosen;
-}
-
-// The entries with ordinals from `least` to `most` and positions from `first` to `last`. Positions are narrowed only
-// when there is one ordinal, so the entries are consecutive in sorted order.
+// The entries with ordinals from `least` to `most`, in the vectors from `first` to `last`. The vectors are narrowed
+// only when there is one ordinal, so the entries are consecutive in sorted order.
 struct window {
     ordinal least, most;
     position first, last;
@@ -59,33 +29,48 @@ struct window {
         return max(least != most ? bit_length(most - least) : bit_length(last - first), bin_bits) - bin_bits;
     }
 
-    DEVICE u32 chosen(const view &of, const batch &mine, const batch_ordinals &ordinals) const {
-        const u32 in_range = ordinals.between(least, most) & mine.inside;
-        return least != most ? in_range : chosen_within(of, mine, in_range, first, last);
+    DEVICE entry last_entry() const {
+        return {last * PACK_ITEMS + PACK_ITEMS - 1, most};
+    }
+
+    DEVICE u32 chosen(const batch &mine) const {
+        const u32 in_range = mine.between(least, most);
+        if (USUALLY(least != most))
+            return in_range;
+        return in_range & mine.before((last + 1) * PACK_ITEMS) & ~mine.before(first * PACK_ITEMS);
     }
 
     // The whole warp counts its batches' entries in the window, and gets the range of their ordinals.
-    DEVICE ordinal_range count(const view &of, const batch &mine, const batch_ordinals &ordinals, u32 *bins,
-                               u32 bin_bits) const {
-        const u32 shift = bin_shift(bin_bits), in_range = ordinals.between(least, most) & mine.inside;
+    // No item may be better than `best`.
+    DEVICE ordinal_range count(const batch &mine, u32 *bins, u32 bin_bits, ordinal best = BEST_ORDINAL) const {
+        const u32 shift = bin_shift(bin_bits), in_range = mine.between(least == best ? BEST_ORDINAL : least, most);
         if (!__any_sync(ALL_LANES, in_range))
             return {};
         if (RARELY(least == most)) {
-            mine.each_position(of, in_range, [&](position at) {
-                if (at - first <= last - first)
-                    atomicAdd(bins + ((at - first) >> shift), 1);
-            });
+#pragma unroll
+            for (u32 j = 0; j < BATCH; j++)
+                count_vector(mine.vectors[j] - first, __popc(in_range & WHOLE_PACK << j * PACK_ITEMS), bins, shift);
             return {};
         }
         ordinal low = most, high = least;
 #pragma unroll
         for (u32 k = 0; k < BATCH_ITEMS; k++)
-            if (in_range >> k & 1) {
-                atomicAdd(bins + ((ordinals.of[k] - least) >> shift), 1);
-                low = min(low, ordinals.of[k]);
-                high = max(high, ordinals.of[k]);
+            if (const ordinal order = ordinal_of(mine.item_at(k)); in_range >> k & 1) {
+                atomicAdd(bins + ((order - least) >> shift), 1);
+                low = min(low, order);
+                high = max(high, order);
             }
         return {~warp_min(low), warp_max(high)};
+    }
+
+    // A warp's vectors are often all in one bin, where their additions would take turns.
+    DEVICE void count_vector(position offset, u32 entries, u32 *bins, u32 shift) const {
+        const u32 bin = min(offset, last - first) >> shift;
+        entries = offset <= last - first ? entries : 0;
+        if (__all_sync(ALL_LANES, bin == wt::shuffle(bin, 0)))
+            entries = warp_sum(entries) * (lane() == 0);
+        if (entries)
+            atomicAdd(bins + bin, entries);
     }
 
     // Narrows it to a bin, and to the ordinals that the pass saw: equal ordinals then take no further passes.
@@ -103,10 +88,3 @@ struct window {
         inside = in_bin;
     }
 };
-
-// The items of a batch that sort no later than `last`.
-DEVICE u32 chosen_through(const view &of, const batch &mine, const entry &last) {
-    const batch_ordinals ordinals(mine);
-    const u32 ties = ordinals.between(last.order, last.order) & mine.inside;
-    return (ordinals.between(0, last.order) & mine.inside & ~ties) | chosen_within(of, mine, ties, 0, last.at);
-}

@@ -4,7 +4,7 @@
 #include "described/top/job.h"
 #include "runtime/base/error.h"
 
-enum { USUAL_LENGTH = 300 };
+enum { USUAL_LENGTH = 300, LARGE_K = 5000 };
 
 /* Neighbours, repeats, both ends and beyond them. */
 static void draw_ranks(const job *self, top_job *own, int64_t fractions) {
@@ -29,16 +29,14 @@ static wt_status define(job *self) {
     top_shape *shape = &own->shape;
     *shape = top_read(self);
     shape->item = wt_element_of(job_type(self, "type", WT_F32));
-    shape->index = wt_element_of(job_type(self, "indices", 0));
-    shape->index_size = shape->index.size;
     const int64_t rank_count = job_number(self, "rank_count", shape->ranks),
-                  k = job_number(self, "k", shape->kept ?: 50);
+                  k = job_number(self, "k", shape->kept ?: LARGE_K);
     own->is_kth = rank_count;
     own->data = keys_define(self);
     own->extent = extent_define(self, 0);
     if (!shape->item.size || k < 0 || rank_count < 0 || rank_count > WT_MAX_RANKS)
         return wt_fail(WT_BAD_ARGUMENT, "type must be a built-in one, k at least 0, and rank_count at most 16");
-    if (own->is_kth && (shape->index_size || shape->no_out || shape->descending))
+    if (own->is_kth && (shape->indices.size || shape->no_out || shape->descending))
         return wt_fail(WT_BAD_ARGUMENT, "ranks go with none of indices, no_out and descending");
 
     const uint64_t usual_length = shape->row ? (uint64_t)shape->row : USUAL_LENGTH;

@@ -1,0 +1,19 @@
+// The items at wt_kth's ranks.
+//@ include("top/search.cu")
+
+DEVICE void block_task(const top_args &args, item_bits *, const task &job) {
+    __shared__ search state;
+    const u32 rank = threadIdx.x;
+    const i64 place = rank < args.k ? place_of_rank(args, job.own, rank) : -1;
+    const searcher seeker(args, job, state, place);
+    const auto write = [&](u32 which, const entry &one) { write_rank(args, job.own, which, seeker.all.items[one.at]); };
+    const auto finish = [&] {
+        if (seeker.finish(write))
+            return true;
+        if (rank < args.k && is_settled(state.windows[rank]))
+            write_rank(args, job.own, rank,
+                       state.windows[rank].inside ? bits_of(state.windows[rank].least) : item_outside(place));
+        return false;
+    };
+    seeker.run([&](u32 part) { seeker.work(part); }, finish);
+}
