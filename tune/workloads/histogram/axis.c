@@ -43,15 +43,22 @@ long double axis_edge(const axis *self, uint64_t index) {
     return (long double)first;
 }
 
-uint64_t axis_bin(const axis *self, const void *sample) {
+axis_range axis_range_of(const axis *self) {
+    if (has_exact_edges(self))
+        return (axis_range){.exact = true, .first = (wt_wide)self->lower, .end = (wt_wide)self->upper};
+    return (axis_range){.lower = rounded_edge(self, 0), .upper = rounded_edge(self, self->bins)};
+}
+
+uint64_t axis_bin(const axis *self, const axis_range *range, const void *sample) {
+    if (range->exact) {
+        const wt_wide whole = wt_load_integer(self->sample, sample);
+        if (whole < range->first || whole >= range->end)
+            return self->closed_last && whole == range->end ? self->bins - 1 : self->bins;
+        return (uint64_t)((whole - range->first) * self->bins / (range->end - range->first));
+    }
     const long double x = load_number(self->sample, sample);
-    const bool exact = has_exact_edges(self);
-    const long double lower = exact ? self->lower : rounded_edge(self, 0);
-    const long double upper = exact ? self->upper : rounded_edge(self, self->bins);
-    if (!(x >= lower && x < upper))
-        return self->closed_last && x == upper ? self->bins - 1 : self->bins;
-    if (exact)
-        return (uint64_t)(((wt_wide)x - (wt_wide)lower) * self->bins / ((wt_wide)upper - (wt_wide)lower));
+    if (!(x >= range->lower && x < range->upper))
+        return self->closed_last && x == range->upper ? self->bins - 1 : self->bins;
 
     uint64_t low = 0, high = self->bins;
     while (high - low > 1) {

@@ -21,8 +21,17 @@ void store_number(const wt_type_info *type, void *to, long double value);
 /* Edge `index`, from 0 to `bins`. An exact fraction is rounded up to the first integer in its bin. */
 long double axis_edge(const axis *, uint64_t index);
 
+/* The outer edges, which are slow to work out for each sample. */
+typedef struct axis_range {
+    bool exact; /* samples and bounds are whole numbers, and the bounds are `first` and `end` */
+    wt_wide first, end;
+    long double lower, upper;
+} axis_range;
+
+axis_range axis_range_of(const axis *);
+
 /* The sample's bin, or `bins` if it is dropped. */
-uint64_t axis_bin(const axis *, const void *sample);
+uint64_t axis_bin(const axis *, const axis_range *, const void *sample);
 
 /* Stores a sample on edge `index`, as near as its type allows, and then moves it by so many of that type's steps. */
 void axis_near_edge(const axis *, uint64_t index, int steps, void *sample);

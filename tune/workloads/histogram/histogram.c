@@ -173,13 +173,14 @@ static void count_pixels(const job *self, uint32_t channel, uint64_t first, uint
     const histogram_case *own = self->state;
     const job_array *out = &self->arrays[HISTOGRAM_OUT];
     const axis *along = &own->axes[channel];
+    const axis_range range = axis_range_of(along);
     void *counters = job_item(out, out->expected, start_of(own, channel, 0));
 #pragma omp parallel for if (end - first > 1 << 16)
     for (uint64_t batch = first; batch < end; batch += BATCH) {
         uint64_t bins[BATCH], count = 0;
         for (uint64_t k = batch; k < MIN(batch + BATCH, end); k++) {
             const char *pixel = extent_item(self, &own->extent, k);
-            bins[count] = pixel ? axis_bin(along, pixel + channel * along->sample->size) : along->bins;
+            bins[count] = pixel ? axis_bin(along, &range, pixel + channel * along->sample->size) : along->bins;
             count += bins[count] < along->bins;
         }
 #pragma omp critical
