@@ -45,6 +45,7 @@ return {
     v.input("edges", "edge", "edge_count", { listed = true, when = "edges.info" }),
     v.input("bounds", "edge", "2", { listed = true, when = "device_bounds.info", slot = "edges" }),
     v.word("closed_last", "u32"),
+    v.member("weights", "const void *"), -- for the kernels of the family aggregate
     v.items(), -- `count` is in pixels, and `row_length` in samples
     v.member("channels[HISTOGRAM_CHANNELS]", "channel_args"),
   },

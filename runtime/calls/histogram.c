@@ -1,5 +1,5 @@
-/* wt_histogram. */
-#include "runtime/calls/call.h"
+/* wt_histogram. With weights, its problem is of the family aggregate. */
+#include "runtime/calls/aggregate.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -133,7 +133,7 @@ static wt_status take_channel(wt_call *call, const binning *how, const field_nam
 
 static wt_status take_counter(const wt_histogram_args *args, histogram_shape *shape, wt_element *counter) {
     WT_TRY(wt_take_type("out_type", args->out_type, counter));
-    if (WT_RARELY(args->out_type == WT_U64))
+    if (WT_RARELY(args->out_type == WT_U64 || args->weights || args->weight_type))
         shape->out = *counter;
     else if (args->out_type != WT_U32)
         return wt_refuse("out_type is %s, and counters are WT_U32 or WT_U64", counter->info->name);
@@ -181,6 +181,27 @@ static wt_status take_channels(wt_call *call, const wt_histogram_args *args, uin
     return take_bins(call, args, args->per_channel, channel_names, counted, 1, shape, taken);
 }
 
+/* After the bins are taken. */
+WT_SELDOM static wt_status take_weights(wt_call *call, const wt_histogram_args *args, wt_element sum,
+                                        histogram_args *kernel) {
+    wt_element weight;
+    WT_TRY(wt_take_type("weight_type", args->weight_type, &weight));
+    if (args->channels > 1 || call->rows)
+        return wt_refuse("weights cannot go with %s", call->rows ? "gaps between rows" : "channels");
+    if (!wt_is_integer(weight.info) && wt_is_integer(sum.info))
+        return wt_refuse("out_type is %s, and floats are never turned into integers", sum.info->name);
+    if (wt_is_integer(weight.info) == wt_is_integer(sum.info) && sum.size < weight.size)
+        return wt_refuse("out_type is %s, narrower than weight_type %s", sum.info->name, weight.info->name);
+    WT_TRY(wt_take_array(call, "weights", args->weights, args->count, weight, WT_READ));
+    kernel->weights = args->weights;
+    call->launch.units = kernel->channels[0].bins;
+    wt_add_word(&call->signature, "weight", weight.info->name);
+    wt_add_number(&call->signature, "group_class", wt_group_class(call->launch.units));
+    wt_add_number(&call->signature, "unaligned",
+                  wt_splits_vectors(args->in, call->item) || wt_splits_vectors(args->weights, weight));
+    return WT_OK;
+}
+
 static wt_status histogram(wt_handle *handle, const wt_histogram_args *args) {
     const uint32_t channels = args->channels ?: 1, counted = args->active_channels ?: channels;
     if (channels > HISTOGRAM_CHANNELS)
@@ -200,7 +221,8 @@ static wt_status histogram(wt_handle *handle, const wt_histogram_args *args) {
     histogram_args kernel; /* a launch copies only the channels that are counted */
     memset(&kernel, 0, offsetof(histogram_args, channels) + counted * sizeof(channel_args));
     wt_call call;
-    wt_start_call(&call, "histogram", args->count, args->prepare);
+    const bool weighted = WT_RARELY(args->weights || args->weight_type);
+    wt_start_call(&call, weighted ? "aggregate" : "histogram", args->count, args->prepare);
     WT_TRY(wt_take_input(&call, &input, &kernel.input));
     kernel.input.row_length *= channels;
     histogram_shape shape = {.count = args->count,
@@ -209,6 +231,8 @@ static wt_status histogram(wt_handle *handle, const wt_histogram_args *args) {
                              .accumulate = args->accumulate,
                              .closed_last = args->closed_last};
     WT_TRY(take_channels(&call, args, counted, &shape, kernel.channels));
+    if (weighted)
+        WT_TRY(take_weights(&call, args, shape.out, &kernel));
     WT_TRY(histogram_take(&call, &kernel, &shape, NULL));
     return wt_run(handle, &call, &kernel.scratch);
 }

@@ -1,0 +1,82 @@
+/* Aggregates against the CPU reference, over the space of policies and over kinds of query and of data. */
+#include "tests/support/support.h"
+
+static coverage breadth(void) {
+    return is_thorough() ? EACH_VALUE : EACH_VARIANT;
+}
+
+static void float_sums_keep_each_groups_scale_and_infinities(void **state) {
+    (void)state;
+    sweep("aggregate", breadth(), "groups=5 values=special data=stray");
+    sweep("aggregate", breadth(), "groups=3000 values=special data=zipf");
+    sweep("aggregate", EACH_VARIANT, "groups=100 type=f64 values=special data=rising key=i64 nullable=1");
+}
+
+static void a_filter_may_skip_loads(void **state) {
+    (void)state;
+    sweep("aggregate", breadth(), "query=q6");
+    check_policy("aggregate", "query=q6 type=f32", "private threads=256 rows=4 blocks_per_sm=1 lazy=2");
+    check_policy("aggregate", "query=q1", "private threads=128 rows=2 blocks_per_sm=1 lazy=1 ahead=1");
+}
+
+static void a_users_operator_takes_turns(void **state) {
+    (void)state;
+    sweep("aggregate", EACH_VARIANT, "op=custom type=f64 groups=90 values=scaled data=zipf");
+}
+
+/* One group has every row, so its bucket is cut into parts. */
+static void a_heavy_bucket_is_shared_out(void **state) {
+    (void)state;
+    check_policy("aggregate", "groups=70000 data=equal values=scaled",
+                 "split threads=1024 rows=16 blocks_per_sm=1 width=256 copies=8 spread=4 parts=2");
+}
+
+static void a_bucket_may_be_wider_than_a_table(void **state) {
+    (void)state;
+    check_policy("aggregate", "groups=70000 data=zipf op=max type=i16", "split threads=256 rows=4 width=16");
+}
+
+static void mixed_queries_are_right(void **state) {
+    (void)state;
+    static const int groups[] = {11, 20000, 0, 700, 2, 1000000, 64, 5000};
+    for (size_t k = 0; k < (is_thorough() ? LENGTH(groups) : 2); k++)
+        spot_check("aggregate", "query=mixed shape=%d groups=%d values=special data=%s device_count=%d",
+                   (int)(seed_of("") % 1000 + k), groups[k], k % 2 ? "zipf" : "stray", (int)k % 3);
+}
+
+static void weights_are_summed_by_bin(void **state) {
+    (void)state;
+    spot_check("aggregate", "query=weighted groups=256 values=special data=stray nullable=1 accumulate=1");
+    spot_check("aggregate", "query=weighted groups=2560 key=i16 edges=f16 type=i8 out=i64");
+    spot_check("aggregate", "query=weighted groups=5 key=u8 device_bounds=f64 type=bf16 out=f32");
+}
+
+static void the_default_rule_serves_every_size_and_gpu(void **state) {
+    (void)state;
+    for (int shape = 0; shape < 62; shape++) {
+        char spec[WT_RECORD_SIZE], policy[WT_RECORD_SIZE];
+        snprintf(spec, sizeof spec, "query=mixed shape=%d groups=%d", shape, 1 << shape / 2);
+        wt_problem sized = problem_of("aggregate", spec), unsized = sized;
+        wt_device device;
+        assert_ok(wt_device_of_arch(shape % 2 ? 75 : 90, &device));
+        unsized.size_class = 0;
+        for (sized.size_class = WT_LEAST_SIZE_CLASS; sized.size_class <= WT_GREATEST_SIZE_CLASS; sized.size_class++) {
+            assert_ok(wt_default_policy(&sized, &device, policy));
+            assert_ok(wt_check_policy(&unsized, &device, policy));
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_default_rule_serves_every_size_and_gpu),
+        cmocka_unit_test(float_sums_keep_each_groups_scale_and_infinities),
+        cmocka_unit_test(a_filter_may_skip_loads),
+        cmocka_unit_test(a_users_operator_takes_turns),
+        cmocka_unit_test(a_heavy_bucket_is_shared_out),
+        cmocka_unit_test(a_bucket_may_be_wider_than_a_table),
+        cmocka_unit_test(mixed_queries_are_right),
+        cmocka_unit_test(weights_are_summed_by_bin),
+    };
+    return cmocka_run_group_tests(tests, open_device, close_device);
+}
