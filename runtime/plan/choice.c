@@ -26,7 +26,8 @@ static bool is_bad_guess(const chooser *self, const wt_stored_policy *stored) {
 /* One bad guess ends the guessing, or a mistake in the folder would be met again for each of its past editions. */
 static bool consider(void *context, const wt_stored_policy *stored) {
     chooser *self = context;
-    self->status = wt_complete_policy(self->problem, self->device, stored->policy, self->choice->policy);
+    const wt_problem to_fit = wt_problem_to_fit(stored, *self->problem);
+    self->status = wt_complete_policy(&to_fit, self->device, stored->policy, self->choice->policy);
     if (self->status == WT_OK && self->trial)
         self->status = self->trial(self->context, self->choice->policy);
     self->gave_up = is_bad_guess(self, stored);
