@@ -7,7 +7,7 @@ return {
   includes = "arrays/list.h",
   types = { "result" },
   sizes = { "arrays_in_all" },
-  options = { "room" }, -- a field that the call adds last
+  options = { "room", "small" }, -- fields that the call adds last
   fields = { v.number("each"), v.number("total") },
   arguments = {
     v.output("out", "result", "arrays_in_all", { when = "each" }),

@@ -6,8 +6,14 @@
 enum {
     MOST_LISTED = 1000,     /* in the parameters of one launch */
     GAP_BYTES = 4096,       /* a warp could read about so many in the time that it takes to start on an array */
-    MOST_RESULT_BYTES = 128 /* that a thread's registers hold several of */
+    SMALL_BYTES = 128 << 10 /* one block reads so many before several could have joined their results */
 };
+
+/* What a list's kernel is chosen by. */
+typedef struct list_sizes {
+    uint64_t items, largest;
+    size_t arrays;
+} list_sizes;
 
 /* A launch copies the whole of a kernel's list, so a short list gets a kernel with less room. */
 static int64_t room_for(size_t arrays) {
@@ -19,9 +25,9 @@ static wt_status take_results(wt_call *call, const wt_reduce_arrays_args *args, 
         return wt_refuse("op is %s, which a list of arrays lacks", wt_op_name(args->op));
     WT_TRY(wt_take_operator(call, args->op, args->out_type, (uintptr_t)args->out | (uintptr_t)args->out_total,
                             &args->init, &args->code));
-    if (call->result.size > MOST_RESULT_BYTES)
+    if (call->result.size > WT_MOST_REGISTER_BYTES)
         return wt_refuse("the result has %zu bytes, above the limit of %d for a list of arrays", call->result.size,
-                         MOST_RESULT_BYTES);
+                         WT_MOST_REGISTER_BYTES);
     if (!args->out_total && !args->out && args->array_count)
         return wt_refuse("an output is required: out, out_total or both");
     const arrays_shape shape = {.result = call->result,
@@ -43,7 +49,7 @@ WT_SELDOM static wt_status refuse_array(wt_call *call, const wt_items *array, si
 }
 
 /* After the outputs, from which every array must lie apart. */
-static wt_status check_arrays(wt_call *call, const wt_reduce_arrays_args *args, uint64_t *items) {
+static wt_status check_arrays(wt_call *call, const wt_reduce_arrays_args *args, list_sizes *sizes) {
     const uintptr_t misaligned = call->item.info->size ? call->item.size - 1 : 0;
     for (size_t k = 0; k < args->array_count; k++) {
         const wt_items *array = &args->arrays[k];
@@ -53,7 +59,8 @@ static wt_status check_arrays(wt_call *call, const wt_reduce_arrays_args *args, 
         for (const wt_span *span = call->spans; span < call->spans + call->span_count; span++)
             if (WT_RARELY((start < span->end) & (span->start < end)) && span->use & WT_WRITTEN && array->count)
                 return wt_refuse("%s overlaps arrays[%zu]", span->name, k);
-        if ((*items += array->count) > WT_MAX_COUNT)
+        sizes->largest = MAX(sizes->largest, array->count);
+        if ((sizes->items += array->count) > WT_MAX_COUNT)
             return wt_refuse("the arrays' counts add up to more than the limit of 2^44");
     }
     return WT_OK;
@@ -79,11 +86,15 @@ static uint64_t list_arrays(const wt_items *arrays, size_t count, arrays_args *k
     return kernel->input.count = end;
 }
 
+static void name_problem(wt_call *call, list_sizes sizes, uint64_t gap) {
+    call->signature.hashed.size_class = wt_size_class(sizes.items + sizes.arrays * gap);
+    wt_add_number(&call->signature, "room", room_for(sizes.arrays));
+    wt_add_number(&call->signature, "small", sizes.largest * call->item.size <= SMALL_BYTES);
+}
+
 /* A list that is too long for one launch is cut into several of one problem, so that only the first can be refused. */
-static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arrays_args *args, int64_t room,
-                           arrays_args *kernel) {
+static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arrays_args *args, arrays_args *kernel) {
     listed_array list[MOST_LISTED];
-    wt_add_number(&call->signature, "room", room);
     call->launch.argument_count = 2;
     call->launch.arguments[0] = kernel;
     call->launch.arguments[1] = list;
@@ -92,22 +103,29 @@ static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arr
         kernel->out = args->out ? (char *)args->out + first * call->result.size : NULL;
         kernel->total_so_far = first ? args->out_total : NULL;
         call->launch.items = list_arrays(count ? args->arrays + first : NULL, count, kernel, list);
+        call->launch.units = kernel->array_count;
         WT_TRY(wt_run_call(handle, call));
     }
     return WT_OK;
 }
 
-/* For lists of any length up to the call's, with `prepare_from` items or more. Each gets the call's own scratch. */
-WT_SELDOM static wt_status prepare_smaller(wt_handle *handle, const wt_call *call, const wt_reduce_arrays_args *args,
-                                           arrays_args *kernel, uint64_t items) {
-    if (args->prepare_from > items)
-        return wt_refuse("prepare_from is %" PRIu64 ", above the arrays' %" PRIu64 " items", args->prepare_from, items);
-    for (int size_class = wt_size_class(items); size_class >= wt_size_class(args->prepare_from); size_class--)
-        for (size_t arrays = 0; arrays < MIN(args->array_count, MOST_LISTED); arrays = (size_t)room_for(arrays + 1)) {
-            wt_call smaller = *call;
-            smaller.signature.hashed.size_class = size_class;
-            WT_TRY(run_lists(handle, &smaller, args, room_for(arrays + 1), kernel));
-        }
+/* A call that is checked, and whose problem lacks its sizes. */
+typedef struct unsized_call {
+    const wt_call *call;
+    arrays_args *kernel;
+    uint64_t items, arrays;
+} unsized_call;
+
+/* For lists of these sizes with a large array, and without. */
+static wt_status prepare_sizes(wt_handle *handle, const void *context) {
+    const unsized_call *self = context;
+    for (int small = 0; small < 2; small++) {
+        wt_call call = *self->call;
+        name_problem(&call, (list_sizes){self->items, small ? 0 : self->items, self->arrays}, self->kernel->gap);
+        call.launch.items = self->items + self->arrays * self->kernel->gap;
+        call.launch.units = MIN(self->arrays, MOST_LISTED);
+        WT_TRY(wt_run(handle, &call, &self->kernel->scratch));
+    }
     return WT_OK;
 }
 
@@ -124,15 +142,19 @@ static wt_status reduce_arrays(wt_handle *handle, const wt_reduce_arrays_args *a
     WT_TRY(wt_take_input(&call, &input, &kernel.input));
     kernel.input.items = NULL;
     WT_TRY(take_results(&call, args, &kernel));
-    uint64_t items = 0;
-    WT_TRY(check_arrays(&call, args, &items));
+    list_sizes sizes = {.arrays = args->array_count};
+    WT_TRY(check_arrays(&call, args, &sizes));
     if (!args->out_total && !args->array_count)
         return WT_OK;
 
-    call.signature.hashed.size_class = wt_size_class(items);
-    if (WT_RARELY(args->prepare && args->prepare_from))
-        WT_TRY(prepare_smaller(handle, &call, args, &kernel, items));
-    return run_lists(handle, &call, args, room_for(args->array_count), &kernel);
+    if (WT_RARELY(args->prepare && args->prepare_from)) {
+        unsized_call unsized = {&call, &kernel, sizes.items, MAX(sizes.arrays, 1)};
+        const wt_size_range ranges[] = {{"the arrays' items", &unsized.items, args->prepare_from, 1},
+                                        {"array_count", &unsized.arrays, 1, 1}};
+        WT_TRY(wt_prepare_ranges(handle, prepare_sizes, &unsized, ranges, 2));
+    }
+    name_problem(&call, sizes, kernel.gap);
+    return run_lists(handle, &call, args, &kernel);
 }
 
 WT_DEFINE_ENTRY(wt_reduce_arrays, reduce_arrays)

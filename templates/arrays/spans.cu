@@ -1,11 +1,12 @@
 // What a stretch of the line leaves for its neighbours, and how the stretches of a grid are joined. An array's result
 // is written by the one join that brings its two ends together.
-//@ include("block/operator.cu")
+//@ include("arrays/piece.cu")
 //@ include("block/shuffle.cu")
 //@ include("block/mailbox.cu")
+//@ local has_parts = problem.each and policy.variant == "shares"
 
 struct span {
-    //@ if problem.each then
+    //@ if has_parts then
     result *out = nullptr;  // for the first array that ends here, if one does
     value head = neutral(); // that array's items here
     value tail = neutral(); // the items after the last end
@@ -16,7 +17,7 @@ struct span {
 };
 
 DEVICE span join(span a, const span &b) {
-    //@ if problem.each then
+    //@ if has_parts then
     const value across = combine(a.tail, b.out ? b.head : b.tail);
     if (a.out && b.out)
         *b.out = lower(across);
@@ -70,4 +71,17 @@ DEVICE bool join_grid(const scratch_args &scratch, u64 drawn, span &mine) {
         mine = join_warps(join_lanes(mine, 32));
     }
     return threadIdx.x == 0;
+}
+
+// Every thread calls this after enter_kernel(), and passes what it gives to join_grid.
+DEVICE u64 start_join(const scratch_args &scratch) {
+    return gridDim.x > 1 && threadIdx.x == 0 ? draw_ticket(scratch) : 0;
+}
+
+DEVICE void write_total(const arrays_args &args, const span &line) {
+    //@ if problem.total then
+    const value before = args.total_so_far ? lift(*(const result *)args.total_so_far, 0)
+                                           : start_of(args, args.input.count - (u64)args.array_count * args.gap);
+    *(result *)args.out_total = lower(combine(before, line.all));
+    //@ end
 }

@@ -4,6 +4,7 @@
 static void every_parameter_value_is_right(void **state) {
     (void)state;
     sweep("arrays", EACH_VALUE, "op=sum type=i32 each=1 total=1 arrays=29 apart=1");
+    sweep("arrays", EACH_VARIANT, "op=custom own=affine total=1 arrays=9 apart=1 init=host");
 }
 
 static void an_operator_that_does_not_commute_sees_the_items_in_order(void **state) {
