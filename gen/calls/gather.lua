@@ -6,7 +6,13 @@ local v = require("gen.calls.vocabulary")
 return {
   prefix = "GATHER_",
   includes = "common/column_args.h",
-  fields = { v.number("missing") },
+  sizes = { "count" },
+  fields = {
+    v.number("missing"),
+    v.number("longer"),
+    v.number("shorter"),
+    v.number("huge", "(count | in_count) > UINT32_MAX"),
+  },
   arguments = {
     v.output("out_missing", "u64", "1", { when = "missing" }),
     v.word("in_count", "u64"),
@@ -16,7 +22,7 @@ return {
   },
   cases = {
     v.case("gather_4", "width4=1"),
-    v.case("gather_5x4", "width4=5 from=25", "unscored"),
+    v.case("gather_5x4", "width4=5", "unscored"),
     v.case("gather_4_rising", "width4=1 order=rising", "unscored"),
   },
 }

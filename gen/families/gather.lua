@@ -1,57 +1,159 @@
--- Gather: the rows of one or more columns that an array of indices names, in one launch.
+-- Gather: the rows of one or more columns that an array of indices names.
 --
--- A problem's `type` is that of the indices, and gen/columns.lua has the fields of its columns.
+-- A problem's `type` is that of the indices, and gen/columns.lua has the fields of its columns. Their size class is
+-- `longer` above the indices', or `shorter` below it. `huge` says that they have 2^32 items or more, or that there are
+-- so many indices. The thresholds are Hopper's.
 
 local columns = require("gen.columns")
+local family = require("gen.family")
+local formula = require("gen.formula")
+local steps = require("gen.steps")
 
--- A block has about as many bytes of wide rows in flight as it would of narrow ones.
----@param policy Policy
+local FETCH_WARPS = 4
+
 ---@param problem Problem
 ---@return integer
-local function tile_rows(policy, problem)
-  return math.max(1, policy.threads * policy.batch * 16 // math.max(16, problem.struct_bytes or 0))
+local function column_items(problem)
+  return 1 << problem.size_class + (problem.longer or 0) - (problem.shorter or 0)
+end
+
+---@param policy Policy
+---@param problem Problem
+---@return Geometry
+local function direct_geometry(policy, problem)
+  return {
+    threads = policy.threads,
+    -- A block has about as many bytes of wide rows in flight as it would of narrow ones.
+    tile_items = math.max(1, policy.threads * policy.batch * 16 // math.max(16, problem.struct_bytes or 0)),
+    blocks_per_tile = policy.order == "columns" and #problem.columns.widths or 1,
+    max_blocks = problem.missing and problem.huge and 65535 or (1 << 31) - 1, -- see report_missing
+    zeroed = problem.missing and { fixed = 8 } or nil,
+  }
+end
+
+---@param policy Policy
+---@param problem Problem
+---@param device Device
+---@return Geometry
+local function windows_geometry(policy, problem, device)
+  local widths, tile_rows = problem.columns.widths, policy.threads * policy.rows
+  local tiles = formula.max(formula.ceil_div(steps.items, tile_rows), 1)
+  local sorted = { name = "sorted", bytes = 4 * tile_rows * tiles }
+  local places = { name = "places", bytes = 2 * tile_rows * tiles }
+  local runs, done = { name = "runs", bytes = 4 * policy.windows * tiles }, { name = "done", bytes = tiles }
+  local items = #widths == 1 and widths[1] == 4 and sorted or { name = "items", bytes = widths[1] * tile_rows * tiles }
+
+  local list = {}
+  ---@param kernel string
+  ---@param blocks Amount
+  ---@param threads integer
+  ---@param shared_bytes integer
+  ---@param ... Buffer|Amount
+  local function launch(kernel, blocks, threads, shared_bytes, ...)
+    list[#list + 1] = {
+      kernel = kernel,
+      grid = { blocks },
+      block = { threads },
+      shared_bytes = shared_bytes,
+      arguments = { steps.struct, ... },
+      dependent = device.arch >= 90,
+    }
+  end
+  launch("wt_split", tiles, policy.threads, 4 * tile_rows, sorted, places, runs, done)
+  for slot, width in ipairs(widths) do
+    local fetchers = formula.min(policy.windows // FETCH_WARPS * tiles, policy.fs * device.sm_count)
+    launch("wt_fetch_" .. width, fetchers, 32 * FETCH_WARPS, 0, slot - 1, sorted, items, runs, tiles)
+    list[#list].persistent = policy.fs < 100 and 1 or nil
+    launch("wt_place_" .. width, tiles, policy.threads, width * tile_rows, slot - 1, items, places, done)
+  end
+  return {
+    threads = policy.threads,
+    tile_items = tile_rows,
+    min_blocks = 1024 // policy.threads,
+    shared_bytes = math.max(widths[1], 4) * tile_rows + 2048, -- the most of any step, with its static memory
+    zeroed = problem.missing and { fixed = 8 } or nil,
+    fetch_warps = FETCH_WARPS,
+    steps = list,
+  }
+end
+
+-- Whether L2 holds too little of the widest column, and there are indices enough to ask for each sector of it twice.
+---@param problem Problem
+---@param device Device
+---@return boolean
+local function windows_pay(problem, device)
+  local bytes = problem.columns.widths[1] * column_items(problem)
+  return bytes > device.l2_bytes * (problem.columns.moved > 1 and 1 or 2) and 16 << problem.size_class >= bytes
+end
+
+---@type table<string, Variant>
+local variants = {
+  -- Each item is loaded from where it lies.
+  direct = {
+    template = "gather/direct.cu",
+    space = function(problem)
+      local order = { "rows", #problem.columns.widths > 1 and "columns" or nil }
+      return { threads = { 128, 256, 512 }, batch = { 1, 2, 4, 8 }, order = order }
+    end,
+    geometry = direct_geometry,
+  },
+  -- The indices are sorted by the part of the columns that they point into, and the items are put back in order.
+  windows = {
+    template = "gather/windows.cu",
+    applies = function(problem)
+      local count = #problem.columns.widths
+      return count >= 1 and count <= 15 and not problem.structs and not problem.huge -- a plan has 32 steps at most
+    end,
+    space = {
+      threads = { 256, 512, 1024 },
+      rows = { 8, 16 },
+      windows = { 32, 64, 128, 256 },
+      fs = { 16, 4, 8, 10000 },
+      fb = { 5, 9 },
+    },
+    suits = function(_, problem, device)
+      return windows_pay(problem, device)
+    end,
+    geometry = windows_geometry,
+  },
+}
+
+---@param problem Problem
+---@param device Device
+---@return Policy?
+local function default_windows(problem, device)
+  local policy, bytes =
+    { variant = "windows", windows = 32, fs = 16, fb = 5 }, (problem.columns.widths[1] or 0) * column_items(problem)
+  while policy.windows < 256 and bytes // policy.windows > device.l2_bytes // 6 do
+    policy.windows = 2 * policy.windows
+  end
+  for _, shape in ipairs({ { 512, 16 }, { 512, 8 }, { 256, 8 } }) do
+    policy.threads, policy.rows = shape[1], shape[2]
+    if family.admits(variants.windows, policy, problem, device) then
+      return policy
+    end
+  end
 end
 
 ---@type Family
 return {
-  variants = {
-    direct = {
-      template = "gather/direct.cu",
-      space = function(problem)
-        return {
-          threads = { 128, 256, 512 },
-          batch = { 1, 2, 4, 8 },
-          blocks_per_sm = { 2, 4, 8, 16, not problem.missing and 0 or nil },
-          order = { "rows", #problem.columns.widths > 1 and "columns" or nil },
-          streams = { 0, 1 },
-        }
-      end,
-      fits = function(policy)
-        return policy.threads * policy.blocks_per_sm <= 2048 and (policy.order == "rows" or policy.blocks_per_sm > 0)
-      end,
-      geometry = function(policy, problem)
-        return {
-          threads = policy.threads,
-          tile_items = tile_rows(policy, problem),
-          blocks_per_sm = policy.blocks_per_sm,
-          max_blocks = problem.missing and 65535 or (1 << 31) - 1,
-          zeroed = problem.missing and { fixed = 8 } or nil,
-        }
-      end,
-    },
-  },
+  variants = variants,
 
   complete = function(problem)
     problem.columns = columns(problem)
   end,
 
   default = function(problem, device)
-    local rows_per_sm = (1 << problem.size_class) // device.sm_count
-    local batch = (problem.structs or rows_per_sm > 8192) and 4 or rows_per_sm > 2048 and 2 or 1
-    return { variant = "direct", threads = 256, batch = batch, blocks_per_sm = 8, order = "rows", streams = 0 }
+    local list, rows_per_sm = problem.columns, (1 << problem.size_class) // device.sm_count
+    local in_turn = #list.widths > 1 and list.row_bytes * column_items(problem) > device.l2_bytes // 2
+    local is_few = problem.structs and (problem.struct_bytes << problem.size_class) // device.sm_count < 1 << 15
+    local batch = is_few and 1 or (problem.structs or rows_per_sm > 4096) and 4 or 1
+    return default_windows(problem, device)
+      or { variant = "direct", threads = 256, batch = batch, order = in_turn and "columns" or "rows" }
   end,
 
   likeness = function(problem)
-    return ("%d %d"):format(problem.columns.moved, problem.columns.row_bytes)
+    local list = problem.columns
+    return ("%d %d %d"):format(list.moved, list.row_bytes, (problem.longer or 0) - (problem.shorter or 0))
   end,
 }

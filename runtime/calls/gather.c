@@ -40,8 +40,13 @@ static wt_status gather(wt_handle *handle, const wt_gather_args *args) {
     wt_start_call(&call, "gather", args->count, args->prepare);
     WT_TRY(take_indices(&call, args, &kernel));
     WT_TRY(take_columns(&call, args, &kernel));
-    const gather_shape shape = {
-        .missing = args->out_missing != NULL, .in_count = args->in_count, .wrap = args->wrap ? args->in_count : 0};
+    const int longer = wt_size_class(args->in_count) - wt_size_class(args->count);
+    const gather_shape shape = {.count = args->count,
+                                .missing = args->out_missing != NULL,
+                                .longer = MAX(longer, 0),
+                                .shorter = MAX(-longer, 0),
+                                .in_count = args->in_count,
+                                .wrap = args->wrap ? args->in_count : 0};
     WT_TRY(gather_take(&call, &kernel, &shape, &(gather_arrays){args->out_missing}));
     return wt_run(handle, &call, &kernel.scratch);
 }

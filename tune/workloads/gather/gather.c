@@ -11,6 +11,9 @@ static wt_status define(job *self) {
     own->extent = extent_define(self, 0);
     own->shape = gather_read(self);
     own->shape.in_count = howmany(self->count * (uint64_t)MAX(0, MIN(job_number(self, "from", 100), 10000)), 100);
+    if (own->shape.longer > 0 || own->shape.shorter > 0)
+        own->shape.in_count =
+            (self->count << MIN(MAX(own->shape.longer, 0), 18)) >> MIN(MAX(own->shape.shorter, 0), 18);
     own->shape.wrap = job_number(self, "wrap", 0);
     own->order = job_choice(self, "order", orders);
     own->strays = job_number(self, "strays", 0);

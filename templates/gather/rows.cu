@@ -1,0 +1,77 @@
+// What the gather kernels share: a tile of the indices as rows for block/columns.cu, and the count of missing ones.
+//@ include("common/input.cu")
+//@ include("block/columns.cu")
+//@ include("gather/args.h")
+//@ include("block/prefetch.cu")
+
+constexpr u32 TILE_ROWS = $geometry.tile_items;
+
+struct tile_rows {
+    static constexpr u32 TEAM = THREADS;
+    static constexpr bool MAY_DROP = false;
+    const gather_args &args;
+    u64 first;
+    u32 count;
+
+    static DEVICE u32 member() {
+        return threadIdx.x;
+    }
+
+    // What is used once is marked so, which leaves L2 to the columns.
+    DEVICE u64 position(u32 row) const {
+        const item *indices = (const item *)args.input.items + first;
+        const item index = $(problem.structs and "indices[row]" or "__ldcs(indices + row)");
+        return (u64)index + $(problem.item.kind == "signed" and "(index < 0 ? args.wrap : 0)" or "0");
+    }
+
+    DEVICE bool missing(u64 position) const {
+        return position >= args.in_count;
+    }
+
+    template <u32 SLOT> DEVICE const u8 *source() const {
+        return args.columns[SLOT].in;
+    }
+
+    DEVICE const u8 *struct_source(u32 slot) const {
+        return args.columns[slot].in;
+    }
+
+    DEVICE u8 *target(u32 slot) const {
+        return args.columns[slot].out[0] + first * args.columns[slot].size;
+    }
+
+    template <class Element> static DEVICE void store(Element *to, const Element &one) {
+        __stcs(to, one);
+    }
+};
+
+DEVICE tile_rows rows_of(const gather_args &args, u64 count, u64 tile) {
+    return {args, tile * TILE_ROWS, (u32)min(count - tile * TILE_ROWS, (u64)TILE_ROWS)};
+}
+
+// One word of scratch holds the blocks that have ended in its low bits, and above them the indices that they missed.
+// So a huge problem's grid must have fewer than 2^16 blocks.
+DEVICE void report_missing(const gather_args &args, u64 missed) {
+    constexpr u32 BLOCK_BITS = $(problem.huge and 16 or 31);
+    __shared__ u64 of_block;
+    if (threadIdx.x == 0)
+        of_block = 0;
+    __syncthreads();
+    if (missed)
+        atomicAdd(&of_block, missed);
+    __syncthreads();
+    if (threadIdx.x != 0)
+        return;
+    u64 *word = (u64 *)args.scratch.zeroed;
+    const u64 own = of_block << BLOCK_BITS | 1, all = own + atomicAdd(word, own);
+    if (all % (1u << BLOCK_BITS) == gridDim.x) {
+        *args.out_missing = all >> BLOCK_BITS;
+        *word = 0;
+    }
+}
+
+DEVICE void prefetch_indices(const input_args &input, u64 tile) {
+    const item *indices = (const item *)input.items;
+    if ($(not problem.device_count) && warp() == 0 && tile * TILE_ROWS < input.count)
+        prefetch_range(indices + tile * TILE_ROWS, indices + input.count, TILE_ROWS * sizeof(item) + 15);
+}
