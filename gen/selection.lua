@@ -46,65 +46,85 @@ local function gathered(policy, problem)
   end
 end
 
+-- An empty room for a part of `items`, and a function that adds a region to it and gives the region's offset.
+---@param items integer
+---@return table<string, any>, fun(bytes: integer): integer
+function selection.new_room(items)
+  local room = { bytes = 0, bit_bytes = whole_vectors(items // 8 + 1) }
+  return room,
+    function(bytes)
+      local offset = room.bytes
+      room.bytes = offset + whole_vectors(bytes)
+      return offset
+    end
+end
+
+-- Adds the regions of select/given.cu. What is staged may start up to a vector late.
+---@param room table<string, any>
+---@param add fun(bytes: integer): integer
+---@param items integer
+---@param problem Problem
+function selection.add_given(room, add, items, problem)
+  if problem.test == "flags" then
+    -- A lane reads its flags as whole words, so the last lane may read up to three bytes past the part's.
+    room.given = add(items + -(items // 32) % 4 + 16)
+  elseif problem.test == "mask" then
+    room.given = add(room.bit_bytes + 16)
+  end
+  room.validity = problem.nullable and add(room.bit_bytes + 16)
+end
+
 -- The offset of each region of a part's room, and its size as `bytes`.
 ---@param policy Policy
 ---@param problem Problem
 ---@return table<string, integer>
 local function room_of(policy, problem)
   local items, fetched = part_items(policy, problem), gathered(policy, problem)
+  local room, add = selection.new_room(items)
   -- Listing the kept items pays while they are no more than this.
-  local room = { bytes = 0, list_items = math.min(items // 6, 1024) }
-  ---@param name string
-  ---@param bytes integer
-  local function add(name, bytes)
-    room[name] = room.bytes
-    room.bytes = room.bytes + whole_vectors(bytes)
-  end
-
-  -- What is staged may start up to a vector late.
-  room.bit_bytes = whole_vectors(items // 8 + 1)
+  room.list_items = math.min(items // 6, 1024)
   if policy.fetch == "staged" then
     -- Unique also stages the item before the part. Bulk copies are fastest when the part's own land on a line.
     local before = problem.test == "unique" and whole_vectors(problem.item.size) or 0
     room.lead, room.item_bytes = -before % 128, items * problem.item.size + before
-    add("items", room.lead + room.item_bytes + 16)
+    room.items = add(room.lead + room.item_bytes + 16)
   end
-  if problem.test == "flags" then
-    -- A lane reads its flags as whole words, so the last lane may read up to three bytes past the part's.
-    add("given", items + -(items // 32) % 4 + 16)
-  elseif problem.test == "mask" then
-    add("given", room.bit_bytes + 16)
-  end
-  if problem.nullable then
-    add("validity", room.bit_bytes + 16)
-  end
+  selection.add_given(room, add, items, problem)
 
   local staged_bytes = room.bytes
   if policy.fetch ~= "staged" then
     room.bytes = 0
   end
   if policy.fetch ~= "staged" or fetched or problem.indices or problem.lengths or problem.out_mask then
-    add("bitmap", items // 8)
-    add("table", math.max(2 * room.list_items, items // 8 + 32))
+    room.bitmap = add(items // 8)
+    room.table = add(math.max(2 * room.list_items, items // 8 + 32))
   end
   if fetched and problem.in_place then
-    add("held", items * fetched.size + 16)
+    room.held = add(items * fetched.size + 16)
   end
   room.bytes = math.max(room.bytes, staged_bytes)
   return room
+end
+
+-- What the tile layer asks of the values that parts exchange. select/progress.cu has the rest.
+---@param problem Problem
+---@param is_pair any whether a value has a second number beside its count
+---@return Operator
+function selection.progress(problem, is_pair)
+  ---@type table<string, any>
+  local operator = { size = (problem.wide and 8 or 4) * (is_pair and 2 or 1), exact = true }
+  if not is_pair then
+    operator[problem.wide and "wide_redux" or "redux"] = "add"
+  end
+  return operator --[[@as Operator]]
 end
 
 -- Gives a problem what the tile layer and the templates ask of it.
 ---@param problem Problem
 ---@param kernel string
 function selection.complete(problem, kernel)
-  local size = (problem.wide and 8 or 4) * (problem.lengths and 2 or 1)
   problem.kernel = kernel
-  ---@diagnostic disable-next-line: missing-fields
-  problem.operator = { size = size, exact = true } -- select/progress.cu has the rest
-  if not problem.lengths then
-    problem.operator[problem.wide and "wide_redux" or "redux"] = "add"
-  end
+  problem.operator = selection.progress(problem, problem.lengths)
   function problem.room(policy)
     return room_of(policy, problem)
   end

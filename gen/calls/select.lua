@@ -36,7 +36,7 @@ return {
       partly = "rejects != REJECTS_BACK",
       shares = { items = "rejects != REJECTS_BACK" },
     }),
-    v.output("out_rejected", "item", "count", { when = "rejects == REJECTS_APART", partly = true }),
+    v.output("out_rejected", "item", "count", { optional = true, when = "rejects == REJECTS_APART", partly = true }),
     v.output("out_count", "u64", "1", { when = "!no_count", shares = { count = true } }),
     numbers("out_indices", "indices", { when = "indices && test != TEST_BITS" }),
     numbers("out_bits", "indices", { when = "test == TEST_BITS", as = "out_indices", called = "out" }),

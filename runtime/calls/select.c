@@ -75,52 +75,62 @@ static wt_status name_test(const wt_partition_args *args, int *test) {
     return WT_OK;
 }
 
-static wt_status take_outputs(wt_call *call, const wt_partition_args *args, bool partitions, select_shape *shape) {
-    shape->no_items = !args->out && !args->out_rejected;
+wt_status wt_start_selection(wt_call *call, const char *family, const wt_partition_args *args, wt_input *input,
+                             select_args *kernel, select_shape *shape) {
+    *shape = (select_shape){.count = args->count, .first_bit = args->mask ? args->first_bit : 0};
+    WT_TRY(name_test(args, &shape->test));
+    input->in = args->in;
+    input->count = args->count;
+    input->device_count = args->device_count;
+    input->code = &args->code;
+    wt_clear_args(kernel, &kernel->value);
+    wt_start_call(call, family, args->count, args->prepare);
+    WT_TRY(wt_take_input(call, input, &kernel->input));
+    shape->item = call->item;
+    if (args->compare && call->item.info->kind == WT_OPAQUE)
+        return wt_refuse("compare needs numbers, and type is WT_STRUCT: use where");
+    WT_TRY(wt_take_text(call, WT_TEXT_WHERE, "where", args->where));
+
+    shape->no_items = !args->out && !args->out_rejected && !args->out_second;
     shape->no_count = !args->out_count;
     shape->out_mask = args->out_mask != NULL;
-    if (shape->no_items && shape->no_count && !args->out_indices && !args->out_mask && args->count)
-        return wt_refuse("an output is required: any of out, out_indices, out_mask and out_count");
-    if (partitions && !shape->no_items)
-        shape->rejects = args->out_rejected ? REJECTS_APART : REJECTS_BACK;
-    shape->in_place = !args->compare && !args->where && args->out && args->out == args->in;
-    WT_TRY(wt_take_moved_items(call, &args->code, (uintptr_t)args->out | (uintptr_t)args->out_rejected));
+    const uintptr_t outputs = (uintptr_t)args->out | (uintptr_t)args->out_rejected | (uintptr_t)args->out_second;
+    WT_TRY(wt_take_moved_items(call, &args->code, outputs));
     return wt_take_width(call, "out_indices", args->out_indices, args->out_type, args->count - 1, &shape->indices);
 }
 
-/* `input` holds the validity alone. */
-static wt_status keep_items(wt_handle *handle, const wt_partition_args *args, wt_input input, bool partitions) {
-    select_shape shape = {.count = args->count, .first_bit = args->mask ? args->first_bit : 0};
-    WT_TRY(name_test(args, &shape.test));
-    input.unread = !args->compare && !args->where && !args->out && !args->out_rejected;
-    input.reader = args->out || args->out_rejected ? NULL : args->where;
-    input.type = input.unread && !args->type ? WT_U8 : args->type;
-    input.in = args->in;
-    input.count = args->count;
-    input.device_count = args->device_count;
-    input.code = &args->code;
-
-    select_args kernel;
-    wt_clear_args(&kernel, &kernel.value);
-    wt_call call;
-    wt_start_call(&call, "select", args->count, args->prepare);
-    WT_TRY(wt_take_input(&call, &input, &kernel.input));
-    shape.item = call.item;
-    if (args->compare && call.item.info->kind == WT_OPAQUE)
-        return wt_refuse("compare needs numbers, and type is WT_STRUCT: use where");
-    WT_TRY(wt_take_text(&call, WT_TEXT_WHERE, "where", args->where));
-    WT_TRY(take_outputs(&call, args, partitions, &shape));
-    const select_arrays arrays = {.out = args->out,
-                                  .out_rejected = args->out_rejected,
+wt_status wt_end_selection(wt_call *call, const wt_partition_args *args, bool moves_in, select_args *kernel,
+                           const select_shape *shape) {
+    const select_arrays arrays = {.out = moves_in ? args->out : NULL,
+                                  .out_rejected = moves_in ? args->out_rejected : NULL,
                                   .out_count = args->out_count,
                                   .out_indices = args->out_indices,
                                   .out_mask = args->out_mask,
                                   .flags = args->flags,
                                   .mask = args->mask,
                                   .value = &args->value};
-    WT_TRY(select_take(&call, &kernel, &shape, &arrays));
-    if (args->compare)
-        WT_TRY(take_comparison(&call, args, &kernel));
+    WT_TRY(select_take(call, kernel, shape, &arrays));
+    return args->compare ? take_comparison(call, args, kernel) : WT_OK;
+}
+
+/* `input` holds the validity alone. */
+static wt_status keep_items(wt_handle *handle, const wt_partition_args *args, wt_input input, bool partitions) {
+    if (WT_RARELY(args->column_count || args->where_second || args->out_second || args->out_second_count))
+        return wt_keep_rows(handle, *args, input, partitions);
+    const bool moves_items = args->out || args->out_rejected;
+    input.unread = !args->compare && !args->where && !moves_items;
+    input.reader = moves_items ? NULL : args->where;
+    input.type = input.unread && !args->type ? WT_U8 : args->type;
+    select_args kernel;
+    select_shape shape;
+    wt_call call;
+    WT_TRY(wt_start_selection(&call, "select", args, &input, &kernel, &shape));
+    if (!moves_items && shape.no_count && !args->out_indices && !args->out_mask && args->count)
+        return wt_refuse("an output is required: any of out, out_indices, out_mask and out_count");
+    if (partitions && moves_items)
+        shape.rejects = args->out_rejected ? REJECTS_APART : REJECTS_BACK;
+    shape.in_place = !args->compare && !args->where && args->out && args->out == args->in;
+    WT_TRY(wt_end_selection(&call, args, true, &kernel, &shape));
     return wt_run(handle, &call, &kernel.scratch);
 }
 
@@ -145,7 +155,9 @@ static wt_status select_items(wt_handle *handle, const wt_select_args *args) {
                                     .where = args->where,
                                     .device_count = args->device_count,
                                     .prepare = args->prepare,
-                                    .code = args->code};
+                                    .code = args->code,
+                                    .columns = args->columns,
+                                    .column_count = args->column_count};
     return keep_items(handle, &same,
                       (wt_input){.validity = args->validity, .validity_first_bit = args->validity_first_bit}, false);
 }

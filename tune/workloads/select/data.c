@@ -106,5 +106,6 @@ void selection_fill(job *self) {
         wt_store_integer(wt_type_of(values->type), job_item(values, values->data, k), job_random(self->seed + 3, k));
     if (self->arrays[VALUE].name)
         memcpy(self->arrays[VALUE].data, &own->value, in->item_size);
+    columns_fill(self, &own->columns);
     extent_fill(self, &own->extent);
 }

@@ -29,6 +29,13 @@ static bool compare(const wt_type_info *type, wt_compare comparison, const void 
     return compare_integers(comparison, wt_load_integer(type, a), wt_load_integer(type, b));
 }
 
+/* The last byte of a row's item in the column that has a name, or -1 if none has. */
+static int named_byte(const job *self, uint64_t index) {
+    const job_column *column = ((const selection *)self->state)->columns.at;
+    const job_array *in = &self->arrays[column->in];
+    return column->name ? ((const uint8_t *)job_item(in, in->data, index))[in->item_size - 1] : -1;
+}
+
 static bool is_kept(const job *self, uint64_t index) {
     const selection *own = self->state;
     const uint8_t *item = extent_item(self, &own->extent, index), *marks = self->arrays[MARKS].data;
@@ -43,12 +50,28 @@ static bool is_kept(const job *self, uint64_t index) {
     case TEST_MASK:
         return marks[(own->shape.first_bit + index) / 8] >> (own->shape.first_bit + index) % 8 & 1;
     case TEST_WHERE:
-        return ((own->no_in ? (uint8_t)(37 * index) : item[size - 1]) < own->limit) != (index % 97 == 3);
+        return ((own->no_in ? (uint8_t)(37 * index) : item[size - 1]) < own->limit) != (index % 97 == 3) &&
+               named_byte(self, index) % 8;
     default:
         if (index == 0)
             return true;
         return own->equal ? item[-1] != item[size - 1] : !compare(wt_type_of(own->type), WT_EQUAL, item - size, item);
     }
+}
+
+typedef enum { KEPT, REJECTED, SECOND, PARTS } part;
+
+static part part_of(const job *self, uint64_t index) {
+    const selection *own = self->state;
+    if (is_kept(self, index))
+        return KEPT;
+    if (!own->where_second)
+        return REJECTED;
+    const job_array *in = &self->arrays[IN];
+    const uint64_t number = own->columns.at->name ? (uint64_t)named_byte(self, index)
+                            : own->no_in          ? index
+                                                  : ((const uint8_t *)job_item(in, in->data, index))[in->item_size - 1];
+    return number % 2 ? SECOND : REJECTED;
 }
 
 /* Stretches share no byte of a mask. */
@@ -61,10 +84,26 @@ static void move_item(const job_array *to, uint64_t place, const job_array *from
         memcpy(job_item(to, to->expected, place), job_item(from, from->data, index), to->item_size);
 }
 
+/* The output of `in`, for the column -1, or of a further column. NULL if there is none. */
+static job_array *output_of(job *self, int column, part which) {
+    const selection *own = self->state;
+    const int of_in[PARTS] = {own->out, OUT_REJECTED, own->out_second};
+    const int slot = (column < 0 ? of_in : own->columns.at[column].out)[which];
+    return slot || (column < 0 && which == KEPT) ? &self->arrays[slot] : NULL;
+}
+
+static void move_row(job *self, part which, uint64_t place, uint64_t index) {
+    const job_columns *columns = &((const selection *)self->state)->columns;
+    for (int column = -1; column < (int)columns->count; column++) {
+        const job_array *out = output_of(self, column, which);
+        if (out)
+            move_item(out, place, &self->arrays[column < 0 ? IN : columns->at[column].in], index);
+    }
+}
+
 static void write_kept(const job *self, uint64_t place, uint64_t index) {
     const selection *own = self->state;
     const job_array *numbers = &self->arrays[OUT_NUMBERS];
-    move_item(&self->arrays[own->out], place, &self->arrays[IN], index);
     if (own->shape.test == TEST_UNIQUE)
         move_item(&self->arrays[own->out_values], place, &self->arrays[VALUES], index);
     if (self->arrays[OUT_MASK].name)
@@ -78,41 +117,49 @@ static void write_kept(const job *self, uint64_t place, uint64_t index) {
                      own->shape.test == TEST_UNIQUE ? next - index : index);
 }
 
-static void write_stretch(const job *self, uint64_t stretch, uint64_t kept) {
+/* `next` holds the first place in each part. */
+static void write_stretch(job *self, uint64_t stretch, uint64_t next[PARTS]) {
     const selection *own = self->state;
     const uint64_t count = own->extent.count, end = stretch_start(count, stretch + 1);
-    for (uint64_t k = stretch_start(count, stretch); k < end; k++)
-        if (is_kept(self, k))
-            write_kept(self, kept++, k);
-        else if (own->shape.rejects == REJECTS_BACK)
-            move_item(&self->arrays[own->out], count - 1 - (k - kept), &self->arrays[IN], k);
-        else if (own->shape.rejects == REJECTS_APART)
-            move_item(&self->arrays[OUT_REJECTED], k - kept, &self->arrays[IN], k);
+    for (uint64_t k = stretch_start(count, stretch); k < end; k++) {
+        const part which = part_of(self, k);
+        const uint64_t place = next[which]++;
+        if (which == REJECTED && own->shape.rejects == REJECTS_BACK)
+            move_row(self, KEPT, count - 1 - place, k);
+        else
+            move_row(self, which, place, k);
+        if (which == KEPT)
+            write_kept(self, place, k);
+    }
 }
 
 void selection_expect(job *self) {
     const selection *own = self->state;
     const uint64_t count = own->extent.count;
-    uint64_t before[STRETCHES + 1] = {0};
-#pragma omp parallel for if (count > 1 << 20)
-    for (uint64_t stretch = 0; stretch < STRETCHES; stretch++) {
-        uint64_t kept = 0;
+    _Alignas(64) uint64_t before[STRETCHES + 1][8] = {0}; /* a cache line for each */
+#pragma omp parallel for if (count > 1 << 17)
+    for (uint64_t stretch = 0; stretch < STRETCHES; stretch++)
         for (uint64_t k = stretch_start(count, stretch), end = stretch_start(count, stretch + 1); k < end; k++)
-            kept += is_kept(self, k);
-        before[stretch + 1] = kept;
-    }
+            before[stretch + 1][part_of(self, k)]++;
     for (size_t stretch = 0; stretch < STRETCHES; stretch++)
-        before[stretch + 1] += before[stretch];
-#pragma omp parallel for if (count > 1 << 20)
+        for (part which = KEPT; which < PARTS; which++)
+            before[stretch + 1][which] += before[stretch][which];
+#pragma omp parallel for if (count > 1 << 17)
     for (uint64_t stretch = 0; stretch < STRETCHES; stretch++)
         write_stretch(self, stretch, before[stretch]);
 
-    const uint64_t kept = before[STRETCHES];
+    const uint64_t *totals = before[STRETCHES], kept = totals[KEPT];
+    for (int column = -1; column < (int)own->columns.count; column++)
+        for (part which = KEPT; which < PARTS; which++) {
+            job_array *out = output_of(self, column, which);
+            if (out)
+                out->written = own->shape.rejects == REJECTS_BACK ? count : totals[which];
+        }
     if (self->arrays[own->out_count].name)
         *(uint64_t *)self->arrays[own->out_count].expected = kept;
-    self->arrays[own->out].written = own->shape.rejects == REJECTS_BACK ? count : kept;
+    if (own->out_second_count)
+        *(uint64_t *)self->arrays[own->out_second_count].expected = totals[SECOND];
     self->arrays[OUT_NUMBERS].written = kept;
-    self->arrays[OUT_REJECTED].written = count - kept;
     self->arrays[OUT_MASK].written = howmany(count, 8);
     if (own->shape.test == TEST_UNIQUE)
         self->arrays[own->out_values].written = kept;
@@ -140,5 +187,8 @@ uint64_t selection_bytes_read(const job *self) {
         bytes += own->extent.count * in->item_size;
     else if (self->arrays[own->out].name)
         bytes += kept_sector_bytes(self, in);
+    for (const job_column *column = own->columns.at; column < own->columns.at + own->columns.count; column++)
+        bytes += column->name || own->shape.rejects ? own->extent.count * column->element.size
+                                                    : kept_sector_bytes(self, &self->arrays[column->in]);
     return bytes + kept_sector_bytes(self, &self->arrays[VALUES]);
 }

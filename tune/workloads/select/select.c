@@ -17,12 +17,12 @@ static wt_status adopt_code(job *self, selection *own, size_t size) {
     return size <= WT_MAX_STRUCT_SIZE ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "its struct is too large");
 }
 
-static wt_status choose_code(job *self, selection *own, size_t size) {
+static wt_status choose_code(job *self, selection *own, size_t size, bool has_code) {
     if (size && !blob_name(size))
         return wt_fail(WT_BAD_ARGUMENT, "a struct must have from 1 to %d bytes", WT_MAX_STRUCT_SIZE);
     own->where = own->shape.test == TEST_WHERE ? own->no_in ? SELECTION_INDEX_WHERE : SELECTION_WHERE : NULL;
     own->equal = own->shape.test == TEST_UNIQUE && job_number(self, "equal", size > 0) ? SELECTION_EQUAL : NULL;
-    if (own->where || own->equal || size)
+    if (own->where || own->equal || size || has_code)
         own->code = (wt_code){.declarations = BLOB_DECLARATION
                               "template <class T> uint8_t last_byte(T x) { return ((uint8_t *)&x)[sizeof x - 1]; }\n"
                               "struct params { uint32_t limit; };",
@@ -56,7 +56,7 @@ static void declare_arrays(job *self, selection *own, size_t struct_size) {
     own->out_count = replaces_count ? job_work_in_place(self, OUT_COUNT, SLOT_DEVICE_COUNT) : OUT_COUNT;
 }
 
-static wt_status define(job *self) {
+wt_status selection_define(job *self, bool has_code) {
     static const char *const comparisons[] = {"less",          "less_equal", "equal", "not_equal",
                                               "greater_equal", "greater",    NULL};
     selection *own = self->state;
@@ -79,12 +79,16 @@ static wt_status define(job *self) {
     job_number(self, "out_align", 0);
 
     const size_t size = own->type == WT_STRUCT ? (size_t)MAX(1, job_number(self, "bytes", 0)) : 0;
-    WT_TRY(job_has_code(self) ? adopt_code(self, own, size) : choose_code(self, own, size));
+    WT_TRY(job_has_code(self) ? adopt_code(self, own, size) : choose_code(self, own, size, has_code));
     if (size && own->compare)
         return wt_fail(WT_BAD_ARGUMENT, "a struct cannot be compared: give another test");
     selection_choose_value(self, own);
     declare_arrays(self, own, size);
     return WT_OK;
+}
+
+static wt_status define(job *self) {
+    return selection_define(self, false);
 }
 
 /* The fields that all three calls have. */
@@ -98,9 +102,10 @@ static wt_status define(job *self) {
     .out_indices = device[OUT_NUMBERS], .out_mask = device[OUT_MASK],                                                  \
     .flags = own->shape.test == TEST_FLAGS ? device[MARKS] : NULL,                                                     \
     .mask = own->shape.test == TEST_MASK ? device[MARKS] : NULL, .first_bit = own->shape.first_bit,                    \
-    .compare = own->compare, .value = value, .where = own->where
+    .compare = own->compare, .value = value, .where = own->where, .columns = columns,                                  \
+    .column_count = own->columns.count
 
-static wt_status call(const job *self, wt_handle *handle, void *const *device) {
+wt_status selection_call(const job *self, wt_handle *handle, void *const *device) {
     const selection *own = self->state;
     if (own->shape.test == TEST_UNIQUE)
         return wt_unique(handle, &(wt_unique_args){COMMON_FIELDS, .value_type = self->arrays[VALUES].type,
@@ -109,9 +114,15 @@ static wt_status call(const job *self, wt_handle *handle, void *const *device) {
     wt_scalar value = {0};
     if (own->compare)
         value = device[VALUE] ? wt_device_value(device[VALUE]) : wt_host_value(&own->value);
+    wt_column columns[JOB_MAX_COLUMNS];
+    columns_list(&own->columns, device, columns);
     if (own->shape.rejects)
-        return wt_partition(handle,
-                            &(wt_partition_args){COMMON_FIELDS, TEST_FIELDS, .out_rejected = device[OUT_REJECTED]});
+        return wt_partition(
+            handle,
+            &(wt_partition_args){COMMON_FIELDS, TEST_FIELDS, .out_rejected = device[OUT_REJECTED],
+                                 .where_second = own->where_second,
+                                 .out_second = own->out_second ? device[own->out_second] : NULL,
+                                 .out_second_count = own->out_second_count ? device[own->out_second_count] : NULL});
     return wt_select(handle, &(wt_select_args){COMMON_FIELDS, TEST_FIELDS, .validity = device[SLOT_VALIDITY],
                                                .validity_first_bit = own->extent.validity_first_bit});
 }
@@ -122,5 +133,5 @@ const workload select_workload = {.name = "select",
                                   .define = define,
                                   .fill = selection_fill,
                                   .expect = selection_expect,
-                                  .call = call,
+                                  .call = selection_call,
                                   .bytes_read = selection_bytes_read};

@@ -15,6 +15,7 @@
 #pragma once
 
 #include "described/select/shape.h"
+#include "tune/workloads/columns.h"
 #include "tune/workloads/extent.h"
 
 enum { VALUE = SLOTS }; /* the slot of a value on the device */
@@ -35,11 +36,27 @@ typedef struct selection {
     int out, out_values, out_count; /* their slots: the inputs' when in place */
     wt_code code;
     const char *where, *equal;
+
+    /* What the table workload adds. */
+    job_columns columns;
+    const char *where_second;
+    int out_second, out_second_count; /* slots, or 0 */
 } selection;
 
 #define SELECTION_WHERE "(last_byte(x) < p.limit) != (i % 97 == 3)"
 #define SELECTION_INDEX_WHERE "(uint8_t(37 * i) < p.limit) != (i % 97 == 3)"
 #define SELECTION_EQUAL "last_byte(a) == last_byte(b)"
+
+/* In a table whose first further column has this name, `where` keeps fewer rows, and `where_second` reads no other. */
+#define SELECTION_NAME "unit price; // $(1)"
+#define SELECTION_NAMED_TOO " && last_byte(`" SELECTION_NAME "`) % 8"
+#define SELECTION_NAMED_SECOND "last_byte(`" SELECTION_NAME "`) % 2"
+#define SELECTION_SECOND "last_byte(x) % 2"
+#define SELECTION_INDEX_SECOND "i % 2"
+
+/* select.c. With `has_code`, the job declares last_byte and `p` even if its own test needs neither. */
+wt_status selection_define(job *, bool has_code);
+wt_status selection_call(const job *, wt_handle *, void *const *device);
 
 /* data.c: chooses `value` and `limit`; and writes the inputs. */
 void selection_choose_value(const job *, selection *);
