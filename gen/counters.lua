@@ -12,7 +12,7 @@ local LEVEL_BYTES = { i32 = 4, u32 = 4, f32 = 4, i64 = 8, u64 = 8, f64 = 8, i128
 ---@param device Device
 ---@param counter_bytes integer
 ---@return table<string, integer>
-local function lay_out(policy, problem, device, counter_bytes)
+function counters.lay_out(policy, problem, device, counter_bytes)
   local layout = { edges = 0, cells = 0, edges_at = counter_bytes, guide_at = counter_bytes, bytes = counter_bytes }
   if problem.edges then
     local places = 33 << problem.bin_class - 5 -- with a gap after every 32 edges
@@ -33,7 +33,8 @@ end
 ---@return Geometry
 local function walk_geometry(policy, problem, layout)
   local cluster = policy.cluster or 1
-  local samples = cluster * policy.threads * policy.vectors * problem.pack.items
+  -- A row may be as short as one sample, so with rows a load is sure to cover no more.
+  local samples = cluster * policy.threads * policy.vectors * (problem.rows and 1 or problem.pack.items)
   return {
     threads = policy.threads,
     -- A huge input gets more blocks, so that none counts as many samples as a word holds.
@@ -55,7 +56,7 @@ end
 function counters.shared_geometry(policy, problem, device)
   local slots = problem.slots // policy.slices
   local channel_words = policy.halves == 1 and slots // 2 or slots * policy.copies + 32
-  local layout = lay_out(policy, problem, device, 4 * problem.counted * channel_words)
+  local layout = counters.lay_out(policy, problem, device, 4 * problem.counted * channel_words)
   layout.slots, layout.channel_words = slots, channel_words
 
   local geometry = walk_geometry(policy, problem, layout)
@@ -74,7 +75,7 @@ end
 ---@param device Device
 ---@return Geometry
 function counters.global_geometry(policy, problem, device)
-  local layout = lay_out(policy, problem, device, 8 * problem.counted * policy.places)
+  local layout = counters.lay_out(policy, problem, device, 8 * problem.counted * policy.places)
   local geometry = walk_geometry(policy, problem, layout)
   geometry.clear_outputs = not problem.accumulate
   return geometry

@@ -45,6 +45,13 @@ local function input_bytes(problem)
   return problem.item.size * (problem.channels or 1) << problem.size_class
 end
 
+-- The bytes of vectors that the threads may have to load. With rows, each sample may need its own.
+---@param problem Problem
+---@return integer
+local function loaded_bytes(problem)
+  return input_bytes(problem) * (problem.rows and problem.pack.items or 1)
+end
+
 -- Every block reads all the edges to make a guide.
 ---@param problem Problem
 ---@return boolean
@@ -109,7 +116,7 @@ end
 ---@return boolean
 local function shared_suits(policy, problem, device)
   local bytes, slots = input_bytes(problem), problem.slots // policy.slices
-  local tiles = bytes / (16 * policy.cluster * policy.threads * policy.vectors)
+  local tiles = loaded_bytes(problem) / (16 * policy.cluster * policy.threads * policy.vectors)
   if policy.cells == 0 and bytes > 4 * guide_threshold(problem) then
     return false
   elseif policy.variant == "single" then
@@ -198,7 +205,7 @@ local function preferences(problem)
   while 2 * slices <= math.min(problem.slots // 2048, 16, (1 << 23) // bytes) do
     slices = 2 * slices
   end
-  if bytes <= (problem.slots > 8192 and 1 << 15 or problem.edges and 1 << 13 or 1 << 14) then
+  if loaded_bytes(problem) <= (problem.slots > 8192 and 1 << 15 or problem.edges and 1 << 13 or 1 << 14) then
     wanted[1] = { variant = "single", slices = slices }
   end
   local spreads = problem.item.size <= 2 and bytes >= 1 << (problem.raw and 20 or 25)
@@ -257,5 +264,6 @@ return {
     local slots = problem.item.size == 1 and 8 or problem.bin_class
     local pixel = ("%d/%d"):format(problem.counted, problem.channels or 1)
     return ("%d %s %d %s"):format(problem.item.size, pixel, slots, problem.edges and "edges" or "even")
+      .. (problem.rows and " rows" or "")
   end,
 }

@@ -57,14 +57,14 @@ struct row_vector {
     }
 };
 
-// Visits `width` vectors of each row, from the one that holds column `first`.
-template <class Visit> DEVICE void walk_vectors(const input_args &input, u64 count, u32 first, u64 width, Visit visit) {
+// Visits `width` vectors of each row.
+template <class Visit> DEVICE void walk_vectors(const input_args &input, u64 count, u64 width, Visit visit) {
 #pragma unroll 1
     for (cursor at(input, width); at.row_index < count;) {
         row_vector loaded[VECTORS];
 #pragma unroll
         for (u32 k = 0; k < VECTORS; k++, at.advance(input))
-            loaded[k] = row_vector(input, count, {at.row_address, at.row_index, at.column + first});
+            loaded[k] = row_vector(input, count, at);
 #pragma unroll
         for (u32 k = 0; k < VECTORS; k++)
             visit(loaded[k]);

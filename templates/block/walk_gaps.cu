@@ -1,13 +1,15 @@
 // block/walk.cu's walk, over rows whose gaps are too narrow to save a fetch from memory. Rows and gaps are read as one
 // array and the gaps masked out, so a short row costs no more for each byte than a long one.
 
-constexpr bool NEEDS_INDICES =
-    $(problem.map and "true" or problem.operator and problem.operator.indexed and "true" or "false");
+//@ local indexed = problem.map or problem.nullable or problem.channels or problem.operator and problem.operator.indexed
+constexpr bool NEEDS_INDICES = $(indexed and "true" or "false"), PACKS_ARE_HEAVY = $(geometry.overlap or false);
 constexpr u32 ALL_ITEMS = (1u << PACK_ITEMS) - 1;
 
 DEVICE bool has_narrow_gaps(const input_args &input) {
     const u64 gap = input.row_stride - input.row_length * sizeof(item);
-    return PACK_ITEMS > 1 && gap < 32 && input.row_stride < 1 << 16;
+    // Where visit_items is slow, one such pack in a warp costs more than the gaps save on all but the shortest rows.
+    const u32 longest = PACKS_ARE_HEAVY && NEEDS_INDICES ? 16 : 1 << 16;
+    return PACK_ITEMS > 1 && gap < 32 && input.row_stride < longest;
 }
 
 // Rows and gaps as one array, in which an item has a place.
@@ -39,6 +41,27 @@ struct gapped_array {
     }
 };
 
+// The valid items of a pack that has a gap inside it, which indices do not count.
+template <class OnItem> DEVICE void visit_items(pack items, u64 index, u32 valid, OnItem on_item) {
+    if constexpr (PACKS_ARE_HEAVY) { // in a loop that stays short: the pack moves down by an item each turn
+        constexpr u32 WORDS = sizeof(item) / 4, BITS = sizeof(item) % 4 * 8;
+#pragma unroll 1
+        for (; valid; valid >>= 1) {
+            if (valid & 1)
+                on_item(item_in(items, 0), index++);
+#pragma unroll
+            for (u32 k = 0; k + WORDS < PACK_WORDS; k++)
+                items.words[k] =
+                    __funnelshift_r(items.words[k + WORDS], items.words[min(k + WORDS + 1, PACK_WORDS - 1)], BITS);
+        }
+    } else {
+#pragma unroll
+        for (u32 k = 0; k < PACK_ITEMS; k++)
+            if (valid >> k & 1)
+                on_item(item_in(items, k), index++);
+    }
+}
+
 template <class OnPack, class OnItem, class OnEnd>
 DEVICE void walk_over_gaps(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnEnd on_end) {
     const gapped_array array(input);
@@ -47,14 +70,10 @@ DEVICE void walk_over_gaps(const input_args &input, u64 count, OnPack on_pack, O
         const u32 valid = array.items_at(place, index);
         if (valid == ALL_ITEMS)
             return on_pack(items, index);
-        if (NEEDS_INDICES) { // which do not count a gap inside the pack
-#pragma unroll
-            for (u32 k = 0; k < PACK_ITEMS; k++)
-                if (valid >> k & 1)
-                    on_item(item_in(items, k), index++);
-        } else if (valid) {
+        if (NEEDS_INDICES)
+            visit_items(items, index, valid, on_item);
+        else if (valid)
             on_end(items, index, valid);
-        }
     };
     gapless::walk(input, array.places(count), on_gapped_pack, [&](item x, u64 place) {
         u64 index;

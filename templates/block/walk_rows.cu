@@ -1,59 +1,25 @@
 // block/walk.cu's walk, over rows with gaps between them. A row is read as the aligned vectors that it touches. Only
 // the few items whose vectors stick out of the whole input are read one by one.
-// `on_end` may also get a whole vector, or one with no valid item.
+// `on_end` is required. It may also get a whole vector, or, unless it needs indices, one with no valid item.
 //@ include("block/walk_gaps.cu")
 //@ include("block/row_vectors.cu")
-
-// Item by item, in a loop that stays short: the pack moves down by an item each turn.
-template <class OnItem> DEVICE void visit_items(row_vector end, OnItem on_item) {
-    constexpr u32 WORDS = sizeof(item) / 4, BITS = sizeof(item) % 4 * 8;
-#pragma unroll 1
-    for (; end.valid; end.valid >>= 1, end.first_index++) {
-        if (end.valid & 1)
-            on_item(item_in(end.items, 0), end.first_index);
-#pragma unroll
-        for (u32 k = 0; k + WORDS < PACK_WORDS; k++)
-            end.items.words[k] =
-                __funnelshift_r(end.items.words[k + WORDS], end.items.words[min(k + WORDS + 1, PACK_WORDS - 1)], BITS);
-    }
-}
 
 DEVICE bool has_ragged_rows(const input_args &input, u64 count) {
     return PACK_ITEMS > 1 && ((u64)input.items | input.row_stride | (input.row_length | count) * sizeof(item)) % 16;
 }
 
 // Every vector that a row touches, in one pass.
-template <class OnPack, class OnItem, class OnEnd>
-DEVICE void walk_inside(const input_args &input, u64 count, OnPack on_pack, OnItem, OnEnd on_end) {
-    const u32 spare = has_ragged_rows(input, count) ? 2 * (PACK_ITEMS - 1) : 0;
-    walk_vectors(input, count, 0, (input.row_length + spare) / PACK_ITEMS, [&](const row_vector &next) {
-        // Without indices, masking every vector costs less than telling the whole ones from the rest.
-        if (NEEDS_INDICES && next.valid == ALL_ITEMS)
+template <class OnPack, class OnEnd>
+DEVICE void walk_inside(const input_args &input, u64 count, OnPack on_pack, OnEnd on_end) {
+    const bool is_ragged = has_ragged_rows(input, count);
+    const u32 spare = is_ragged ? 2 * (PACK_ITEMS - 1) : 0;
+    walk_vectors(input, count, (input.row_length + spare) / PACK_ITEMS, [&](const row_vector &next) {
+        // Masking every vector costs less than a warp's taking both ways, unless whole ones are much simpler.
+        if (PACKS_ARE_HEAVY ? !is_ragged && next.valid : NEEDS_INDICES && next.valid == ALL_ITEMS)
             on_pack(next.items, next.first_index);
-        else if (!NEEDS_INDICES || next.valid)
+        else if (!(PACKS_ARE_HEAVY || NEEDS_INDICES) || next.valid)
             on_end(next.items, next.first_index, next.valid);
     });
-}
-
-// With no `on_end`: first every row's whole vectors, then every row's two ends, so that neither loop diverges much.
-template <class OnPack, class OnItem>
-DEVICE void walk_inside(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, do_nothing) {
-    if (input.row_length >= PACK_ITEMS)
-        walk_vectors(input, count, PACK_ITEMS - 1, input.row_length / PACK_ITEMS, [&](const row_vector &next) {
-            if (next.valid == ALL_ITEMS)
-                on_pack(next.items, next.first_index);
-        });
-    if (!has_ragged_rows(input, count))
-        return;
-#pragma unroll 1
-    for (cursor at(input, 1); at.row_index < count; at.advance(input)) {
-        const row_vector first(input, count, at),
-            last(input, count, {at.row_address, at.row_index, input.row_length - 1});
-        if (first.valid != ALL_ITEMS)
-            visit_items(first, on_item);
-        if (last.valid != ALL_ITEMS && last.first_index != first.first_index)
-            visit_items(last, on_item);
-    }
 }
 
 // The first block takes the items at both ends whose vectors are not inside. They load beside its first vectors.
@@ -67,24 +33,11 @@ DEVICE void walk_rows(const input_args &input, u64 count, OnPack on_pack, OnItem
         is_peeled = !is_inside(index - place_in_vector((u64)address), count);
         peeled = to_words(load_item(address));
     }
-    walk_inside(input, count, on_pack, on_item, on_end);
+    walk_inside(input, count, on_pack, on_end);
     if (RARELY(is_peeled)) {
         hold_until_here(peeled.words[0]);
         on_item(bits_as<item>(peeled), index);
     }
-}
-
-template <class OnPack, class OnItem, class OnEnd>
-DEVICE void walk_many(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnEnd on_end) {
-    if (has_narrow_gaps(input))
-        walk_over_gaps(input, count, on_pack, on_item, on_end);
-    else
-        walk_rows(input, count, on_pack, on_item, on_end);
-}
-
-template <class OnPack, class OnItem>
-DEVICE void walk_many(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, do_nothing) {
-    walk_rows(input, count, on_pack, on_item, do_nothing{});
 }
 
 // With no more than a few items for each thread, the shortest code is the fastest.
@@ -108,12 +61,13 @@ template <class OnItem> DEVICE void walk_singly(const input_args &input, u32 cou
     }
 }
 
-template <class OnPack, class OnItem, class OnStart = do_nothing, class OnEnd = do_nothing>
-DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnStart on_start = {},
-                 OnEnd on_end = {}) {
+template <class OnPack, class OnItem, class OnStart, class OnEnd>
+DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_item, OnStart on_start, OnEnd on_end) {
     on_start();
     if (count <= walkers() * TILE_PACKS)
         walk_singly(input, count, on_item);
+    else if (has_narrow_gaps(input))
+        walk_over_gaps(input, count, on_pack, on_item, on_end);
     else
-        walk_many(input, count, on_pack, on_item, on_end);
+        walk_rows(input, count, on_pack, on_item, on_end);
 }

@@ -40,14 +40,20 @@ DEVICE pack without_first(pack items, u32 skip) {
     return items;
 }
 
-// A pack may start anywhere in a pixel. `index` is its first sample's.
-DEVICE run channel_run(const input_args &input, const pack &items, u64 index, u32 channel) {
+// A pack may start anywhere in a pixel. `index` is its first sample's, and `valid` has a bit for each of its items that
+// is no padding.
+DEVICE run channel_run(const input_args &input, const pack &items, u64 index, u32 channel, u32 valid = ~0u) {
     constexpr u32 ALWAYS = PACK_ITEMS / CHANNELS;
     const u32 phase = index % CHANNELS, skip = channel >= phase ? channel - phase : channel + CHANNELS - phase;
     const u64 pixel = index / CHANNELS + (channel < phase);
     u32 live = ALWAYS ? valid_items<ALWAYS>(input, pixel) : 0;
     if (ALWAYS < run::LENGTH && skip + ALWAYS * CHANNELS < PACK_ITEMS)
         live |= valid_items<1>(input, pixel + ALWAYS) << ALWAYS;
+    if (CHANNELS == 1)
+        live &= valid;
+#pragma unroll
+    for (u32 j = 0; CHANNELS > 1 && j < run::LENGTH; j++)
+        live &= ~((~valid >> skip >> j * CHANNELS & 1) << j);
     return {without_first(items, skip), live};
 }
 
@@ -65,5 +71,10 @@ DEVICE void walk_samples(const input_args &input, OnRun on_run, OnSample on_samp
             if (index % CHANNELS < COUNTED && valid_items<1>(input, index / CHANNELS))
                 on_sample(index % CHANNELS, x);
         },
-        on_start);
+        on_start,
+        [&](const pack &items, u64 index, u32 valid) {
+#pragma unroll
+            for (u32 channel = 0; channel < COUNTED; channel++)
+                on_run(channel, channel_run(input, items, index, channel, valid));
+        });
 }

@@ -14,12 +14,9 @@ KERNEL wt_reduce(const __grid_constant__ reduce_args args) {
     tally mine;
     const auto on_pack = [&](const pack &items, u64 index) { mine.add_pack(args.input, items, index); };
     const auto on_item = [&](item x, u64 index) { mine.add(fold_item(args.input, x, index)); };
-    //@ if problem.nullable then
-    walk(args.input, count, on_pack, on_item);
-    //@ else
-    walk(args.input, count, on_pack, on_item, do_nothing{},
-         [&](const pack &items, u64 index, u32 valid) { mine.add(fold_valid(args.input, items, index, valid)); });
-    //@ end
+    walk(args.input, count, on_pack, on_item, do_nothing{}, [&](const pack &items, u64 index, u32 valid) {
+        mine.add(fold_valid(args.input, items, index, valid & valid_items<PACK_ITEMS>(args.input, index)));
+    });
 
     value total = mine.total();
     if (grid_reduce(args.scratch, drawn, total))
