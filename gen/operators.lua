@@ -133,7 +133,7 @@ function makers.mean(result)
     neutral = "{-0.0f, 0}",
     combine = "{a.sum + b.sum, a.count + b.count}",
     lift = "{(real)x, 1}",
-    lower = "v.sum / v.count",
+    lower = "(v.sum + 0) / v.count", -- as in NumPy, the mean of -0 is +0
     commutes = true,
     exact = false,
     header = "block/moments.cu",

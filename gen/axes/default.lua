@@ -1,25 +1,63 @@
--- The rules that pick one of this folder's variants for a problem that nobody tuned.
+-- The rules that pick one of this folder's variants for a problem that nobody tuned. Their thresholds are Hopper's.
 
 local layout = require("gen.axes.layout")
+local scans = require("gen.axes.scans")
 
 local KIB, MIB = 1 << 10, 1 << 20
 
+-- What the rules go by. Sides and counts are the greatest of their classes.
+---@class Outline
+---@field size integer of an item, or of a scan's result if that is wider
+---@field items integer
+---@field bytes integer
+---@field length integer
+---@field inner integer
+---@field width integer the most items of one load
+---@field is_heavy boolean combining two values is much work
+
 ---@param problem Problem
----@return integer
-local function bytes_of(problem)
-  return math.max(problem.item.size, problem.scans and problem.result.size or 1) << problem.size_class
+---@return Outline
+local function outline_of(problem)
+  local size, items = layout.size(problem), 1 << problem.size_class
+  return {
+    size = size,
+    items = items,
+    bytes = size * items,
+    length = problem.length_class or 1 << 20,
+    inner = problem.inner_class or 1,
+    width = problem.width or 1,
+    is_heavy = problem.value_size > 4 and not problem.scans,
+  }
 end
 
--- The threads whose loads of `load_bytes` cover about so many bytes of a row.
----@param bytes integer
----@param load_bytes integer
+-- The first of `values` that passes, or else the last.
+---@param values integer[]
+---@param passes fun(value: integer): boolean
 ---@return integer
-local function across_for(bytes, load_bytes)
-  local across = 2
-  while across < 32 and across * load_bytes < bytes do
-    across = 2 * across
+local function first(values, passes)
+  for _, value in ipairs(values) do
+    if passes(value) then
+      return value
+    end
   end
-  return across
+  return values[#values]
+end
+
+-- Long runs of narrow loads leave a thread few columns, and so little to exchange.
+---@param of Outline
+---@return integer
+local function word_width(of)
+  return math.min(of.width, math.max(4 // of.size, 1))
+end
+
+-- A small call is fastest if one block takes `rows` rows of a strip, though that makes the strip narrow.
+---@param of Outline
+---@param threads integer
+---@param rows integer for each thread
+---@return integer
+local function across_for(of, threads, rows)
+  local widest = threads * rows // of.length
+  return (of.bytes > 4 * MIB or widest < 8 or of.inner == 1) and 32 or math.min(widest, 32)
 end
 
 -- Makes a policy's cells smaller until they fit.
@@ -27,14 +65,13 @@ end
 ---@param problem Problem
 ---@return Policy
 local function fitted(policy, problem)
-  local least_run = math.max(problem.item.size, problem.scans and problem.result.size or 1) > 16 and 1 or 2
-  policy.run = least_run == 1 and math.min(policy.run, 2) or policy.run
+  local least_run = layout.size(problem) > 16 and 1 or 2
+  policy.run = least_run == 1 and 2 or math.max(policy.run, 2)
   while not layout.cells_fit(policy, problem) do
     local too_many = policy.threads * policy.width * policy.pieces * problem.value_size > 40 * KIB
     local name = too_many and policy.threads > 256 and "threads"
       or policy.pieces > 1 and "pieces"
-      or too_many and policy.width > 1 and "width"
-      or too_many and "threads"
+      or too_many and (policy.width > 1 and "width" or "threads")
       or policy.run > least_run and "run"
       or "width"
     policy[name] = policy[name] // 2
@@ -43,85 +80,119 @@ local function fitted(policy, problem)
 end
 
 ---@param problem Problem
+---@param of Outline
 ---@return Policy
-local function rows(problem)
-  local bytes, length = bytes_of(problem), problem.length_class or math.huge
-  local vectors = bytes <= 64 * KIB and 1 or bytes <= MIB and 2 or 4
-  while vectors > 1 and (vectors * problem.pack.bytes > 128 or 2 * vectors * problem.pack.items > length) do
-    vectors = vectors // 2
-  end
+local function rows(problem, of)
+  -- Segments by a length have only their class of mean length.
+  local packs = problem.width and of.length // problem.pack.items or problem.mean and 1 << 16 or 32
+  local is_long = packs > 1024
+  local vectors = (of.bytes <= 128 * KIB or packs <= 1) and 1
+    or (packs <= 16 or of.bytes <= (is_long and MIB or 4 * MIB)) and 2
+    or 4
+  local is_giant = packs > 8192 and of.bytes >= 16 * MIB
   return {
     variant = "rows",
-    threads = 256,
-    vectors = vectors,
-    batches = bytes > 32 * MIB and length > 64 and 4 or 1,
-    blocks_per_sm = length > 4096 and 4 or 0,
+    threads = is_giant and 512 or 256,
+    vectors = problem.pack.bytes > 32 and 1 or vectors,
+    batches = of.is_heavy and packs >= 128 and of.bytes >= 32 * MIB and 4 or 1,
+    blocks_per_sm = is_giant and 2 or is_long and 4 or 0,
   }
 end
 
 ---@param problem Problem
+---@param device Device
+---@param of Outline
 ---@return Policy
-local function columns(problem)
-  local bytes, length, width = bytes_of(problem), problem.length_class or math.huge, problem.width or 1
-  width = math.min(width, math.max(64 // problem.value_size, 1))
+local function columns(problem, device, of)
+  local is_small = of.bytes <= 4 * MIB
+  local width = of.inner == 1 and 1 or not is_small and word_width(of) or math.min(of.width, of.length <= 4 and 4 or 1)
+  local run = math.min(of.length, (of.size > 4 or problem.value_size > 16) and 8 or 16)
+  local lines = of.items // (of.length * width)
+  local threads = of.length > 256 and lines < 128 * device.sm_count and of.bytes > 512 * KIB and 512 or 256
+  -- As many as leave the GPU its threads, and a warp's loads 64 bytes in a row.
+  local batches = first({ 16, 4, 2, 1 }, function(value)
+    local down = (of.length + run * value - 1) // (run * value)
+    local has_threads = lines * down >= 480 * device.sm_count
+    return of.length <= 4096 and value * run <= of.length and has_threads and down * of.inner * of.size >= 64
+  end)
   return fitted({
     variant = "columns",
-    threads = length > 4096 and 512 or 256,
-    across = problem.inner_class and across_for(bytes <= MIB and 32 or 128, width * problem.item.size) or 2,
+    threads = threads,
+    across = across_for(of, threads, 2 * run),
     width = width,
-    pieces = 1,
-    run = (length <= 4 or bytes <= MIB) and 4 or 8,
-    batches = 1,
-    blocks_per_sm = length > 64 and 2 or 0,
+    pieces = not is_small and of.length <= 8 and of.inner >= 256 and math.min(4, 8 // width) or 1,
+    run = run,
+    batches = batches,
+    blocks_per_sm = (of.length <= 256 or lines >= 128 * device.sm_count) and 0 or of.bytes >= 32 * MIB and 2 or 1,
+    prefetch_mib = device.arch >= 90 and of.bytes > 8 * MIB and of.length * of.size <= 8 and of.inner <= 64 and 4 or 0,
   }, problem)
 end
 
+-- Runs are as short as keep a slab in one tile and the tiles few.
 ---@param problem Problem
 ---@param device Device
+---@param of Outline
 ---@return Policy
-local function staged(problem, device)
-  local bytes, run = bytes_of(problem), 31
-  local size = math.max(problem.item.size, problem.result.size)
-  while run > 3 and (run * size > 128 or run * size * 256 * 64 > bytes) do
-    run = run // 2
-  end
-  local load = device.arch >= 90 and bytes > 4 * MIB and "bulk" or "vectors"
-  return { variant = "staged", threads = 256, run = run, load = load }
+local function staged(problem, device, of)
+  local width = of.inner == 1 and of.width or word_width(of)
+  local slab_loads = problem.width and of.length * of.inner // width or 1
+  local load_bytes = math.max(width * math.max(of.size, problem.result.size), 4)
+  local longest = first({ 31, 15, 7 }, function(value)
+    return value * load_bytes <= 128
+  end)
+  local is_cut = slab_loads > 256 * longest
+  local run = first({ 1, 3, 7, 15, 31 }, function(value)
+    local tiles = of.items // (256 * value * width)
+    return value == longest or tiles <= (is_cut and 64 or 1024) and (value > 1 and is_cut or slab_loads <= 256 * value)
+  end)
+  local is_large = of.bytes > 4 * MIB
+  local is_halved = is_large
+    and load_bytes == 16
+    and of.inner == 1
+    and (slab_loads <= 512 or of.bytes > 64 * MIB and is_cut)
+  local threads = is_halved and 128 or of.inner > 32 and is_large and problem.value_size <= 8 and 512 or 256
+  local policy = {
+    variant = "staged",
+    threads = threads,
+    threads_per_sm = is_large and device.arch >= 80 and (is_cut or of.size < 4) and not is_halved and 1536 or 1024,
+    width = width,
+    run = run,
+    radix = of.inner == 1 and (of.bytes <= 64 * MIB and 256 or 32) or 16,
+    load = device.arch >= 90 and is_large and "bulk" or "vectors",
+  }
+  policy.threads = scans.staged.fits(policy, problem, device) and threads or 256
+  return policy
 end
 
 ---@param problem Problem
+---@param of Outline
 ---@return Policy
-local function direct(problem)
-  local bytes, width = bytes_of(problem), problem.width or 1
+local function direct(problem, of)
+  local is_small, width = of.bytes <= 4 * MIB, word_width(of)
+  local is_ragged = of.width * of.size < 16 and of.inner > 512
+  local most_run = (is_small or is_ragged) and (of.bytes <= 64 * KIB and of.length <= 64 and 4 or 16) or 32
+  local run = math.min(of.length, most_run)
+  local threads = not is_small and of.length > 128 and of.length <= 512 and 512 or 256
   return fitted({
     variant = "direct",
-    threads = 256,
-    across = across_for(bytes <= MIB and 32 or 128, width * problem.item.size),
+    threads = threads,
+    across = across_for(of, threads, run),
     width = width,
-    pieces = 1,
-    run = bytes <= MIB and 4 or 32,
+    pieces = is_small and 1 or math.min(32 // run, 4, 8 // width, math.max(of.inner // (64 * width), 1)),
+    run = run,
   }, problem)
 end
 
+-- Segments by a length have only the variants `rows` and `staged`, and no `width`.
 ---@param problem Problem
 ---@param device Device
 ---@return Policy
-local function of_any(problem, device)
-  local size, inner = math.max(problem.item.size, problem.result.size), problem.inner_class or 1
+return function(problem, device)
+  local of = outline_of(problem)
   if problem.scans then
-    local is_vectors = (problem.width or 1) * size == 16 and inner * size >= 64
-    return inner <= 64 and size <= 16 and not is_vectors and staged(problem, device) or direct(problem)
+    local is_lines = of.width * of.size == 16 and of.inner * of.size >= 64 and (of.length > 512 or of.bytes <= 4 * MIB)
+    return scans.staged.applies(problem, device) and not is_lines and staged(problem, device, of) or direct(problem, of)
   end
-  local is_tiny = (problem.length_class or math.huge) * problem.item.size <= 16
-  return inner == 1 and not is_tiny and problem.operator.commutes and rows(problem) or columns(problem)
+  local is_tiny = problem.width and of.length * of.size <= (of.width * of.size == 16 and 16 or 32)
+  return of.inner == 1 and not is_tiny and rows(problem, of) or columns(problem, device, of)
 end
-
--- For segments by a length.
----@param problem Problem
----@param device Device
----@return Policy
-local function of_rows(problem, device)
-  return problem.scans and staged(problem, device) or rows(problem)
-end
-
-return { of_any = of_any, of_rows = of_rows }

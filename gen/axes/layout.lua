@@ -16,7 +16,10 @@ local layout = {
 ---@class CellGeometry: Geometry
 ---@field width integer the columns of one load
 ---@field pieces integer the loads of one cell
----@field prefetch_tiles? integer
+---@field is_alone? boolean no column is shared between threads
+---@field is_one_batch? boolean no thread has more than one batch of loads for a result
+---@field may_cut? boolean a slab may be more than a tile
+---@field may_join? boolean a tile may be several slabs
 
 ---@param amount Amount
 ---@param least Amount
@@ -26,13 +29,19 @@ function layout.clamp(amount, least, most)
   return max(min(amount, most), least)
 end
 
+-- The bytes of an item, or of a scan's result if that is wider.
+---@param problem Problem
+---@return integer
+function layout.size(problem)
+  return math.max(problem.item.size, problem.scans and problem.result.size or 1)
+end
+
 -- The values of `width`, which is the most columns that one load takes.
 ---@param problem Problem
 ---@return integer[]
 function layout.widths(problem)
   local has_structs = problem.item.kind == "struct" or problem.scans and problem.result.kind == "struct"
-  local size = math.max(problem.item.size, problem.scans and problem.result.size or 1)
-  local widths = { 1 }
+  local size, widths = layout.size(problem), { 1 }
   while not has_structs and 2 * widths[#widths] * size <= 16 do
     widths[#widths + 1] = 2 * widths[#widths]
   end
@@ -43,7 +52,7 @@ end
 ---@param problem Problem
 ---@return integer
 function layout.width(policy, problem)
-  return math.min(policy.width or 1, problem.width or 1)
+  return (problem.inner_class or problem.scans) and math.min(policy.width, problem.width or 1) or 1
 end
 
 -- Whether a thread has the registers for its loads and its cell, and the block the shared memory for its cells.
@@ -51,9 +60,9 @@ end
 ---@param problem Problem
 ---@return boolean
 function layout.cells_fit(policy, problem)
-  local width, pieces = policy.width or 1, policy.pieces or 1
+  local width, pieces = policy.width, policy.pieces or 1
   local loaded = policy.run * pieces * math.max(width * math.max(problem.item.size, problem.result.size), 4)
-  local cell = width * pieces * problem.value_size
+  local cell = (problem.inner_class and width or 1) * pieces * problem.value_size
   return (policy.run * pieces == 1 or loaded <= (problem.scans and 128 or 256) and policy.run * pieces * width <= 128)
     and (pieces == 1 or width * pieces <= 8)
     and policy.threads * cell <= 40 << 10
@@ -64,10 +73,13 @@ end
 ---@param policy Policy
 ---@param problem Problem
 ---@param down Amount
+---@param is_whole? boolean a block takes whole rows
 ---@return Amount, Amount
-function layout.strips(policy, problem, down)
+function layout.strips(policy, problem, down, is_whole)
   if not problem.inner_class then
     return 1, 1
+  elseif is_whole then
+    return layout.inner // layout.width(policy, problem), 1
   end
   local least = policy.across
   local cells = ceil_div(layout.inner, layout.width(policy, problem) * policy.pieces)
@@ -94,13 +106,6 @@ function layout.launch(kernel, grid, arguments, geometry, device)
       dependent = device.arch >= 90,
     },
   }
-end
-
--- The values of `prefetch_mib`.
----@param device Device
----@return integer[]
-function layout.prefetches(device)
-  return { 0, device.arch >= 90 and 4 or nil }
 end
 
 return layout

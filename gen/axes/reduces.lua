@@ -1,4 +1,5 @@
--- The variants that reduce along an axis. `rows` also serves the segments family, for segments by a length.
+-- The variants that reduce along an axis. `rows` also serves the segments family, for segments by a length. What suits a
+-- size is as measured on Hopper.
 
 local blocks = require("gen.blocks")
 local formula = require("gen.formula")
@@ -27,6 +28,13 @@ local function split(geometry, policy, device, groups, most, block_bytes)
   return splits
 end
 
+-- Of so many turns, a block takes two sooner than it meets another.
+---@param turns Amount
+---@return Amount
+local function worth_splitting(turns)
+  return turns * min(turns // 3, 1)
+end
+
 -- Left to itself, the compiler saves registers by holding loads back.
 ---@param policy Policy
 ---@param registers integer about as many as a thread needs
@@ -50,32 +58,31 @@ variants.rows = {
     local is_rows = problem.by == "length" and not problem.inner_class and not problem.scans
     return is_rows and problem.operator.commutes and problem.value_size <= 32
   end,
-  space = function(_, device)
-    return {
-      threads = { 128, 256, 512 },
-      vectors = { 1, 2, 4, 8 },
-      batches = { 1, 4 },
-      blocks_per_sm = { 0, 2, 4 },
-      prefetch_mib = layout.prefetches(device),
-    }
-  end,
+  space = { threads = { 128, 256, 512 }, vectors = { 1, 2, 4, 8 }, batches = { 1, 4 }, blocks_per_sm = { 0, 2, 4 } },
   fits = function(policy, problem)
     return blocks.loads_fit(policy, problem) and policy.vectors * problem.pack.items <= 64
   end,
   suits = function(policy, problem)
-    local is_long = not problem.length_class or problem.length_class > 4096
-    return (is_large(problem) or policy.prefetch_mib == 0 and policy.batches == 1)
-      and (is_long or policy.blocks_per_sm == 0)
-      and (policy.blocks_per_sm > 0 or problem.length_class or not is_large(problem) or problem.mean ~= "huge")
+    local is_long = problem.mean or problem.width and (problem.length_class or math.huge) > 1024 * problem.pack.items
+    return (is_large(problem) or policy.batches == 1) and (policy.blocks_per_sm > 0) == (is_long and true or false)
   end,
   geometry = function(policy, problem, device)
     local threads, pack_items = policy.threads, problem.pack.items
     local lane_items = pack_items * policy.vectors * policy.batches
-    local sector_lanes = clamp(layout.round_length // pack_items, 1, 2)
-    local lanes = clamp(layout.round_length // lane_items, sector_lanes, threads)
+    local most_length = problem.width and (problem.length_class or 1 << 20) or layout.round_length
+    -- A load is slow unless it takes 64 bytes of each line that it touches.
+    local lanes = clamp(most_length // lane_items, clamp(most_length // (2 * pack_items), 1, 4), threads)
     local groups = ceil_div(outer * lanes, threads)
-    local geometry = { threads = threads, tile_items = threads * lane_items, min_blocks = min_blocks(policy, 64) }
-    local most = min(length // (threads * lane_items), threads)
+    local is_aligned = problem.width == pack_items
+    local geometry = {
+      threads = threads,
+      tile_items = threads * lane_items,
+      min_blocks = min_blocks(policy, 64),
+      lanes = problem.width and lanes,
+      is_aligned = is_aligned,
+      is_one_batch = is_aligned and most_length <= lanes * pack_items * policy.vectors,
+    }
+    local most = min(worth_splitting(ceil_div(length, threads * lane_items)), threads)
     local splits = split(geometry, policy, device, groups, most, blocks.box_bytes(problem.value_size))
     geometry.steps = layout.launch("wt_rows", { groups, splits }, { lanes }, geometry, device)
     return geometry
@@ -89,28 +96,28 @@ variants.columns = {
   end,
   space = function(problem, device)
     return {
-      threads = { 128, 256, 512, 1024 },
-      across = { 2, 4, 8, 16, 32 },
+      threads = { 128, 256, 512 },
+      across = { 4, 8, 16, 32, 64 },
       width = layout.widths(problem),
       pieces = { 1, 2, 4 },
-      run = problem.item.size > 16 and { 1, 2 } or { 2, 4, 8, 16 },
-      batches = { 1, 4 },
+      run = problem.item.size > 16 and { 1, 2 } or { 2, 4, 8, 16, 32 },
+      batches = { 1, 2, 4, 16 },
       blocks_per_sm = { 0, 1, 2, 4 },
-      prefetch_mib = layout.prefetches(device),
+      prefetch_mib = { 0, device.arch >= 90 and 4 or nil },
     }
   end,
   fits = function(policy, problem)
     return layout.cells_fit(policy, problem) and policy.threads * policy.blocks_per_sm <= 2048
   end,
   suits = function(policy, problem)
-    local columns, is_short = policy.width * policy.pieces, (problem.length_class or math.huge) <= 64
-    return policy.width <= (problem.width or 1)
-      and columns <= (problem.inner_class or 1)
-      and (problem.inner_class or is_short and policy.across == 2)
-      and (policy.pieces == 1 or policy.width == problem.width or is_short)
-      and (is_large(problem) and is_short or policy.prefetch_mib == 0)
-      and (is_large(problem) or policy.batches == 1)
-      and (policy.blocks_per_sm == 0 or not is_short)
+    local length, inner = problem.length_class or math.huge, problem.inner_class or 1
+    return policy.width <= math.min(problem.width, inner, 4)
+      and (inner > 1 or length <= 64 and policy.across == 32)
+      and (policy.pieces == 1 or length <= 8 and inner >= 256)
+      and policy.run <= math.max(length, 2)
+      and (policy.batches == 1 or policy.batches * policy.run <= length and length <= 4096)
+      and (policy.blocks_per_sm == 0 or length > 256)
+      and (policy.prefetch_mib == 0 or is_large(problem) and length <= 16 and inner <= 64)
   end,
   geometry = function(policy, problem, device)
     local threads, width = policy.threads, layout.width(policy, problem)
@@ -129,10 +136,13 @@ variants.columns = {
       tile_items = threads * thread_rows * columns,
       width = width,
       pieces = policy.pieces,
+      is_alone = (problem.length_class or math.huge) <= thread_rows,
+      is_one_batch = (problem.length_class or math.huge) <= policy.run,
       min_blocks = min_blocks(policy, registers + columns * problem.value_size // 2),
     }
     local most, box_bytes =
-      min(length // (down * thread_rows), 16 * down), blocks.box_bytes(columns * problem.value_size)
+      min(worth_splitting(ceil_div(length, down * thread_rows)), 16 * down),
+      blocks.box_bytes(columns * problem.value_size)
     local splits = split(geometry, policy, device, groups, most, across * box_bytes)
     geometry.steps = layout.launch("wt_columns", { groups, splits }, { across, down, strips, turns }, geometry, device)
     return geometry

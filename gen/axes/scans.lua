@@ -5,24 +5,31 @@ local formula = require("gen.formula")
 local layout = require("gen.axes.layout")
 
 local min, max, ceil_div = formula.min, formula.max, formula.ceil_div
-local length = layout.length
 
 ---@param policy Policy
 ---@param problem Problem
 ---@param device Device
----@param across Amount
----@param strips Amount
----@param shared_bytes? integer
+---@param shared_bytes? integer of the variant `staged`
 ---@return CellGeometry
-local function geometry_of(policy, problem, device, across, strips, shared_bytes)
+local function geometry_of(policy, problem, device, shared_bytes)
   local width, pieces = layout.width(policy, problem), policy.pieces or 1
+  local depth, inner_class = problem.inner_class and 1 or width, problem.inner_class or 1
+  local length, tile_items = layout.length // depth, policy.threads * policy.run * width * pieces
+  local across, strips = layout.strips(policy, problem, ceil_div(length, policy.run), shared_bytes ~= nil)
+  local most_across = shared_bytes and math.max(inner_class // width, 1)
+    or problem.inner_class and 2 * policy.across
+    or 1
+  local most_length = problem.length_class or math.huge
+  local may_cut = most_length > policy.threads // most_across * policy.run * depth
+  local may_join = not problem.width or most_length * inner_class <= 2 * tile_items
+
   local most_rows = policy.threads // across * policy.run
-  local band_rows = max(most_rows // length, 1) * length
-  local tiles = ceil_div(length, most_rows)
+  local band_rows = may_join and max(most_rows // length, 1) * length or length
+  local tiles = may_cut and ceil_div(length, most_rows) or 1
   local grid = ceil_div(layout.outer * length, band_rows) * strips * tiles
-  -- The upper levels of templates/axes/tree.cu add an eighth at most.
-  local boxes = min(tiles - 1, 1) * ceil_div(9 * grid, 8) * across
-  local tile_items = policy.threads * policy.run * width * pieces
+  -- The upper levels of templates/axes/tree.cu add a quarter at most.
+  local boxes = min(tiles - 1, 1) * (grid + grid // (policy.radix // 2)) * across
+  local box_bytes = blocks.box_bytes(width // depth * pieces * problem.value_size)
   ---@type CellGeometry
   local geometry = {
     threads = policy.threads,
@@ -30,26 +37,21 @@ local function geometry_of(policy, problem, device, across, strips, shared_bytes
     width = width,
     pieces = pieces,
     shared_bytes = shared_bytes,
-    min_blocks = problem.value_size <= 8 and math.max(policy.threads_per_sm // policy.threads, 1) or nil,
-    prefetch_tiles = (policy.prefetch_mib << 20) // (tile_items * problem.item.size),
-    tagged = { fixed = blocks.mailbox_header + boxes * blocks.box_bytes(width * pieces * problem.value_size) },
+    min_blocks = problem.value_size <= 8 and math.max((policy.threads_per_sm or 1024) // policy.threads, 1) or nil,
+    may_cut = may_cut,
+    may_join = may_join,
+    tagged = may_cut and { fixed = blocks.mailbox_header + boxes * box_bytes } or nil,
   }
-  local arguments = { across, strips, tiles, ceil_div(band_rows, tiles), band_rows }
+  local arguments = { across, strips, tiles, ceil_div(band_rows, tiles * policy.run) * policy.run, band_rows }
   geometry.steps = layout.launch("wt_scan_down", { grid }, arguments, geometry, device)
   return geometry
 end
 
--- Large calls need tiles that are worth their exchange, and only they gain from a prefetch.
----@param policy Policy
+-- A large group is one hop, but few threads share a column of it unless there is only one.
 ---@param problem Problem
----@return boolean
-local function suits_size(policy, problem)
-  local size = math.max(problem.item.size, problem.result.size)
-  local tile_bytes = policy.threads * policy.run * (policy.width or 1) * (policy.pieces or 1) * size
-  if size << problem.size_class > 8 << 20 then
-    return tile_bytes >= 4 << 10
-  end
-  return policy.prefetch_mib == 0 and policy.threads_per_sm == 1024
+---@return integer[]
+local function radices(problem)
+  return problem.inner_class and { 16 } or { 16, 32, 256 }
 end
 
 -- Of shared memory, with a share of whole vectors for each warp.
@@ -57,8 +59,8 @@ end
 ---@param problem Problem
 ---@return integer
 local function room_bytes(policy, problem)
-  local size = math.max(problem.item.size, problem.result.size)
-  return policy.threads // 32 * ((32 * policy.run * size + 15) // 16 * 16 + 16)
+  local size = layout.size(problem)
+  return policy.threads // 32 * ((32 * policy.run * policy.width * size + 15) // 16 * 16 + 16)
 end
 
 ---@type table<string, Variant>
@@ -72,24 +74,21 @@ variants.direct = {
   space = function(problem)
     return {
       threads = { 128, 256, 512 },
-      threads_per_sm = { 1024, 768 },
-      across = { 2, 4, 8, 16, 32 },
+      across = { 4, 8, 16, 32, 64 },
       width = layout.widths(problem),
       pieces = { 1, 2, 4 },
-      run = math.max(problem.item.size, problem.result.size) > 16 and { 1, 2 } or { 2, 4, 8, 16, 32 },
-      prefetch_mib = { 0, 4 },
+      run = layout.size(problem) > 16 and { 1, 2 } or { 2, 4, 8, 16, 32 },
+      radix = radices(problem),
     }
   end,
   fits = layout.cells_fit,
   suits = function(policy, problem)
-    return policy.width <= (problem.width or 1)
-      and policy.width * policy.pieces <= (problem.inner_class or 0)
-      and (policy.pieces == 1 or policy.width == problem.width)
-      and (problem.value_size > 16 or problem.item.size > 16 or suits_size(policy, problem))
+    local inner = problem.inner_class or 0
+    return policy.width <= math.min(problem.width, 4)
+      and policy.width * policy.pieces <= inner
+      and policy.run <= math.max(problem.length_class or math.huge, 2)
   end,
-  geometry = function(policy, problem, device)
-    return geometry_of(policy, problem, device, layout.strips(policy, problem, ceil_div(length, policy.run)))
-  end,
+  geometry = geometry_of,
 }
 
 -- Runs are odd, which keeps threads on different banks.
@@ -97,32 +96,32 @@ variants.staged = {
   template = "axes/scan.cu",
   applies = function(problem)
     local is_narrow = problem.by == "length" and (problem.inner_class or 1) <= 64
-    return problem.scans ~= nil and is_narrow and math.max(problem.item.size, problem.result.size) <= 16
+    return problem.scans ~= nil and is_narrow and layout.size(problem) <= 16
   end,
-  space = function(_, device)
+  space = function(problem, device)
     return {
       threads = { 128, 256, 512 },
       threads_per_sm = { 1024, 1536 },
-      run = { 3, 7, 15, 31 },
+      width = layout.widths(problem),
+      run = { 1, 3, 5, 7, 15, 31 },
       load = device.arch >= 90 and { "bulk", "vectors" } or { "vectors" },
-      prefetch_mib = { 0, 4 },
+      radix = radices(problem),
     }
   end,
   fits = function(policy, problem, device)
-    return room_bytes(policy, problem) + policy.threads * problem.value_size + 512 <= device.shared_bytes
-      and policy.run * math.max(problem.item.size, problem.result.size) <= 128
+    local cells_bytes = policy.threads * (problem.inner_class and policy.width or 1) * problem.value_size
+    return room_bytes(policy, problem) + cells_bytes + 512 <= device.shared_bytes
+      and layout.cells_fit(policy, problem)
       and (policy.threads_per_sm == 1024 or device.arch >= 80)
   end,
-  suits = suits_size,
+  suits = function(policy, problem)
+    local is_large = layout.size(problem) << problem.size_class > 4 << 20
+    local widest = problem.inner_class and math.max(8 // layout.size(problem), 1) or 16
+    return policy.width <= math.min(problem.width or 1, widest)
+      and (is_large or policy.load == "vectors" and policy.threads_per_sm == 1024)
+  end,
   geometry = function(policy, problem, device)
-    return geometry_of(
-      policy,
-      problem,
-      device,
-      problem.inner_class and layout.inner or 1,
-      1,
-      room_bytes(policy, problem)
-    )
+    return geometry_of(policy, problem, device, room_bytes(policy, problem))
   end,
 }
 

@@ -19,7 +19,7 @@ return {
     v.number("scans"),
     v.number("exclusive"),
     v.number("indices"), -- the bytes of an index, for argmin and argmax
-    -- With `inner`: the classes of two sides, and how many columns one load or store can take.
+    -- With `inner`: the classes of two sides, and how many items of the last axis one load or store can take.
     v.number("length_class"),
     v.number("inner_class"),
     v.number("width"),
@@ -38,7 +38,7 @@ return {
       shares = { values = true },
     }),
     v.word("boundaries", "u64"), -- how many offsets there are: one more than the segments, or none
-    v.word("length", "u64"), -- of every segment, at most the count
+    v.word("length", "u64"), -- of every segment, at most the count; by offsets, what that would be, or 0
     v.word("density", "double"), -- `boundaries` over the greater of that and the count
     v.output("out_keys", "marks", "results", { optional = true, when = finds_runs .. " && out_keys", partly = true }),
     v.output("out_count", "u64", "1", { optional = true, when = finds_runs, shares = { count = true } }),

@@ -8,7 +8,7 @@ local scans = require("gen.axes.scans")
 ---@type Family
 return {
   variants = { rows = reduces.rows, columns = reduces.columns, direct = scans.direct, staged = scans.staged },
-  default = default.of_any,
+  default = default,
 
   complete = function(problem)
     problem.operator = operators.nested(problem)

@@ -141,7 +141,7 @@ end
 ---@return Policy
 local function default(problem, device)
   if variants.rows.applies(problem, device) or variants.staged.applies(problem, device) then
-    return axis_default.of_rows(problem, device)
+    return axis_default(problem, device)
   elseif not runs_in_strips(problem) then
     return tile_default(variants, { lengths = LENGTHS }, problem, device)
   end

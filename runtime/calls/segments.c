@@ -32,6 +32,8 @@ static wt_status take_offsets(const wt_segments *segments, segments_shape *shape
     if (segments->count > WT_MAX_COUNT)
         return wt_refuse("segments.count is %" PRIu64 ", above the limit of 2^44", segments->count);
     shape->boundaries = segments->count || (shape->scans && segments->offsets) ? segments->count + 1 : 0;
+    if (segments->count && shape->count % segments->count == 0)
+        shape->length = shape->count / segments->count;
     return WT_OK;
 }
 
@@ -40,22 +42,17 @@ static uint64_t round_up(uint64_t side) {
     return side > 1 ? 1ULL << (64 - __builtin_clzll(side - 1)) : 1;
 }
 
-/* The greatest side of its class: a power of two up to 64, and then of eight. The class past 2^18 is 0. */
+/* The greatest side of its class: a power of two up to 4096, and then of eight. The class past 2^18 is 0. */
 static int64_t side_class(uint64_t side) {
-    const uint64_t most = round_up(side);
-    return (int64_t)(most <= 64        ? most
-                     : most <= 512     ? 512
-                     : most <= 4096    ? 4096
-                     : most <= 1 << 15 ? 1 << 15
-                     : most <= 1 << 18 ? 1 << 18
-                                       : 0);
+    return side <= 4096 ? (int64_t)round_up(side) : side <= 1 << 15 ? 1 << 15 : side <= 1 << 18 ? 1 << 18 : 0;
 }
 
-/* How many columns one load can take, and one store of a scan. */
+/* How many items of the last axis one load can take, and one store of a scan. */
 static int64_t width_of(const segments_shape *shape, const void *in, const void *out) {
     if (!shape->item.info->size || (shape->scans && !shape->result.info->size))
         return 1;
-    uint64_t items = shape->inner | ((uintptr_t)in | 16) >> __builtin_ctzll(shape->item.size);
+    uint64_t items =
+        (shape->inner > 1 ? shape->inner : shape->length) | ((uintptr_t)in | 16) >> __builtin_ctzll(shape->item.size);
     if (shape->scans)
         items |= ((uintptr_t)out | 16) >> __builtin_ctzll(shape->result.size);
     return (int64_t)(items & -items);
@@ -136,7 +133,7 @@ static wt_status take_shared_fields(wt_call *call, const wt_input *input, wt_op 
     if (shape->inner && suits_axes(shape, op, input->code)) {
         call->signature.hashed.family = axes;
         shape->length_class = side_class(shape->length);
-        shape->width = shape->inner > 1 ? width_of(shape, input->in, out) : 0;
+        shape->width = width_of(shape, input->in, out);
     }
     /* The further sizes of gen/axes/layout.lua. */
     const uint64_t sizes[] = {shape->outer, shape->length, MAX(shape->inner, 1), round_up(shape->length)};
@@ -149,9 +146,9 @@ static wt_status take_indices(const wt_reduce_segments_args *args, segments_shap
         return wt_refuse("%s needs op WT_ARGMIN or WT_ARGMAX", args->out_indices ? "out_indices" : "index_type");
     if (args->index_type != WT_U32 && args->index_type != WT_U64)
         return wt_refuse("index_type must be WT_U32 or WT_U64");
-    if (args->index_type == WT_U32 && (shape->length ?: args->count) > UINT32_MAX)
-        return wt_refuse("index_type is u32, too narrow for a segment of %" PRIu64 " items",
-                         shape->length ?: args->count);
+    const uint64_t longest = shape->by == BY_LENGTH ? shape->length : args->count;
+    if (args->index_type == WT_U32 && longest > UINT32_MAX)
+        return wt_refuse("index_type is u32, too narrow for a segment of %" PRIu64 " items", longest);
     shape->indices = args->index_type == WT_U32 ? 4 : 8;
     shape->no_out = !args->out;
     return WT_OK;

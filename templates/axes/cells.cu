@@ -1,19 +1,26 @@
 // The items as a matrix of `inner` columns, whose rows go in slabs of `length`. A block takes a strip of the columns.
 // Its threads stand `across` to a row, and each has a cell of every row that it visits: PIECES loads of WIDTH columns.
+// Where there is one column, a load may take DEPTH of its items, which then count as one row.
 //@ include("segments/base.cu")
 //@ include("block/batch.cu")
 //@ include("block/mailbox.cu")
+//@ include("arch/lean.cu")
 
-constexpr u32 WIDTH = $geometry.width, PIECES = $geometry.pieces, COLUMNS = WIDTH * PIECES;
+constexpr u32 WIDTH = $(problem.inner_class and geometry.width or 1), DEPTH = $geometry.width / WIDTH;
+constexpr u32 PIECES = $geometry.pieces, COLUMNS = WIDTH * PIECES;
 constexpr u32 RUN = $run; // the rows that a thread has in flight
 
+// Whether an operator may be given what is not an item, if the result goes unused.
+constexpr bool JUNK_IS_HARMLESS = OPERATOR_IS_PURE && $(not problem.map and not problem.nullable);
+
+// From one row to the next.
 DEVICE position inner_of(const segments_args &args) {
-    return $(problem.inner_class and "args.inner" or 1);
+    return $(problem.inner_class and "args.inner" or "DEPTH");
 }
 
 // For a `whole` below 2^20, in a quarter of the instructions that a division takes.
 DEVICE u32 small_quotient(u32 whole, u32 part) {
-    return (u32)__fdividef((f32)whole + 0.5f, (f32)part);
+    return part == 1 ? whole : (u32)__fdividef((f32)whole + 0.5f, (f32)part);
 }
 
 // Which columns a thread has.
@@ -33,51 +40,61 @@ struct own_columns {
     }
 };
 
+// Calls visit(row, address) for RUN rows that lie `step` apart, with one instruction for each address.
+template <bool IS_GLOBAL, class Element, class Visit> DEVICE void each_row(Element *first, position step, Visit visit) {
+#pragma unroll
+    for (u32 row = 0; row < RUN; row++, first += step) {
+        first = IS_GLOBAL ? ptx_settle(first) : first;
+        visit(row, first);
+    }
+}
+
 // A cell of each of RUN rows that lie `step` items apart, of which the first `live` exist.
 struct loaded_cells {
-    run_of<WIDTH * sizeof(item)> pieces[RUN][PIECES] = {};
-    position first, step;
+    typedef run_of<WIDTH * DEPTH * sizeof(item)> loaded_piece;
+    const input_args &input;
+    const own_columns &own;
+    position first, step; // as indices
     u32 live;
+    loaded_piece pieces[RUN][PIECES] = {};
 
-    // `from` holds the first item, wherever that has been put.
-    DEVICE loaded_cells(const item *from, const own_columns &own, position first, position step, u32 live)
-        : first(first), step(step), live(live) {
-#pragma unroll
-        for (u32 row = 0; row < RUN; row++)
+    // `from` holds the first item. In shared memory the rows that do not exist can be read too.
+    template <bool IS_GLOBAL> DEVICE void load(const item *from) {
+        each_row<IS_GLOBAL>(from, step, [&](u32 row, const item *cell) {
 #pragma unroll
             for (u32 k = 0; k < COLUMNS; k += WIDTH)
-                if (HAS_ITEMS && row < live && (k == 0 || own.has(k)))
-                    pieces[row][k / WIDTH] = load_piece(from + row * step + own.offset(k));
+                if (HAS_ITEMS && (!IS_GLOBAL || (row < live && (k == 0 || own.has(k)))))
+                    //@ if geometry.width > 1 then
+                    pieces[row][k / WIDTH] =
+                        load_words<sizeof(item) * WIDTH * DEPTH, sizeof(item) * WIDTH * DEPTH>(cell + own.offset(k));
+            //@ else
+            pieces[row][k] = bits_as<loaded_piece>(to_words(load_item(cell + own.offset(k))));
+            //@ end
+        });
     }
 
-    static DEVICE run_of<WIDTH * sizeof(item)> load_piece(const item *from) {
-        //@ if geometry.width > 1 then
-        return load_words<WIDTH * sizeof(item), WIDTH * sizeof(item)>(from);
-        //@ else
-        return bits_as<run_of<sizeof(item)>>(to_words(load_item(from)));
-        //@ end
+    // Puts column k's item number `place` in a batch. It counts if it is `wanted`, exists and is not null.
+    template <class Batch> DEVICE void put(Batch &batch, u32 slot, u32 k, u32 place, bool wanted) const {
+        const u32 row = place / DEPTH;
+        const position index = first + row * step + own.offset(k) + place % DEPTH;
+        const bool counts = wanted && (JUNK_IS_HARMLESS || (row < live && own.has(k) && valid_items<1>(input, index)));
+        batch.put(slot, counts, input, element_in<item>(pieces[row][k / WIDTH].words, k % WIDTH + place % DEPTH),
+                  index);
     }
 
-    // Gives the items of column `k` as results, and a bit for each that counts.
-    DEVICE u32 column(const input_args &input, const own_columns &own, u32 k, room_for<result, RUN> &items) const {
-        // What is made of a column that does not exist goes unused, but a user's code must not see it.
-        const bool is_harmless = OPERATOR_IS_PURE && $(not problem.map and not problem.nullable);
-        u32 valid = is_harmless || own.has(k) ? (u32)((1ull << live) - 1) : 0;
+    // Column k of the rows that are `wanted(row)`. With JUNK_IS_HARMLESS, that alone decides.
+    template <class Wanted, class RankOf> DEVICE inner::value fold(u32 k, Wanted wanted, RankOf rank_of) const {
+        inner::batch_of<RUN * DEPTH> batch;
 #pragma unroll
-        for (u32 row = 0; row < RUN; row++) {
-            const position index = first + row * step + own.offset(k);
-            if (valid >> row & 1 && !valid_items<1>(input, index))
-                valid ^= 1u << row;
-            const item x = element_in<item>(pieces[row][k / WIDTH].words, k % WIDTH);
-            items[row] = inner::convert_if(valid >> row & 1, input, x, index);
-        }
-        return valid;
+        for (u32 place = 0; place < RUN * DEPTH; place++)
+            put(batch, place, k, place, wanted(place / DEPTH));
+        return batch.fold(rank_of);
     }
 };
 
 // A value for each of a thread's columns.
 struct alignas(PIECE_OF<COLUMNS * sizeof(inner::value)>) cell {
-    room_for<inner::value, COLUMNS> values;
+    inner::value values[COLUMNS];
 
     DEVICE cell() {
 #pragma unroll
@@ -85,7 +102,7 @@ struct alignas(PIECE_OF<COLUMNS * sizeof(inner::value)>) cell {
             values[k] = inner::neutral();
     }
 
-    DEVICE void append(cell later) {
+    DEVICE void append(const cell &later) {
 #pragma unroll
         for (u32 k = 0; k < COLUMNS; k++)
             values[k] = inner::combine(values[k], later.values[k]);
@@ -105,14 +122,15 @@ DEVICE void reduce_down(cell &own, u32 y, u32 down, u32 across) {
 #pragma unroll
         for (u32 k = 1; k < 4; k++)
             if ((y & (4 * distance - 1)) == 0 && y + k * distance < down)
-                own.append(shared_cells[threadIdx.x + k * distance * across]);
+                own.append(cell(shared_cells[threadIdx.x + k * distance * across]));
     }
 }
 
-// Waits for the cells of `count` boxes, AT_ONCE for each thread, and combines them in order. It ends as reduce_down
+// Waits for the cells of `count` boxes, and combines them in order. It ends as reduce_down
 // does.
-template <u32 AT_ONCE, class BoxOf>
+template <u32 MOST_BYTES, class BoxOf>
 DEVICE cell collect_down(u32 count, u32 y, u32 down, u32 across, u32 tag, BoxOf box_of) {
+    constexpr u32 AT_ONCE = sizeof(cell) * 4 <= MOST_BYTES ? 4 : sizeof(cell) * 2 <= MOST_BYTES ? 2 : 1;
     const u32 share = small_quotient(count + down - 1, down), end = y < down ? min((y + 1) * share, count) : 0;
     cell sum;
 #pragma unroll 1

@@ -2,8 +2,21 @@
 // for, `turns` times over. Where that makes too few blocks, several share the rows.
 //@ include("axes/cells.cu")
 //@ include("axes/splits.cu")
-//@ include("axes/ahead.cu")
 //@ include("block/running.cu")
+//@ local prefetches = prefetch_mib > 0 and not problem.no_in
+//@ if prefetches then include("arch/bulk.cu") end
+
+// Each block passes its own range of the items, and brings a later block's into L2. With tiny slabs, a thread has too
+// few loads in flight to keep the memory busy.
+DEVICE void prefetch_ahead(const input_args &input, u64 first, u64 count) {
+    //@ if prefetches then
+    constexpr u32 AHEAD = $(prefetch_mib << 20) / sizeof(item), MOST_BYTES = 256 << 10;
+    const u64 start = (u64)input.items, from = (start + (first + AHEAD) * sizeof(item) + 15) & ~15ull;
+    const u64 to = (start + min(first + AHEAD + count, input.count) * sizeof(item)) & ~15ull;
+    if (threadIdx.x == 0 && from < to && to - from <= MOST_BYTES)
+        ptx_bulk_prefetch((const u8 *)input.items + (from - start), to - from);
+    //@ end
+}
 
 // The rows of a slab that one of its threads takes: batches of RUN that lie `step` apart.
 struct own_rows {
@@ -23,17 +36,19 @@ struct own_rows {
 DEVICE cell fold_rows(const segments_args &args, position origin, const own_columns &own, const own_rows &rows) {
     const auto fold = [&](position row, u32 live) {
         const position first = origin + row * inner_of(args) + own.first;
-        const loaded_cells loaded(item_address(args.input, first), own, first, rows.step * inner_of(args), live);
+        loaded_cells loaded = {args.input, own, first, rows.step * inner_of(args), live};
+        loaded.load<true>(item_address(args.input, first));
         cell folded;
 #pragma unroll
-        for (u32 k = 0; k < COLUMNS; k++) {
-            room_for<result, RUN> items;
-            const u32 valid = loaded.column(args.input, own, k, items);
-            folded.values[k] = inner::fold_batch(items, valid, [&](u32 place) { return row + place * rows.step; });
-        }
+        for (u32 k = 0; k < COLUMNS; k++)
+            folded.values[k] = loaded.fold(
+                k, [&](u32 place) { return place == 0 || place < live; },
+                [&](u32 place) { return row + place * rows.step; });
         return folded;
     };
-
+    //@ if geometry.is_one_batch then
+    return fold(0, rows.end);
+    //@ else
     cell sum;
     position row = rows.first;
     const position reach = (RUN - 1) * rows.step;
@@ -41,7 +56,7 @@ DEVICE cell fold_rows(const segments_args &args, position origin, const own_colu
         inner::running_value running[COLUMNS];
 #pragma unroll 1
         for (; row + reach < rows.end; row += rows.stride) {
-            cell folded = fold(row, RUN);
+            const cell folded = fold(row, RUN);
 #pragma unroll
             for (u32 k = 0; k < COLUMNS; k++)
                 running[k].add(folded.values[k]);
@@ -53,9 +68,10 @@ DEVICE cell fold_rows(const segments_args &args, position origin, const own_colu
     if (row < rows.end)
         sum.append(fold(row, small_quotient(rows.end - row - 1, rows.step) + 1));
     return sum;
+    //@ end
 }
 
-DEVICE void write_cell(const segments_args &args, position slab, const own_columns &own, cell sum) {
+DEVICE void write_cell(const segments_args &args, position slab, const own_columns &own, const cell &sum) {
 #pragma unroll
     for (u32 k = 0; k < COLUMNS; k++) {
         const position column = own.first + own.offset(k);
@@ -65,12 +81,15 @@ DEVICE void write_cell(const segments_args &args, position slab, const own_colum
     }
 }
 
-KERNEL wt_columns(const __grid_constant__ segments_args args, u32 across, u32 down, u32 strips, u32 turns) {
-    constexpr u32 AT_ONCE = sizeof(cell) <= 16 ? 4 : sizeof(cell) <= 32 ? 2 : 1;
+KERNEL wt_columns(const __grid_constant__ segments_args args, u32 threads_across, u32 threads_down, u32 strips,
+                  u32 turns) {
+    const u32 across = $(problem.inner_class and "threads_across" or 1),
+              down = $(geometry.is_alone and 1 or "threads_down");
     const u32 line = small_quotient(threadIdx.x, across), x = threadIdx.x - line * across;
     const u32 place = small_quotient(line, down), y = line - place * down;
     const u32 slabs = small_quotient(THREADS, across * down), band = strips > 1 ? blockIdx.x / strips : blockIdx.x;
-    const own_columns own(args, blockIdx.x - band * strips, across, x);
+    const u32 strip = blockIdx.x - band * strips;
+    const own_columns own(args, strip, across, x);
     const position length = args.length, slab_items = length * inner_of(args);
     const position first_slab = (position)band * turns * slabs,
                    end_slab = min(first_slab + turns * slabs, (position)args.outer);
@@ -94,7 +113,7 @@ KERNEL wt_columns(const __grid_constant__ segments_args args, u32 across, u32 do
                 post(box_of(blockIdx.y), sum, share.tag);
             if (!waits)
                 return;
-            sum = collect_down<AT_ONCE>(gridDim.y, rank_down, down, across, share.tag, box_of);
+            sum = collect_down<64>(gridDim.y, rank_down, down, across, share.tag, box_of);
         }
         if (works && y == 0)
             write_cell(args, slab, own, sum);

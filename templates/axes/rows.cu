@@ -2,7 +2,6 @@
 // whole block, and where the rows are few it gets several blocks.
 //@ include("segments/folds.cu")
 //@ include("axes/splits.cu")
-//@ include("axes/ahead.cu")
 
 // With more than a warp for each row, thread k of the block gets the total of its row k.
 DEVICE inner::value join_warps(const inner::value &own, u32 warps) {
@@ -16,18 +15,19 @@ DEVICE inner::value join_warps(const inner::value &own, u32 warps) {
     return shuffle(reduce_team(lane() < WARPS ? sums[lane()] : inner::neutral(), warps), lane() * warps);
 }
 
-KERNEL wt_rows(const __grid_constant__ segments_args args, u32 lanes) {
+KERNEL wt_rows(const __grid_constant__ segments_args args, u32 given_lanes) {
+    const u32 lanes = $(geometry.lanes or "given_lanes");
     const u32 bits = 31 - __clz(lanes), member = threadIdx.x & (lanes - 1), block_rows = THREADS >> bits;
     const position length = args.length, first_row = (position)blockIdx.x * block_rows;
     open_operator(args.input);
-    prefetch_ahead(args.input, first_row * length, block_rows * args.length);
     enter_kernel();
 
     split share(args.scratch);
     const position count = input_count(args.input);
     // A row past the end is empty.
     const auto row_at = [&](u32 place) {
-        const position first = min((u64)(first_row + place) * length, (u64)count);
+        const position first =
+            first_row + place < (position)args.outer ? min((first_row + place) * length, count) : count;
         return item_range{first_row + place, first, min(first + length, count)};
     };
     item_range own = row_at(threadIdx.x >> bits);

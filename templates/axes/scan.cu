@@ -5,6 +5,8 @@
 //@ include(is_staged and "axes/staging.cu" or "axes/cells.cu")
 //@ include("axes/tree.cu")
 
+constexpr bool IS_STAGED = $is_staged;
+
 // How the rows are cut. A band is some whole slabs, and has `tiles` tiles for each strip. A line is one strip of a
 // band.
 struct tiling {
@@ -32,12 +34,12 @@ struct tile_place {
 };
 
 DEVICE position rows_of(const segments_args &args, u64 count) {
-    return $(problem.inner_class and "args.outer * args.length" or "count");
+    return $(problem.inner_class and "args.outer * args.length" or "count / DEPTH");
 }
 
 // Starts a tile on its way to L2.
 DEVICE void prefetch_tile(const segments_args &args, const tiling &cut, u32 number, u32 x, u32 y) {
-    if (!HAS_ITEMS || number >= gridDim.x)
+    if (!HAS_ITEMS)
         return;
     const tile_place at(cut, rows_of(args, args.input.count), number);
     //@ if is_staged then
@@ -46,17 +48,43 @@ DEVICE void prefetch_tile(const segments_args &args, const tiling &cut, u32 numb
     //@ else
     const own_columns own(args, at.strip, cut.across, x);
     const item *first = item_address(args.input, (at.first_row + y * RUN) * inner_of(args) + own.first);
-#pragma unroll
-    for (u32 row = 0; row < RUN; row++)
+    each_row<true>(first, inner_of(args), [&](u32 row, const item *cell) {
 #pragma unroll
         for (u32 k = 0; k < COLUMNS; k += WIDTH)
             if (row < at.live_rows(y) && own.has(k))
-                ptx_prefetch(first + row * inner_of(args) + own.offset(k));
+                ptx_prefetch(cell + own.offset(k));
+    });
     //@ end
 }
 
+//@ if not problem.inner_class then
+//@ include("block/shuffle.cu")
+// As the one below, for one column. `own_reach` is 0 for a thread whose rows start a slab, and else `reach`.
+DEVICE cell scan_down(const cell &own, u32 own_reach, u32 reach, u32, u32) {
+    inner::value through = own.values[0];
+#pragma unroll
+    for (u32 distance = 1; distance < 32; distance *= 2) {
+        const inner::value earlier = shuffle_up(through, distance);
+        if (distance <= min(lane(), own_reach))
+            through = inner::combine(earlier, through);
+    }
+    const inner::value in_warp = shuffle_up(through, 1);
+    if (lane() == 31)
+        shared_cells[warp()].values[0] = through;
+    __syncthreads();
+    cell before;
+#pragma unroll 1
+    for (u32 earlier = (threadIdx.x - reach) / 32; earlier < warp(); earlier++)
+        before.append(shared_cells[earlier]);
+    if (reach && lane())
+        before.values[0] = inner::combine(before.values[0], in_warp);
+    if ($geometry.may_cut)
+        __syncthreads();
+    return before;
+}
+//@ else
 // Gives each thread the cells of the `reach` threads above it, combined in order. No reach is greater than `most`.
-DEVICE cell scan_down(const cell &own, u32 reach, u32 most, u32 across) {
+DEVICE cell scan_down(const cell &own, u32, u32 reach, u32 most, u32 across) {
     cell before = own;
     u32 distance = 1;
 #pragma unroll 1
@@ -68,7 +96,7 @@ DEVICE cell scan_down(const cell &own, u32 reach, u32 most, u32 across) {
 #pragma unroll
         for (u32 k = 4; k > 0; k--)
             if (distance == 1 ? k <= reach : k < 4 && k * distance < reach)
-                found.append(shared_cells[threadIdx.x - k * distance * across]);
+                found.append(cell(shared_cells[threadIdx.x - k * distance * across]));
         if (distance > 1)
             found.append(before);
         before = found, distance *= 4;
@@ -76,83 +104,67 @@ DEVICE cell scan_down(const cell &own, u32 reach, u32 most, u32 across) {
     } while (distance < most);
     return before;
 }
+//@ end
 
-// A thread's rows. Bit k of `heads` says that a slab starts at its row k.
-struct run_down {
-    const input_args &input;
-    const own_columns &own;
-    loaded_cells loaded;
-    u32 heads;
-
-    // The rows from the last head on.
-    DEVICE cell fold() const {
-        cell sum;
+// Of a thread's rows, those from the last head on. Bit k of `heads` says that a slab starts at row k.
+DEVICE cell fold_open(const loaded_cells &loaded, u32 heads) {
+    const u32 first = 31 - __clz(heads | 1);
+    cell sum;
 #pragma unroll
-        for (u32 k = 0; k < COLUMNS; k++) {
-            room_for<result, RUN> items;
-            const u32 open = loaded.column(input, own, k, items) & 0 - (0x80000000u >> __clz(heads | 1));
-            sum.values[k] = inner::fold_batch(items, open, [](u32) { return 0; });
-        }
-        return sum;
+    for (u32 k = 0; k < COLUMNS; k++) {
+        const inner::value folded = loaded.fold(k, [&](u32 row) { return row >= first; }, [](u32) { return 0; });
+        sum.values[k] = loaded.live ? folded : inner::neutral();
     }
+    return sum;
+}
 
-    // `to` is the place of the first result.
-    DEVICE void write(result *to, const initial_value &start, cell before) const {
+// `to` is the place of the first result, and `sum` comes before it. With `is_first`, that holds no item.
+DEVICE void write_rows(const loaded_cells &loaded, u32 heads, bool is_first, const initial_value &start, cell sum,
+                       result *to) {
+    each_row<!IS_STAGED>(to, loaded.step, [&](u32 row, result *cell_results) {
+        const bool is_head = heads >> row & 1;
 #pragma unroll
         for (u32 piece = 0; piece < COLUMNS; piece += WIDTH) {
-            run_of<WIDTH * sizeof(result)> results[RUN] = {};
+            run_of<WIDTH * DEPTH * sizeof(result)> results = {};
 #pragma unroll
-            for (u32 k = piece; k < piece + WIDTH; k++) {
-                room_for<result, RUN> items;
-                const u32 valid = loaded.column(input, own, k, items);
-                inner::value sum = inner::combine(start.init, before.values[k]);
-#pragma unroll
-                for (u32 row = 0; row < RUN; row++) {
-                    sum = heads >> row & 1 ? start.init : sum;
-                    const result without = heads >> row & 1 ? start.empty : inner::lower(sum);
-                    if ((OPERATOR_IS_PURE && $(not problem.nullable)) || valid >> row & 1)
-                        sum = inner::combine(sum, inner::lift(items[row], 0));
-                    put_element(results[row].words, k - piece, $(problem.exclusive == 1) ? without : inner::lower(sum));
-                }
+            for (u32 slot = 0; slot < WIDTH * DEPTH; slot++) {
+                const u32 k = piece + slot % WIDTH, depth = slot % DEPTH;
+                inner::batch_of<1> next;
+                loaded.put(next, 0, k, row * DEPTH + depth, true);
+                inner::value &so_far = sum.values[k];
+                so_far = depth == 0 && is_head ? start.init : so_far;
+                const result without =
+                    depth == 0 && (is_head || (row == 0 && is_first)) ? start.empty : inner::lower(so_far);
+                if (next.counts[0])
+                    so_far = inner::combine(so_far, inner::lift(next.items[0], 0));
+                put_element(results.words, slot, $(problem.exclusive == 1) ? without : inner::lower(so_far));
             }
-#pragma unroll
-            for (u32 row = 0; row < RUN; row++)
-                if (row < loaded.live && (piece == 0 || own.has(piece)))
-                    store_piece(to + row * loaded.step + own.offset(piece), results[row]);
+            if (IS_STAGED || (row < loaded.live && (piece == 0 || loaded.own.has(piece))))
+                //@ if geometry.width > 1 then
+                store_words(cell_results + loaded.own.offset(piece), results);
+            //@ else
+            cell_results[loaded.own.offset(piece)] = bits_as<result>(results);
+            //@ end
         }
-    }
-
-    static DEVICE void store_piece(result *to, const run_of<WIDTH * sizeof(result)> &results) {
-        //@ if geometry.width > 1 then
-        store_words(to, results);
-        //@ else
-        *to = bits_as<result>(results);
-        //@ end
-    }
-};
+    });
+}
 
 KERNEL wt_scan_down(const __grid_constant__ segments_args args, u32 threads_across, u32 strips, u32 tiles,
                     u32 tile_rows, u64 band_rows) {
-    constexpr u32 AHEAD = $geometry.prefetch_tiles;
     __shared__ ticket held;
-    const u32 across = $(problem.inner_class and "threads_across" or 1);
-    const tiling cut = {across, $(is_staged and 1 or "strips"), tiles, tile_rows, (position)band_rows};
-    const u32 y = $(problem.inner_class and "small_quotient(threadIdx.x, across)" or "threadIdx.x"),
-              x = threadIdx.x - y * across;
-    const u32 down = $(problem.inner_class and "small_quotient(THREADS, across)" or "THREADS");
-    const bool is_cut = tiles > 1;
+    const u32 across = $(problem.inner_class and "threads_across" or 1), down = small_quotient(THREADS, across);
+    const u32 y = small_quotient(threadIdx.x, across), x = threadIdx.x - y * across;
+    const tiling cut = {across, IS_STAGED ? 1 : strips, $(geometry.may_cut and "tiles" or 1), tile_rows,
+                        (position)band_rows};
+    const bool is_cut = cut.tiles > 1, has_heads = $geometry.may_join && !is_cut;
     open_operator(args.input);
     enter_kernel();
 
     const u64 drawn = is_cut && threadIdx.x == 0 ? draw_ticket(args.scratch) : 0;
     const u64 count = input_count(args.input);
-    const initial_value start(args.init);
-    // Some block will draw this one's index, so that tile can travel while the ticket does.
-    if (is_cut && (AHEAD == 0 || blockIdx.x < AHEAD))
-        prefetch_tile(args, cut, blockIdx.x, x, y);
-    if (AHEAD)
-        prefetch_tile(args, cut, blockIdx.x + AHEAD, x, y);
     if (is_cut) {
+        // Some block will draw this one's index, so that tile can travel while the ticket does.
+        prefetch_tile(args, cut, blockIdx.x, x, y);
         if (threadIdx.x == 0)
             held = read_ticket(args.scratch, drawn, gridDim.x);
         __syncthreads();
@@ -162,24 +174,26 @@ KERNEL wt_scan_down(const __grid_constant__ segments_args args, u32 threads_acro
         return;
 
     const own_columns own(args, at.strip, across, x);
-    const position pitch = inner_of(args), origin = at.first_row * pitch, offset = y * RUN * pitch + own.first;
-    result *out = (result *)args.out + origin;
-    //@ if is_staged then
-    const item *items = stage_items(args.input, count, origin, at.rows * pitch);
-    result *results = (result *)staged(dynamic_shared, out);
-    //@ else
-    const item *items = item_address(args.input, origin);
-    result *results = out;
-    //@ end
     const u32 live = own.has(0) ? at.live_rows(y) : 0;
-    run_down run = {args.input, own, {items + offset, own, origin + offset, pitch, live}, at.tile == 0 && y == 0};
+    const position pitch = inner_of(args), origin = at.first_row * pitch,
+                   offset = live ? y * RUN * pitch + own.first : 0;
+    result *out = (result *)args.out + origin;
+    loaded_cells loaded = {args.input, own, origin + offset, pitch, live};
+    //@ if is_staged then
+    const item *items = stage_items(args.input, count, origin, at.rows * pitch) + offset;
+    //@ else
+    const item *items = item_address(args.input, origin + offset);
+    //@ end
+    loaded.load<!IS_STAGED>(items);
 
-    const u32 length = is_cut ? 0 : args.length;
-    const u32 behind = is_cut ? y * RUN : y * RUN - small_quotient(y * RUN, length) * length; // of the slab's rows
-    for (u32 head = behind ? length - behind : 0; !is_cut && head < RUN; head += length)
-        run.heads |= 1u << head;
-    const cell total = run.fold();
-    cell before = scan_down(total, (behind + RUN - 1) / RUN, is_cut ? down : (length + RUN - 1) / RUN, across);
+    const u32 length = has_heads ? (u32)args.length / DEPTH : down * RUN;
+    const u32 behind = y * RUN - (has_heads ? small_quotient(y * RUN, length) * length : 0); // rows of the slab
+    u32 heads = 0;
+    for (u32 head = behind ? length - behind : 0; has_heads && head < RUN; head += length)
+        heads |= 1u << head;
+    const cell total = fold_open(loaded, heads);
+    const u32 reach = (behind + RUN - 1) / RUN;
+    cell before = scan_down(total, heads ? 0 : reach, reach, (length + RUN - 1) / RUN, across);
     if (is_cut) {
         cell through = before;
         through.append(total);
@@ -189,8 +203,26 @@ KERNEL wt_scan_down(const __grid_constant__ segments_args args, u32 threads_acro
         cell earlier = tree.exchange(through);
         earlier.append(before), before = earlier;
     }
-    run.write(results + offset, start, before);
+
+    const initial_value start(args.init);
+#pragma unroll
+    for (u32 k = 0; k < COLUMNS; k++)
+        before.values[k] = inner::combine(start.init, before.values[k]);
     //@ if is_staged then
+    // Reading the items again costs less than the registers that would hold them through an exchange.
+    //@ if geometry.may_cut then
+    loaded.load<false>(items);
+    __syncthreads();
+    //@ end
+    if (live)
+        write_rows(loaded, heads, at.tile == 0 && y == 0, start, before,
+                   (result *)staged(dynamic_shared, out) + offset);
     store_results(out, at.rows * pitch);
+    //@ else
+    // Otherwise the compiler keeps narrow items unpacked from one pass to the next.
+#pragma unroll
+    for (u32 k = 0; k < sizeof loaded.pieces / 4 && sizeof(item) < 4; k++)
+        hold_until_here(((u32 *)loaded.pieces)[k]);
+    write_rows(loaded, heads, at.tile == 0 && y == 0, start, before, out + offset);
     //@ end
 }

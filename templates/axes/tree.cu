@@ -3,7 +3,7 @@
 // every level, which it reads all at once.
 //@ include("axes/cells.cu")
 
-constexpr u32 DIGIT_BITS = 4, RADIX = 1 << DIGIT_BITS;
+constexpr u32 RADIX = $radix, DIGIT_BITS = $(math.floor(math.log(radix, 2)));
 
 struct tile_tree {
     u64 *boxes;  // the first of this thread's columns
@@ -21,12 +21,13 @@ struct tile_tree {
         u32 count = 0;
         for (u32 rest = digits; rest; rest /= RADIX)
             count += rest % RADIX;
-        const cell sum = collect_down<1>(count, y, down, across, tag, [&](u32 slot) {
-            u32 back = count - slot, own = level, node = tile >> level * DIGIT_BITS;
-            for (; back > node % RADIX; own++, node /= RADIX)
-                back -= node % RADIX;
-            return box_of(own, node - back);
-        });
+        const cell sum =
+            collect_down<$(policy.variant == "staged" and 32 or 16)>(count, y, down, across, tag, [&](u32 slot) {
+                u32 back = count - slot, own = level, node = tile >> level * DIGIT_BITS;
+                for (; back > node % RADIX; own++, node /= RADIX)
+                    back -= node % RADIX;
+                return box_of(own, node - back);
+            });
         if (y == 0)
             shared_cells[threadIdx.x] = sum;
         __syncthreads();

@@ -81,11 +81,11 @@ DEVICE value fold_valid(const input_args &input, const pack &items, u64 index, u
     }
     return fold_words(filled, index);
     //@ elseif operator.core == "moments" and not problem.fixed_order then
-    room_for<result, PACK_ITEMS> converted;
+    batch_of<PACK_ITEMS> batch;
 #pragma unroll
     for (u32 k = 0; k < PACK_ITEMS; k++)
-        converted[k] = convert_if(valid >> k & 1, input, item_in(items, k), index + k);
-    return moments_of(converted, valid);
+        batch.put(k, valid >> k & 1, input, item_in(items, k), index + k);
+    return batch.fold([](u32) { return 0; });
     //@ else
     return fold_items(input, items, index, valid);
     //@ end

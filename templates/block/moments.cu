@@ -39,19 +39,20 @@ DEVICE moments merge(const moments &a, const moments &b) {
     return {mean, step - (mean - heavy.mean), squares, count};
 }
 
-// The items whose bits are set in `valid`, in two passes: for a rough mean, and for their distances from that.
-template <u32 COUNT> DEVICE moments moments_of(room_for<result, COUNT> &items, u32 valid) {
-    const real count = __popc(valid), divisor = max(count, (real)1);
+// The items that count, in two passes: for a rough mean, and for their distances from that.
+template <u32 COUNT> DEVICE moments moments_of(const result (&items)[COUNT], const bool (&counts)[COUNT]) {
     real sum = -0.0f, off = 0, squares = 0;
+    u32 counted = 0;
 #pragma unroll
     for (u32 k = 0; k < COUNT; k++)
-        if (valid >> k & 1)
-            sum += (real)items[k];
+        if (counts[k])
+            sum += (real)items[k], counted++;
+    const real count = counted, divisor = max(count, (real)1);
     const real rough = sum * share_of(1, divisor);
 #pragma unroll
     for (u32 k = 0; k < COUNT; k++) {
         const real distance = (real)items[k] - rough;
-        if (valid >> k & 1)
+        if (counts[k])
             off += distance, squares = fma(distance, distance, squares);
     }
     // A true quotient, so that equal items have a variance of exactly 0.
@@ -60,7 +61,7 @@ template <u32 COUNT> DEVICE moments moments_of(room_for<result, COUNT> &items, u
 }
 
 DEVICE real mean_of(const moments &all) {
-    return all.count > 0 ? all.mean + all.rest : (real)bits_as<f32>(0x7fffffff);
+    return all.count > 0 ? all.mean + all.rest + 0 : (real)bits_as<f32>(0x7fffffff);
 }
 
 // As in NumPy, too large a `ddof` divides by zero.

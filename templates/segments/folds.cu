@@ -7,6 +7,9 @@
 constexpr u32 VECTORS = $vectors;                 // the packs that a thread has in flight
 constexpr u32 BATCH_ITEMS = VECTORS * PACK_ITEMS; // and so the items of one batch of loads
 
+// Whether every range is known to be whole packs, and to need only one batch of its threads' loads.
+constexpr bool ALIGNED = $(geometry.is_aligned == true), ONE_BATCH = $(geometry.is_one_batch == true);
+
 struct item_range {
     position segment, first, end;
 
@@ -32,38 +35,36 @@ struct folder {
         : input(input), packed_first(min((position)items_before_pack(item_address(input, 0)), items)),
           packed_end(items - (items - packed_first) % PACK_ITEMS) {}
 
-    // Of packs that lie `stride` items apart from item `at` on, the items from place `skip` up to place `left`. In a
-    // WHOLE batch that is all of them.
-    template <bool WHOLE>
+    // Of packs that lie `stride` items apart from item `at` on, the items from place `skip` up to place `left`. With
+    // WHOLE_PACKS, neither place lies within a pack.
+    template <bool WHOLE_PACKS>
     DEVICE inner::value fold_loaded(const pack (&loaded)[VECTORS], position at, i32 stride, i32 skip, i32 left) const {
-        constexpr u32 GROUP = BATCH_ITEMS < 32 ? VECTORS : 32 / PACK_ITEMS; // the packs of one fold_batch
+        constexpr u32 GROUP = BATCH_ITEMS < 32 ? VECTORS : 32 / PACK_ITEMS; // more would take too many registers
         inner::value sum = inner::neutral();
 #pragma unroll
         for (u32 group = 0; group < VECTORS; group += GROUP) {
             const auto index_of = [&](u32 k) { return at + (group + k / PACK_ITEMS) * stride + k % PACK_ITEMS; };
-            u32 valid = 0;
+            inner::batch_of<GROUP * PACK_ITEMS> batch;
 #pragma unroll
             for (u32 k = 0; k < GROUP; k++) {
-                const u32 live = WHOLE ? PACK_ITEMS : min(max(left - (i32)(group + k) * stride, 0), (i32)PACK_ITEMS);
-                const u32 present = valid_items<PACK_ITEMS>(input, live ? index_of(k * PACK_ITEMS) : at);
-                valid |= (present & ((1u << live) - 1)) << k * PACK_ITEMS;
-            }
-            valid &= WHOLE || group ? ~0u : ~0u << skip;
-            room_for<result, GROUP * PACK_ITEMS> items;
+                const i32 live = left - (i32)(group + k) * stride;
+                const bool exists = group + k == 0 || live > 0;
+                const u32 valid = valid_items<PACK_ITEMS>(input, exists ? index_of(k * PACK_ITEMS) : at);
 #pragma unroll
-            for (u32 k = 0; k < GROUP * PACK_ITEMS; k++)
-                items[k] = inner::convert_if(valid >> k & 1, input,
-                                             item_in(loaded[group + k / PACK_ITEMS], k % PACK_ITEMS), index_of(k));
-            const inner::value folded = inner::fold_batch(items, valid, index_of);
-            sum = group ? inner::combine(sum, folded) : folded;
+                for (i32 j = 0; j < (i32)PACK_ITEMS; j++) {
+                    const bool is_inside = WHOLE_PACKS ? exists : (j < live) & (group + k > 0 || j >= skip);
+                    batch.put(k * PACK_ITEMS + j, is_inside & (valid >> j & 1), input, item_in(loaded[group + k], j),
+                              index_of(k * PACK_ITEMS + j));
+                }
+            }
+            sum = group ? inner::combine(sum, batch.fold(index_of)) : batch.fold(index_of);
         }
         return sum;
     }
 
-    DEVICE inner::value fold_packs(const item_range &of, u32 member, u32 members) const {
-        const position first = max(of.first, packed_first), end = min(of.end, packed_end);
+    DEVICE inner::value fold_packs(position first, position end, u32 member, u32 members) const {
         const i32 stride = members * PACK_ITEMS, own = member * PACK_ITEMS;
-        i32 skip = (first - packed_first) % PACK_ITEMS;
+        i32 skip = ALIGNED ? 0 : (first - packed_first) % PACK_ITEMS;
         position at = first - skip + own;
         if (at >= end)
             return inner::neutral();
@@ -76,11 +77,14 @@ struct folder {
 #pragma unroll
             for (i32 k = 0; k < (i32)VECTORS; k++)
                 loaded[k] = load_pack(item_address(input, at + (k * stride < left ? k * stride : 0)));
-            const inner::value batch = !skip && left + own >= (i32)VECTORS * stride
+            // All of the range's threads take the same side.
+            const bool has_whole_packs =
+                ALIGNED || (!skip && (left % PACK_ITEMS == 0 || left + own >= (i32)VECTORS * stride));
+            const inner::value batch = has_whole_packs
                                            ? fold_loaded<true>(loaded, at, stride, 0, left)
                                            : fold_loaded<false>(loaded, at, stride, member ? 0 : skip, left);
             at += VECTORS * stride;
-            if (is_first && at >= end)
+            if (ONE_BATCH || (is_first && at >= end))
                 return batch;
             sum.add(batch);
         }
@@ -89,6 +93,8 @@ struct folder {
 
     // The share of one of `members` threads. Its first peeled item loads beside its packs.
     DEVICE inner::value fold(const item_range &of, u32 member, u32 members) const {
+        if (ALIGNED)
+            return fold_packs(of.first, of.end, member, members);
         const position back_first = max(of.first, packed_end);
         const u32 front = min(of.end, packed_first) - min(of.first, packed_first);
         const u32 peeled_items = PACK_ITEMS > 1 ? front + (max(of.end, packed_end) - back_first) : 0;
@@ -102,7 +108,7 @@ struct folder {
         words_of<item> loaded = {};
         if (RARELY(peeled_items))
             loaded = load_peeled(member);
-        inner::value sum = fold_packs(of, member, members);
+        inner::value sum = fold_packs(max(of.first, packed_first), min(of.end, packed_end), member, members);
 #pragma unroll 1
         for (u32 peeled = member; RARELY(peeled < peeled_items); peeled += members, loaded = load_peeled(peeled))
             if (valid_items<1>(input, index_of(peeled)))

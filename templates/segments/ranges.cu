@@ -89,7 +89,7 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
 
     const auto deal = [&] {
         const position first = from.segment + from.splits;
-        return team_cursor(list, first, to.segment, team_bits(step, to.segment - first), threadIdx.x, THREADS);
+        return team_cursor(list, first, to.segment, team_bits(list, step, to.segment - first), threadIdx.x, THREADS);
     };
     from.item = list.at(from.segment), to.item = list.at(to.segment);
     team_cursor dealt = deal();

@@ -21,7 +21,8 @@ DEVICE void reduce_many(const whole_segments &whole) {
     // Neighbouring warps' segments go to different blocks, which spreads long ones.
     const position thread = (position)(warp() * gridDim.x + blockIdx.x) * 32 + lane(), segments = whole.list.count - 1;
     // Lanes that would idle make the teams wider, so that fewer segments are too long for theirs.
-    const u32 bits = max(team_bits(whole.list.items, segments), lane_bits((f32)gridDim.x * THREADS, segments));
+    const u32 bits =
+        max(team_bits(whole.list, whole.list.items, segments), lane_bits((f32)gridDim.x * THREADS, segments));
     const team_cursor dealt(whole.list, 0, segments, bits, thread, (position)gridDim.x * THREADS);
     whole.queue.most_segments = segments <= dealt.stride ? THREADS >> bits : segments;
     whole.queue.room.clear();

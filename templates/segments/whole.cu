@@ -8,8 +8,12 @@ DEVICE u32 lane_bits(f32 whole, f32 parts) {
     return min(max((bits_as<i32>(whole) - bits_as<i32>(parts)) >> 23, 0), 5);
 }
 
-// log2 of the lanes that read a mean segment in one batch of loads, with a quarter or more to spare.
-DEVICE u32 team_bits(position items, position segments) {
+// log2 of the lanes that read a mean segment in one batch of loads, with a quarter or more to spare. Segments that may
+// all have one length need none to spare, and get a lane for every two packs, up to four.
+DEVICE u32 team_bits(const boundaries &list, position items, position segments) {
+    const f32 length = (position)list.args.length;
+    if (length > 0)
+        return max(lane_bits(2 * length - 1, BATCH_ITEMS), min(lane_bits(2 * length - 1, 2 * PACK_ITEMS), 2u));
     return lane_bits(items, segments * (0.375f * BATCH_ITEMS));
 }
 

@@ -34,7 +34,7 @@ static void check_sums(const char *family, const char *spec, wt_segments cut, ui
     const uint64_t columns = inner ?: 1;
     const double wanted = (double)0.1F * (double)(cut.length ?: COUNT);
     policy_list list;
-    sample_policies(&problem, &test_device, EACH_VARIANT, seed_of(spec), &list);
+    sample_sized_policies(&problem, WT_GREATEST_SIZE_CLASS, &test_device, EACH_VARIANT, seed_of(spec), &list);
     for (size_t k = 0; k <= list.count; k++) {
         assert_ok(WT_CUDA(MemsetD8Async, wt_address(results), 0, COUNT * sizeof(float), NULL));
         wt_pin_policy(wt, k ? list.policies[k - 1] : NULL);
@@ -52,7 +52,7 @@ static void float_sums_of_2_to_the_30_items_keep_to_their_bound(void **state) {
     fill_with_tenths();
     const wt_segments by_offsets = {ON_DEVICE(int32_t, 0, COUNT), WT_I32, .count = 1};
     for (int scans = 0; scans < 2; scans++) {
-        check_sums("segments", scans ? "type=f32 scans=1" : "type=f32", by_offsets, 0, scans);
+        check_sums("segments", scans ? "type=f32 scans=1" : "type=f32 mean=huge", by_offsets, 0, scans);
         check_sums("segments", scans ? "type=f32 by=keys scans=1" : "type=f32 by=keys",
                    (wt_segments){.keys = items, .key_type = WT_I32}, 0, scans);
         check_sums("axes", scans ? "type=f32 scans=1" : "type=f32", (wt_segments){.length = COUNT}, 1, scans);

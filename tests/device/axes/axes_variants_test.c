@@ -48,7 +48,7 @@ static void rows_of_any_length_are_reduced(void **state) {
 
 static void columns_of_any_shape_are_reduced(void **state) {
     (void)state;
-    check_shapes("op=sum type=bf16", "columns threads=128 across=2 width=8 run=4 blocks_per_sm=4", 8, UINT64_MAX);
+    check_shapes("op=sum type=bf16", "columns threads=128 across=4 width=8 run=4 blocks_per_sm=4", 8, UINT64_MAX);
     check_shapes("op=custom own=chain init=device", "columns threads=256 across=8 pieces=2 run=2 blocks_per_sm=4", 1,
                  UINT64_MAX);
     check_shapes("op=mean_variance type=f32 data=far", "columns threads=512 across=4 width=2 run=8 blocks_per_sm=2", 2,
@@ -59,7 +59,7 @@ static void columns_of_any_shape_are_reduced(void **state) {
 
 static void any_axis_is_scanned(void **state) {
     (void)state;
-    check_shapes("scans=1 op=sum type=bf16 offset=3", "staged threads=128 run=3 load=vectors", 1, 1);
+    check_shapes("scans=1 op=sum type=bf16 offset=4", "staged threads=128 width=4 run=1 radix=32 load=vectors", 1, 1);
     check_shapes("scans=1 op=custom own=chain exclusive=1 init=host", "staged threads=128 run=3", 1, 64);
     check_shapes("scans=1 op=sum type=f32 in_place=1", "direct threads=128 across=8 width=4 run=2", 4, UINT64_MAX);
     check_shapes("scans=1 op=sum type=u8 out=f32 exclusive=1 nullable=1", "direct threads=128 across=32 pieces=2 run=4",
@@ -84,7 +84,7 @@ static void structs_of_any_size_go_along_any_axis(void **state) {
 static void a_problem_is_a_spec_for_itself(void **state) {
     (void)state;
     static const char *const specs[] = {
-        "by=length length_class=32 op=sum type=f32",
+        "by=length length_class=32 op=sum type=f32 width=4",
         "by=length inner_class=64 length_class=512 op=sum scans=1 type=bf16 width=2",
         "by=length indices=4 inner_class=4 length_class=8 op=argmax type=f64 width=1",
     };

@@ -6,15 +6,17 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-/* A side of the problem's class, whose loads have the problem's width. */
-static int64_t usual_inner(const segments_shape *shape, size_t size) {
-    const bool is_narrowed = shape->width && (size_t)shape->width * size < 16 && shape->width < shape->inner_class / 2;
-    return MAX(shape->inner_class, 1) - (is_narrowed ? shape->width : 0);
+/* A last side in the class, whose loads have the problem's width. */
+static int64_t last_side(int64_t most, int64_t width, size_t size) {
+    return most - (width && (size_t)width * size < 16 && width < most / 2 ? width : 0);
 }
 
 wt_status segmented_read_sides(job *self, segmented *own) {
-    const int64_t inner = job_number(self, "inner", usual_inner(&own->shape, own->with.item_size));
-    const int64_t length = job_number(self, "length", own->shape.length_class ?: INT64_MAX);
+    const segments_shape *shape = &own->shape;
+    const size_t size = own->with.item_size;
+    const int64_t inner = job_number(self, "inner", last_side(shape->inner_class ?: 1, shape->width, size));
+    const int64_t usual_length = last_side(shape->length_class, inner > 1 ? 0 : shape->width, size);
+    const int64_t length = job_number(self, "length", usual_length ?: INT64_MAX);
     if (inner < 1 || length < 1 || own->shape.by != BY_LENGTH)
         return wt_fail(WT_BAD_ARGUMENT, "inner and length must be at least 1, and go with by=length");
     own->inner = MIN((uint64_t)inner, MAX(self->count, 2));
