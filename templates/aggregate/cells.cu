@@ -130,40 +130,77 @@ template <class Aggregate> struct cells_of {
         });
     }
 
-    static DEVICE total read(const Aggregate &aggregate, u32 group) {
-        if constexpr (KIND == CUSTOM) {
-            return ((operand *)words())[group];
-        } else if constexpr (KIND == FLOAT_SUM) {
-            const u32 scale = wanted_scales()[group];
-            if (scale == fixed::EMPTY)
-                return 0;
-            u64 whole = 0, fractions = 0;
+    static DEVICE fixed sum_copies(u32 group) {
+        u64 whole = 0, fractions = 0;
 #pragma unroll
-            for (u32 copy = 0; copy < COPIES; copy++) {
-                const fixed one = read_fixed(cell_at(group, copy));
-                whole += one.whole, fractions += one.fraction;
-            }
-            return fixed{whole + (fractions >> 32), (u32)fractions}.to_real(scale);
-        } else {
-            total all = 0;
-#pragma unroll
-            for (u32 copy = 0; copy < COPIES; copy++) {
-                const u32 cell = cell_at(group, copy);
-                const bool has_planes = KIND == INTEGER_SUM && sizeof(operand) == 8;
-                all = aggregate.combine(all, has_planes ? (u64)words()[cell + PLANE] << 32 | words()[cell]
-                                                        : ((operand *)words())[cell]);
-            }
-            return all;
+        for (u32 copy = 0; copy < COPIES; copy++) {
+            const fixed one = read_fixed(cell_at(group, copy));
+            whole += one.whole, fractions += one.fraction;
         }
+        return {whole + (fractions >> 32), (u32)fractions};
+    }
+
+    // Many groups may be empty, and those need no conversion.
+    template <u32 COUNT> static DEVICE void read_reals(u32 first, const u32 *common_scales, total (&totals)[COUNT]) {
+        u32 scales[COUNT], any = 0;
+        fixed sums[COUNT];
+#pragma unroll
+        for (u32 k = 0; k < COUNT; k++)
+            totals[k] = 0, scales[k] = common_scales ? common_scales[Aggregate::INDEX] : 0;
+        if (!common_scales) {
+#pragma unroll
+            for (u32 k = 0; k < COUNT; k++)
+                any |= scales[k] = wanted_scales()[first + k];
+            if (any == fixed::EMPTY)
+                return;
+        }
+#pragma unroll
+        for (u32 k = 0; k < COUNT; k++) {
+            sums[k] = sum_copies(first + k);
+            any |= (u32)sums[k].whole | (u32)(sums[k].whole >> 32) | sums[k].fraction;
+        }
+        if (!any)
+            return;
+#pragma unroll
+        for (u32 k = 0; k < COUNT; k++)
+            totals[k] = sums[k].to_real(scales[k]);
+        any = 0;
+#pragma unroll
+        for (u32 k = 0; k < COUNT; k++)
+            any |= scales[k];
+        if (RARELY(any >= fixed::FLAG))
+#pragma unroll
+            for (u32 k = 0; k < COUNT; k++)
+                totals[k] = scales[k] >= fixed::FLAG ? fixed::marked_value(scales[k]) : totals[k];
+    }
+
+    static DEVICE total read_exact(const Aggregate &aggregate, u32 group) {
+        if constexpr (KIND == CUSTOM)
+            return ((operand *)words())[group];
+        total all = 0;
+#pragma unroll
+        for (u32 copy = 0; copy < COPIES; copy++) {
+            const u32 cell = cell_at(group, copy);
+            const bool has_planes = KIND == INTEGER_SUM && sizeof(operand) == 8;
+            all = aggregate.combine(all, has_planes ? (total)((u64)words()[cell + PLANE] << 32 | words()[cell])
+                                                    : ((operand *)words())[cell]);
+        }
+        return all;
     }
 };
 
-// The whole block calls it, and then needs a barrier.
-DEVICE void clear_table(const table_args &args) {
+template <u32 FIRST_BYTE, u32 END_BYTE> DEVICE void clear_bytes() {
 #pragma unroll 16
-    for (u32 first = 0; first < TABLE_BYTES / 16; first += THREADS)
-        if (first + THREADS <= TABLE_BYTES / 16 || first + threadIdx.x < TABLE_BYTES / 16)
+    for (u32 first = FIRST_BYTE / 16; first < END_BYTE / 16; first += THREADS)
+        if (first + THREADS <= END_BYTE / 16 || first + threadIdx.x < END_BYTE / 16)
             ((uint4 *)dynamic_shared)[first + threadIdx.x] = {};
+}
+
+// The whole block calls it, and then needs a barrier.
+DEVICE void clear_table(const table_args &args, bool with_scales = true) {
+    clear_bytes<0, CELLS_BYTES>();
+    if (with_scales)
+        clear_bytes<CELLS_BYTES, TABLE_BYTES>();
     //@ if asked.has_custom then
     __syncthreads();
     each_aggregate(args, [&](auto aggregate) {
@@ -174,22 +211,24 @@ DEVICE void clear_table(const table_args &args) {
     //@ end
 }
 
-// Calls `deliver(aggregate, group, total)` for the table's first `groups`. Each aggregate of a narrow table starts at
-// another warp.
-template <class Deliver> DEVICE void read_table(const table_args &args, u32 groups, Deliver deliver) {
-    constexpr u32 TURNS = (TABLE_GROUPS + THREADS - 1) / THREADS, UNROLLED = COPIES > 1 || TURNS < 4 ? 1 : 4;
+// Calls `deliver(aggregate, group, totals, count)` for runs of the table's first `groups`. A float sum is at its entry
+// of `common_scales`, unless that is null. Each aggregate of a narrow table starts at another warp.
+template <class Deliver>
+DEVICE void read_table(const table_args &args, u32 groups, const u32 *common_scales, Deliver deliver) {
+    constexpr u32 RUN = COPIES == 1 && TABLE_GROUPS > 2 * THREADS ? 4 : 1;
     each_aggregate(args, [&](auto aggregate) {
-        const u32 own = (threadIdx.x - aggregate.INDEX * max(TABLE_GROUPS, 32u)) % THREADS;
+        typedef cells_of<decltype(aggregate)> cells;
 #pragma unroll 1
-        for (u32 first = own; first < groups; first += UNROLLED * THREADS) {
-            typename decltype(aggregate)::total totals[UNROLLED];
+        for (u32 run = (threadIdx.x - aggregate.INDEX * max(TABLE_GROUPS, 32u)) % THREADS; run * RUN < groups;
+             run += THREADS) {
+            typename cells::total totals[RUN];
+            if constexpr (cells::KIND == FLOAT_SUM)
+                cells::read_reals(run * RUN, common_scales, totals);
+            else
 #pragma unroll
-            for (u32 k = 0; k < UNROLLED; k++)
-                totals[k] = cells_of<decltype(aggregate)>::read(aggregate, first + k * THREADS);
-#pragma unroll
-            for (u32 k = 0; k < UNROLLED; k++)
-                if (first + k * THREADS < groups)
-                    deliver(aggregate, first + k * THREADS, totals[k]);
+                for (u32 k = 0; k < RUN; k++)
+                    totals[k] = cells::read_exact(aggregate, run * RUN + k);
+            deliver(aggregate, run * RUN, totals, RUN == 1 ? 1 : groups - run * RUN);
         }
     });
 }

@@ -60,12 +60,26 @@ template <class Real> struct fixed_point {
 
     DEVICE f64 to_real(u32 scale) const {
         const f64 unit = power_of_two(scale - BIAS), units = (f64)(i64)whole;
-        const f64 sum = IS_DOUBLE ? fma((f64)fraction, 0x1p-32, units) * unit * unit : units * unit;
-        if (RARELY(scale >= FLAG))
-            return __hiloint2double((int)(scale / FLAG == 1   ? 0x7ff00000
-                                          : scale / FLAG == 2 ? 0xfff00000
-                                                              : 0x7ff80000),
-                                    0);
-        return sum;
+        return IS_DOUBLE ? fma((f64)fraction, 0x1p-32, units) * unit * unit : units * unit;
+    }
+
+    static DEVICE f64 marked_value(u32 scale) {
+        return __hiloint2double((int)(scale / FLAG == 1 ? 0x7ff00000 : scale / FLAG == 2 ? 0xfff00000 : 0x7ff80000), 0);
+    }
+
+    // A scale for at most `rows` values up to a level. Fewer values need less room, and so keep up to 10 more bits.
+    static DEVICE u32 common_scale(u32 level, u32 rows) {
+        return max((i32)level + 1 - min(__clz((int)rows) - 8, 10) / (i32)LEVEL_BITS, 0);
+    }
+
+    // The values from here up lose no bit at a scale.
+    static DEVICE Real least_exact(u32 scale) {
+        const u32 exponent = max((i32)(LEVEL_BITS * scale) - (IS_DOUBLE ? 19 : 16), 0);
+        return IS_DOUBLE ? (Real)__hiloint2double((int)(exponent << 20), 0) : (Real)__uint_as_float(exponent << 23);
+    }
+
+    // Whether the errors of so many rounded values are below an eighth of this sum's last bit as a Real.
+    DEVICE bool outweighs(u32 rounded_values) const {
+        return llabs((i64)whole) > (i64)rounded_values << (IS_DOUBLE ? 23 : 26);
     }
 };

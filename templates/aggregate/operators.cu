@@ -107,14 +107,32 @@ template <class Visit> DEVICE void each_aggregate(const table_args &args, Visit 
     //@ end
 }
 
-template <class Aggregate>
-DEVICE void write_result(const Aggregate &aggregate, u32 group, typename Aggregate::total total) {
-    typename Aggregate::result &out =
-        ((typename Aggregate::result *)output_address(aggregate.args, Aggregate::INDEX))[group];
-    //@ if problem.accumulate then
-    total = aggregate.combine(aggregate.lift(out), total);
-    //@ end
-    out = aggregate.lower(total);
+// Writes the first `count` totals, or all, each as `convert(total, what its place holds)`.
+template <class Item, class Total, u32 COUNT, class Convert>
+DEVICE void write_run(Item *to, const Total (&totals)[COUNT], u32 count, Convert convert) {
+    constexpr u32 BYTES = COUNT * sizeof(Item);
+    if (COUNT > 1 && USUALLY(count >= COUNT && (u64)to % PIECE_OF<BYTES> == 0)) {
+        run_of<BYTES> run = {};
+#pragma unroll
+        for (u32 k = 0; k < COUNT; k++)
+            put_element(run.words, k, convert(totals[k], to[k]));
+        return store_words(to, run);
+    }
+#pragma unroll
+    for (u32 k = 0; k < COUNT; k++)
+        if (k < count)
+            to[k] = convert(totals[k], to[k]);
+}
+
+template <class Aggregate, u32 COUNT>
+DEVICE void write_results(const Aggregate &aggregate, u32 group, const typename Aggregate::total (&totals)[COUNT],
+                          u32 count) {
+    typedef typename Aggregate::result result;
+    write_run((result *)output_address(aggregate.args, Aggregate::INDEX) + group, totals, count,
+              [&](auto total, const result &before) {
+                  return aggregate.lower($(problem.accumulate ~= nil) ? aggregate.combine(aggregate.lift(before), total)
+                                                                      : total);
+              });
 }
 
 // Combines the totals of the lanes that are a multiple of `stride` apart, into the first of them.

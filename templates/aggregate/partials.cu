@@ -19,14 +19,19 @@ template <class Operand> struct plain_partials {
     }
 };
 
+template <class Operand, class Total, u32 COUNT>
+DEVICE void write_partials(Operand *to, const Total (&totals)[COUNT], u32 count) {
+    write_run(to, totals, count, [](Total total, const Operand &) { return (Operand)total; });
+}
+
 // BATCH is the loads that a lane has in flight.
 template <u32 BATCH> struct joiner {
     u32 parts, groups;
-    u32 group_bits = 5; // a warp takes 2 to this power of groups in a turn
+    u32 group_bits; // a warp takes 2 to this power of groups in a turn
 
-    DEVICE joiner(u32 part_count, u32 group_count) : parts(part_count), groups(group_count) {
-        group_bits -= min(32 - __clz((int)((parts - 1) / BATCH)), 5);
-    }
+    DEVICE joiner(u32 part_count, u32 group_count, u32 most_bits)
+        : parts(part_count), groups(group_count),
+          group_bits(min(max(__clz((int)((parts - 1) / BATCH)) - 27, 0), (int)most_bits)) {}
 
     DEVICE u32 turns() const {
         return ((groups - 1) >> group_bits) + 1;
@@ -62,6 +67,6 @@ template <u32 BATCH> struct joiner {
         }
         total = combine_lanes(aggregate, total, 1 << group_bits);
         if (member == 0 && group < groups)
-            write_result(aggregate, first_group + group, total);
+            write_results(aggregate, first_group + group, {total}, 1);
     }
 };

@@ -29,9 +29,9 @@ template <class Deliver> DEVICE void read_totals(const table_args &args, u32 gro
 #pragma unroll
             for (u32 k = 64; k < THREADS; k += 64)
                 even = aggregate.combine(even, totals[k]), odd = aggregate.combine(odd, totals[k + 32]);
-            const auto total = combine_lanes(aggregate, aggregate.combine(even, odd));
+            const decltype(even) total[] = {combine_lanes(aggregate, aggregate.combine(even, odd))};
             if (lane() == 0)
-                deliver(aggregate, group, total);
+                deliver(aggregate, group, total, 1);
         }
         group -= groups;
     });

@@ -1,45 +1,51 @@
 // Aggregates for as many groups as a block's shared memory holds, or for more in slices.
 //
-// Before a tile's floats are added, each that is too large for its group's scale asks for a greater one, and the groups
-// that grow are rescaled. So the result depends on which rows each tile has, but not on the order in which threads run.
-// A row that was dropped adds zero to some group, which is quicker than a branch round it.
+// A float that fits its group's scale is added at once. One that does not asks for a greater scale, and waits for the
+// end of the tile, when the groups that have grown are rescaled. So the result depends on which rows each tile has, but
+// not on the order in which threads run. A row that was dropped adds zero to some group, which is quicker than a branch
+// round it.
 //@ include("aggregate/merge.cu")
 //@ include("aggregate/cells.cu")
 
 // The whole block calls it. A thread that is not busy has nothing to add.
 template <class Cells, class Real>
 DEVICE void add_reals(const u32 (&groups)[ROWS], const Real (&values)[ROWS], bool is_busy) {
-    u32 scales[ROWS] = {}, firsts = 0; // the first row to raise a group's scale is to rescale it
-    const auto is_too_large = [&](u32 row) { return Cells::fixed::level_of(values[row]) >= scales[row]; };
-    const auto read_scales = [&] { each_row([&](u32 row) { scales[row] = Cells::scales()[groups[row]]; }); };
-    bool raises = false;
+    typedef typename Cells::fixed fixed;
+    u32 scales[ROWS] = {}, waiting = 0, firsts = 0; // the first row to raise a group's scale is to rescale it
     if (is_busy) {
-        read_scales();
-        each_row([&](u32 row) { raises |= is_too_large(row); });
+        each_row([&](u32 row) { scales[row] = Cells::scales()[groups[row]]; });
+        each_row([&](u32 row) { waiting |= (u32)(fixed::level_of(values[row]) >= scales[row]) << row; });
+        if (waiting != ROW_BITS)
+            each_row([&](u32 row) { Cells::add_real(groups[row], waiting >> row & 1 ? 0 : values[row], scales[row]); });
     }
-    if (raises) {
+    if (waiting) {
         u32 greatest = 0, before[ROWS];
-        each_row([&](u32 row) { before[row] = is_too_large(row) ? Cells::raise(groups[row], values[row]) : ~0u; });
+        each_row([&](u32 row) { before[row] = waiting >> row & 1 ? Cells::raise(groups[row], values[row]) : ~0u; });
         each_row([&](u32 row) {
-            firsts |= (u32)(before[row] == scales[row] && scales[row] < Cells::fixed::TOP) << row;
-            greatest = max(greatest, Cells::fixed::level_of(values[row]));
+            firsts |= (u32)(before[row] == scales[row]) << row;
+            greatest = max(greatest, fixed::level_of(values[row]));
         });
-        if (RARELY(greatest == Cells::fixed::TOP))
-            each_row([&](u32 row) { Cells::mark(groups[row], values[row]); });
+        if (RARELY(greatest == fixed::TOP))
+            each_row([&](u32 row) {
+                Cells::mark(groups[row], values[row]);
+                firsts &= ~((u32)(scales[row] == fixed::TOP) << row);
+            });
     }
-    if (__syncthreads_or(firsts)) {
+    // If no scale rises, only infinities and NaNs have waited, and their marks are all that counts.
+    if (!__syncthreads_or(firsts))
+        return;
+    if (firsts) {
         u32 filled = 0;
-        each_row([&](u32 row) { filled |= (u32)(scales[row] != Cells::fixed::EMPTY) << row; });
+        each_row([&](u32 row) { filled |= (u32)(scales[row] != fixed::EMPTY) << row; });
         if (firsts & filled)
             each_row(firsts & filled, [&](u32 row) { Cells::rescale(groups[row], scales[row]); });
-        if (firsts)
-            each_row(firsts, [&](u32 row) { Cells::scales()[groups[row]] = Cells::new_scale(groups[row]); });
-        __syncthreads();
-        if (is_busy)
-            read_scales();
+        each_row(firsts, [&](u32 row) { Cells::scales()[groups[row]] = Cells::new_scale(groups[row]); });
     }
-    if (is_busy)
-        each_row([&](u32 row) { Cells::add_real(groups[row], values[row], scales[row]); });
+    __syncthreads();
+    if (waiting) {
+        each_row(waiting, [&](u32 row) { scales[row] = Cells::scales()[groups[row]]; });
+        each_row(waiting, [&](u32 row) { Cells::add_real(groups[row], values[row], scales[row]); });
+    }
 }
 
 DEVICE void add_rows(const table_args &args, const tile_rows &held) {
@@ -71,5 +77,5 @@ KERNEL wt_aggregate(const __grid_constant__ table_args args) {
     merge.start();
     walk_tiles<$ahead>(args, merge.walker, merge.walkers, merge.first_group, merge.groups,
                        [&](const tile_rows &held) { add_rows(args, held); });
-    merge.finish([&](auto deliver) { read_table(args, merge.groups, deliver); });
+    merge.finish([&](auto deliver) { read_table(args, merge.groups, nullptr, deliver); });
 }

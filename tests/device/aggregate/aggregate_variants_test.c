@@ -31,6 +31,13 @@ static void a_heavy_bucket_is_shared_out(void **state) {
                  "split threads=1024 rows=16 blocks_per_sm=1 width=256 copies=8 spread=4 parts=2");
 }
 
+/* With many rows a group, one scale serves though it rounds some values. With few, it does not. */
+static void a_common_scale_is_kept_only_where_it_is_accurate(void **state) {
+    (void)state;
+    check_policy("aggregate", "groups=600 values=spread", "split threads=256 rows=8 width=256");
+    check_policy("aggregate", "groups=600 values=spread type=f64", "split threads=256 rows=2 width=1024");
+}
+
 static void a_bucket_may_be_wider_than_a_table(void **state) {
     (void)state;
     check_policy("aggregate", "groups=70000 data=zipf op=max type=i16", "split threads=256 rows=4 width=16");
@@ -74,6 +81,7 @@ int main(void) {
         cmocka_unit_test(a_filter_may_skip_loads),
         cmocka_unit_test(a_users_operator_takes_turns),
         cmocka_unit_test(a_heavy_bucket_is_shared_out),
+        cmocka_unit_test(a_common_scale_is_kept_only_where_it_is_accurate),
         cmocka_unit_test(a_bucket_may_be_wider_than_a_table),
         cmocka_unit_test(mixed_queries_are_right),
         cmocka_unit_test(weights_are_summed_by_bin),

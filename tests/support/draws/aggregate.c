@@ -7,7 +7,7 @@ static void draw_aggregate(draw *to) {
     add(to, "groups=%d", one_in(shape, 5) ? 0 : (int)any_scale(shape, 300000));
     add(to, "key=%s", PICK(shape, "i32", "i32", "u32", "i64", "u64", "i16", "u8"));
     add(to, "data=%s", PICK(run, "uniform", "zipf", "equal", "rising", "stray"));
-    add(to, "values=%s", PICK(run, "signed", "scaled", "special"));
+    add(to, "values=%s", PICK(run, "signed", "scaled", "special", "spread"));
     draw_extent(to, false, false);
 }
 
@@ -23,7 +23,7 @@ static void draw_weighted(draw *to) {
         add(to, "%s=%s", given, any_type(shape)->name);
     }
     add(to, "data=%s", PICK(run, "uniform", "zipf", "equal", "stray"));
-    add(to, "values=%s", PICK(run, "signed", "scaled", "special"));
+    add(to, "values=%s", PICK(run, "signed", "scaled", "special", "spread"));
     maybe(to, 4, "accumulate");
     maybe(to, 4, "nullable");
     draw_extent(to, false, false);

@@ -11,7 +11,8 @@
  *   data       the keys: uniform; zipf, with exponent 1 and key 0 the commonest; equal; rising; stray, of which a
  *              third are out of range
  *   values     of floats: signed, from -1 to 1; scaled, with a sign and a scale for each group; special, which are
- *              scaled with a few infinities and NaNs */
+ *              scaled with a few infinities and NaNs; spread, with a sign for each group, from 1 down to 2^-60 in each
+ */
 #include "described/aggregate/job.h"
 #include "runtime/calls/call.h"
 #include "tune/workloads/aggregate/query.h"
@@ -162,7 +163,7 @@ static void set_tolerance(const job *self, const query *own, const query_aggrega
 static wt_status define(job *self) {
     static const char *const kinds[] = {"plain", "q1", "q6", "mixed", "weighted", NULL};
     static const char *const keys[] = {"uniform", "zipf", "equal", "rising", "stray", NULL};
-    static const char *const values[] = {"signed", "scaled", "special", NULL};
+    static const char *const values[] = {"signed", "scaled", "special", "spread", NULL};
     query *own = self->state;
     if (job_has_code(self) || job_word(self, "weight", NULL))
         return wt_refuse("a query's best policy depends on its data: tune it in its program, with wt_tune_next_call");

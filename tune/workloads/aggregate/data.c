@@ -59,6 +59,8 @@ static double draw_real(const query *own, wt_type type, uint64_t group, uint64_t
     if (own->values == VALUES_SIGNED)
         return 2 * u - 1;
     const uint64_t of_group = job_random(type, group);
+    if (own->values == VALUES_SPREAD)
+        return ldexp((of_group >> 63 ? -1 : 1) * (1 + (double)(random >> 11) * 0x1p-53), -1 - (int)(random % 60));
     if (own->values == VALUES_SPECIAL && of_group % 4 == 0 && random % 61 == 0)
         return of_group % 16 == 0                   ? NAN
                : of_group % 16 == 4                 ? INFINITY

@@ -15,7 +15,7 @@ enum {
 
 typedef enum { QUERY_PLAIN, QUERY_Q1, QUERY_Q6, QUERY_MIXED, QUERY_WEIGHTED } query_kind;
 typedef enum { KEYS_UNIFORM, KEYS_ZIPF, KEYS_EQUAL, KEYS_RISING, KEYS_STRAY } key_kind;
-typedef enum { VALUES_SIGNED, VALUES_SCALED, VALUES_SPECIAL } value_kind;
+typedef enum { VALUES_SIGNED, VALUES_SCALED, VALUES_SPECIAL, VALUES_SPREAD } value_kind;
 
 /* The columns of TPC-H's lineitem. Q6 has the first four. */
 enum { SHIP_DATE, DISCOUNT, QUANTITY, PRICE, TAX, RETURN_FLAG, LINE_STATUS };

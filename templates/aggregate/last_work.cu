@@ -1,0 +1,85 @@
+// Work that needs every block's results, done within the same launch. It is cut into shares, which go to the holders of
+// the last tickets. One may wait for the others only if it has seen that all tickets are drawn, so that every block is
+// running or done. If not, it leaves its share to the holder of the very last ticket, who always knows that.
+//
+// It has a word of the mailbox for each block.
+//@ include("block/mailbox.cu")
+
+__shared__ ticket held_ticket;
+
+struct last_work {
+    const scratch_args &scratch;
+    u64 drawn = 0;
+
+    // If any block of the grid makes these three calls, every thread of every block must. This follows enter_kernel(),
+    DEVICE void draw() {
+        if (threadIdx.x == 0)
+            drawn = draw_ticket(scratch);
+    }
+
+    // this is followed by a barrier,
+    DEVICE void read() const {
+        if (threadIdx.x == 0)
+            held_ticket = read_ticket(scratch, drawn, gridDim.x);
+    }
+
+    // and this has some whole block call `work` for each share. With FENCES, that sees all that any block has written
+    // before. Without, the results must come in boxes.
+    template <bool FENCES, class Work> DEVICE void share_out(u32 shares, Work work) const {
+        const u32 own = gridDim.x - 1 - held_ticket.number;
+        if (!FENCES && own >= shares)
+            return;
+        if (FENCES || shares > 1) {
+            const bool leaves = __syncthreads_or(threadIdx.x == 0 && own > 0 && own < shares && !are_all_drawn());
+            const u64 report = (u64)(held_ticket.tag + 1) << 32 | leaves;
+            if (threadIdx.x == 0)
+                FENCES ? ptx_store_release(reports() + own, report) : ptx_store_relaxed(reports() + own, report);
+            if (own >= shares || leaves)
+                return;
+        }
+        bool are_left = FENCES && await_reports(gridDim.x);
+#pragma unroll 1
+        for (u32 share = own; share < shares;) {
+            work(share);
+            if (own > 0 || shares == 1)
+                return;
+            if (!FENCES && share == 0)
+                are_left = await_reports(shares);
+            if (!are_left)
+                return;
+            do
+                share++;
+            while (share < shares && !(ptx_load_relaxed(reports() + share) & 1));
+        }
+    }
+
+  private:
+    // A block's report says that its results are written, and in its lowest bit, whether it leaves its share.
+    DEVICE u64 *reports() const {
+        return mailbox_words(scratch);
+    }
+
+    DEVICE bool are_all_drawn() const {
+#pragma unroll 1
+        for (u32 tries = 0; tries < 4; tries++) {
+            const u64 counter = ptx_load_relaxed(scratch.tagged);
+            if (counter >> 32 != drawn >> 32 || (u32)counter == gridDim.x)
+                return true;
+        }
+        return false;
+    }
+
+    // Gives whether any of the first so many leaves its share.
+    DEVICE bool await_reports(u32 count) const {
+        u64 words = 0;
+#pragma unroll 1
+        for (u32 k = threadIdx.x; k < count; k += THREADS) {
+            u64 word;
+            do
+                word = ptx_load_acquire(reports() + k);
+            while (word >> 32 != held_ticket.tag + 1);
+            words |= word;
+        }
+        return __syncthreads_or((int)(words & 1));
+    }
+};
