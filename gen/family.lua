@@ -31,7 +31,7 @@ local types = require("gen.types")
 -- Each parameter's values. A policy that leaves a parameter out has its `default`, or else its first value, so a new
 -- parameter voids no stored policy.
 ---@alias Space table<string, Word[]|{ default: Word? }>
----@alias Linear { fixed?: integer, per_block?: integer, per_tile?: integer }
+---@alias Linear { fixed?: Amount, per_block?: integer, per_tile?: integer }
 
 -- A launch has `items / tile_items` tiles, rounded up and at least one, and `blocks_per_tile` blocks for each, within
 -- the limits below. A kernel must be right for any grid within them. A variant of several kernels lists its `steps`.

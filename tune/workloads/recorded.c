@@ -28,6 +28,9 @@ static wt_status define(job *self) {
     const wt_recording *file = workload_of(self)->file;
     self->own_size_class = file->size_class;
     self->own->offset = 0;
+    if (file->array_count > JOB_MAX_ARRAYS)
+        return wt_fail(WT_BAD_ARGUMENT, "the call has %zu arrays, and one of at most %d can be tuned",
+                       (size_t)file->array_count, JOB_MAX_ARRAYS);
     for (size_t slot = 0; slot < file->array_count; slot++) {
         const wt_recorded_array *recorded = &file->arrays[slot];
         const size_t size = wt_type_of(recorded->type)->size;
