@@ -89,6 +89,9 @@ uint64_t seed_of(const char *text);
 /* With TEST_SHARD=I/N this is true at every Nth call, so that N copies of a program can compile side by side. */
 bool is_in_shard(void);
 
+/* Holds one policy, or with NULL the default, to the reference at one count. */
+void check_count(const char *family, const char *spec, const char *policy, uint64_t count, uint64_t seed);
+
 /* Holds one policy, or with NULL the default, to the reference at awkward counts, aligned and offset. */
 void check_policy(const char *family, const char *spec, const char *policy);
 

@@ -11,7 +11,7 @@ uint64_t seed_of(const char *text) {
     return wt_hash_more(wt_hash_more((wt_hash){0}, chosen), text).low;
 }
 
-static void check_count(const char *family, const char *spec, const char *policy, uint64_t count, uint64_t seed) {
+void check_count(const char *family, const char *spec, const char *policy, uint64_t count, uint64_t seed) {
     job *made = NULL;
     assert_ok(job_create(workload_named(family), spec, count, seed, &made));
     assert_ok(job_upload(made, 1));
@@ -20,8 +20,8 @@ static void check_count(const char *family, const char *spec, const char *policy
     wt_pin_policy(wt, NULL);
     job_destroy(made);
     if (status != WT_OK)
-        fail_msg("%s %s, %" PRIu64 " items, seed %" PRIu64 ", policy %s: %s", family, spec, count, seed, policy,
-                 wt_message());
+        fail_msg("%s %s, %" PRIu64 " items, seed %" PRIu64 ", policy %s: %s", family, spec, count, seed,
+                 policy ?: "default", wt_message());
 }
 
 bool is_in_shard(void) {
