@@ -3,7 +3,7 @@
 local formula = require("gen.formula")
 local steps = require("gen.steps")
 
-local WARP_ROW, LONGEST_ROW = 1024, 1 << 20 -- classes of a row's length
+local TEAM_ROW, WARP_ROW, LONGEST_ROW = 256, 1024, 1 << 20 -- classes of a row's length
 local MOST_WARP_KEPT = 128
 local MOST_GRID = 1 << 30
 local MOST_SCRATCH = 4 << 20 -- a larger pyramid is a buffer, which costs the host an allocation
@@ -67,7 +67,7 @@ local function task_geometry(policy, problem, device, shape)
 
   -- With 64-bit positions there are enough parts that none overflows a bin of 32 bits.
   local most_parts = math.max(policy.blocks_per_sm * device.sm_count, problem.wide and 1024 or 1)
-  local units, tiles = formula.max(steps.units, 1), steps.items // shape.tile_items
+  local units, tiles = formula.max(steps.units, 1), formula.ceil_div(steps.items, shape.tile_items)
   local buffer, block_segments, claim_bytes = shape.buffer or { name = "none", bytes = 0 }, threads // 8, 0
   local list, giants = {}, formula.min(units, most_parts // 2)
 
@@ -95,7 +95,8 @@ local function task_geometry(policy, problem, device, shape)
     end
     giants, claim_bytes = giant_blocks // 2, 16 * (most_parts + 1)
   else
-    launch({ formula.min(steps.units, MOST_GRID), formula.max(formula.min(tiles, most_parts) // units, 1) })
+    local parts = formula.max(formula.min(formula.ceil_div(tiles, units), most_parts // units), 1)
+    launch({ formula.min(steps.units, MOST_GRID), parts })
   end
   return {
     threads = threads,
@@ -150,26 +151,48 @@ end
 ---@type table<string, Variant>
 local variants = {}
 
+-- One launch, in which a block takes so many rows.
+---@param policy Policy
+---@param problem Problem
+---@param rows integer
+---@return table
+local function rows_geometry(policy, problem, rows)
+  return {
+    threads = policy.threads,
+    tile_items = rows * problem.row,
+    blocks = function(_, units)
+      return formula.ceil_div(units, rows)
+    end,
+    max_blocks = MOST_GRID,
+  }
+end
+
+variants.teams = {
+  template = "top/teams.cu",
+  space = { threads = { 64, 128, 256 }, run = { 1, 2, 4, 8 } },
+  applies = function(problem)
+    return problem.row and problem.row <= TEAM_ROW
+  end,
+  fits = function(policy, problem)
+    return problem.row <= 32 * policy.run
+  end,
+  geometry = function(policy, problem)
+    return rows_geometry(policy, problem, policy.threads * policy.run // problem.row)
+  end,
+}
+
 variants.warps = {
   template = "top/warps.cu",
   space = { threads = { 64, 128, 256, 512 } },
   applies = function(problem)
-    return problem.row and problem.row <= WARP_ROW and (problem.kept or problem.ranks or WARP_ROW) <= MOST_WARP_KEPT
+    local is_short = problem.row and problem.row >= 32 and problem.row <= WARP_ROW
+    return is_short and (problem.kept or problem.ranks or WARP_ROW) <= MOST_WARP_KEPT
   end,
   geometry = function(policy, problem)
-    local list, shared_bytes = warp_lists(policy, problem, MOST_WARP_KEPT)
-    local rows = policy.threads // 32
-    return {
-      threads = policy.threads,
-      tile_items = rows * problem.row,
-      blocks = function(_, units)
-        return formula.ceil_div(units, rows)
-      end,
-      max_blocks = MOST_GRID,
-      shared_bytes = shared_bytes,
-      lane_items = problem.row // 32,
-      warp_list = list,
-    }
+    local geometry = rows_geometry(policy, problem, policy.threads // 32)
+    geometry.warp_list, geometry.shared_bytes = warp_lists(policy, problem, MOST_WARP_KEPT)
+    geometry.lane_items = problem.row // 32
+    return geometry
   end,
 }
 
@@ -210,9 +233,10 @@ variants.pyramid = {
     local bytes = is_flat and 0 or 16 * (steps.items // (policy.leaf * pack * pack // 2) + 2)
     local is_buffer = formula.min(bytes // MOST_SCRATCH, 1)
     local widest = math.max(policy.top, policy.blocks_per_sm > 0 and policy.leaf * problem.kept or 0)
+    local is_lone = policy.blocks_per_sm == 0 and policy.threads <= 512 and not problem.by -- so it has registers to spare
     local geometry = task_geometry(policy, problem, device, {
       tile_items = policy.threads * policy.vectors * pack,
-      batch = clamp(widest // policy.threads, 1, math.min(4, 32 // pack)),
+      batch = clamp(widest // policy.threads, 1, math.min(is_lone and 8 or 4, 32 // pack)),
       list = math.max(problem.kept * 3 // 2, 128),
       bin_bits = problem.kept > 128 and 11 or 10,
       buffer = { name = "nodes", bytes = bytes * is_buffer },
@@ -250,26 +274,32 @@ variants.passes = {
       list = list,
       bin_bits = policy.bin_bits,
       giant_zeroed = (position << policy.bin_bits) + 16 * ranks + 48,
-      giant_plain = list * position + 64 * ranks + 48,
+      giant_plain = (problem.ranks and 1 or 2) * list * position + 64 * ranks + 48,
     })
   end,
 }
+
+local MANY_SEGMENTS = 512 -- enough for a block each
 
 ---@param problem Problem
 ---@return Policy
 local function default_passes(problem)
   local longest, segments = usual_shape(problem)
   local size = problem.item.size
-  local vectors, most = longest * size // 16, math.min(size, 4)
-  if (vectors <= 4096 or segments >= 512 and problem.row ~= LONGEST_ROW) and not problem.wide then
-    local threads = clamp(vectors // 4, segments >= 512 and 128 or 256, segments >= 512 and 256 or 1024)
+  local vectors, most, is_many = longest * size // 16, math.min(size, 4), segments >= MANY_SEGMENTS
+  if (vectors <= 4096 or is_many and problem.row ~= LONGEST_ROW) and not problem.wide then
+    local threads = is_many and clamp(vectors // 4, 128, 256) or clamp(vectors // 4, 256, 1024)
     local bin_bits = longest <= 4096 and 10 or 11
     return { threads = threads, blocks_per_sm = 0, vectors = clamp(vectors // threads, 1, most), bin_bits = bin_bits }
-  elseif vectors * segments <= 1 << 18 then
-    local each = clamp(vectors * segments >> 16, 1, most)
-    return { threads = 512, blocks_per_sm = 1, vectors = each, bin_bits = 11 }
   end
-  return { threads = problem.by and 512 or 1024, blocks_per_sm = problem.by and 2 or 1, vectors = most, bin_bits = 12 }
+  local all = vectors * segments
+  if all <= 1 << 15 then
+    return { threads = 256, blocks_per_sm = 1, vectors = 1, bin_bits = 10 }
+  elseif all <= 1 << 22 or problem.by then
+    local each, bin_bits = clamp(all >> 16, 1, most), longest <= 1 << 22 and 11 or 12
+    return { threads = 512, blocks_per_sm = all <= 1 << 18 and 1 or 2, vectors = each, bin_bits = bin_bits }
+  end
+  return { threads = 1024, blocks_per_sm = 1, vectors = most, bin_bits = 12 }
 end
 
 ---@param problem Problem
@@ -277,29 +307,49 @@ end
 local function default_pyramid(problem)
   local longest, segments = usual_shape(problem)
   local kept, pack = problem.kept, 16 // problem.item.size
-  local vectors, is_many = longest // pack, segments >= 128 or problem.by == "offsets"
+  local vectors, is_many = longest // pack, segments >= 256 or problem.by == "offsets"
   local least_threads = math.max(kept // 2, 128)
   if vectors <= 4096 and not problem.wide then
-    local threads = is_many and clamp(vectors // 8, 128, 256) or clamp(vectors // 4, 256, 512)
+    local threads = is_many and clamp(vectors // 8, 128, 256) or clamp(vectors // 4, 256, kept > 128 and 1024 or 512)
     local top = math.max(vectors, 256)
     return { threads = math.max(threads, least_threads), blocks_per_sm = 0, vectors = 1, leaf = 4, fan = 32, top = top }
   end
   local all = vectors * segments
-  local policy = { blocks_per_sm = 1, vectors = all <= 1 << 16 and 1 or all < 1 << 22 and 4 or 8 }
+  local policy = { blocks_per_sm = 1, vectors = all <= 1 << 17 and 1 or all < 1 << 22 and 4 or 8 }
   if kept > 128 then
-    policy.threads, policy.leaf = all <= 1 << 18 and 512 or 1024, clamp(vectors // (128 * kept), 4, 8192 // kept)
-    policy.fan, policy.top = 8, all <= 1 << 18 and 2048 or 4096
+    local is_small = vectors <= 1 << 18
+    policy.threads, policy.leaf =
+      is_small and 512 or 1024, clamp(vectors // (512 * kept), 4, (vectors >> 24 > 0 and 16384 or 8192) // kept)
+    policy.leaf = math.min(policy.leaf, 32)
+    policy.fan, policy.top = policy.leaf > 4 and 8 or 4, is_small and 2048 or 4096
   else
-    policy.threads, policy.leaf = 512, clamp(vectors // 2048, 8, 32)
-    policy.leaf = clamp(vectors // (2 * kept), 4, policy.leaf)
-    policy.fan, policy.top = 32, vectors // policy.leaf // pack <= 2048 and 2048 or 512
+    policy.threads, policy.leaf = 512, clamp(vectors // 1024, 8, vectors <= 1 << 17 and 16 or 32)
+    policy.fan, policy.top = 32, clamp(vectors // policy.leaf // pack, 512, 4096)
+    policy.top = policy.top > 2048 and 512 or policy.top
   end
-  if segments > 1 or is_many then
-    policy.threads = kept > 128 and 512 or 256
+  if is_many then
+    policy.threads = math.max(kept > 128 and 512 or 256, least_threads)
     policy.blocks_per_sm = 1024 // policy.threads
   end
   policy.threads = math.max(policy.threads, least_threads)
   return policy
+end
+
+-- Short rows get a few lanes or a warp each. A warp is slow over a `k` that its lanes' best items cannot bound, and
+-- where rows are few, a block for each ends sooner.
+---@param problem Problem
+---@return Policy?
+local function default_short(problem)
+  local row, segments = problem.row, select(2, usual_shape(problem))
+  local kept, ranks, is_many = problem.kept or 0, problem.ranks or 0, segments > 1024
+  if not row or row > WARP_ROW then
+    return nil
+  elseif row <= 32 or row <= TEAM_ROW and (kept > math.max(row // 4, 16) or ranks > 2 or kept > 16 and not is_many) then
+    return { variant = "teams", threads = 128, run = is_many and 8 or math.max(row // 32, 1) }
+  elseif kept <= MOST_WARP_KEPT and (row <= 512 and (kept <= 16 or is_many) or kept <= 16 and is_many) then
+    return { variant = "warps", threads = 256 }
+  end
+  return nil
 end
 
 ---@type Family
@@ -308,8 +358,9 @@ return {
 
   -- The thresholds are Hopper's.
   default = function(problem)
-    if variants.warps.applies(problem) then
-      return { variant = "warps", threads = 256 }
+    local short = default_short(problem)
+    if short then
+      return short
     end
     local policy = problem.kept and default_pyramid(problem) or default_passes(problem)
     policy.variant = problem.kept and "pyramid" or "passes"

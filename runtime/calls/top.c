@@ -8,7 +8,7 @@
 /* Below this, a kernel's positions and their sums fit 32 bits. */
 #define NARROW_LIMIT (1ULL << 31)
 
-enum { MOST_KEPT = 2048, LEAST_KEPT = 8, LEAST_ROW = 32, WARP_ROW = 1024, GREATEST_ROW = 1 << 20 };
+enum { MOST_KEPT = 2048, LEAST_KEPT = 8, LEAST_ROW = 8, WARP_ROW = 1024, GREATEST_ROW = 1 << 20 };
 
 static int64_t class_of(uint64_t number, uint64_t least, uint64_t most) {
     return 1LL << (64 - __builtin_clzll(2 * MIN(MAX(number, least), most) - 1) - 1);
@@ -68,10 +68,17 @@ typedef struct large_top {
 /* `memory` has the sort's offsets, and then its keys, where it needs either. */
 static wt_status compact_and_sort(void *context, char *memory) {
     large_top *self = context;
-    if (self->offsets_bytes)
-        self->sort.segments.offsets = self->kernel->sort_offsets = (u64 *)memory;
-    if (!self->kernel->out)
-        self->kernel->out = memory + self->offsets_bytes;
+    top_args *kernel = self->kernel;
+    if (self->offsets_bytes) {
+        self->sort.segments.offsets = kernel->sort_offsets = (u64 *)memory;
+        WT_TRY(wt_take_array(self->call, "the sort's offsets", memory, self->sort.segments.count + 1,
+                             wt_element_of(WT_U64), WT_WRITTEN));
+    }
+    if (!kernel->out) {
+        kernel->out = memory + self->offsets_bytes;
+        WT_TRY(wt_take_array(self->call, "the sort's keys", kernel->out, kernel->segments * kernel->k, self->call->item,
+                             WT_WRITTEN));
+    }
     self->sort.in = self->sort.out = self->kernel->out;
     WT_TRY(wt_run(self->handle, self->call, &self->kernel->scratch));
     return self->call->launch.units ? wt_sort_inside(self->handle, &self->sort) : WT_OK;

@@ -6,8 +6,7 @@
 #define RANK_ROOM $(problem.ranks or 1)
 //@ include("top/args.h")
 //@ include("block/bounds.cu")
-//@ include("block/order.cu")
-//@ include("warptune/warp.cuh")
+//@ include("block/counting.cu")
 
 typedef $(problem.wide and "u64" or "u32") position; // within a segment
 
@@ -63,46 +62,12 @@ DEVICE u32 uniform_warp() {
     return wt::shuffle(warp(), 0);
 }
 
-template <class Word> DEVICE Word divide_up(Word total, Word part) {
-    return (total + part - 1) / part;
-}
-
 template <class Word> DEVICE Word shift_up(Word total, u32 bits) {
     return (total + ((Word)1 << bits) - 1) >> bits;
 }
 
-template <class Word> DEVICE u32 bit_length(Word word) {
-    return sizeof word == 8 ? 64 - __clzll(word) : 32 - __clz(word);
-}
-
-// In these three, every lane gets the result.
-template <class Word> DEVICE Word warp_min(Word mine) {
-    //@ if device.arch >= 80 then
-    if constexpr (sizeof mine == 8) {
-        const u32 high = warp_min<u32>(mine >> 32);
-        return (u64)high << 32 | warp_min<u32>(mine >> 32 == high ? mine : ~0u);
-    } else {
-        return __reduce_min_sync(ALL_LANES, mine);
-    }
-    //@ else
-    return wt::shuffle(wt::scan_lanes(mine, [](Word a, Word b) { return min(a, b); }), 31);
-    //@ end
-}
-
-template <class Word> DEVICE Word warp_max(Word mine) {
-    return ~warp_min<Word>(~mine);
-}
-
-template <class Word> DEVICE Word sum_through_lane(Word mine) {
-    return wt::scan_lanes(mine, [](Word a, Word b) { return a + b; });
-}
-
-template <class Word> DEVICE Word warp_sum(Word mine) {
-    //@ if device.arch >= 80 then
-    if constexpr (sizeof mine == 4)
-        return __reduce_add_sync(ALL_LANES, mine);
-    //@ end
-    return wt::shuffle(sum_through_lane(mine), 31);
+template <class Word> DEVICE Word warp_greatest(Word mine) {
+    return ~warp_least(~mine);
 }
 
 struct segment {

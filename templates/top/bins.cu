@@ -4,16 +4,6 @@
 
 constexpr u32 BIN_BITS = $geometry.bin_bits, BINS = 1 << BIN_BITS, THREAD_BINS = BINS / THREADS;
 
-// The sum of the earlier threads' values. A barrier must come between two calls.
-template <class Count> DEVICE Count sum_before_thread(Count mine) {
-    __shared__ Count totals[WARPS];
-    const Count through = sum_through_lane(mine);
-    if (lane() == 31)
-        totals[warp()] = through;
-    __syncthreads();
-    return warp_sum<Count>(lane() < warp() ? totals[lane()] : 0) + through - mine;
-}
-
 DEVICE void clear_bins(u32 *bins) {
 #pragma unroll
     for (u32 k = 0; k < THREAD_BINS; k++)
@@ -32,7 +22,8 @@ template <class Count> struct scanned_bins {
 #pragma unroll
         for (u32 k = 0; k < THREAD_BINS; k++)
             sum += counts.of[k];
-        before = sum_before_thread(sum);
+        __shared__ block_sums<Count> sums;
+        before = sums.before(sum);
     }
 
     DEVICE void take(const u32 *bins) {

@@ -1,24 +1,12 @@
 // Writes a segment's best k items in the order of their indices, for wt_sort to finish. The search finds the last of
-// them. One more pass counts those of each part, and another writes them.
+// them, its pass that lists also counts those of each part, and one more pass writes them.
 //@ include("top/search.cu")
-
-enum : u32 { SEARCHING, COUNTING, WRITING };
-
-// Gives each thread the number of a part's items that sort no later than `last`, of which it has seen a share.
-DEVICE position count_through(const view &of, const entry &last) {
-    position count = 0;
-    walker{of}.walk([&](const batch &mine) { count += __popc(mine.through(last)); });
-    return count;
-}
 
 // The sum over the block. A barrier must come between two calls.
 DEVICE position block_total(position mine) {
-    __shared__ position total;
-    const position through = sum_before_thread(mine) + mine;
-    if (threadIdx.x == THREADS - 1)
-        total = through;
-    __syncthreads();
-    return total;
+    __shared__ block_sums<position> sums;
+    sums.before(mine);
+    return sums.total();
 }
 
 // Writes those items from `place` on. A warp's vectors in one batch are apart, so it has a count for each.
@@ -51,37 +39,46 @@ DEVICE void write_through(const top_args &args, const segment &own, const view &
 DEVICE void block_task(const top_args &args, item_bits *, const task &job) {
     __shared__ search state;
     const segment &own = job.own;
-    const searcher seeker(args, job, state, args.k < own.length ? args.k - 1 : -1);
-    const u32 parts = seeker.job.parts, after_search = parts > 1 ? COUNTING : WRITING;
-    if (threadIdx.x == 0 && args.k >= own.length) {
-        state.stage = after_search;
-        state.last = {seeker.all.end, WORST_ORDINAL};
-    }
+    const bool keeps_all = args.k >= own.length;
+    const searcher seeker(args, job, state, keeps_all ? -1 : args.k - 1);
+    const u32 parts = seeker.job.parts;
+    if (threadIdx.x == 0)
+        state.last = keeps_all ? entry{seeker.all.end, WORST_ORDINAL} : NO_ENTRY;
 
-    const auto work = [&](u32 part) {
-        if (state.stage == SEARCHING)
-            return seeker.work(part);
-        const entry last = state.last;
-        const view of = part_of(seeker.all, 0, seeker.last_vector(), part, parts);
-        position count = state.stage == COUNTING ? count_through(of, last) : 0;
-        for (u32 earlier = threadIdx.x; state.stage == WRITING && earlier < part; earlier += THREADS)
-            count += seeker.plain->list[earlier];
+    const auto search_part = [&](u32 part, const view &of) {
+        const pass_plan plan(state, own.length);
+        if (!plan.lists)
+            return seeker.count_part(plan, part);
+        const entry end = state.windows[0].last_entry();
+        position count = 0;
+        seeker.list_part(plan, of, [&](const batch &mine) { count += parts > 1 ? __popc(mine.through(end)) : 0; });
         count = block_total(count);
-        if (state.stage == WRITING)
-            write_through(args, own, of, last, count);
-        else if (threadIdx.x == 0)
-            seeker.plain->list[part] = count;
-        if (state.stage == WRITING)
-            write_padding(args, own, part * THREADS + threadIdx.x, parts * THREADS);
+        if (parts > 1 && threadIdx.x == 0)
+            seeker.plain->part_counts[part] = count;
+    };
+    const auto work = [&](u32 part) {
+        const view of = part_of(seeker.all, 0, seeker.last_vector(), part, parts);
+        const entry last = state.last;
+        if (last.at == NO_ENTRY.at)
+            return search_part(part, of);
+        position before = keeps_all && part && threadIdx.x == 0 ? of.start * PACK_ITEMS - of.all.first : 0;
+        for (u32 earlier = threadIdx.x; earlier < part && !keeps_all; earlier += THREADS)
+            before += seeker.plain->part_counts[earlier];
+        write_through(args, own, of, last, block_total(before));
+        write_padding(args, own, part * THREADS + threadIdx.x, parts * THREADS);
+    };
+    // The parts counted the whole window, of which the entries after the last are not kept.
+    const auto drop = [&](const entry &one) {
+        if (parts > 1) {
+            const position each = part_of(seeker.all, 0, seeker.last_vector(), 0, parts).vectors;
+            atomicAdd(seeker.plain->part_counts + one.at / PACK_ITEMS / each, ~(position)0);
+        }
     };
     const auto finish = [&] {
-        const u32 stage = state.stage;
-        if (stage == SEARCHING && seeker.finish([&](u32, const entry &one) { state.last = one; }))
-            return true;
-        __syncthreads();
-        if (threadIdx.x == 0)
-            state.stage = stage == SEARCHING ? after_search : WRITING;
-        return stage != WRITING;
+        if (state.last.at != NO_ENTRY.at)
+            return false;
+        seeker.finish([&](u32, const entry &one) { state.last = one; }, drop);
+        return true;
     };
     seeker.run(work, finish);
 }

@@ -74,14 +74,14 @@ struct descent {
             ordinals[k] = ordinal_of(element_in<item_bits>(columns[k / PACK_ITEMS].words, k % PACK_ITEMS));
             least = min(least, ordinals[k]);
         }
-        least = warp_min(least);
+        least = warp_least(least);
         if (lane() == 0)
             warp_bests[warp()] = least;
         __syncthreads();
 
         if (threadIdx.x == 0)
             found = bound;
-        best = min(warp_min(warp_bests[lane() % WARPS]), bound);
+        best = min(warp_least(warp_bests[lane() % WARPS]), bound);
 #pragma unroll
         for (u32 k = 0; k < COLUMN_PACKS * PACK_ITEMS; k++)
             if (ordinals[k] < bound)

@@ -47,10 +47,10 @@ struct even_bins {
     }
 
     DEVICE even_bins(ordinal first, ordinal last, position last_position) : least(first) {
-        const u32 bits = bit_length(last - first);
+        const u32 bits = bit_width(last - first);
         shift = max(bits, BIN_BITS) - BIN_BITS;
         position_bits = BIN_BITS + shift - bits;
-        position_shift = max(bit_length(last_position), position_bits) - position_bits;
+        position_shift = max(bit_width(last_position), position_bits) - position_bits;
         if (IS_FLOAT && shift && bits > $(problem.item.fraction_bits or 0)) {
             start = value_of(first);
             const f32 span = value_of(last) - start;
@@ -66,9 +66,10 @@ struct even_bins {
 };
 
 // Entries go into bins, and then each counts the better ones in its own. If some bin is crowded, a network sorts them.
-template <class Emit> DEVICE void sort_by_bins(const item_bits *items, const position *list, u32 count, Emit emit) {
+template <class Emit>
+DEVICE void sort_by_bins(const item_bits *items, const position *list, u32 count, u32 wanted, Emit emit) {
     constexpr u32 RUN = (LIST + THREADS - 1) / THREADS;
-    __shared__ ordinal warp_ranges[2][WARPS];
+    __shared__ block_extremes extremes;
     __shared__ position warp_lasts[WARPS];
     u32 *bins = (u32 *)work_room();
     entry *binned = (entry *)(bins + BINS);
@@ -86,13 +87,12 @@ template <class Emit> DEVICE void sort_by_bins(const item_bits *items, const pos
         }
     }
     clear_bins(bins);
-    least = warp_min(least), most = warp_max(most), last = warp_max(last);
+    last = warp_greatest(last);
     if (lane() == 0)
-        warp_ranges[0][warp()] = least, warp_ranges[1][warp()] = most, warp_lasts[warp()] = last;
-    __syncthreads();
+        warp_lasts[warp()] = last;
+    extremes.widen(least, most);
 
-    const even_bins cut(warp_min(warp_ranges[0][lane() % WARPS]), warp_max(warp_ranges[1][lane() % WARPS]),
-                        warp_max(warp_lasts[lane() % WARPS]));
+    const even_bins cut(least, most, warp_greatest(warp_lasts[lane() % WARPS]));
     u32 bin_of[RUN], turns[RUN];
     bool is_crowded = false;
 #pragma unroll
@@ -126,17 +126,20 @@ template <class Emit> DEVICE void sort_by_bins(const item_bits *items, const pos
         const entry mine = binned[slot];
         const u32 bin = cut.of(mine), end = bins[bin];
         u32 place = bin ? bins[bin - 1] : 0;
-#pragma unroll 2
+        if (place >= wanted)
+            break;
+#pragma unroll 4
         for (u32 other = place; other < end; other++)
             place += binned[other] < mine;
         emit(place, mine);
     }
 }
 
-// Calls emit(place, entry) once for each position in the list.
-template <class Emit> DEVICE void sort_listed(const item_bits *items, const position *list, u32 count, Emit emit) {
+// Calls emit(place, entry) for the first `wanted` of the list in sorted order, and perhaps for others.
+template <class Emit>
+DEVICE void sort_listed(const item_bits *items, const position *list, u32 count, u32 wanted, Emit emit) {
     if (LIST <= MOST_COUNTED || count <= MOST_COUNTED)
         sort_by_counting(items, list, count, emit);
     else if constexpr (LIST > MOST_COUNTED)
-        sort_by_bins(items, list, count, emit);
+        sort_by_bins(items, list, count, wanted, emit);
 }

@@ -24,8 +24,8 @@ struct pyramid {
                 shift_up(first, LEAF_BITS + PACK_BITS - 1) * PACK_ITEMS;
         if (own.length <= max(TOP_NODES, 8 * PACK_ITEMS << LEAF_BITS))
             return;
-        const u32 bits = bit_length((shift_up(items.end, LEAF_BITS) - 1) / TOP_NODES);
-        const u32 folds = divide_up(bits, MOST_FAN_BITS);
+        const u32 bits = bit_width((shift_up(items.end, LEAF_BITS) - 1) / TOP_NODES);
+        const u32 folds = ceil_div(bits, MOST_FAN_BITS);
         height = 1 + folds;
         while (fan_bits * folds < bits)
             fan_bits++;
@@ -121,7 +121,7 @@ DEVICE void block_task(const top_args &args, item_bits *buffer, const task &job)
         down.step_down(fan_bits);
         seen = {built.level_at(level - 1), 0, count << (fan_bits - PACK_BITS), list, fan_bits - PACK_BITS};
     }
-    sort_listed(built.items.items, final_list(), count, [&](u32 place, const entry &one) {
+    sort_listed(built.items.items, final_list(), count, down.kept, [&](u32 place, const entry &one) {
         if (place < down.kept)
             write_kept(args, job.own, place, one.at - built.items.first);
     });

@@ -7,8 +7,7 @@
 struct search {
     window windows[RANKS];
     position places[RANKS];
-    entry last; // these two are for compact.cu's further passes
-    u32 stage;
+    entry last; // compact.cu's: the entry that was found, or else NO_ENTRY
 };
 
 // What the parts of a giant add up. The last of them reads it and zeroes it.
@@ -21,6 +20,7 @@ struct alignas(16) giant_zeroed {
 
 struct giant_plain {
     position list[LIST];
+    position part_counts[$(problem.ranks and 1 or "LIST")]; // compact.cu's
     search published;
 };
 
@@ -55,9 +55,9 @@ struct pass_plan {
             if (other.before < own.before)
                 slot++, skipped += other.inside;
         }
-        first = RANKS > 1 ? warp_min(is_open ? own.first : ~(position)0) : own.first;
-        last = RANKS > 1 ? warp_max(is_open ? own.last : 0) : own.last;
-        bin_bits = BIN_BITS - (RANKS > 1 ? bit_length(max(__popc(leaders), 1) - 1) : 0);
+        first = RANKS > 1 ? warp_least(is_open ? own.first : ~(position)0) : own.first;
+        last = RANKS > 1 ? warp_greatest(is_open ? own.last : 0) : own.last;
+        bin_bits = BIN_BITS - (RANKS > 1 ? bit_width(max((u32)__popc(leaders), 1u) - 1) : 0);
         // Another pass over a short segment costs less than a long sort.
         lists = total <= min(max(length / 32, (position)128), (position)LIST);
     }
@@ -74,7 +74,7 @@ struct pass_plan {
 // A part's share of the vectors from `first` to `last`.
 DEVICE view part_of(const extent &all, position first, position last, u32 part, u32 parts) {
     const position vectors = last + 1 - first;
-    const position each = parts > 1 ? divide_up<position>(vectors, 32 * parts) * 32 : vectors;
+    const position each = parts > 1 ? ceil_div(vectors, 32 * parts) * 32 : vectors;
     const position skipped = min(part * each, vectors);
     return {all, first + skipped, min(each, vectors - skipped)};
 }
@@ -89,7 +89,7 @@ struct searcher {
     // The segment may be shorter than the host knew, and so leave this block no part. Thread r gives rank r's place.
     DEVICE searcher(const top_args &args, const task &given, search &shared, i64 place)
         : job(given), all(extent_of(given.own)), state(shared) {
-        job.parts = max(min(job.own.length / LEAST_PART, (position)min(job.parts, LIST)), (position)1);
+        job.parts = max(min(ceil_div(job.own.length, LEAST_PART), (position)min(job.parts, LIST)), (position)1);
         if (job.parts > 1) {
             zeroed = &zeroed_of<giant_zeroed>(args, job);
             plain = (giant_plain *)args.scratch.plain + job.giant;
@@ -99,8 +99,6 @@ struct searcher {
             state.windows[threadIdx.x] = {BEST_ORDINAL, WORST_ORDINAL, 0, last_vector(), 0, inside};
             state.places[threadIdx.x] = place;
         }
-        if (threadIdx.x == 0)
-            state.stage = 0;
     }
 
     DEVICE position last_vector() const {
@@ -110,7 +108,11 @@ struct searcher {
     template <class Work, class Finish> DEVICE void run(Work each_part, Finish each_pass) const {
         if (job.part >= job.parts)
             return;
-        // Some block will be dealt this part, and meanwhile it can be on its way.
+        // While the block waits for its ticket, the giant's scratch and a part that some block will get are on their
+        // way.
+        if (zeroed && job.part < 2)
+            for (u32 at = 64 * threadIdx.x; at < (job.part ? sizeof *plain : sizeof *zeroed); at += 64 * THREADS)
+                ptx_prefetch((job.part ? (const u8 *)plain : (const u8 *)zeroed) + at);
         const view likely = part_of(all, 0, last_vector(), job.part, job.parts);
         if (const position vector = 4 * threadIdx.x + 1; vector < likely.vectors)
             ptx_prefetch(all.items + (likely.start + vector) * PACK_ITEMS);
@@ -131,7 +133,8 @@ struct searcher {
         return zeroed ? plain->list : final_list();
     }
 
-    DEVICE void list_part(const pass_plan &plan, const view &of) const {
+    // It also calls see(batch) for each.
+    template <class See> DEVICE void list_part(const pass_plan &plan, const view &of, See see) const {
         __shared__ u32 listed;
         if (threadIdx.x == 0)
             listed = 0;
@@ -140,10 +143,12 @@ struct searcher {
             u32 chosen = 0;
             plan.each(plan.leaders, [&](u32 rank, u32, position) { chosen |= state.windows[rank].chosen(mine); });
             mine.add_to_list(chosen, list(), LIST, zeroed ? &zeroed->listed : &listed);
+            see(mine);
         });
     }
 
-    DEVICE void count_part(const pass_plan &plan, const view &of) const {
+    DEVICE void count_part(const pass_plan &plan, u32 part) const {
+        const view of = part_of(all, plan.first, plan.last, part, job.parts);
         clear_bins(bins());
         if (threadIdx.x < RANKS)
             seen()[threadIdx.x] = {};
@@ -175,17 +180,6 @@ struct searcher {
             seen()[threadIdx.x].join_into(zeroed->seen[threadIdx.x]);
     }
 
-    DEVICE void work(u32 part) const {
-        const pass_plan plan(state, job.own.length);
-        if (!plan.open)
-            return;
-        const view of = part_of(all, plan.first, plan.last, part, job.parts);
-        if (plan.lists)
-            list_part(plan, of);
-        else
-            count_part(plan, of);
-    }
-
     DEVICE void narrow(const pass_plan &plan) const {
         scanned_bins<position> counted;
         if (zeroed) {
@@ -210,8 +204,9 @@ struct searcher {
         __syncthreads();
     }
 
-    // Ends a pass, and says whether another is needed. If not, it has called found(rank, entry) for the open ranks.
-    template <class Found> DEVICE bool finish(Found found) const {
+    // Ends a pass, and says whether another is needed. After a pass that lists, it has called found(rank, entry) for
+    // the open ranks, and passed(entry) for each entry after the first rank's.
+    template <class Found, class Passed> DEVICE bool finish(Found found, Passed passed) const {
         __shared__ u32 listed_places[RANKS];
         const pass_plan plan(state, job.own.length);
         if (!plan.lists) {
@@ -223,10 +218,12 @@ struct searcher {
                 plan.open >> lane() & 1 ? plan.skipped + state.places[lane()] - state.windows[lane()].before : ~0u;
         if (zeroed && threadIdx.x == 0)
             zeroed->listed = 0;
-        sort_listed(all.items, list(), plan.total, [&](u32 place, const entry &one) {
+        sort_listed(all.items, list(), plan.total, plan.total, [&](u32 place, const entry &one) {
             for (u32 rank = 0; rank < RANKS; rank++)
                 if (place == listed_places[rank])
                     found(rank, one);
+            if (place > listed_places[0])
+                passed(one);
         });
         return false;
     }

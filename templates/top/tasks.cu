@@ -23,7 +23,7 @@ DEVICE claim *claims_of(const top_args &args) {
 DEVICE bool claim_blocks(const top_args &args, const segment &own, u32 blocks) {
     if (USUALLY(own.length < 2 * LEAST_PART || !blocks))
         return false;
-    const u32 parts = own.length / max(divide_up(input_count(args.input), (u64)blocks), (u64)LEAST_PART);
+    const u32 parts = own.length / max(ceil_div(input_count(args.input), blocks), (u64)LEAST_PART);
     const u64 first = parts > 1 ? atomicAdd((u64 *)args.scratch.zeroed, (u64)parts) : blocks;
     if (first + parts > blocks || parts < 2)
         return false;
@@ -42,7 +42,7 @@ KERNEL wt_top(item_bits *buffer, u32 giant_blocks, u32 is_second, const __grid_c
     enter_kernel();
 
     if (!is_second) {
-        const u32 each = divide_up(args.segments, (u64)gridDim.x);
+        const u32 each = ceil_div(args.segments, gridDim.x);
         const u64 number = (u64)blockIdx.x * each + threadIdx.x;
         if (threadIdx.x < each && number < args.segments) {
             const segment own = segment_at(args, number);

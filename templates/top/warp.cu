@@ -48,7 +48,7 @@ struct lane_ordinals {
 #pragma unroll
         for (u32 j = 0; j < LANE_ITEMS; j++)
             low = of[j] <= bound ? max(low, of[j]) : low;
-        entry found = {0, warp_max(low)};
+        entry found = {0, warp_greatest(low)};
 
         u32 later = through - place - 1; // so many with that ordinal come after it
 #pragma unroll
@@ -58,7 +58,7 @@ struct lane_ordinals {
                 found.at = 32 * j + lane();
             later -= __popc(ties);
         }
-        found.at = warp_max((u32)found.at);
+        found.at = warp_greatest((u32)found.at);
         return found;
     }
 
@@ -106,7 +106,7 @@ DEVICE u32 chosen_by_lanes(const lane_items &items, u32 kept) {
     for (u32 turn = 0; turn < $(math.min(problem.kept or 24, 24)); turn++) {
         if (turn % 4 == 0 && turn >= kept)
             break;
-        bound = warp_min(best);
+        bound = warp_least(best);
         best = best == bound ? WORST_ORDINAL : best;
     }
     return chosen_by_bound<LANE_ITEMS>(bound, [&](u32 j) { return items.of[j]; });
@@ -136,8 +136,8 @@ DEVICE void warp_segment(const top_args &args, const segment &own, u32 own_warp)
     for (u32 listed = 0; listed < count; chosen &= chosen - 1) {
         const u32 lanes = __ballot_sync(ALL_LANES, chosen), at = 32 * (__ffs(chosen) - 1) + lane();
         if (chosen)
-            list[listed + __popc(lanes & ((1u << lane()) - 1))] = {at, at < own.length ? ordinal_of(own.items[at])
-                                                                                       : WORST_ORDINAL};
+            list[listed + __popc(lanes & lanes_below())] = {at, at < own.length ? ordinal_of(own.items[at])
+                                                                                : WORST_ORDINAL};
         listed += __popc(lanes);
     }
     if (lane() < (0 - count) % 4)

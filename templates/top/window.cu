@@ -26,7 +26,7 @@ struct window {
     position before, inside; // how many entries
 
     DEVICE u32 bin_shift(u32 bin_bits) const {
-        return max(least != most ? bit_length(most - least) : bit_length(last - first), bin_bits) - bin_bits;
+        return max(least != most ? bit_width(most - least) : bit_width(last - first), bin_bits) - bin_bits;
     }
 
     DEVICE entry last_entry() const {
@@ -60,7 +60,7 @@ struct window {
                 low = min(low, order);
                 high = max(high, order);
             }
-        return {~warp_min(low), warp_max(high)};
+        return {~warp_least(low), warp_greatest(high)};
     }
 
     // A warp's vectors are often all in one bin, where their additions would take turns.

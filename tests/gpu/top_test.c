@@ -58,21 +58,13 @@ static void ranks_and_their_ties_pass_2_to_the_32(void **state) {
     assert_device_holds(out, uint8_t, 1, 7, 7, 8, 9);
 }
 
-static void check_large(const char *spec, uint64_t count) {
-    job *large = NULL;
-    assert_ok(job_create(workload_named("top"), spec, count, 1, &large));
-    assert_ok(job_upload(large, 1));
-    assert_ok(job_check(large, wt));
-    job_destroy(large);
-}
-
 static void tall_pyramids_and_many_passes_match_the_reference(void **state) {
     (void)state;
-    check_large("type=f32 k=1000 descending=1 indices=u32 offset=1", (1 << 26) + 3);
-    check_large("type=bf16 k=2048 indices=u32 data=few", 1 << 26);
-    check_large("type=f64 k=1000000 indices=u64 data=zeros", 1 << 24);
-    check_large("type=f64 rank_count=5 data=giant", 1 << 24);
-    check_large("type=i32 k=9 indices=u32 by=offsets lengths=power", 1 << 24);
+    check_count("top", "type=f32 k=1000 descending=1 indices=u32 offset=1", NULL, (1 << 26) + 3, 1);
+    check_count("top", "type=bf16 k=2048 indices=u32 data=few", NULL, 1 << 26, 1);
+    check_count("top", "type=f64 k=1000000 indices=u64 data=zeros", NULL, 1 << 24, 1);
+    check_count("top", "type=f64 rank_count=5 data=giant", NULL, 1 << 24, 1);
+    check_count("top", "type=i32 k=9 indices=u32 by=offsets lengths=power", NULL, 1 << 24, 1);
 }
 
 int main(void) {

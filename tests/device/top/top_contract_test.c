@@ -113,14 +113,6 @@ static void bad_arguments_are_refused_by_name(void **state) {
     assert_refused(KTH(.in = seven, .count = 7, .out = out, RANKS(0), .fractions = &(double){NAN}), "fractions[0]");
 }
 
-static void check_job(const char *spec, uint64_t count) {
-    job *work = NULL;
-    assert_ok(job_create(workload_named("top"), spec, count, 1, &work));
-    assert_ok(job_upload(work, 1));
-    assert_ok(job_check(work, wt));
-    job_destroy(work);
-}
-
 /* The stand-in also stops at any access outside the arrays, and at a hang. Overlapping giants claim too many blocks. */
 static void offsets_out_of_order_write_nothing_stray_and_spoil_no_later_call(void **state) {
     (void)state;
@@ -138,9 +130,9 @@ static void offsets_out_of_order_write_nothing_stray_and_spoil_no_later_call(voi
 
     assert_ok(
         TOP(.in = in, .count = ITEMS, .k = K, .out = few, .out_indices = indices, .out_type = WT_U32, .segments = cut));
-    check_job("type=f32 k=3 descending=1 indices=u32 by=offsets length=60000", ITEMS);
+    check_count("top", "type=f32 k=3 descending=1 indices=u32 by=offsets length=60000", NULL, ITEMS, 1);
     assert_ok(KTH(.in = in, .count = ITEMS, .out = few, RANKS(0, 5, -9), .segments = cut));
-    check_job("type=f32 rank_count=3 by=offsets length=60000", ITEMS);
+    check_count("top", "type=f32 rank_count=3 by=offsets length=60000", NULL, ITEMS, 1);
     assert_device_holds(few + (size_t)SEGMENTS * K, uint32_t, 0xa5a5a5a5);
 }
 

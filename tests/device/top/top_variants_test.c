@@ -2,8 +2,6 @@
 #include "tests/support/support.h"
 #include "tune/workloads/keys.h"
 
-#include <inttypes.h>
-
 static void every_parameter_gives_the_top_of_an_array(void **state) {
     (void)state;
     sweep("top", EACH_VALUE, "type=f32 k=50 descending=1 indices=u32 data=mixed");
@@ -42,15 +40,7 @@ static void check_each_kind(const char *spec, uint64_t count, const char *policy
     for (const char *const *kind = keys_kinds; kind[1]; kind++) {
         char whole[WT_RECORD_SIZE];
         snprintf(whole, sizeof whole, "%s data=%s offset=%d", spec, *kind, (int)(seed_of(*kind) % 4));
-        job *work = NULL;
-        assert_ok(job_create(workload_named("top"), whole, count, seed_of(whole), &work));
-        assert_ok(job_upload(work, 1));
-        wt_pin_policy(wt, policy);
-        const wt_status status = job_check(work, wt);
-        wt_pin_policy(wt, NULL);
-        job_destroy(work);
-        if (status != WT_OK)
-            fail_msg("%s, %" PRIu64 " items, policy %s: %s", whole, count, policy, wt_message());
+        check_count("top", whole, policy, count, seed_of(whole));
     }
 }
 
@@ -66,6 +56,7 @@ static void no_kind_of_data_gives_a_wrong_result(void **state) {
     check_each_kind("type=f32 rank_count=2 fractions=1", count, narrow);
     check_each_kind("type=f16 k=2100 descending=1 indices=u32", count / 2, narrow);
     check_each_kind("type=f32 k=30 indices=u32 by=length length=100", count / 20, "warps");
+    check_each_kind("type=f32 k=6 descending=1 indices=u32 by=length length=13", count / 20, "teams run=4");
     check_each_kind("type=i8 k=3 descending=1 indices=u32 by=length length=1000", count / 4, "warps");
 }
 
@@ -85,7 +76,12 @@ static void every_problem_has_a_default_at_every_size(void **state) {
     (void)state;
     static const char *const types[] = {"u8", "f16", "f32", "f64"};
     static const char *const asks[] = {"k=1", "k=128", "k=200", "k=1024", "k=2048", "k=9000", "rank_count=16"};
-    static const char *const cuts[] = {"", "by=offsets", "by=length length=700", "by=length length=9000",
+    static const char *const cuts[] = {"",
+                                       "by=offsets",
+                                       "by=length length=5",
+                                       "by=length length=200",
+                                       "by=length length=700",
+                                       "by=length length=9000",
                                        "by=length length=2000000"};
     for (size_t k = 0; k < LENGTH(types) * LENGTH(asks) * LENGTH(cuts); k++) {
         char spec[WT_RECORD_SIZE], policy[WT_RECORD_SIZE];
