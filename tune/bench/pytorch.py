@@ -4,6 +4,7 @@ import argparse
 import collections
 import functools
 import json
+import math
 import statistics
 import sys
 import time
@@ -11,12 +12,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
-
-from pytorch_jobs import Call, Job, job_for
+from pytorch_jobs import Call, Job, job_for, tables
 
 MOST_SAMPLES, CELL_US, BATCH_US, MOST_CALLS = 9, 5000, 800, 64
 CYCLES_PER_US = 2000  # about: it only sizes a sleep
 HOPELESS, HOPELESS_US = 2.5, 300  # a call so many times as slow as the best, and this long, is not tried on more items
+OUTRUN, OUTRUN_US = 4, 2000  # nor is a job in which CUB is so many times as fast
 
 
 @functools.cache
@@ -54,23 +55,26 @@ def copy_of(array: object) -> object:
 
 
 def measure(call: Call, arrays: tuple, modes: dict[str, dict]) -> dict[str, list[float]]:
+    """The first run loads the kernels. The second sizes the rest, or for a long call is the one sample of each mode."""
     call(*arrays)
-    once, host_us = stream(call, [arrays], 1)
-    samples, found = min(max(int(CELL_US / once), 1), MOST_SAMPLES), {}
-    if "cold" in modes:
-        found["cold"] = cold(call, arrays, samples, host_us)
-    if "stream" in modes and samples == 1:
-        found["stream"] = [once]
-    elif "stream" in modes:
-        calls = min(max(int(BATCH_US / once), 2), MOST_CALLS)
+    start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    once, host_us = stream(lambda *given: (start.record(), call(*given), end.record()), [arrays], 1)
+    if once > CELL_US:
+        return {"cold": [start.elapsed_time(end) * 1e3], "stream": [once]}
+    samples = min(max(int(CELL_US / once), 2), MOST_SAMPLES)
+    found = {"cold": cold(call, arrays, samples, host_us)} if "cold" in modes else {}
+    if "stream" in modes:
+        calls = min(max(int(BATCH_US / stream(call, [arrays], 2)[0]), 4), MOST_CALLS) if once < BATCH_US else 2
         more = min(2 * twice_l2().nbytes // max(modes["stream"]["bytes"], 1), calls - 1)
         copies = [arrays, *(tuple(map(copy_of, arrays)) for _ in range(more))]
-        found["stream"] = [stream(call, copies, calls)[0] for _ in range(min(samples, 5))]
+        found["stream"] = [stream(call, copies, calls)[0] for _ in range(min(samples // 2, 5) or 1)]
     return found
 
 
-def fastest(job: Job, modes: dict[str, dict], dropped: set[str]) -> dict[str, tuple[list[float], str]]:
+def fastest(job: Job | None, modes: dict[str, dict], dropped: set[str]) -> dict[str, tuple[list[float], str]]:
     """For each mode, the samples and the name of the job's best call. It adds hopeless calls to `dropped`."""
+    if not job:
+        return {}
     times = {name: measure(call, job.arrays, modes) for name, call in job.calls.items() if name not in dropped}
     best = {}
     for mode in modes:
@@ -95,26 +99,33 @@ def lacking(cells: list[dict]) -> dict[tuple[str, str, str], dict[int, dict[str,
         if "label" in cell and cell["name"].replace("/warptune/", "/pytorch/") not in names:
             family, case, mode, _, count = cell["name"].split("/")
             cases[family, case, cell["label"]][int(count)][mode] = cell
-    return cases
+    return dict(sorted(cases.items(), key=lambda item: item[0][0] == "aggregate"))  # its compiles are slow
+
+
+def is_outrun(cell: dict, times: dict[str, float]) -> bool:
+    cubs = [times.get(cell["name"].replace("/pytorch/", f"/{peer}/"), math.inf) for peer in ("cub", "cub_composed")]
+    return cell["real_time"] > max(OUTRUN * min(cubs), OUTRUN_US)
 
 
 def complete(results: dict, save: Callable[[], None]) -> int:
     """Gives the number of jobs that failed."""
-    failures = 0
+    failures, times = 0, {cell["name"]: cell.get("real_time") for cell in results["benchmarks"]}
     for (family, case, spec), counts in lacking(results["benchmarks"]).items():
-        start, dropped, calls = time.perf_counter(), set(), []
+        start, dropped, cells = time.perf_counter(), set(), []
         for count, modes in sorted(counts.items()):
             try:
-                job = job_for(family, spec, count, "cuda")
-                for mode, (samples, call) in (fastest(job, modes, dropped) if job else {}).items():
-                    results["benchmarks"].append(cell_beside(modes[mode], samples, call))
-                    calls += [call] * (call not in calls)
+                best = fastest(job_for(family, spec, count, "cuda"), modes, dropped)
             except RuntimeError as error:  # such as no memory, or a size that PyTorch refuses
                 print(f"{family}/{case} at {count}: {str(error).splitlines()[0]}", file=sys.stderr)
                 failures += 1
-            job = None  # its arrays make room for the next
-        if calls:
-            print(f"{family}/{case}: {', '.join(calls)} ({time.perf_counter() - start:.2f} s)", flush=True)
+                continue
+            cells += [cell_beside(modes[mode], *found) for mode, found in best.items()]
+            if best and all(is_outrun(cell, times) for cell in cells[-len(best) :]):
+                break
+        if cells:
+            calls = ", ".join(dict.fromkeys(cell["call"] for cell in cells))
+            print(f"{family}/{case}: {calls} ({time.perf_counter() - start:.2f} s)", flush=True)
+            results["benchmarks"] += cells
             save()
     return failures
 
@@ -133,7 +144,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="The benchmark's other options are passed over.")
     parser.add_argument("--results", type=Path, help="by default the newest results/*/bench.json")
     parser.add_argument("--draws", help="by default take the newest results/*/draws.json instead")
+    parser.add_argument("--compile", action="store_true", help="only fill the cache of torch.compile, for a later run")
     options = parser.parse_known_args()[0]
+    if options.compile:
+        for query in tables.EXAMPLES:
+            tables.compiled(query)
+        return
     usual = Path("results").glob("*/draws.json" if options.draws else "*/bench.json")
     path = options.results or max(usual, key=lambda each: each.stat().st_mtime, default=Path("results"))
     if not path.is_file():

@@ -1,0 +1,148 @@
+"""Select, table, gather, histogram and aggregate."""
+
+import functools
+import math
+
+import torch
+from torch import Tensor
+
+from .spec import Call, Job, Spec, uniform
+
+
+def select(spec: Spec, count: int) -> Job | None:
+    test, keep, x = spec.word("test", "compare"), spec.number("keep", 50), uniform(count, spec.type())
+    if test == "unique":
+        runs = (torch.rand(count) * spec.number("run", 1) < 1).cumsum(0, dtype=x.dtype)
+        return Job((runs,), {"unique_consecutive": torch.unique_consecutive})
+    if test == "flags":
+        return Job((x, uniform(count, torch.uint8) < keep), {"masked_select": torch.masked_select})
+    return Job((x,), {"masked_select": lambda x: x.masked_select(x < keep)}) if test == "compare" else None
+
+
+def histogram(spec: Spec, count: int) -> Job | None:
+    dtype, bins = spec.type(otherwise="u8"), spec.number("bins", 256)
+    upper = spec.number("upper", 1 if dtype.is_floating_point else bins)
+    lower = -upper // 2 if dtype == torch.int16 else 0
+    power = {"uniform": 1, "skewed": 6, "constant": 0}.get(spec.word("data", "uniform"))
+    if power is None:
+        return None
+    samples = (torch.rand(count) ** power if power else torch.full([count], 0.3)).mul_(upper).add_(lower)
+    return Job((samples.to(dtype),), {"histc": lambda x: x.histc(bins, lower, lower + upper)})
+
+
+def columns(spec: Spec, count: int) -> list[Tensor]:
+    sizes = [size for size in (1, 2, 4, 8) for _ in range(spec.number(f"width{size}"))]
+    return [uniform(count, getattr(torch, f"int{8 * size}")) for size in sizes]
+
+
+def table(spec: Spec, count: int) -> Job:
+    keep, _ = spec.number("keep", 50), spec.word("type")
+
+    def by_indices(columns: list[Tensor]) -> list[Tensor]:
+        rows = (columns[0] < keep).nonzero()[:, 0]
+        return [column.index_select(0, rows) for column in columns]
+
+    return Job((columns(spec, count),), {"nonzero and index_select": by_indices})
+
+
+def gather(spec: Spec, count: int) -> Job | None:
+    rows, order = -(-count * spec.number("from", 100) // 100), spec.word("order", "random")
+    indices = torch.randint(rows, [count]) if order == "random" else torch.arange(count) * rows // count
+    calls = {
+        "index_select": lambda indices, columns: [column.index_select(0, indices) for column in columns],
+        "indexing": lambda indices, columns: [column[indices] for column in columns],
+    }
+    return Job((indices.to(spec.type()), columns(spec, rows)), calls) if order in ("random", "rising") else None
+
+
+def q6(ship_date: Tensor, discount: Tensor, quantity: Tensor, price: Tensor) -> Tensor:
+    passes = (ship_date >= 8766) & (ship_date < 9131) & (discount >= 0.045) & (discount < 0.075) & (quantity < 24)
+    return torch.where(passes, price * discount, 0).sum()
+
+
+def q1(ship_date: Tensor, discount: Tensor, quantity: Tensor, price: Tensor, tax: Tensor, *flags: Tensor) -> list:
+    group, discounted = torch.where(ship_date <= 10471, 2 * flags[0] + flags[1], 6), price * (1 - discount)
+    values = quantity, price, discounted, discounted * (1 + tax), discount, 1
+    return [torch.where(group == k, each, 0).sum() for k in range(6) for each in values]
+
+
+def line_items(count: int, dtype: torch.dtype, width: int) -> tuple[Tensor, ...]:
+    shipped, quantity = (
+        8036 + uniform(count, torch.int32, 2406) + uniform(count, torch.int32, 121),
+        1 + uniform(count, torch.int8, 50).to(dtype),
+    )
+    first = (
+        shipped,
+        uniform(count, torch.int8, 11).to(dtype) / 100,
+        quantity,
+        quantity * (900 + uniform(count, dtype, 1200)),
+    )
+    if width == len(first):
+        return first
+    returned = torch.where(shipped > 9283, 1, 2 * uniform(count, torch.uint8, 2))
+    return *first, uniform(count, torch.int8, 9).to(dtype) / 100, returned, (shipped > 9298).to(torch.uint8)
+
+
+def eight_sums(keys: Tensor, values: Tensor) -> list[Tensor]:
+    return [torch.where(keys == k, values, 0).sum() for k in range(8)]
+
+
+EXAMPLES = {
+    q1: lambda: line_items(2**24, torch.float64, 7),
+    q6: lambda: line_items(2**24, torch.float64, 4),
+    eight_sums: lambda: (uniform(2**24, torch.int32, 8), uniform(2**24, torch.float32)),
+}
+
+
+@functools.cache
+def compiled(query: Call) -> Call:
+    """One compile serves every count. The first that it sees shapes its kernels, so that is a large one."""
+    made = torch.compile(query, dynamic=True, fullgraph=True)
+    with torch.device("cuda"):
+        example = EXAMPLES[query]()
+    made(*example)
+    return made
+
+
+def by_compiler(query: Call) -> dict[str, Call]:
+    return {"torch.compile": lambda *columns: compiled(query)(*columns)}
+
+
+def aggregate(spec: Spec, count: int) -> Job | None:
+    query, groups = spec.word("query", "plain"), spec.number("groups", 8)
+    if query in ("q1", "q6"):
+        return Job(
+            line_items(count, torch.float64, 7 if query == "q1" else 4), by_compiler(q1 if query == "q1" else q6)
+        )
+    places = {
+        "uniform": lambda: torch.rand(count, dtype=torch.float64) * groups,
+        "zipf": lambda: torch.rand(count, dtype=torch.float64).mul_(math.log(groups + 1)).expm1_(),
+        "equal": lambda: torch.full([count], 0.7 * groups),
+        "rising": lambda: torch.arange(count) * groups // count,
+    }.get(spec.word("data", "uniform"))
+    if not places or not groups or query not in ("plain", "weighted"):
+        return None
+    keys, values = places().clamp_(max=groups - 0.5), uniform(count, spec.type(otherwise="f32"), 2)
+    op = spec.word("op", "sum")
+    spec.word("values")
+    calls = {
+        "sum": {
+            "bincount": lambda keys, values: keys.bincount(values, groups),
+            "index_add_": lambda keys, values: values.new_zeros(groups).index_add_(0, keys, values),
+        },
+        "count": {"histc": lambda keys, values: keys.histc(groups, 0, groups)},
+        **{
+            name: {
+                "index_reduce_": lambda keys, values: values.new_zeros(groups).index_reduce_(0, keys, values, f"a{op}")
+            }
+            for name in ("min", "max")
+        },
+    }.get(op)
+    if query == "plain":
+        if op == "sum" and groups == 8 and count > 1 and not spec.words.keys() - {"groups", "data"}:
+            calls |= by_compiler(eight_sums)
+        return calls and Job((keys.to(spec.type("key")), values), calls)
+    binned = {
+        name: lambda x, weights, call=call: call((x * (groups / 100)).int(), weights) for name, call in calls.items()
+    }
+    return Job(((keys * (100 / groups)).to(spec.type("key", "f32")), values), binned)
