@@ -6,6 +6,7 @@ owner && match($0, /^    [a-z][a-z0-9_ ]* \*?[a-z_]+;/) {
     type = sub(/^\*/, "", words[count]) ? "pointer" : words[1]
     print "FIELD(" owner ", " words[count] ", \"" type "\")"
 }
+/^#define WT_MAX_/ { print "CONSTANT(" $2 ")" }
 /^WT_CALL\(/ { name = substr($0, 9, length($0) - 9); print "FUNCTION(" name ", " name "_sized)" }
 {
     for (rest = $0; match(rest, /WT_[A-Z0-9_]+ = /); rest = substr(rest, RSTART + RLENGTH))

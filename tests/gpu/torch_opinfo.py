@@ -34,8 +34,37 @@ def unique_consecutive(x: torch.Tensor, return_inverse: bool, dim: int | None, r
     return wt.unique_consecutive(x, return_counts=return_counts, **lacking)
 
 
-def bincount(x: torch.Tensor, weights: Any = None, **options: Any) -> torch.Tensor:
-    return wt.bincount(x, **options, **({} if weights is None else {"weights": weights}))
+def along(function: Callable) -> Callable:
+    """To PyTorch a 0-d tensor has one axis."""
+
+    def call(x: torch.Tensor, *arguments: Any, **options: Any) -> Any:
+        found = function(torch.atleast_1d(x), *arguments, **options)
+        return found if x.ndim else tree_map_only(torch.Tensor, lambda each: each.reshape(()), found)
+
+    return call
+
+
+def var(x: torch.Tensor, dim: Any = None, unbiased: bool = True, keepdim: bool = False, correction: Any = None) -> Any:
+    dim, unbiased = (None, dim) if isinstance(dim, bool) else (dim, unbiased)
+    return reduction(wt.var)(x, dim, keepdim, ddof=int(unbiased) if correction is None else correction)
+
+
+def topk(x: torch.Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> torch.Tensor:
+    best, indices = wt.top_k(x, k, dim, smallest=not largest)
+    assert torch.equal(x.gather(dim, indices), best)
+    return best
+
+
+def kthvalue(x: torch.Tensor, k: int, dim: int = -1, keepdim: bool = False) -> torch.Tensor:
+    return wt.kth(x, [k - 1] if keepdim else k - 1, dim)
+
+
+def unique(x: torch.Tensor, sorted: bool, return_inverse: bool, return_counts: bool, dim: int | None) -> Any:
+    return wt.unique(x, False, return_inverse, return_counts, equal_nan=False, **({} if dim is None else {"axis": dim}))
+
+
+def quantile(x: torch.Tensor, q: Any, dim: Any = None, keepdim: bool = False, interpolation: str = "linear") -> Any:
+    return wt.quantile(x, q, dim, method=interpolation, keepdims=keepdim)
 
 
 OURS = {
@@ -47,8 +76,26 @@ OURS = {
     "nonzero": nonzero,
     "masked_select": masked_select,
     "unique_consecutive": unique_consecutive,
-    "bincount": bincount,
+    "bincount": wt.bincount,
+    "var": var,
+    "sort": along(
+        lambda x, dim=-1, descending=False, stable=True: wt.sort(x, dim, descending=descending, return_indices=True)
+    ),
+    "argsort": along(lambda x, dim=-1, descending=False, stable=True: wt.argsort(x, dim, descending=descending)),
+    "topk": along(topk),
+    "kthvalue": along(kthvalue),
+    "unique": unique,
+    "quantile": quantile,
+    "take": wt.take,
+    "index_select": along(lambda x, dim, index: wt.take(x, index.view(-1), dim)),
     "histc": lambda x, bins=100, min=0, max=0: wt.histogram(x, bins, (min, max) if min != max else None)[0],
+}
+# PyTorch leaves the order of ties open, unless it is told to be stable.
+THEIRS = {
+    "sort": lambda x, dim=-1, descending=False, stable=True: tuple(x.sort(dim=dim, descending=descending, stable=True)),
+    "argsort": lambda x, dim=-1, descending=False, stable=True: x.argsort(dim=dim, descending=descending, stable=True),
+    "topk": lambda x, k, dim=-1, largest=True, sorted=True: x.topk(k, dim, largest).values,
+    "kthvalue": lambda *arguments, **options: torch.kthvalue(*arguments, **options).values,
 }
 REFUSALS = ("no argument", "unexpected keyword", "a has no axes", "a is complex", "dtype is complex")
 
@@ -62,7 +109,7 @@ def test_samples(name: str) -> None:
     tally = collections.Counter()
     for dtype in (torch.float32, torch.int64):
         for sample in operator.sample_inputs("cuda", dtype) if operator.supports_dtype(dtype, "cuda") else ():
-            wanted = operator(sample.input, *sample.args, **sample.kwargs)
+            wanted = THEIRS.get(name, operator)(sample.input, *sample.args, **sample.kwargs)
             try:
                 found = OURS[name](sample.input, *sample.args, **sample.kwargs)
             except (TypeError, ValueError) as error:

@@ -30,7 +30,40 @@ def without_waiting(x: torch.Tensor) -> torch.Tensor:
     return wt.reduce(kept, device_count=count)
 
 
+def orders(x: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    return wt.sort(x, 0), wt.argsort(x), wt.top_k(x, 3)[0], wt.kth(x, 1), wt.quantile(x, [0.25, 0.5], 1)
+
+
+def tables(x: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    columns, count = {"x": x, "key": x.long() % 2}, x.new_empty((), dtype=torch.int64)
+    keys, found = wt.group_by(columns["key"], columns, {"total": ("sum", "x")}, out_count=count)
+    total = wt.aggregate(columns, {"total": ("sum", "x")}, where="x > 0")["total"]
+    rows = wt.take((x, x[:, 0]), torch.arange(2, device=x.device))
+    return keys[:2], found["total"][:2], total, *rows, wt.reduce_arrays([x, x[1:], x.T], "max")
+
+
+def tables_in_pytorch(x: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    keys = torch.arange(2, device=x.device)
+    totals = torch.stack([(x * (x.long() % 2 == key)).sum() for key in keys])
+    return keys, totals, x.relu().sum(), x[:2], x[:2, 0], torch.stack([x.max(), x[1:].max(), x.max()])
+
+
 PAIRS = {
+    "orders": (
+        orders,
+        lambda x: (
+            x.sort(0).values,
+            x.argsort(stable=True),
+            x.topk(3).values,
+            x.kthvalue(2).values,
+            x.quantile(x.new_tensor([0.25, 0.5]), 1).double(),
+        ),
+    ),
+    "tables": (tables, tables_in_pytorch),
+    "waiting for tables": (
+        lambda x: (*wt.unique(x, return_counts=True), *wt.select((x, x * 2), where="x > 0")),
+        lambda x: (*x.unique(return_counts=True), x[x > 0], x[x > 0] * 2),
+    ),
     "reductions": (
         lambda x: (
             wt.sum(x + 1, axis=0) * 2,
@@ -106,12 +139,24 @@ def test_a_graph_holds_calls_of_several_steps() -> None:
         torch.testing.assert_close(found, (x.argmax(0), x.cumsum(0), torch.stack([x.min(), x.max()])), rtol=0, atol=0)
 
 
+@pytest.mark.parametrize("name", ["orders", "tables"])
+def test_a_graph_holds_sorts_and_tables(name: str) -> None:
+    (ours, theirs), x, graph = PAIRS[name], numbers(40, 60), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        found = ours(x)
+    for _ in range(2):
+        x.mul_(-3)
+        graph.replay()
+        torch.testing.assert_close(found, theirs(x), rtol=0, atol=0)
+
+
 def test_no_call_waits_unless_its_size_depends_on_the_data() -> None:
     x, count = numbers(40, 60), torch.tensor(0, device="cuda")
     for is_warm in (False, True):
         torch.cuda.synchronize()
         torch.cuda._sleep(500_000_000 * is_warm)
         wt.mean(x, 0), wt.histogram(x), wt.histogram(x, [0, 1, 2]), wt.nonzero(x, out_count=count)
+        orders(x), tables(x), wt.unique(x, True, True, True, out_count=count)
     assert not torch.cuda.current_stream().query()
 
 
@@ -141,6 +186,14 @@ def test_results_are_ordinary_tensors_from_pytorchs_allocator() -> None:
     found = wt.cumsum(x)
     assert torch.cuda.memory_allocated() - before == 4096
     assert found.resize_(5000).shape == (5000,)
+
+
+def test_a_sorts_buffers_come_from_pytorchs_allocator_and_go_back() -> None:
+    x = torch.rand(2**22, device="cuda")
+    before = torch.cuda.memory_allocated()
+    torch.cuda.reset_peak_memory_stats()
+    wt.sort(x, out=x)
+    assert torch.cuda.max_memory_allocated() > torch.cuda.memory_allocated() == before
 
 
 def test_autograd_learns_that_out_was_written() -> None:
@@ -182,11 +235,20 @@ def test_a_kept_plan_serves_no_tensor_that_must_be_refused(
     change: Callable, kind: type[Exception], message: str
 ) -> None:
     x = numbers(6)
-    wt.sum(x)
+    wt.sum(x), wt.reduce_arrays([x, numbers(6)])
     with pytest.raises(kind, match=message):
-        wt.sum(change(x))
+        wt.sum(change(numbers(6)))
+    with pytest.raises(kind, match=message.replace("a ", r"arrays\[1\] ", 1)):
+        wt.reduce_arrays([x, change(numbers(6))])
 
 
 def test_the_example(capsys: pytest.CaptureFixture) -> None:
     runpy.run_path(str(ROOT / "docs/examples/torch_sum.py"))
     assert capsys.readouterr().out == "200000000\n40000000000\n"
+
+
+@pytest.mark.parametrize("name", ["sample_logits", "group_tokens"])
+def test_an_example_agrees_with_pytorch(capsys: pytest.CaptureFixture, name: str) -> None:
+    """It checks its own results."""
+    runpy.run_path(str(ROOT / f"docs/examples/{name}.py"))
+    assert capsys.readouterr().out.count("in PyTorch") == 3

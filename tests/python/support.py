@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import os
+import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -18,6 +19,15 @@ def seeds(on_standin: int, on_gpu: int) -> range:
     """TEST_SEED=N moves them, and TEST_DRAWS=N multiplies their number."""
     first = 1000 * sum(os.environ.get("TEST_SEED", "").encode())
     return range(first, first + (on_standin if ON_STANDIN else on_gpu) * int(os.environ.get("TEST_DRAWS", 1)))
+
+
+def some_types(*on_standin: str) -> list[str]:
+    """Each new kernel costs the stand-in seconds."""
+    return list(on_standin) if ON_STANDIN else TYPES
+
+
+def dice(name: str, seed: int) -> np.random.Generator:
+    return np.random.default_rng([zlib.crc32(name.encode()), seed])
 
 
 class CuPy:
@@ -80,18 +90,21 @@ class PyTorch:
 Framework = CuPy | PyTorch
 
 
-def agree(xp: Framework, found: Any, wanted: Any, rtol: float = 0) -> None:
+def agree(xp: Framework, found: Any, wanted: Any, rtol: float = 0, atol: float = 0) -> None:
     """In framework, type, shape and value."""
+    if isinstance(wanted, dict):
+        assert list(found) == list(wanted)
+        found, wanted = tuple(found.values()), tuple(wanted.values())
     if isinstance(wanted, tuple):
         assert isinstance(found, tuple)
         for pair in zip(found, wanted, strict=True):
-            agree(xp, *pair, rtol)
+            agree(xp, *pair, rtol, atol)
         return
     assert isinstance(found, xp.kind)
     found, wanted = xp.get(found), np.asarray(wanted)
     assert (found.dtype, found.shape) == (wanted.dtype, wanted.shape)
     if rtol:
-        np.testing.assert_allclose(found, wanted, rtol=rtol)
+        np.testing.assert_allclose(found, wanted, rtol=rtol, atol=atol)
     else:
         np.testing.assert_array_equal(found, wanted)
 
@@ -133,3 +146,11 @@ def draw_view(
         array = permute(array, tuple(np.argsort(order).tolist()))
         both.append(array if written else broadcast(array, shape))
     return both[0], both[1]
+
+
+def draw_out(xp: Framework, rng: np.random.Generator, wanted: Any) -> Any:
+    """Most often None."""
+    wanted = np.asarray(wanted)
+    if rng.random() < 0.6:
+        return None
+    return draw_view(xp, rng, wanted.shape, lambda sides: np.ones(sides, wanted.dtype), written=True)[0]

@@ -72,6 +72,18 @@ def test_segments_by_offsets_and_by_a_length(xp: Framework) -> None:
     agree(xp, wt.scan_segments(xp.put(ITEMS), length=100), ITEMS.reshape(10, 100).cumsum(1).ravel())
 
 
+def test_segments_have_what_whole_arrays_have(xp: Framework) -> None:
+    items, cube, starts = xp.put(ITEMS), ITEMS.reshape(10, 20, 5), xp.put([1, 4, 6, 6])
+    agree(xp, wt.reduce_segments(items, "argmax", offsets=starts), [ITEMS[1:4].argmax(), ITEMS[4:6].argmax(), -1])
+    ends = np.stack([cube.min(1).ravel(), cube.max(1).ravel()], 1)
+    agree(xp, wt.reduce_segments(items, "minmax", length=20, inner=5), ends)
+    moments = np.stack([cube.mean((1, 2)), cube.var((1, 2), ddof=1)], 1)
+    agree(xp, wt.reduce_segments(items, "mean_variance", length=100, ddof=1), moments, 1e-12, 1e-12)
+    agree(xp, wt.reduce_segments(items, length=100, validity=xp.put(BITS)), cube.clip(0).sum((1, 2)))
+    agree(xp, wt.scan_segments(items, length=20, inner=5, validity=xp.put(BITS)), cube.clip(0).cumsum(1).ravel())
+    agree(xp, wt.scan(items, validity=xp.put(BITS)), ITEMS.clip(0).cumsum())
+
+
 def test_segments_by_keys(xp: Framework) -> None:
     keys = np.int16(ITEMS > 0)
     starts = np.flatnonzero(np.diff(keys, prepend=-1))

@@ -1,7 +1,6 @@
 """The functions with NumPy's names give NumPy's values, types and shapes."""
 
 import warnings
-import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -9,19 +8,17 @@ import numpy as np
 import pytest
 
 import warptune as wt
-from support import FLOATS, INTEGERS, TYPES, Framework, agree, draw_shape, draw_view, pick, seeds
-from warptune import _numpy_plans
+from support import FLOATS, INTEGERS, TYPES, Framework, agree, dice, draw_shape, draw_view, pick, seeds
+from warptune import _axes, _plan
 
-
-def dice(name: str, seed: int) -> np.random.Generator:
-    return np.random.default_rng([zlib.crc32(name.encode()), seed])
+MOMENTS = ("mean", "var")
 
 
 def filler(rng: np.random.Generator, dtype: str, name: str, is_cast: bool = False) -> Callable[..., np.ndarray]:
     """Floats are such that every grouping gives the same sum or product, even in float16."""
 
     def fill(shape: tuple[int, ...]) -> np.ndarray:
-        if dtype in INTEGERS and not is_cast and name != "mean":
+        if dtype in INTEGERS and not is_cast and name not in MOMENTS:
             items = rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
             return items | 1 if "prod" in name else np.where(rng.random(shape) < 0.3, items.dtype.type(0), items)
         if dtype not in FLOATS or is_cast:
@@ -43,9 +40,11 @@ def hold_to_numpy(xp: Framework, rng: np.random.Generator, name: str, takes: str
     if "keepdims" in takes:
         options["keepdims"] = rng.random() < 0.3
     if "dtype" in takes and rng.random() < 0.3:
-        options["dtype"] = pick(rng, FLOATS[1:] if name == "mean" else TYPES)
+        options["dtype"] = pick(rng, FLOATS[1:] if name in MOMENTS else TYPES)
     if "initial" in takes and rng.random() < 0.25:
         options["initial"] = 1
+    if "ddof" in takes and rng.random() < 0.4:
+        options["ddof"] = 1
     out_type = pick(rng, [None] * 6 + ["the same"] * 3 + ["float64" if "dtype" in takes else "int64"])
     is_cast = "dtype" in options or out_type not in (None, "the same")
     array, host = draw_view(xp, rng, shape, filler(rng, pick(rng, TYPES), name, is_cast))
@@ -64,10 +63,11 @@ def hold_to_numpy(xp: Framework, rng: np.random.Generator, name: str, takes: str
         options["out"] = draw_view(xp, rng, wanted.shape, lambda sides: np.ones(sides, wanted.dtype), written=True)[0]
     found = getattr(wt, name)(array, **options)
     assert out_type is None or found is options["out"]
-    rounding = (
-        np.finfo(options.get("dtype", host.dtype if host.dtype.kind == "f" else float)).eps if name == "mean" else 0
-    )
-    agree(xp, found, wanted, rounding if out_type == "float64" else 0)
+    if name not in MOMENTS:
+        return agree(xp, found, wanted)
+    # NumPy's own variance of halves is summed in halves.
+    rounding = np.finfo(options.get("dtype", host.dtype if host.dtype.kind == "f" else float)).eps
+    return agree(xp, found, wanted, rounding * (1 if name == "mean" else 64), rounding)
 
 
 @pytest.mark.parametrize("seed", seeds(12, 14))
@@ -81,6 +81,7 @@ def hold_to_numpy(xp: Framework, rng: np.random.Generator, name: str, takes: str
         ("argmin", "keepdims"),
         ("argmax", "keepdims"),
         ("mean", "axes keepdims dtype"),
+        ("var", "axes keepdims dtype ddof"),
         ("count_nonzero", "axes keepdims"),
         ("cumsum", "dtype"),
         ("cumprod", "dtype"),
@@ -92,26 +93,40 @@ def test_any_type_shape_and_strides(xp: Framework, name: str, takes: str, seed: 
 
 
 @pytest.mark.parametrize(
-    ("name", "dtype", "shape", "axis", "options"),
+    ("name", "dtype", "options"),
     [
-        ("sum", "float32", (1061, 7), 0, {"initial": 3}),
-        ("sum", "float16", (64, 3), 0, {"initial": 1}),
-        ("sum", "bool", (3, 33, 2), 1, {"dtype": bool}),
-        ("min", "int8", (2, 40, 3, 4), (1, 2), {"keepdims": True}),
-        ("argmax", "float16", (50, 5), 0, {}),
-        ("count_nonzero", "float32", (37, 2, 3), 0, {}),
+        ("sum", "float16", {"initial": 1}),
+        ("sum", "bool", {"dtype": bool}),
+        ("mean", "float32", {}),
+        ("var", "float32", {}),
     ],
 )
-def test_long_columns_are_reduced_by_bands(
-    xp: Framework, monkeypatch: pytest.MonkeyPatch, name: str, dtype: str, shape: Any, axis: Any, options: Any
+def test_axes_with_a_kept_one_between_them(
+    xp: Framework, monkeypatch: pytest.MonkeyPatch, name: str, dtype: str, options: Any
 ) -> None:
-    banded, reduce_by_bands = [], _numpy_plans.reduce_by_bands
-    monkeypatch.setattr(_numpy_plans, "LEAST_FOR_BANDS", 1)
-    monkeypatch.setattr(_numpy_plans, "reduce_by_bands", lambda *given: banded.append(reduce_by_bands(*given)))
-    rng = dice(name, 0)
-    host = rng.integers(-9, 9, shape).astype(dtype) if dtype != "bool" else rng.random(shape) < 0.02
-    agree(xp, getattr(wt, name)(xp.put(host), axis, **options), getattr(np, name)(host, axis, **options))
-    assert banded
+    monkeypatch.setattr(_axes, "TWICE_FROM", 1)
+    host = (dice(name, 0).random((4, 3, 2, 2, 8)) < 0.02).astype(dtype)
+    agree(
+        xp, getattr(wt, name)(xp.put(host), (0, 2, 4), **options), getattr(np, name)(host, (0, 2, 4), **options), 1e-6
+    )
+
+
+@pytest.mark.parametrize("name", ["sum", "argmax", "var", "cumsum"])
+def test_a_transposed_array_takes_one_call_and_no_copy(
+    xp: Framework, monkeypatch: pytest.MonkeyPatch, name: str
+) -> None:
+    host, plans, finish = np.float32(dice(name, 0).integers(0, 9, (2, 4, 1, 8, 3))), [], _plan.Plan.finish
+    monkeypatch.setattr(_plan.Plan, "finish", lambda plan, *rest: plans.append(plan) or finish(plan, *rest))
+    axes = 4, 1, 2, 0, 3
+    agree(xp, getattr(wt, name)(xp.permute(xp.put(host), axes), 1), getattr(np, name)(host.transpose(axes), 1), 1e-6)
+    ((step,), made, deliveries) = plans[0].steps, plans[0].made, plans[0].deliveries
+    assert ("code" in step.fields, len(made), deliveries) == (False, 1, {})
+
+
+def test_a_variance_keeps_its_digits_beside_a_large_mean(xp: Framework) -> None:
+    host = np.float32(dice("var", 0).normal(1e6, 1, (700, 3)))
+    for axis in (None, 0):
+        agree(xp, wt.var(xp.put(host), axis), np.float32(host.var(axis, float)), 1e-4)
 
 
 @pytest.mark.parametrize("seed", seeds(8, 12))

@@ -48,12 +48,18 @@ static bool from_description(PyObject *description, layout *found) {
 }
 
 bool read_layout(const survey *self, PyObject *array, layout *found) {
-    if (self->table)
-        return by_table(self->table, array, found);
-    PyObject *description = call_with(PyTuple_GetItem(self->reader, READER_DESCRIBE), array);
+    if (self->reader->table)
+        return by_table(self->reader->table, array, found);
+    PyObject *description = call_with(self->reader->describe, array);
     const bool is_read = description && from_description(description, found);
     Py_XDECREF(description);
     return is_read;
+}
+
+/* Takes the reference to `answer`, which may be NULL. */
+static bool is_false(PyObject *answer) {
+    Py_XDECREF(answer);
+    return answer == Py_False;
 }
 
 bool read_usable(const survey *self, PyObject *array, layout *found) {
@@ -62,14 +68,10 @@ bool read_usable(const survey *self, PyObject *array, layout *found) {
             PyErr_Clear();
         return false;
     }
-    PyObject *probes = PyTuple_GetItem(self->reader, READER_PROBES);
-    bool is_usable = found->device >= 0;
-    for (Py_ssize_t k = PyTuple_Size(probes); is_usable && k--;) {
-        PyObject *answer = call_with(PyTuple_GetItem(probes, k), array);
-        is_usable = answer == Py_False;
-        Py_XDECREF(answer);
-    }
-    return is_usable;
+    const reader *how = self->reader;
+    return found->device >= 0 &&
+           (!how->refusing_attribute || is_false(how->get_attribute(how->refusing_attribute, array, NULL))) &&
+           (!how->refusing_method || is_false(how->refusing_method(array, NULL)));
 }
 
 /* Gives the array's items, and whether they lie in C order. */
@@ -84,7 +86,7 @@ static bool count_items(const layout *array, wt_items *items) {
 
 static bool copy_listed(survey *self, Py_ssize_t k) {
     layout found;
-    PyObject *copy = call_with(PyTuple_GetItem(self->reader, READER_CONTIGUOUS), PyList_GetItem(self->held, k));
+    PyObject *copy = call_with(self->reader->contiguous, PyList_GetItem(self->held, k));
     if (!copy || PyList_SetItem(self->held, k, copy) || !read_layout(self, copy, &found))
         return false;
     count_items(&found, &self->listed[k]);
@@ -100,30 +102,62 @@ bool read_list(survey *self, PyObject *arrays) {
     if (!self->listed)
         return PyErr_NoMemory();
     layout first, found;
+    const reader *its;
     if (!read_usable(self, PyList_GetItem(self->held, 0), &first))
         return false;
     for (Py_ssize_t k = 0; k < count; k++) {
         PyObject *array = PyList_GetItem(self->held, k);
-        if (classify(array) != self->reader || !read_usable(self, array, &found) || found.device != first.device ||
-            found.type != first.type || !(count_items(&found, &self->listed[k]) || copy_listed(self, k)))
+        if (!classify(array, &its) || its != self->reader || !read_usable(self, array, &found) ||
+            found.device != first.device || found.type != first.type ||
+            !(count_items(&found, &self->listed[k]) || copy_listed(self, k)))
             return false;
     }
     return true;
 }
 
-PyObject *classify(PyObject *value) {
+PyObject *classify(PyObject *value, const reader **found) {
     static PyObject *known, *last_type, *last_kind;
+    static const reader *last_reader;
     PyObject *type = (PyObject *)Py_TYPE(value);
-    if (type == last_type)
-        return last_kind;
-    if (!known && !(known = PyDict_New()))
-        return NULL;
-    PyObject *kind = PyDict_GetItemWithError(known, type);
-    if (!kind) {
-        PyObject *found = PyErr_Occurred() ? NULL : PyObject_CallMethod(planning, "classify", "(O)", type);
-        kind = found && PyDict_SetItem(known, type, found) == 0 ? found : NULL;
-        Py_XDECREF(found);
+    if (type != last_type) {
+        if (!known && !(known = PyDict_New()))
+            return NULL;
+        PyObject *kind = PyDict_GetItemWithError(known, type);
+        if (!kind) {
+            PyObject *made = PyErr_Occurred() ? NULL : PyObject_CallMethod(planning, "classify", "(O)", type);
+            kind = made && PyDict_SetItem(known, type, made) == 0 ? made : NULL;
+            Py_XDECREF(made);
+        }
+        if (!kind)
+            return NULL;
+        last_type = type;
+        last_kind = kind;
+        last_reader = PyCapsule_CheckExact(kind) ? PyCapsule_GetPointer(kind, NULL) : NULL;
     }
-    last_type = kind ? type : NULL;
-    return last_kind = kind;
+    *found = last_reader;
+    return last_kind;
+}
+
+PyObject *make_reader(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    reader how = {0};
+    PyObject *table, *attribute, *method;
+    if (!PyArg_ParseTuple(arguments, "OOOOOO", &table, &how.describe, &how.stream, &how.contiguous, &attribute,
+                          &method))
+        return NULL;
+    if (table != Py_None && !(how.table = PyCapsule_GetPointer(table, "dlpack_exchange_api")))
+        return NULL;
+    if (attribute != Py_None) {
+        how.refusing_attribute = attribute;
+        how.get_attribute = (descrgetfunc)PyType_GetSlot(Py_TYPE(attribute), Py_tp_descr_get);
+    }
+    if (method != Py_None && PyCFunction_Check(method) && PyCFunction_GetFlags(method) == METH_NOARGS)
+        how.refusing_method = PyCFunction_GetFunction(method);
+    if ((attribute != Py_None && !how.get_attribute) || (method != Py_None && !how.refusing_method))
+        return PyErr_Format(PyExc_TypeError, "this version of the framework has arrays that warptune cannot read");
+    reader *kept = malloc(sizeof *kept);
+    if (!kept)
+        return PyErr_NoMemory();
+    *kept = how;
+    Py_INCREF(arguments);
+    return PyCapsule_New(kept, NULL, NULL);
 }

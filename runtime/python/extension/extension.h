@@ -10,22 +10,27 @@
 
 enum { MOST_ARRAYS = 256, KEY_BYTES = 8192, MOST_CONSTANTS = 320, MOST_WORDS = 1024, MOST_DIMENSIONS = 64 };
 
-/* The items of the tuple that tells how a framework's arrays are read. Framework.reader in _frameworks.py makes it. */
-enum { READER_TABLE, READER_DESCRIBE, READER_PROBES, READER_STREAM, READER_CONTIGUOUS };
+/* How a framework's arrays are read. Framework in _frameworks.py says what the parts are. It lasts for good. */
+typedef struct reader {
+    const dlpack_table *table;
+    PyObject *describe, *stream, *contiguous;
+    PyObject *refusing_attribute; /* a descriptor, or NULL */
+    descrgetfunc get_attribute;
+    PyCFunction refusing_method; /* or NULL */
+} reader;
 
 /* The items of a plan, which is a tuple. Plan.finish in _plan.py makes it. */
 enum { PLAN_TAPE, PLAN_PLACE, PLAN_MAKERS, PLAN_STEPS, PLAN_MARK, PLAN_RESULT, PLAN_LENDER };
 
 /* What a call's arguments come to: a key, which selects plans, and words, which a plan's tape follows. */
 typedef struct survey {
-    PyObject *reader; /* of the first array that has one */
-    const dlpack_table *table;
-    PyObject *arrays; /* a list: those with that reader, each once, and then what the plan adds */
-    bool repeatable;  /* whether the key and the words hold all that a plan depends on */
+    const reader *reader; /* of the first array that has one */
+    bool repeatable;      /* whether the key and the words hold all that a plan depends on */
     long device;
     wt_items *listed; /* the arrays of a {"*": list}, */
     PyObject *held;   /* and a list that keeps them, or their contiguous copies, alive */
-    size_t key_bytes, constant_count, word_count;
+    size_t array_count, key_bytes, constant_count, word_count;
+    PyObject *arrays[MOST_ARRAYS]; /* owned: those with that reader, each once, and then what the plan adds */
     uintptr_t addresses[MOST_ARRAYS];
     PyObject *constants[MOST_CONSTANTS]; /* the objects whose addresses are in the key */
     int64_t words[MOST_WORDS];           /* each number, and each array's shape and strides */
@@ -116,8 +121,10 @@ void *this_seat(void);
 bool survey_arguments(survey *self, PyObject *const *arguments, Py_ssize_t count, PyObject *scope);
 void end_survey(survey *self);
 
-/* What _planning.classify says of the value's type. It is borrowed. */
-PyObject *classify(PyObject *value);
+/* What _planning.classify says of the value's type. It is borrowed. If it stands for a reader, that is `found`. */
+PyObject *classify(PyObject *value, const reader **found);
+
+PyObject *make_reader(PyObject *module, PyObject *arguments);
 
 /* These take an array that has the survey's reader. */
 bool read_layout(const survey *self, PyObject *array, layout *found);
@@ -128,10 +135,13 @@ bool read_usable(const survey *self, PyObject *array, layout *found);
 /* Fills `listed` from a list or a tuple. Also false, with no exception, unless all are usable and like the first. */
 bool read_list(survey *self, PyObject *arrays);
 
-/* Brings the plan's structs up to date. Also false, with no exception, if the plan does not serve these words. */
-bool replay(tape *self, const int64_t *words, size_t count);
+/* The plan for the survey's key and words, brought up to date. Also NULL, with no exception, if none is kept. */
+PyObject *kept_plan(const survey *self);
+bool keep_plan(const survey *self, PyObject *plan);
 
 PyObject *run_plan(survey *self, PyObject *plan);
+
+PyObject *tuple_of(PyObject *const *items, size_t count);
 
 /* A tuple of `count` numbers; with `places`, of the numbers at those. */
 PyObject *tuple_of_numbers(const int64_t *numbers, const int64_t *places, size_t count);

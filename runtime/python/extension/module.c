@@ -1,75 +1,22 @@
 /* The module's functions, which _core.pyi declares, and the layouts of the header's structs. */
 #include "runtime/python/extension/extension.h"
 
-#pragma weak wt_reduce_arrays_sized
-#pragma weak wt_sort_sized
-#pragma weak wt_top_k_sized
-#pragma weak wt_kth_sized
-#pragma weak wt_gather_sized
-#pragma weak wt_aggregate_sized
-
 #include "runtime/calls/handle.h"
 #include "runtime/plan/family.h"
 
-enum { KEPT_PLANS = 4096, PLANS_FOR_A_KEY = 64 };
-
 PyObject *planning;
-static PyObject *plans; /* a list for each key */
-static size_t plan_count;
 static _Thread_local PyObject *scope; /* NULL for None */
 
-static PyObject *tuple_of(PyObject *const *items, Py_ssize_t count) {
-    PyObject *tuple = PyTuple_New(count);
-    for (Py_ssize_t k = 0; tuple && k < count; k++)
-        PyTuple_SetItem(tuple, k, Py_NewRef(items[k]));
-    return tuple;
-}
-
-static PyObject *make_plan(const survey *self, PyObject *const *arguments, Py_ssize_t count) {
-    PyObject *words = self->repeatable ? tuple_of_numbers(self->words, NULL, self->word_count) : Py_NewRef(Py_None);
-    return PyObject_CallMethod(planning, "plan", "NOONN", tuple_of(arguments, count), self->arrays, scope ?: Py_None,
-                               words, tuple_of(self->constants, self->constant_count));
-}
-
-static bool keep_plan(PyObject *key, PyObject *plan) {
-    if (++plan_count > KEPT_PLANS) {
-        PyDict_Clear(plans);
-        plan_count = 1;
-    }
-    PyObject *earlier = PyDict_GetItem(plans, key);
-    PyObject *kept = earlier ? PyList_GetSlice(earlier, 0, PLANS_FOR_A_KEY - 1) : PyList_New(0);
-    const bool is_kept = kept && PyList_Insert(kept, 0, plan) == 0 && PyDict_SetItem(plans, key, kept) == 0;
-    Py_XDECREF(kept);
-    return is_kept;
-}
-
-/* The plan that last had these words, or else one that serves them. It is borrowed, and NULL if there is none. */
-static PyObject *choose_plan(const survey *self, PyObject *kept) {
-    const Py_ssize_t count = PyList_Size(kept);
-    for (Py_ssize_t k = 0; k < count; k++) {
-        const tape *each = tape_of(PyList_GetItem(kept, k));
-        if (each->is_current && !each->is_running &&
-            !memcmp(each->registers, self->words, self->word_count * sizeof *self->words))
-            return PyList_GetItem(kept, k);
-    }
-    for (Py_ssize_t k = 0; k < count && !PyErr_Occurred(); k++) {
-        tape *each = tape_of(PyList_GetItem(kept, k));
-        if (!each->is_running && replay(each, self->words, self->word_count))
-            return PyList_GetItem(kept, k);
-    }
-    return NULL;
-}
-
 static PyObject *find_plan(const survey *self, PyObject *const *arguments, Py_ssize_t count) {
-    if (!self->repeatable)
-        return make_plan(self, arguments, count);
-    PyObject *key = PyBytes_FromStringAndSize(self->key, (Py_ssize_t)self->key_bytes);
-    PyObject *kept = key ? Py_XNewRef(PyDict_GetItem(plans, key)) : NULL;
-    PyObject *plan = kept ? Py_XNewRef(choose_plan(self, kept)) : NULL;
-    if (!plan && !PyErr_Occurred() && (plan = make_plan(self, arguments, count)) && !keep_plan(key, plan))
+    PyObject *plan = self->repeatable ? kept_plan(self) : NULL;
+    if (plan || PyErr_Occurred())
+        return plan;
+    PyObject *words = self->repeatable ? tuple_of_numbers(self->words, NULL, self->word_count) : Py_NewRef(Py_None);
+    plan = PyObject_CallMethod(planning, "plan", "NNONN", tuple_of(arguments, (size_t)count),
+                               tuple_of(self->arrays, self->array_count), scope ?: Py_None, words,
+                               tuple_of(self->constants, self->constant_count));
+    if (plan && self->repeatable && !keep_plan(self, plan))
         Py_CLEAR(plan);
-    Py_XDECREF(kept);
-    Py_XDECREF(key);
     return plan;
 }
 
@@ -233,6 +180,7 @@ static PyMethodDef functions[] = {
     {"scope", current_scope, METH_NOARGS, NULL},
     {"policy", policy, METH_NOARGS, NULL},
     {"seat", seat, METH_NOARGS, NULL},
+    {"make_reader", make_reader, METH_VARARGS, NULL},
     {"create_handle", create_handle, METH_VARARGS, NULL},
     {"load_family", load_family, METH_O, NULL},
     {"borrow_memory", borrow_memory, METH_VARARGS, NULL},
@@ -246,9 +194,9 @@ static PyMethodDef functions[] = {
 PyMODINIT_FUNC PyInit__core(void) { // NOLINT(bugprone-reserved-identifier): Python names it
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "warptune._core", .m_size = -1,
                                      .m_methods = functions};
-    if (!plans && open_seats())
-        plans = PyDict_New();
-    PyObject *module = plans ? PyModule_Create(&definition) : NULL;
+    static bool is_open;
+    is_open = is_open || open_seats();
+    PyObject *module = is_open ? PyModule_Create(&definition) : NULL;
     if (module && PyModule_AddStringConstant(module, "version", wt_version()))
         Py_CLEAR(module);
     return module;

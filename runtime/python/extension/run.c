@@ -7,7 +7,7 @@ typedef struct place {
     wt_handle *handle; /* of the step that does the call's main work */
 } place;
 
-/* A step is a function of the list of arrays, or a tuple that starts with a bytearray of this. */
+/* A step is a function of the tuple of arrays, or a tuple that starts with a bytearray of this. */
 typedef struct library_step {
     wt_status (*function)(wt_handle *, const void *, size_t);
     wt_handle *handle; /* NULL for a check that needs no GPU */
@@ -64,9 +64,20 @@ static wt_status call_library(const place *at, const library_step *step) {
     return status;
 }
 
+PyObject *tuple_of(PyObject *const *items, size_t count) {
+    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
+    for (size_t k = 0; tuple && k < count; k++)
+        PyTuple_SetItem(tuple, (Py_ssize_t)k, Py_NewRef(items[k]));
+    return tuple;
+}
+
+static PyObject *call_on_arrays(const survey *self, PyObject *function) {
+    return PyObject_CallFunction(function, "(N)", tuple_of(self->arrays, self->array_count));
+}
+
 static bool run_step(const survey *self, PyObject *plan, const place *at, PyObject *step) {
     if (!PyTuple_CheckExact(step)) {
-        PyObject *result = PyObject_CallFunctionObjArgs(step, self->arrays, NULL);
+        PyObject *result = call_on_arrays(self, step);
         Py_XDECREF(result);
         return result;
     }
@@ -112,15 +123,15 @@ static PyObject *make_array(const survey *self, PyObject *maker, const int64_t *
 
 /* A maker is a function, and the bytes of the registers that hold its shape and strides. */
 static bool add_made(survey *self, PyObject *maker, const int64_t *registers) {
-    const Py_ssize_t slot = PyList_Size(self->arrays);
+    const size_t slot = self->array_count;
     if (slot == MOST_ARRAYS)
         return PyErr_Format(PyExc_ValueError, "a call may use at most %d arrays", MOST_ARRAYS);
     PyObject *places = PyTuple_GetItem(maker, 1);
     PyObject *made = make_array(self, PyTuple_GetItem(maker, 0), registers, (const int64_t *)PyBytes_AsString(places),
                                 (size_t)PyBytes_Size(places) / (2 * sizeof(int64_t)), &self->addresses[slot]);
-    const bool added = made && PyList_Append(self->arrays, made) == 0;
-    Py_XDECREF(made);
-    return added;
+    if (made)
+        self->arrays[self->array_count++] = made;
+    return made;
 }
 
 /* An exception, such as the framework's own for a lack of memory, stays set and is the one that the call raises. */
@@ -141,15 +152,24 @@ static void take_back(void *Py_UNUSED(user), void *Py_UNUSED(memory), size_t Py_
 
 const wt_allocator framework_lender = {.allocate = lend, .release = take_back};
 
-/* `mark` is None, or a function and the slots of the caller's arrays that were written. It takes those as a tuple. */
+/* `choice` is a slot, a tuple of slots, or a function of the tuple of arrays. */
+static PyObject *picked(const survey *self, PyObject *choice) {
+    if (PyLong_CheckExact(choice))
+        return Py_NewRef(self->arrays[PyLong_AsSsize_t(choice)]);
+    if (!PyTuple_CheckExact(choice))
+        return call_on_arrays(self, choice);
+    const Py_ssize_t count = PyTuple_Size(choice);
+    PyObject *arrays = PyTuple_New(count);
+    for (Py_ssize_t k = 0; arrays && k < count; k++)
+        PyTuple_SetItem(arrays, k, Py_NewRef(self->arrays[PyLong_AsSsize_t(PyTuple_GetItem(choice, k))]));
+    return arrays;
+}
+
+/* `mark` is None, or a function and the slots of the caller's arrays that were written. */
 static bool mark_written(const survey *self, PyObject *mark) {
     if (mark == Py_None)
         return true;
-    const Py_ssize_t count = PyTuple_Size(mark) - 1;
-    PyObject *written = PyTuple_New(count);
-    for (Py_ssize_t k = 0; written && k < count; k++)
-        PyTuple_SetItem(written, k,
-                        Py_NewRef(PyList_GetItem(self->arrays, PyLong_AsSsize_t(PyTuple_GetItem(mark, k + 1)))));
+    PyObject *written = picked(self, PyTuple_GetItem(mark, 1));
     PyObject *result = written ? PyObject_CallFunctionObjArgs(PyTuple_GetItem(mark, 0), written, NULL) : NULL;
     Py_XDECREF(written);
     Py_XDECREF(result);
@@ -174,5 +194,5 @@ PyObject *run_plan(survey *self, PyObject *plan) {
     sizes->is_running = true;
     const bool has_run = run_all(self, plan, sizes->registers);
     sizes->is_running = false;
-    return has_run ? PyObject_CallFunctionObjArgs(PyTuple_GetItem(plan, PLAN_RESULT), self->arrays, NULL) : NULL;
+    return has_run ? picked(self, PyTuple_GetItem(plan, PLAN_RESULT)) : NULL;
 }

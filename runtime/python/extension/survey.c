@@ -4,7 +4,7 @@
 
 enum { LONGEST_KEYED_TEXT = 1024, DEEPEST = 8 };
 
-static void add_bytes(survey *self, const void *bytes, size_t count) {
+static inline void add_bytes(survey *self, const void *bytes, size_t count) {
     if (count > KEY_BYTES - self->key_bytes) {
         self->repeatable = false;
     } else {
@@ -13,7 +13,7 @@ static void add_bytes(survey *self, const void *bytes, size_t count) {
     }
 }
 
-static void add_tagged(survey *self, char tag, uint64_t number) {
+static inline void add_tagged(survey *self, char tag, uint64_t number) {
     add_bytes(self, &tag, 1);
     add_bytes(self, &number, sizeof number);
 }
@@ -65,22 +65,20 @@ static bool add_text(survey *self, PyObject *value) {
     return text;
 }
 
-static bool add_array(survey *self, PyObject *array, PyObject *reader) {
+static bool add_array(survey *self, PyObject *array, const reader *its) {
     if (!self->reader) {
-        PyObject *table = PyTuple_GetItem(reader, READER_TABLE);
-        self->reader = reader;
-        self->table = table == Py_None ? NULL : PyCapsule_GetPointer(table, "dlpack_exchange_api");
-        add_tagged(self, 'r', (uintptr_t)reader);
+        self->reader = its;
+        add_tagged(self, 'r', (uintptr_t)its);
     }
-    const Py_ssize_t count = PyList_Size(self->arrays);
-    for (Py_ssize_t slot = 0; slot < count; slot++) {
-        if (PyList_GetItem(self->arrays, slot) == array) {
-            add_tagged(self, '=', (uint64_t)slot);
+    const size_t count = self->array_count;
+    for (size_t slot = 0; slot < count; slot++) {
+        if (self->arrays[slot] == array) {
+            add_tagged(self, '=', slot);
             return true;
         }
     }
     layout found;
-    if (reader != self->reader || count == MOST_ARRAYS || !read_usable(self, array, &found)) {
+    if (its != self->reader || count == MOST_ARRAYS || !read_usable(self, array, &found)) {
         self->repeatable = false;
         return !PyErr_Occurred();
     }
@@ -91,7 +89,8 @@ static bool add_array(survey *self, PyObject *array, PyObject *reader) {
         add_constant(self, found.dtype);
     for (size_t k = 0; k < 2 * found.dimensions; k++)
         add_word(self, found.sides[k]);
-    return PyList_Append(self->arrays, array) == 0;
+    self->arrays[self->array_count++] = Py_NewRef(array);
+    return true;
 }
 
 static bool add_value(survey *self, PyObject *value, int depth);
@@ -107,10 +106,11 @@ static bool add_items(survey *self, PyObject *tuple, int depth) {
 
 /* Any number of arrays come to the first of them and two words: their number, and the address of their wt_items. */
 static bool add_list(survey *self, PyObject *list) {
-    PyObject *first = PyList_GetItem(list, 0), *kind = classify(first);
-    if (!kind || (PyTuple_Check(kind) && !add_array(self, first, kind)))
+    const reader *its;
+    PyObject *first = PyList_GetItem(list, 0);
+    if (!classify(first, &its) || (its && !add_array(self, first, its)))
         return false;
-    if (!PyTuple_Check(kind) || !self->repeatable || self->held || !read_list(self, list)) {
+    if (!its || !self->repeatable || self->held || !read_list(self, list)) {
         self->repeatable = false;
         return !PyErr_Occurred();
     }
@@ -137,9 +137,10 @@ static bool add_dictionary(survey *self, PyObject *dictionary, int depth) {
 }
 
 static bool add_object(survey *self, PyObject *value) {
-    PyObject *kind = classify(value);
-    if (!kind || PyTuple_CheckExact(kind))
-        return kind && add_array(self, value, kind);
+    const reader *its;
+    PyObject *kind = classify(value, &its);
+    if (!kind || its)
+        return kind && add_array(self, value, its);
     if (kind == Py_False) {
         self->repeatable = false;
         return true;
@@ -177,11 +178,11 @@ static bool add_value(survey *self, PyObject *value, int depth) {
 
 static bool add_stream(survey *self) {
     void *stream;
-    if (self->table) {
-        if (self->table->current_stream(DLPACK_CUDA, (int32_t)self->device, &stream))
+    if (self->reader->table) {
+        if (self->reader->table->current_stream(DLPACK_CUDA, (int32_t)self->device, &stream))
             return false;
     } else {
-        PyObject *number = PyObject_CallFunction(PyTuple_GetItem(self->reader, READER_STREAM), "l", self->device);
+        PyObject *number = PyObject_CallFunction(self->reader->stream, "l", self->device);
         if (!number)
             return false;
         stream = PyLong_AsVoidPtr(number);
@@ -193,10 +194,9 @@ static bool add_stream(survey *self) {
 
 /* A plan serves one seat, so its structs can be filled in where they lie. */
 bool survey_arguments(survey *self, PyObject *const *arguments, Py_ssize_t count, PyObject *scope) {
-    memset(self, 0, offsetof(survey, addresses));
+    memset(self, 0, offsetof(survey, arrays));
     self->repeatable = true;
-    self->arrays = PyList_New(0);
-    const void *seat = self->arrays ? this_seat() : NULL;
+    const void *seat = this_seat();
     if (!seat || !add_value(self, scope, 0))
         return false;
     add_bytes(self, (const void *)&seat, sizeof seat);
@@ -208,7 +208,8 @@ bool survey_arguments(survey *self, PyObject *const *arguments, Py_ssize_t count
 }
 
 void end_survey(survey *self) {
-    Py_XDECREF(self->arrays);
+    for (size_t slot = 0; slot < self->array_count; slot++)
+        Py_DECREF(self->arrays[slot]);
     Py_XDECREF(self->held);
     free(self->listed);
 }

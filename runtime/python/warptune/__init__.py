@@ -10,6 +10,7 @@ from ._library import (
     count_bits,
     partition,
     reduce,
+    reduce_arrays,
     reduce_segments,
     scan,
     scan_segments,
@@ -32,8 +33,11 @@ from ._numpy import (
     nonzero,
     prod,
     sum,
+    var,
 )
+from ._order import argsort, kth, quantile, sort, top_k, unique
 from ._running import CompileError, Error, policy
+from ._tables import aggregate, group_by, take
 from ._tuning import Family, load_family, pinned, prepare, tuning
 
 __all__ = [
@@ -41,8 +45,10 @@ __all__ = [
     "Error",
     "Family",
     "__version__",
+    "aggregate",
     "argmax",
     "argmin",
+    "argsort",
     "bincount",
     "bit_indices",
     "compress",
@@ -51,7 +57,9 @@ __all__ = [
     "cumprod",
     "cumsum",
     "flatnonzero",
+    "group_by",
     "histogram",
+    "kth",
     "load_family",
     "max",
     "mean",
@@ -62,12 +70,19 @@ __all__ = [
     "policy",
     "prepare",
     "prod",
+    "quantile",
     "reduce",
+    "reduce_arrays",
     "reduce_segments",
     "scan",
     "scan_segments",
     "select",
+    "sort",
     "sum",
+    "take",
+    "top_k",
     "tuning",
+    "unique",
     "unique_consecutive",
+    "var",
 ]

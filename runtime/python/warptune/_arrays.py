@@ -86,6 +86,13 @@ def number_in(value: Any) -> float | None:
     return value if isinstance(value, int | float) or type(value).__name__ == "SymInt" else None
 
 
+def host_number(value: Any, name: str) -> float:
+    number = number_in(value)
+    if number is None:
+        raise TypeError(f"{name} must be a number on the host, not {value.__class__.__name__}")
+    return number
+
+
 class Memory:
     """What an array lies in. That of the call's own framework has a slot in the list of a running plan's arrays."""
 
@@ -134,17 +141,11 @@ class View(NamedTuple):
         axes = list(range(len(self.shape)))
         return axes if self.is_contiguous else sorted(axes, key=lambda axis: -abs(self.strides[axis]))
 
-    def in_memory_order(self, first: int = 0) -> "View":
-        """For work that takes the items in any order: the axes from `first` on are turned to run as memory does."""
+    def in_memory_order(self) -> "View":
+        """For work that takes the items in any order: the axes are turned to run as memory does."""
         if self.is_contiguous:
             return self
-        offset, strides = self.offset, list(self.strides)
-        for axis in range(first, len(strides)):
-            if strides[axis] < 0 and self.size:
-                offset += (self.shape[axis] - 1) * strides[axis] * self.dtype.size
-                strides[axis] *= -1
-        axes = [*range(first), *sorted(range(first, len(strides)), key=lambda axis: -strides[axis])]
-        return self._replace(offset=offset, strides=tuple(strides)).permuted(axes)
+        return self.ends()[0]._replace(strides=tuple(map(abs, self.strides))).permuted(self.order())
 
     def ends(self) -> tuple["View", "View"]:
         """Views that start at its first byte and after its last."""

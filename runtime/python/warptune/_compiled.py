@@ -9,6 +9,8 @@ from . import _core, _planning  # noqa: F401 (it fills PLANNERS)
 from ._frameworks import PyTorch, adapter
 from ._plan import PLANNERS, Plan, planner
 
+PLACE = "\0"  # a key that no column and no param can have
+
 
 @planner
 def into(plan: Plan, results: list[Any], name: str, *arguments: Any) -> Any:
@@ -18,9 +20,9 @@ def into(plan: Plan, results: list[Any], name: str, *arguments: Any) -> Any:
 
 @torch.library.custom_op("warptune::run", mutates_args=["written"])
 def run(recipe: str, read: list[torch.Tensor], written: list[torch.Tensor], sizes: list[int]) -> None:
-    """`recipe` is the arguments of `into` as JSON, in which {"$": k} stands for the kth of the three lists' items."""
+    """`recipe` is the arguments of `into` as JSON, in which {PLACE: k} stands for the kth of the three lists' items."""
     given = [*read, *written, *sizes]
-    _core.call("into", *json.loads(recipe, object_hook=lambda item: given[item["$"]] if "$" in item else item))
+    _core.call("into", *json.loads(recipe, object_hook=lambda item: given[item[PLACE]] if PLACE in item else item))
 
 
 @torch.compiler.allow_in_graph
@@ -41,7 +43,7 @@ def call(name: str, *arguments: Any) -> Any:
     }
     written += made.values()
     sizes = [leaf for leaf in leaves if isinstance(leaf, torch.SymInt)]
-    places = {id(each): {"$": place} for place, each in enumerate([*read, *written, *sizes])}
+    places = {id(each): {PLACE: place} for place, each in enumerate([*read, *written, *sizes])}
     recipe = json.dumps([list(made.values()), name, *arguments], default=lambda each: places.get(id(each), str(each)))
     run(recipe, read, written, sizes)
     return pick(arrays + [made.get(view.memory) for view in plan.made])

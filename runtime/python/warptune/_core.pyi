@@ -13,6 +13,11 @@ def policy() -> str: ...
 def seat() -> int:
     """A number that no other live thread has. It passes to a new thread when this one ends."""
 
+def make_reader(
+    table: object, describe: object, stream: object, contiguous: object, attribute: object, method: object, /
+) -> object:
+    """Framework says what the parts are."""
+
 def create_handle(streams_outlive_work: bool, has_framework: bool, /) -> int: ...
 def load_family(folder: object, /) -> tuple[int, str, str, dict[str, str]]:
     """Its address, name and edition, and each argument's role: read, written, value or type."""

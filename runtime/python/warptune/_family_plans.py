@@ -3,7 +3,7 @@
 import keyword
 from typing import Any
 
-from ._arrays import dtype_of, number_in
+from ._arrays import dtype_of, host_number
 from ._packing import Structs
 from ._plan import Plan, planner
 from ._reading import contiguous
@@ -14,9 +14,7 @@ def argument(plan: Plan, name: str, role: str, value: Any) -> dict[str, Any]:
     if role == "type":
         return {"type": dtype_of(value, name)}
     if role == "value":
-        if number_in(value) is None:
-            raise TypeError(f"{name} must be a number on the host, not {value.__class__.__name__}")
-        return {"value": number_in(value)}
+        return {"value": host_number(value, name)}
     view = plan.array(value, name, written=role == "written")
     if role == "written" and not view.is_contiguous:
         raise ValueError(f"{name} is written, so it must be contiguous")

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from . import _core
 from ._arrays import DType, dtype_of, inverse
 
 Sides = tuple[tuple[int, ...], tuple[int, ...]]  # a shape, and strides in the framework's own unit
@@ -32,17 +33,16 @@ def in_items(name: str, strides: Sequence[int], dtype: DType) -> tuple[int, ...]
 
 class Framework(abc.ABC):
     # How the extension reads an array without running Python. With DLPack's table it needs no `describe`, which gives
-    # the address, the device, the type, the stride of neighbouring items, the shape and the strides. Each probe gives
-    # False for an array that `layout` accepts.
+    # the address, the device, the type, the stride of neighbouring items, the shape and the strides. An array is left
+    # for `layout` to refuse unless a descriptor and a method, which is bound to any array, both give False for it.
     table: object = None
     describe: Callable[[Any], tuple[Any, ...]]
-    probes: tuple[Callable[[Any], object], ...] = ()
-    contiguous: Callable[[Any], Any]
+    refusers: tuple[object, object] = None, None
     mark_written: Callable[[tuple[Any, ...]], None] | None = None  # is told which of the caller's arrays a call wrote
 
     @functools.cached_property
-    def reader(self) -> tuple[object, ...]:
-        return self.table, self.describe, self.probes, self.stream, self.contiguous
+    def reader(self) -> object:
+        return _core.make_reader(self.table, self.describe, self.stream, self.contiguous, *self.refusers)
 
     @abc.abstractmethod
     def layout(self, array: Any, name: str, sides: Sides | None = None) -> Layout:
@@ -60,6 +60,9 @@ class Framework(abc.ABC):
         """A function of a shape and strides that allocates a dense array, whose axes lie in memory in this order."""
 
     @abc.abstractmethod
+    def contiguous(self, array: Any) -> Any: ...
+
+    @abc.abstractmethod
     def copy(self, target: Any, source: Any, axes: Sequence[int]) -> None:
         """Converts `source`, with its axes in that order, into `target`."""
 
@@ -73,8 +76,7 @@ class PyTorch(Framework):
         tensor = self.torch.Tensor
         self.table = getattr(tensor, "__dlpack_c_exchange_api__", None)  # from PyTorch 2.10
         self.describe = lambda x: (x.data_ptr(), x.get_device(), x.dtype, 1, tuple(x.shape), x.stride())
-        self.probes = (operator.attrgetter("requires_grad"), tensor.is_neg)
-        self.contiguous = tensor.contiguous
+        self.refusers = tensor.requires_grad, tensor.is_neg.__get__(self.torch.empty(0, device="meta"))
         self.mark_written = self.torch._C._increment_version  # so that a backward pass refuses the old items
 
     def layout(self, array: Any, name: str, sides: Sides | None = None) -> Layout:
@@ -108,6 +110,9 @@ class PyTorch(Framework):
             else torch.empty_strided(shape, strides, dtype=kind, device=device)
         )
 
+    def contiguous(self, array: Any) -> Any:
+        return array.contiguous()
+
     def copy(self, target: Any, source: Any, axes: Sequence[int]) -> None:
         target.copy_(source.permute(tuple(axes)))
 
@@ -119,14 +124,18 @@ class CuPy(Framework):
     def __init__(self) -> None:
         self.cupy: Any = sys.modules["cupy"]
         self.describe = operator.attrgetter("data.ptr", "data.device_id", "dtype", "itemsize", "shape", "strides")
-        self.contiguous = self.cupy.ndarray.copy
+        self.current_stream = self.cupy.cuda.get_current_stream
+
+    def contiguous(self, array: Any) -> Any:
+        with array.device:
+            return array.copy()
 
     def layout(self, array: Any, name: str, sides: Sides | None = None) -> Layout:
         dtype, (shape, strides) = dtype_of(array.dtype, name), sides or (array.shape, array.strides)
         return Layout(array.data.device_id, dtype, shape, in_items(name, strides, dtype))
 
     def stream(self, device: int) -> int:
-        stream: int = self.cupy.cuda.get_current_stream(device).ptr
+        stream: int = self.current_stream(device).ptr
         return stream
 
     def maker(self, dtype: DType, device: int, order: Sequence[int] = ()) -> Maker:

@@ -50,7 +50,9 @@ E edge(W first, W last, u64 i, u64 bins) {
 class Samples:
     """A call's samples, and the fields that say which of them count."""
 
-    def __init__(self, plan: Plan, items: View, options: dict[str, Any], channels: Any = None) -> None:
+    def __init__(
+        self, plan: Plan, items: View, options: dict[str, Any], weights: Any = None, channels: Any = None
+    ) -> None:
         check_names(options, _numpy.Samples.__annotations__)
         self.plan, self.accumulates, self.rows, count = plan, options.get("accumulate"), [], items.size
         self.fields: dict[str, Any] = {}
@@ -65,17 +67,27 @@ class Samples:
         if options.get("device_count") is not None:
             self.fields["device_count"] = plan.word(options["device_count"], "device_count")
         self.fields |= validity_fields(plan, options, count)
-        self.items = contiguous(plan, items) if self.fields else items.in_memory_order()
+        self.weights = None if weights is None else plan.array(weights, "weights")
+        if self.weights and self.weights.shape != items.shape:
+            raise ValueError(f"weights has the shape {self.weights.shape}, and {items.name} has {items.shape}")
+        self.items = contiguous(plan, items) if self.fields or self.weights else items.in_memory_order()
 
     def find_ends(self, ends: View) -> None:
         fields = reading(self.items, ends.dtype, rows=True) | self.fields
         self.plan.launch("reduce", fields | {"op": "minmax", "out": ends}, is_main=False)
 
-    def count(self, out: View | None, bins: int, **fields: Any) -> View:
-        counts = self.plan.output(out, [*self.rows, bins], INT64)
+    def count(self, out: View | None, bins: int, dtype: DType, **fields: Any) -> View:
+        """`dtype` is that of the result."""
+        counts = self.plan.output(out, [*self.rows, bins], dtype)
         if self.accumulates and (not out or counts.memory is not out.memory):
-            raise ValueError("accumulate needs an out that is contiguous int64")
+            raise ValueError(f"accumulate needs an out that is contiguous {dtype.name}")
         fields |= {"out": counts, "out_type": UINT64, "bins": bins, "accumulate": self.accumulates}
+        if self.weights:
+            fields |= {
+                "weights": contiguous(self.plan, self.weights),
+                "weight_type": self.weights.dtype,
+                "out_type": dtype,
+            }
         if bins:
             items = as_rows(self.items) or as_rows(contiguous(self.plan, self.items)) or {}
             self.plan.launch("histogram", items | self.fields | fields)
@@ -135,10 +147,10 @@ def host_edges(plan: Plan, bins: Any, out: View | None) -> View:
 
 @planner
 def histogram(
-    plan: Plan, a: Any, bins: Any, limits: Any, channels: Any, out: Any, out_edges: Any, options: Any
+    plan: Plan, a: Any, bins: Any, limits: Any, weights: Any, channels: Any, out: Any, out_edges: Any, options: Any
 ) -> tuple[View, View]:
     items, out_edges = plan.array(a, "a"), plan.out(out_edges, "out_edges")
-    samples = Samples(plan, items, options, channels)
+    samples = Samples(plan, items, options, weights, channels)
     if out_edges:  # they are written before the samples are counted
         plan.keep_apart(items, out_edges, may_coincide=False)
     if isinstance(bins, str | float) or (hasattr(bins, "__index__") and not hasattr(bins, "__dlpack__")):
@@ -157,7 +169,12 @@ def histogram(
     # The library compares exactly. NumPy first rounds a sample to a double, which shows from 2^53.
     if items.dtype in (INT64, UINT64) and edges.dtype.kind == "f" and not is_small:
         samples.items = converted(plan, samples.items, FLOAT64)
-    return samples.count(plan.out(out), edges.size - 1, edges=edges, edge_type=edges.dtype, closed_last=True), given
+    dtype = samples.weights.dtype if samples.weights else INT64
+    if dtype == BOOL:
+        raise TypeError("weights is bool, which cannot hold their sums")
+    return samples.count(
+        plan.out(out), edges.size - 1, dtype, edges=edges, edge_type=edges.dtype, closed_last=True
+    ), given
 
 
 def whole_numbers(plan: Plan, x: Any) -> View:
@@ -179,10 +196,11 @@ def bincount_range(plan: Plan, x: Any, minlength: Any, options: Any) -> View:
 
 
 @planner
-def bincount(plan: Plan, x: Any, minlength: Any, length: Any, out: Any, options: Any) -> View:
+def bincount(plan: Plan, x: Any, weights: Any, minlength: Any, length: Any, out: Any, options: Any) -> View:
     items, out = whole_numbers(plan, x), plan.out(out)
     bins = out.size if length is None else whole(length, "length", least=0)
     if whole(minlength, "minlength", least=0) > bins:
         raise ValueError(f"minlength is {minlength}, above the result's length of {bins}")
     plan.spellings["bins"] = "the result's length"
-    return Samples(plan, items, options).count(out, bins, lower=0, upper=bins)
+    dtype = INT64 if weights is None else out.dtype if out else FLOAT64
+    return Samples(plan, items, options, weights).count(out, bins, dtype, lower=0, upper=bins)

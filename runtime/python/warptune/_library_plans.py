@@ -4,13 +4,30 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-from ._arrays import BOOL, FLOAT64, INT64, UINT64, DType, View, as_weak, dtype_of, number_in, whole, widened
-from ._library import Items, Operator, Test
-from ._packing import Number
-from ._plan import Plan, planner
+from ._arrays import (
+    BOOL,
+    FLOAT64,
+    INT64,
+    UINT64,
+    DType,
+    View,
+    as_weak,
+    dtype_of,
+    float_for,
+    host_number,
+    number_in,
+    whole,
+    widened,
+)
+from ._library import Combining, Items, Operator, Selection, Test
+from ._packing import Number, Structs
+from ._plan import Listed, Plan, Returned, planner
 from ._reading import code_of, contiguous, map_items, reading
+from ._running import TABLES
 
-OPERATORS = ("sum", "product", "min", "max", "and", "or", "xor", "minmax", "argmin", "argmax")
+MOMENTS = ("mean", "variance", "mean_variance")
+OPERATORS = ("sum", "product", "min", "max", "and", "or", "xor", "minmax", "argmin", "argmax", *MOMENTS)
+PAIRS, INDEXED = ("minmax", "mean_variance"), ("argmin", "argmax")
 COMPARISONS = {"<": "less", "<=": "less_equal", "==": "equal", "!=": "not_equal", ">=": "greater_equal", ">": "greater"}
 
 
@@ -84,13 +101,41 @@ def offset_fields(plan: Plan, offsets: Any) -> dict[str, Any]:
     return {"offsets": contiguous(plan, starts), "offset_type": starts.dtype, "count": starts.size - 1}
 
 
+def named(value: Any, name: str) -> dict[str, Any]:
+    if not isinstance(value, dict) or not all(isinstance(key, str) and "\0" not in key for key in value):
+        raise TypeError(f"{name} must be a dict whose keys are text")
+    return value
+
+
+def columns_of(table: Any, name: str, model: Any = None) -> list[tuple[str, Any]]:
+    """Each column with its spelling. With a `model`, the table is an output, which has the model's form or is None."""
+    form = table if model is None else model
+    if not isinstance(form, TABLES):
+        return [(name, table)]
+    keys = list(form) if isinstance(form, dict) else list(range(len(form)))
+    if not keys:
+        raise ValueError(f"{name} has no columns")
+    if table is not None and not (
+        isinstance(table, TABLES) and keys == list(table if isinstance(table, dict) else range(len(table)))
+    ):
+        raise ValueError(f"{name} must have the columns of a, in the same form and order")
+    return [(f"{name}[{key!r}]", None if table is None else table[key]) for key in keys]
+
+
+def item_fields(view: View, element: tuple[int, ...]) -> dict[str, Any]:
+    """The fields of a wt_column whose items have the shape `element`."""
+    if math.prod(element) == 1:
+        return {"type": view.dtype, "in": view}
+    return {"type": "struct", "in": view, "item_size": math.prod(element) * view.dtype.size}
+
+
 class Input:
     """A call's items and its code, as the start of its fields."""
 
-    def __init__(self, plan: Plan, a: Any, options: dict[str, Any], known: Collection[str]) -> None:
+    def __init__(self, plan: Plan, a: View, options: dict[str, Any], known: Collection[str]) -> None:
         self.plan, self.options = plan, options
         check_names(options, known)
-        self.view = contiguous(plan, plan.array(a, "a"))
+        self.view = contiguous(plan, a)
         self.shape, struct = self.view.shape, text(options.get("struct"), "struct")
         self.code = code_from(plan, options, {})
         self.element: tuple[int, ...] = ()  # the shape of one item
@@ -107,9 +152,7 @@ class Input:
             "device_count": plan.word(options.get("device_count"), "device_count"),
             "code": self.code,
         }
-
-    def take_validity(self, validity: Any, first_bit: Any) -> None:
-        self.fields |= validity_fields(self.plan, {"validity": validity, "validity_first_bit": first_bit}, self.count)
+        self.fields |= validity_fields(plan, options, self.count)
 
     def take_operator(self, op: Any, dtype: Any, out: View | None) -> tuple[DType, tuple[int, ...]]:
         """Gives the type and the shape of one result."""
@@ -120,6 +163,7 @@ class Input:
         self.code |= {"op": None if op in OPERATORS else op, "commutative": options.get("commutative")}
 
         usual = widened(self.view.dtype) if op in ("sum", "product") else self.view.dtype
+        usual = float_for(usual) if op in MOMENTS else usual
         result = dtype_of(dtype, "dtype") if dtype is not None else out.dtype if out else usual
         element = self.element if op not in OPERATORS else ()
         if options.get("out_struct") is not None:
@@ -143,13 +187,13 @@ class Input:
         }
         return result, element
 
-    def take_segments(self, offsets: Any, length: Any, keys: Any) -> dict[str, Any]:
+    def take_segments(self, offsets: Any, length: Any, keys: Any, inner: Any) -> dict[str, Any]:
         segments: dict[str, Any] = {"length": None if length is None else whole(length, "length", least=1)}
         segments |= offset_fields(self.plan, offsets)
         if keys is not None:
             runs = column(self.plan, keys, "keys", self.count)
             segments |= {"keys": runs, "key_type": runs.dtype}
-        self.fields["segments"] = segments
+        self.fields |= {"segments": segments, "inner": None if inner is None else whole(inner, "inner", least=1)}
         return segments
 
     def take_test(self) -> None:
@@ -170,9 +214,6 @@ class Input:
             "out_mask": bit_field(plan, options.get("out_mask"), "out_mask", 0, self.count, written=True),
         }
 
-    def room_for_items(self, value: Any, name: str) -> View:
-        return self.room(value, name, self.view.dtype, self.element)
-
     def room(self, value: Any, name: str, dtype: DType, element: tuple[int, ...] = ()) -> View:
         """An output with room for a result of every item."""
         view = self.fields[name] = self.plan.room(self.plan.out(value, name), (self.count, *element), dtype, name)
@@ -182,26 +223,61 @@ class Input:
         self.plan.launch(function, self.fields | fields)
 
 
-@planner
-def reduce(
-    plan: Plan, a: Any, op: Any, dtype: Any, out: Any, validity: Any, first_bit: Any, fixed_order: Any, options: Any
-) -> View:
-    items, out = Input(plan, a, options, Operator.__annotations__), plan.out(out)
-    gives_index = op in ("argmin", "argmax")
-    result, element = items.take_operator(op, dtype, None if gives_index else out)
-    items.take_validity(validity, first_bit)
-    target = plan.output(out, (2,) if op == "minmax" else element, INT64 if gives_index else result)
-    items.launch("reduce", fixed_order=fixed_order, **{"out_index" if gives_index else "out": target})
-    if op == "minmax" and result == BOOL:  # the least of no bytes is 255
+def reduction(items: Input, op: Any, dtype: Any, out: View | None) -> tuple[DType, tuple[int, ...]]:
+    """The type and the shape of what Python gets for one reduction."""
+    result, element = items.take_operator(op, dtype, None if op in INDEXED else out)
+    return (INT64, ()) if op in INDEXED else (result, (2,) if op in PAIRS else element)
+
+
+def mend_bools(plan: Plan, op: Any, target: View) -> None:
+    if op == "minmax" and target.dtype == BOOL:  # the least of no bytes is 255
         map_items(plan, reading(target, BOOL, "$x != 0"), target)
+
+
+@planner
+def reduce(plan: Plan, a: Any, op: Any, dtype: Any, out: Any, ddof: Any, fixed_order: Any, options: Any) -> View:
+    items, out = Input(plan, plan.array(a, "a"), options, Operator.__annotations__), plan.out(out)
+    result, element = reduction(items, op, dtype, out)
+    target = plan.output(out, element, result)
+    output = {"out_index" if op in INDEXED else "out": target}
+    items.launch("reduce", fixed_order=fixed_order, ddof=host_number(ddof, "ddof"), **output)
+    mend_bools(plan, op, target)
     return target
+
+
+def listed_fields(plan: Plan, arrays: Any) -> tuple[View, dict[str, Any]]:
+    """The first array, and the list. The extension has read it, unless it has one that is foreign or to be refused."""
+    if isinstance(arrays, Listed):
+        return plan.array(arrays.first, "arrays[0]"), {"arrays": arrays.address, "array_count": arrays.length}
+    views = [plan.array(each, f"arrays[{k}]") for k, each in enumerate(arrays["*"])]
+    if not views:
+        raise ValueError("arrays is empty, so the result has no type and no GPU")
+    for view in views:
+        if view.dtype != views[0].dtype:
+            raise TypeError(f"{view.name} is {view.dtype.name}, and arrays[0] is {views[0].dtype.name}")
+    items = [{"in": contiguous(plan, view), "count": view.size} for view in views]
+    return views[0], {"arrays": Structs("wt_items", items), "array_count": len(items)}
+
+
+@planner
+def reduce_arrays(
+    plan: Plan, arrays: Any, op: Any, totalled: Any, dtype: Any, out: Any, out_total: Any, options: Any
+) -> Returned:
+    (first, fields), out, total = listed_fields(plan, arrays), plan.out(out), plan.out(out_total, "out_total")
+    items = Input(plan, first._replace(shape=(), strides=()), options, Combining.__annotations__)
+    result, element = reduction(items, op, dtype, out or total)
+    fields["out"] = target = plan.output(out, (fields["array_count"], *element), result)
+    if totalled or total:
+        fields["out_total"] = total = plan.output(total, element, result, name="out_total")
+    items.launch("reduce_arrays", **fields, **{"in": None, "count": None})
+    return (target, total) if total else target
 
 
 @planner
 def scan(
     plan: Plan, a: Any, op: Any, exclusive: Any, dtype: Any, out: Any, out_total: Any, fixed_order: Any, options: Any
 ) -> View:
-    items, out = Input(plan, a, options, Operator.__annotations__), plan.out(out)
+    items, out = Input(plan, plan.array(a, "a"), options, Operator.__annotations__), plan.out(out)
     result, element = items.take_operator(op, dtype, out)
     target, total = plan.output(out, items.shape + element, result), plan.out(out_total, "out_total")
     total = total and plan.output(total, element, result)
@@ -217,24 +293,29 @@ def reduce_segments(
     offsets: Any,
     length: Any,
     keys: Any,
+    inner: Any,
+    ddof: Any,
     dtype: Any,
     out: Any,
     out_keys: Any,
     out_count: Any,
     options: Any,
 ) -> View | tuple[View, ...]:
-    items, given = Input(plan, a, options, Operator.__annotations__), plan.out(out)
-    result, element = items.take_operator(op, dtype, given)
-    segments = items.take_segments(offsets, length, keys)
+    items, given = Input(plan, plan.array(a, "a"), options, Operator.__annotations__), plan.out(out)
+    result, element = reduction(items, op, dtype, given)
+    segments = items.take_segments(offsets, length, keys, inner)
+    items.fields |= {"ddof": host_number(ddof, "ddof"), "index_type": UINT64 if op in INDEXED else None}
     if keys is not None:
-        found = plan.count(out_count), items.room(out_keys, "out_keys", segments["key_type"])
-        results = items.room(out, "out", result, element)
-        items.launch("reduce_segments", out_count=found[0])
-        return *found, results
-    count = -(-items.count // segments["length"]) if segments["length"] else segments.get("count", 0)
-    target = plan.output(given, (count, *element), result)
-    items.launch("reduce_segments", out=target, out_keys=plan.out(out_keys), out_count=plan.out(out_count, "out_count"))
-    return target
+        found = [plan.count(out_count), items.room(out_keys, "out_keys", segments["key_type"])]
+        found.append(plan.room(given, (items.count, *element), result, "out"))
+        items.fields["out_count"] = found[0]
+    else:
+        count = -(-items.count // segments["length"]) if segments["length"] else segments.get("count", 0)
+        found = [plan.output(given, (count, *element), result)]
+        items.fields |= {"out_keys": plan.out(out_keys), "out_count": plan.out(out_count, "out_count")}
+    items.launch("reduce_segments", **{"out_indices" if op in INDEXED else "out": found[-1]})
+    mend_bools(plan, op, found[-1])
+    return found[0] if keys is None else tuple(found)
 
 
 @planner
@@ -245,35 +326,52 @@ def scan_segments(
     offsets: Any,
     length: Any,
     keys: Any,
+    inner: Any,
     exclusive: Any,
     dtype: Any,
     out: Any,
     options: Any,
 ) -> View:
-    items, out = Input(plan, a, options, Operator.__annotations__), plan.out(out)
+    items, out = Input(plan, plan.array(a, "a"), options, Operator.__annotations__), plan.out(out)
     result, element = items.take_operator(op, dtype, out)
-    items.take_segments(offsets, length, keys)
+    items.take_segments(offsets, length, keys, inner)
     target = plan.output(out, items.shape + element, result)
     items.launch("scan_segments", out=target, exclusive=exclusive)
     return target
 
 
+class Columns(Input):
+    """The items that a test looks at, and the columns that move with them."""
+
+    def __init__(self, plan: Plan, a: Any, test: dict[str, Any], known: Collection[str]) -> None:
+        first, *others = (plan.array(column, name) for name, column in columns_of(a, "a"))
+        super().__init__(plan, first, test, known)
+        self.take_test()
+        self.table, self.moved = a, [(self.fields, first.dtype, self.element)]
+        if isinstance(a, dict) and test.get("where") is not None and test.get("struct") is None:
+            self.fields |= {"type": None, "in": None}  # so the first column has its name, and is not `x`
+            self.moved, others = [], [self.view, *others]
+        for view in others:
+            if view.shape[: len(self.shape)] != self.shape:
+                raise ValueError(f"{view.name} has the shape {view.shape}, which must start with {self.shape}")
+            element = view.shape[len(self.shape) :]
+            self.moved.append((item_fields(contiguous(plan, view), element), view.dtype, element))
+        columns = [fields for fields, _, _ in self.moved[len(self.moved) - len(others) :]]
+        names = list(named(a, "a"))[len(a) - len(columns) :] if isinstance(a, dict) else []
+        for fields, name in zip(columns, names, strict=False):
+            fields["name"] = None if fields["type"] == "struct" else name
+        self.fields |= {"columns": Structs("wt_column", columns), "column_count": len(columns)}
+
+    def rooms(self, out: Any, field: str) -> list[View]:
+        for (fields, dtype, element), (name, given) in zip(self.moved, columns_of(out, field, self.table), strict=True):
+            fields[field] = self.plan.room(self.plan.out(given, name), (self.count, *element), dtype, name)
+        return [fields[field] for fields, _, _ in self.moved]
+
+
 @planner
-def select(
-    plan: Plan,
-    a: Any,
-    indexed: Any,
-    out: Any,
-    out_indices: Any,
-    out_count: Any,
-    validity: Any,
-    first_bit: Any,
-    test: Any,
-) -> tuple[View, ...]:
-    items = Input(plan, a, test, Test.__annotations__)
-    items.take_test()
-    items.take_validity(validity, first_bit)
-    found = [plan.count(out_count), items.room_for_items(out, "out")]
+def select(plan: Plan, a: Any, indexed: Any, out: Any, out_indices: Any, out_count: Any, test: Any) -> tuple[View, ...]:
+    items = Columns(plan, a, test, Selection.__annotations__)
+    found = [plan.count(out_count), *items.rooms(out, "out")]
     if indexed:
         found.append(items.room(out_indices, "out_indices", INT64))
     items.launch("select", out_count=found[0], out_type=UINT64 if indexed else None)
@@ -281,12 +379,30 @@ def select(
 
 
 @planner
-def partition(plan: Plan, a: Any, out: Any, out_rejected: Any, out_count: Any, test: Any) -> tuple[View, ...]:
-    items = Input(plan, a, test, Test.__annotations__)
-    items.take_test()
-    found = plan.count(out_count), items.room_for_items(out, "out"), items.room_for_items(out_rejected, "out_rejected")
-    items.launch("partition", out_count=found[0])
-    return found
+def partition(
+    plan: Plan,
+    a: Any,
+    where_second: Any,
+    out: Any,
+    out_second: Any,
+    out_rejected: Any,
+    out_count: Any,
+    out_second_count: Any,
+    test: Any,
+) -> tuple[View, ...]:
+    """Gives the counts, and then the columns of each part."""
+    items = Columns(plan, a, test, Test.__annotations__)
+    counts, found = {"out_count": plan.count(out_count)}, items.rooms(out, "out")
+    if where_second is not None:
+        if (out_count is None) != (out_second_count is None):
+            raise ValueError("give both out_count and out_second_count, or neither")
+        counts["out_second_count"] = plan.count(out_second_count, "out_second_count")
+        found += items.rooms(out_second, "out_second")
+    elif out_second is not None or out_second_count is not None:
+        raise ValueError("out_second and out_second_count need where_second")
+    found += items.rooms(out_rejected, "out_rejected")
+    items.launch("partition", where_second=text(where_second, "where_second"), **counts)
+    return *counts.values(), *found
 
 
 @planner
@@ -302,8 +418,8 @@ def unique(
     out_count: Any,
     options: Any,
 ) -> tuple[View, ...]:
-    items = Input(plan, a, options, Items.__annotations__)
-    found = [plan.count(out_count), items.room_for_items(out, "out")]
+    items = Input(plan, plan.array(a, "a"), options, Items.__annotations__)
+    found = [plan.count(out_count), items.room(out, "out", items.view.dtype, items.element)]
     if values is not None:
         values = column(plan, values, "values", items.count)
         found.append(items.room(out_values, "out_values", values.dtype))

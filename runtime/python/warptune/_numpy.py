@@ -5,21 +5,20 @@ from __future__ import annotations
 import builtins
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING
 
+from ._library import Nulls
 from ._running import Array, Axes, DTypeLike, awaited, runner, trimmed
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Samples(TypedDict, total=False):
+class Samples(Nulls, total=False):
     """Options of histogram and bincount."""
 
     accumulate: bool  # add to the counts that `out` holds
     device_count: Array  # an int64 on the GPU: only so many samples count
-    validity: Array  # a bit for each sample, which counts if it is set,
-    validity_first_bit: int  # from this one
 
 
 def sum(
@@ -58,17 +57,24 @@ def max(a: Array, axis: Axes = None, out: Array = None, keepdims: bool = False, 
 
 def argmin(a: Array, axis: int | None = None, out: Array = None, *, keepdims: bool = False) -> Array:
     """As numpy.argmin: the index of the first NaN, or else of the first least item."""
-    return runner()("arg_extreme", a, "min", axis, out, keepdims)
+    return runner()("arg_extreme", a, "argmin", axis, out, keepdims)
 
 
 def argmax(a: Array, axis: int | None = None, out: Array = None, *, keepdims: bool = False) -> Array:
     """As numpy.argmax: the index of the first NaN, or else of the first greatest item."""
-    return runner()("arg_extreme", a, "max", axis, out, keepdims)
+    return runner()("arg_extreme", a, "argmax", axis, out, keepdims)
 
 
 def mean(a: Array, axis: Axes = None, dtype: DTypeLike = None, out: Array = None, keepdims: bool = False) -> Array:
     """As numpy.mean. Bools and integers give float64, and 16-bit floats are summed in float32."""
-    return runner()("mean", a, axis, dtype, out, keepdims)
+    return runner()("moment", a, "mean", axis, dtype, out, keepdims, 0)
+
+
+def var(
+    a: Array, axis: Axes = None, dtype: DTypeLike = None, out: Array = None, ddof: float = 0, keepdims: bool = False
+) -> Array:
+    """As numpy.var, in one pass. The types are as in mean."""
+    return runner()("moment", a, "variance", axis, dtype, out, keepdims, ddof)
 
 
 def count_nonzero(a: Array, axis: Axes = None, *, keepdims: bool = False, out: Array = None) -> Array:
@@ -139,6 +145,7 @@ def histogram(
     bins: int | Sequence[float] | Array = 10,
     range: tuple[float, float] | None = None,
     *,
+    weights: Array = None,
     channels: int | None = None,
     out: Array = None,
     out_edges: Array = None,
@@ -149,14 +156,20 @@ def histogram(
     It does not wait for the GPU. So where NumPy would refuse the samples' own range as not finite, every edge is NaN.
     With `channels`, the last axis holds a pixel's samples, and each of the first so many gets a row of counts.
     """
-    counts, edges = runner()("histogram", a, bins, range, channels, out, out_edges, options)
+    counts, edges = runner()("histogram", a, bins, range, weights, channels, out, out_edges, options)
     return counts, edges
 
 
 def bincount(
-    x: Array, *, minlength: int = 0, length: int | None = None, out: Array = None, **options: Unpack[Samples]
+    x: Array,
+    weights: Array = None,
+    *,
+    minlength: int = 0,
+    length: int | None = None,
+    out: Array = None,
+    **options: Unpack[Samples],
 ) -> Array:
-    """As numpy.bincount, without weights.
+    """As numpy.bincount. Weights are summed in float64, or in the type of `out`.
 
     It waits for the GPU, unless `length` or `out` sets the result's length. Items outside it are then dropped.
     """
@@ -165,4 +178,4 @@ def bincount(
         if least < 0:
             raise ValueError(f"x holds {least}, and must have no negative items")
         length = builtins.max(greatest + 1 if least <= greatest else 0, minlength)
-    return runner()("bincount", x, minlength, length, out, options)
+    return runner()("bincount", x, weights, minlength, length, out, options)

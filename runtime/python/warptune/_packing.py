@@ -120,7 +120,7 @@ class Step:
                 self.spellings[prefix + name] = value.name
             try:
                 if isinstance(value, Structs):
-                    put(block, at, "Q", self.structs(*value, name))
+                    put(block, at, "Q", self.structs(*value, name) if value.items else 0)
                 elif c_type == "pointer":
                     self.put_pointer(block, at, value)
                 elif c_type == "wt_scalar":
@@ -174,6 +174,10 @@ class Step:
 
         def spell(word: re.Match[str]) -> str:
             plain = word[0].removeprefix("code.").removeprefix("segments.")
+            if word[1] and word[0] not in self.spellings and word[1] in self.spellings:  # a field of a listed struct
+                return f"the {word[2][1:]} of {self.spellings[word[1]]}" if word[2] else self.spellings[word[1]]
             return self.spellings.get(word[0]) or SPELLINGS.get(word[0], plain)
 
-        return re.sub(r"^in\b|\bin$|\b(?!in\b)\w+(\[\d+\](?=\.\w))?(\.\w+)?", spell, refusal)
+        return re.sub(
+            r"^in\b|\bin$|\b(?!in\b)(?:((?:columns|aggregations|arrays|arguments)\[\d+\])|\w+)(\.\w+)?", spell, refusal
+        )

@@ -2,16 +2,15 @@
 
 import functools
 import math
-import operator
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from . import _core
 from ._arrays import DTYPES, INT64, UINT64, DType, Memory, View, c_strides, inverse, number_in
 from ._foreign import LEGACY_STREAM, take_foreign
 from ._frameworks import Framework, Layout, Sides, framework_of
-from ._packing import Params, Step
+from ._packing import Params, Step, Structs
 from ._running import TUNE, Scope
 from ._tape import Tape, fixed
 
@@ -46,8 +45,17 @@ class Launch(NamedTuple):
     role: str | None  # which of the thread's handles it runs on
 
 
+def views_in(fields: dict[str, Any]) -> Iterator[tuple[str, View]]:
+    """The arrays of a struct and of those within it, each with its field's name."""
+    for name, value in fields.items():
+        if isinstance(value, View):
+            yield name, value
+        for inner in value.items if isinstance(value, Structs) else [value] if isinstance(value, dict) else ():
+            yield from views_in(inner)
+
+
 class Plan:
-    def __init__(self, arrays: list[Any], framework: Framework | None) -> None:
+    def __init__(self, arrays: Sequence[Any], framework: Framework | None) -> None:
         """`arrays` are the arguments that belong to `framework`, in the order of their slots."""
         self.arrays, self.framework = arrays, framework
         self.slots = {id(array): slot for slot, array in enumerate(arrays)}
@@ -62,7 +70,7 @@ class Plan:
         self.results: list[View] = []
         self.rooms: list[View] = []  # outputs whose length the library does not know
         self.written: list[Memory] = []  # of the arguments
-        self.steps: list[Launch | Callable[[list[Any]], None]] = []
+        self.steps: list[Launch | Callable[[Sequence[Any]], None]] = []
         self.deliveries: dict[Memory, tuple[View, Sequence[int]]] = {}
 
     # ---- Arguments
@@ -178,19 +186,19 @@ class Plan:
         self.rooms.append(out._replace(shape=tuple(shape)))
         return self.rooms[-1]
 
-    def count(self, out_count: Any) -> View:
-        return self.word(out_count, "out_count", written=True) or self.result((), INT64, "out_count")
+    def count(self, value: Any, name: str = "out_count") -> View:
+        return self.word(value, name, written=True) or self.result((), INT64, name)
 
     # ---- Steps
 
     def launch(self, function: str, fields: dict[str, Any], is_main: bool = True) -> None:
         """A main step is one that policy() reports, and that is pinned and tuned."""
-        arrays = {name: view for name, view in fields.items() if isinstance(view, View)}
         params: Params = fields.get("code", {}).get("params") or Params({})
-        for name, written in arrays.items():
-            for read in params.members.values() if name.startswith("out") else ():
+        views = list(views_in(fields))
+        for written in (view for name, view in views if name.startswith("out")):
+            for read in params.members.values():
                 self.keep_apart(read, written, may_coincide=False)
-            for other in (*fields.values(), *fields.get("segments", {}).values()) if written in self.rooms else ():
+            for _, other in views if any(written is room for room in self.rooms) else ():
                 self.keep_apart(other, written, may_coincide=True)
         self.steps.append(Launch(f"wt_{function}", fields, "main" if is_main else "side"))
 
@@ -231,9 +239,9 @@ class Plan:
         if framework and not scope.prepares:
             steps += [delivery(framework, source, *target) for source, target in self.deliveries.items()]
             slots = [memory.slot for memory in self.written if memory.slot is not None]
-            mark = (framework.mark_written, *slots) if framework.mark_written and slots else None
+            mark = (framework.mark_written, tuple(slots)) if framework.mark_written and slots else None
         place, (operations, used) = struct.pack("qQQ", device, stream, handles["main"]), tape.packed()
-        return operations, place, tuple(makers), tuple(steps), mark, self.picker(returned), lender, (kept, used)
+        return operations, place, tuple(makers), tuple(steps), mark, self.choice(returned), lender, (kept, used)
 
     def packed_steps(self, scope: Scope, handles: dict[str | None, int]) -> list[object]:
         steps: list[object] = []
@@ -249,18 +257,22 @@ class Plan:
             steps.append(Step(step.function, fields, self.spellings).for_handle(handles[step.role]))
         return steps
 
-    def picker(self, returned: Returned) -> Callable[[list[Any]], Any]:
+    def choice(self, returned: Returned) -> object:
+        """Where the results are, as run.c reads it: slots are quicker than a function."""
+        views = [returned] if isinstance(returned, View) else returned or ()
+        slots = tuple(self.final(view).memory.slot for view in views)
+        return (
+            self.picker(returned) if not slots or None in slots else slots[0] if isinstance(returned, View) else slots
+        )
+
+    def picker(self, returned: Returned) -> Callable[[Sequence[Any]], Any]:
         if returned is None:
             return lambda arrays: None
         if isinstance(returned, View):
-            memory = self.final(returned).memory
-            return memory.find if memory.slot is None else operator.itemgetter(memory.slot)
+            return self.final(returned).memory.find
         memories = [self.final(view).memory for view in returned]
-        slots = [memory.slot for memory in memories if memory.slot is not None]
-        if len(slots) == len(memories) > 1:
-            return operator.itemgetter(*slots)
         return lambda arrays: tuple([memory.find(arrays) for memory in memories])
 
 
-def delivery(framework: Framework, source: Memory, out: View, axes: Sequence[int]) -> Callable[[list[Any]], None]:
+def delivery(framework: Framework, source: Memory, out: View, axes: Sequence[int]) -> Callable[[Sequence[Any]], None]:
     return lambda arrays: framework.copy(out.memory.find(arrays), source.find(arrays), axes)

@@ -3,7 +3,7 @@
 import itertools
 from typing import Any, NoReturn
 
-from . import _family_plans, _histogram_plans, _library_plans, _numpy_plans  # noqa: F401 (they fill PLANNERS)
+from . import _family_plans, _histogram_plans, _library_plans, _numpy_plans, _order_plans, _table_plans  # noqa: F401 (they fill PLANNERS)
 from ._frameworks import framework_of
 from ._header import constant
 from ._packing import Step
@@ -61,7 +61,7 @@ def symbolic(arguments: tuple[Any, ...], made: Plan, tape: Tape) -> Any:
 
 
 def plan(
-    arguments: tuple[Any, ...], arrays: list[Any], scope: Any, words: tuple[int, ...] | None, kept: object
+    arguments: tuple[Any, ...], arrays: tuple[Any, ...], scope: Any, words: tuple[int, ...] | None, kept: object
 ) -> tuple[object, ...]:
     """Without `words` the plan serves this call alone."""
     made, tape = Plan(arrays, framework_of(type(arrays[0])) if arrays else None), Tape(words or ())

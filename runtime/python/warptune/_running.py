@@ -1,8 +1,7 @@
 """What the public functions share. torch.compile traces all of it."""
 
 import os
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _core
@@ -11,8 +10,11 @@ Array: TypeAlias = Any
 """A PyTorch tensor, a CuPy array, or any other array on a GPU that has DLPack or the CUDA array interface."""
 DTypeLike: TypeAlias = Any
 """A type of PyTorch's or NumPy's, or a name such as "float32"."""
+Table: TypeAlias = Any
+"""An array, or a tuple, list or dict of columns that have as many rows as each other."""
 Axes: TypeAlias = int | tuple[int, ...] | None
 
+TABLES = (tuple, list, dict)
 TUNE = os.path.join(os.path.dirname(__file__), "tune")
 
 
@@ -43,12 +45,28 @@ def policy() -> str:
 
 def runner() -> Callable[..., Any]:
     """The function that runs a planner, given its name and its arguments."""
-    torch = sys.modules.get("torch")
-    if torch is None or not torch.compiler.is_dynamo_compiling():
-        return _core.call
+    return _core.call
+
+
+def traced_runner() -> Callable[..., Any]:
     from ._compiled import call
 
     return call  # type: ignore[no-any-return]
+
+
+# torch.compile traces this in the place of `runner`. Asking it whether it is at work would slow every eager call.
+runner._torchdynamo_inline = traced_runner  # type: ignore[attr-defined]
+
+
+def columns_in(table: Table) -> list[Array]:
+    return list(table.values() if isinstance(table, dict) else table) if isinstance(table, TABLES) else [table]
+
+
+def like(table: Table, columns: Sequence[Array]) -> Table:
+    """These columns, in the form that `table` has."""
+    if isinstance(table, dict):
+        return dict(zip(table, columns, strict=True))
+    return tuple(columns) if isinstance(table, TABLES) else columns[0]
 
 
 def is_eager() -> bool:

@@ -59,7 +59,7 @@ class Tape:
         self.operations[code, self.register_of(a), self.register_of(b), None] = 0
 
     def packed(self) -> tuple[bytearray, object]:
-        """As tape.c reads it, and what that points to."""
+        """As plans.c reads it, and what that points to."""
         words: list[int] = []
         for (code, a, b, function), to in self.operations.items():
             words += constant(f"TAPE_{code}"), to, a, b, id(function)

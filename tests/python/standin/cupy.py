@@ -145,6 +145,9 @@ class ndarray:
     def __mod__(self, number: int) -> "ndarray":
         return asarray(self.ready() % number)
 
+    def __add__(self, other: "ndarray") -> "ndarray":
+        return asarray(self.ready() + other.ready())
+
     def __rsub__(self, number: int) -> "ndarray":
         return asarray(number - self.ready())
 
