@@ -25,8 +25,9 @@ const workload *target_workload(const target *subject) {
     return workload_named(subject->key.family);
 }
 
+/* Whether it has a program's own code. */
 static bool has_code(const target *subject) {
-    for (int k = 0; k < WT_TEXT_COUNT; k++)
+    for (int k = 0; k < WT_TEXT_COUNT && !subject->code_is_cases; k++)
         if (subject->code[k])
             return true;
     return false;
@@ -127,6 +128,19 @@ static target *add_case(target_list *list, const described_case *found, const ch
     return into;
 }
 
+/* Likewise for a case that a spec describes, with any code that its job makes. */
+static void add_spec_case(target_list *list, const described_case *found, const char *name, size_set sizes) {
+    target *into = add_case(list, found, name, sizes);
+    job *work;
+    wt_problem problem;
+    if (!strstr(found->key.problem, "code=h") ||
+        describe_spec(target_workload(into), found->spec, SAMPLE_COUNT, &work, &problem) != WT_OK)
+        return;
+    copy_code(problem.code, into);
+    into->code_is_cases = true;
+    job_destroy(work);
+}
+
 static bool case_is_wanted(const selection *wanted, const workload_case *each) {
     if (each->role == CASE_UNTUNED)
         return false;
@@ -156,7 +170,7 @@ static void add_derived(const selection *wanted, const workload *family, const w
         described_case found;
         retype(original->spec, wt_type_of(type)->name, attempt > 0, spec);
         if (describe(wanted, family, spec, &found) == WT_OK) {
-            add_case(list, &found, name, wanted->sizes);
+            add_spec_case(list, &found, name, wanted->sizes);
             return;
         }
     }
@@ -171,7 +185,7 @@ static void add_family(const selection *wanted, const workload *family, target_l
         if (describe(wanted, family, each->spec, &found) != WT_OK)
             progress_warn("passing over %s: %s", each->name, wt_message());
         else if (!wanted->types || wanted->types >> found.type & 1)
-            add_case(list, &found, each->name, wanted->sizes);
+            add_spec_case(list, &found, each->name, wanted->sizes);
         missing_types &= ~(1U << found.type);
     }
     for (; missing_types; missing_types &= missing_types - 1)
@@ -193,7 +207,7 @@ static wt_status add_spec(const selection *wanted, target_list *list) {
         WT_TRY(describe(wanted, workload_named(wanted->families.names[0]), spec, &found));
         if (type && found.type != __builtin_ctz(types))
             return wt_fail(WT_BAD_ARGUMENT, "--spec names another type than %s", type->name);
-        add_case(list, &found, "", wanted->sizes);
+        add_spec_case(list, &found, "", wanted->sizes);
     }
     return WT_OK;
 }

@@ -14,7 +14,8 @@ typedef struct target {
     int case_count;
     char specs[TARGET_MAX_CASES][SPEC_SIZE];
     char names[WT_RECORD_SIZE]; /* of the cases, between commas */
-    char *code[WT_TEXT_COUNT];  /* of an observed problem; NULL where there is none */
+    char *code[WT_TEXT_COUNT];  /* the problem's; NULL where there is none */
+    bool code_is_cases;         /* the jobs of its specs make that code themselves, as a table's queries do */
 } target;
 
 /* With size class 0. It borrows from the target. */
