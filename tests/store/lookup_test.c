@@ -162,6 +162,16 @@ TEST(a_stored_policy_outside_its_space_is_passed_over_alone) {
     free(space);
 }
 
+TEST(a_winner_that_does_not_suit_its_size_serves_that_size_alone) {
+    static const char one_block[] = "strided blocks_per_sm=0 early_tiles=0 reduce=shuffles threads=256 vectors=1";
+    store_policy(&our_gpu, SUM_I32, 20, one_block);
+    wt_choice choice;
+    assert_ok(wt_choose(&store, &our_gpu, &(wt_problem){"reduce", SUM_I32, 20, {0}}, NULL, NULL, &choice));
+    assert_string_equal(choice.policy, one_block);
+    assert_ok(wt_choose(&store, &our_gpu, &(wt_problem){"reduce", SUM_I32, 21, {0}}, NULL, NULL, &choice));
+    assert_contains(choice.reason, "the default rule");
+}
+
 TEST(looking_up_makes_no_file) {
     assert_string_equal(offers(20), "");
     assert_null(wt_find_image(&store, (wt_hash){1, 2}, &(wt_image){0}));
@@ -205,6 +215,7 @@ int main(void) {
         STORE_TEST(a_share_of_a_gpu_is_another_device_and_another_architecture_never_serves),
         STORE_TEST(a_bad_export_is_passed_over_alone),
         STORE_TEST(a_stored_policy_outside_its_space_is_passed_over_alone),
+        STORE_TEST(a_winner_that_does_not_suit_its_size_serves_that_size_alone),
         STORE_TEST(looking_up_makes_no_file),
         STORE_TEST(paths_come_from_options_then_variables_then_xdg_then_home),
     };
