@@ -12,11 +12,17 @@ local MOST_ROWS = 1 << 23 -- for one table, give or take a tile: see aggregate/f
 tables.static_bytes = 2560 -- at most, in any of the kernels, with what the system keeps for each block
 tables.most_buckets = 4096
 
+-- With the fields that the templates read.
+---@class TableGeometry: Geometry
+---@field blocks_per_sm integer
+---@field shared_bytes integer
+---@field [string] any
+
 -- What all the variants share. `pack` is the rows of one load.
 ---@param policy Policy
 ---@param problem Problem
 ---@param shared_bytes integer
----@return Geometry
+---@return TableGeometry
 local function start_geometry(policy, problem, shared_bytes)
   return {
     threads = policy.threads,
@@ -30,7 +36,7 @@ local function start_geometry(policy, problem, shared_bytes)
 end
 
 -- One launch, in which each walker fills a table for each slice of `width` groups, and aggregate/merge.cu joins them.
----@param geometry Geometry
+---@param geometry TableGeometry
 ---@param width integer
 ---@param problem Problem
 ---@param device Device

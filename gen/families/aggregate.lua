@@ -21,7 +21,8 @@ local function complete(problem)
   end
   local where = problem.query and problem.query.where
   problem.lazy_values = not where and { 0 } or #where.terms == 1 and { 0, 1 } or { 0, 1, 2 }
-  problem.operator = {} -- block/keys.cu asks what it needs
+  ---@diagnostic disable-next-line: missing-fields
+  problem.operator = {} -- block/keys.cu asks it only about what no aggregate needs
 end
 
 -- The powers of two from `least` to `most`, or else `least` alone.

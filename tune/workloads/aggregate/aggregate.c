@@ -166,7 +166,7 @@ static wt_status define(job *self) {
     static const char *const values[] = {"signed", "scaled", "special", "spread", NULL};
     query *own = self->state;
     if (job_has_code(self) || job_word(self, "weight", NULL))
-        return wt_refuse("a query's best policy depends on its data: tune it in its program, with wt_tune_next_call");
+        return wt_refuse("its best policy depends on its data: tune it in its program, with wt_tune_next_call");
     own->kind = (query_kind)job_choice(self, "query", kinds);
     own->keys = (key_kind)job_choice(self, "data", keys);
     own->values = (value_kind)job_choice(self, "values", values);
