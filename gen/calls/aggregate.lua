@@ -31,7 +31,7 @@ return {
     v.word("groups", "u64"),
     v.items(), -- its counts and params alone
     -- Each column's address, and if it has nulls, its bitmap's and its first bit; then each output's address.
-    v.member("words[AGGREGATE_WORDS]", "u64"),
+    v.member("words[AGGREGATE_WORDS]", "table_word"),
   },
   cases = cases,
 }

@@ -14,7 +14,7 @@ enum { MAX_GROUPS = 1 << 30 };
 typedef struct table {
     wt_call call;
     aggregate_shape shape;
-    u64 *next_word;
+    table_word *next_word;
     wt_pieces text;
 } table;
 
@@ -23,7 +23,7 @@ static wt_status take_column(table *to, const wt_column *column, size_t index, w
     if (!column->name)
         return wt_refuse("columns[%zu].name is required", index);
     WT_TRY(wt_take_array(&to->call, wt_column_label(index, WT_COLUMN_IN), column->in, count, element, WT_READ));
-    *to->next_word++ = (uintptr_t)column->in;
+    to->next_word++->in = column->in;
     to->shape.row_bytes += (int64_t)element.size;
     to->shape.unaligned |= wt_splits_vectors(column->in, element);
     wt_add_piece(&to->text, element.info->name);
@@ -32,8 +32,8 @@ static wt_status take_column(table *to, const wt_column *column, size_t index, w
         const void *bits = column->validity;
         uint64_t first_bit = column->validity_first_bit;
         WT_TRY(wt_take_bits(&to->call, wt_column_label(index, WT_COLUMN_VALIDITY), &bits, &first_bit, count, WT_READ));
-        *to->next_word++ = (uintptr_t)bits;
-        *to->next_word++ = first_bit;
+        to->next_word++->in = bits;
+        to->next_word++->first_bit = first_bit;
     }
     return wt_take_piece(&to->text, "a column's name", column->name);
 }
@@ -79,7 +79,7 @@ static wt_status take_aggregations(table *to, const wt_aggregation *list, size_t
         if (describe_aggregation(to, &list[k], &result) != WT_OK)
             return wt_refuse("aggregations[%zu].%s", k, wt_message());
         WT_TRY(wt_take_array(&to->call, out_labels[k], list[k].out, to->shape.groups, result, WT_WRITTEN));
-        *to->next_word++ = (uintptr_t)list[k].out;
+        to->next_word++->out = list[k].out;
         to->shape.result_bytes += (int64_t)result.size;
     }
     return WT_OK;

@@ -54,7 +54,7 @@ template <class Real> struct fixed_point {
             return {0, 0};
         if (!IS_DOUBLE)
             return {(u64)((i64)whole >> shift), 0};
-        const __int128 bits = ((__int128)(i64)whole * (1ll << 32) + fraction) >> shift;
+        const __int128 bits = ((__int128)(i64)whole * (1LL << 32) + fraction) >> shift;
         return {(u64)(bits >> 32), (u32)bits};
     }
 

@@ -10,19 +10,19 @@ DEVICE u32 group_count(const table_args &args) {
 }
 
 DEVICE const void *column_address(const table_args &args, u32 word) {
-    return (const void *)args.words[word];
+    return args.words[word].in;
 }
 
 DEVICE const u8 *column_bitmap(const table_args &args, u32 word) {
-    return (const u8 *)args.words[word + 1];
+    return (const u8 *)args.words[word + 1].in;
 }
 
 DEVICE u32 column_first_bit(const table_args &args, u32 word) {
-    return args.words[word + 2];
+    return args.words[word + 2].first_bit;
 }
 
 DEVICE void *output_address(const table_args &args, u32 aggregate) {
-    return (void *)args.words[$asked.outputs_word + aggregate];
+    return args.words[$asked.outputs_word + aggregate].out;
 }
 
 DEVICE void open_table(const table_args &) {}
