@@ -13,7 +13,8 @@ static int set_up(void **state) {
     return 0;
 }
 
-/* The two calls have different data and no wait between them. */
+/* The two calls have different data and no wait between them. A GPU gets every pair. The stand-in follows each variant
+ * with itself and with about four others. */
 static void any_variant_may_follow_any_other(void **state) {
     (void)state;
     job *first[LENGTH(variants)] = {0}, *second[LENGTH(variants)] = {0};
@@ -23,6 +24,8 @@ static void any_variant_may_follow_any_other(void **state) {
     }
     for (size_t a = 0; a < variant_count; a++)
         for (size_t b = 0; b < variant_count; b++) {
+            if (!is_thorough() && a != b && job_random(seed_of("pairs"), a * variant_count + b) % variant_count >= 4)
+                continue;
             assert_ok(call_variant(&variants[a], first[a], wt));
             assert_ok(call_variant(&variants[b], second[b], wt));
             verify_variant(&variants[a], first[a], "before another");
