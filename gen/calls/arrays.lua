@@ -20,7 +20,5 @@ return {
   },
   cases = {
     v.case("squares_f32_300", "op=sum type=f32 squares=1 arrays=300 each=1 total=1", "unscored"),
-    v.case("sum_bf16_300", "op=sum type=bf16 out=f32 arrays=300 each=1", "unscored"),
-    v.case("max_f32_5000", "op=max type=f32 arrays=5000 each=1", "unscored"),
   },
 }

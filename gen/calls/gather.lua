@@ -22,7 +22,6 @@ return {
   },
   cases = {
     v.case("gather_4", "width4=1"),
-    v.case("gather_5x4", "width4=5", "unscored"),
-    v.case("gather_4_rising", "width4=1 order=rising", "unscored"),
+    v.case("gather_4_rising", "width4=1 order=rising", "tuning_only"),
   },
 }

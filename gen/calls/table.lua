@@ -16,7 +16,6 @@ return {
   -- A call cannot know how much it will keep, so each problem is tuned at several densities.
   cases = {
     v.case("five_columns_50", "type=i32 width4=5 keep=50"),
-    v.case("five_columns_1", "type=i32 width4=5 keep=1"),
-    v.case("three_parts_i32", "type=i32 width4=1 rejects=apart second=1 keep=33", "untuned"),
+    v.case("five_columns_1", "type=i32 width4=5 keep=1", "tuning_only"),
   },
 }

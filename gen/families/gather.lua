@@ -41,6 +41,7 @@ local function windows_geometry(policy, problem, device)
   local sorted = { name = "sorted", bytes = 4 * tile_rows * tiles }
   local places = { name = "places", bytes = 2 * tile_rows * tiles }
   local runs, done = { name = "runs", bytes = 4 * policy.windows * tiles }, { name = "done", bytes = tiles }
+  local claimed = { name = "claimed", bytes = 4 * #widths }
   local items = #widths == 1 and widths[1] == 4 and sorted or { name = "items", bytes = widths[1] * tile_rows * tiles }
 
   local list = {}
@@ -59,11 +60,11 @@ local function windows_geometry(policy, problem, device)
       dependent = device.arch >= 90,
     }
   end
-  launch("wt_split", tiles, policy.threads, 4 * tile_rows, sorted, places, runs, done)
+  launch("wt_split", tiles, policy.threads, 4 * tile_rows, sorted, places, runs, done, claimed)
   for slot, width in ipairs(widths) do
-    local fetchers = formula.min(policy.windows // FETCH_WARPS * tiles, policy.fs * device.sm_count)
-    launch("wt_fetch_" .. width, fetchers, 32 * FETCH_WARPS, 0, slot - 1, sorted, items, runs, tiles)
-    list[#list].persistent = policy.fs < 100 and 1 or nil
+    local fetchers = policy.windows // FETCH_WARPS * tiles
+    launch("wt_fetch_" .. width, fetchers, 32 * FETCH_WARPS, 0, slot - 1, sorted, items, runs, tiles, claimed)
+    list[#list].persistent = 1
     launch("wt_place_" .. width, tiles, policy.threads, width * tile_rows, slot - 1, items, places, done)
   end
   return {
@@ -104,13 +105,7 @@ local variants = {
       local count = #problem.columns.widths
       return count >= 1 and count <= 15 and not problem.structs and not problem.huge -- a plan has 32 steps at most
     end,
-    space = {
-      threads = { 256, 512, 1024 },
-      rows = { 8, 16 },
-      windows = { 32, 64, 128, 256 },
-      fs = { 16, 4, 8, 10000 },
-      fb = { 5, 9 },
-    },
+    space = { threads = { 256, 512, 1024 }, rows = { 8, 16 }, windows = { 32, 64, 128, 256 } },
     suits = function(_, problem, device)
       return windows_pay(problem, device)
     end,
@@ -122,8 +117,7 @@ local variants = {
 ---@param device Device
 ---@return Policy?
 local function default_windows(problem, device)
-  local policy, bytes =
-    { variant = "windows", windows = 32, fs = 16, fb = 5 }, (problem.columns.widths[1] or 0) * column_items(problem)
+  local policy, bytes = { variant = "windows", windows = 32 }, (problem.columns.widths[1] or 0) * column_items(problem)
   while policy.windows < 256 and bytes // policy.windows > device.l2_bytes // 6 do
     policy.windows = 2 * policy.windows
   end
@@ -147,7 +141,8 @@ return {
     local list, rows_per_sm = problem.columns, (1 << problem.size_class) // device.sm_count
     local in_turn = #list.widths > 1 and list.row_bytes * column_items(problem) > device.l2_bytes // 2
     local is_few = problem.structs and (problem.struct_bytes << problem.size_class) // device.sm_count < 1 << 15
-    local batch = is_few and 1 or (problem.structs or rows_per_sm > 4096) and 4 or 1
+    local most = not problem.structs and list.row_bytes <= 4 and rows_per_sm > 1 << 16 and 8 or 4
+    local batch = not is_few and (problem.structs or rows_per_sm > 4096) and most or 1
     return default_windows(problem, device)
       or { variant = "direct", threads = 256, batch = batch, order = in_turn and "columns" or "rows" }
   end,

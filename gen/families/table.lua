@@ -124,7 +124,6 @@ local variants = tiles.variants({
       fetch = fetches(problem),
       vectors = LENGTHS,
       batch = { 2, 4, 8 },
-      prefetched = { 1024, 0, 256 },
       scan = { "shuffles" },
       store = { "vectors" },
     }
@@ -145,43 +144,56 @@ for _, variant in pairs(variants) do
   end
 end
 
--- The default is the first of these that holds the input's rows and that the device has room for.
+-- The default is the first of these that holds the input and is in the space. `rows` counts rows of up to 32 bytes.
 local SHAPES = {
-  { rows = 1 << 10, variant = "cluster", blocks = 1, warps = 8, vectors = 5, fetch = "staged" },
-  { rows = 1 << 15, variant = "tree", radix = 128, warps = 4, vectors = 3, fetch = "staged" },
-  { rows = 1 << 18, variant = "tree", radix = 128, warps = 8, vectors = 5, fetch = "staged" },
-  { rows = 1 << 20, variant = "tree", radix = 128, warps = 8, vectors = 9, fetch = "gathered" },
-  { variant = "lookback", warps = 8, vectors = 23, fetch = "gathered", selects = true },
-  { variant = "lookback", warps = 8, vectors = 9, fetch = "gathered" },
+  { rows = 1 << 10, variant = "cluster", blocks = 1, warps = 8, longest = 5, fetch = "staged" },
+  { rows = 1 << 15, variant = "tree", radix = 128, warps = 4, longest = 3, fetch = "staged" },
+  { rows = 1 << 18, variant = "tree", radix = 128, warps = 8, longest = 5, fetch = "staged" },
+  { rows = 1 << 20, variant = "tree", radix = 128, warps = 8, longest = 9, fetch = "gathered" },
+  { variant = "lookback", warps = 8, longest = 23, batch = 4, fetch = "gathered", selects = true },
+  { variant = "lookback", warps = 8, longest = 15, batch = 4, fetch = "gathered" },
+  { variant = "lookback", warps = 4, longest = 9, batch = 4, fetch = "staged" },
 }
+
+-- With the longest runs that leave room for four blocks on an SM, and that give each SM several tiles of a large input.
+---@param shape table<string, any>
+---@param problem Problem
+---@param device Device
+---@return Policy
+local function policy_of(shape, problem, device)
+  local load = device.arch >= 90 and not shape.rows and "bulk" or "vectors"
+  local usual = { load = load, store = "vectors", scan = "shuffles", prefetch_mib = 0, batch = shape.batch or 2 }
+  local policy = setmetatable(usual, { __index = shape }) --[[@as Policy]]
+  local most_rows = shape.rows and math.huge or (1 << problem.size_class) // (4 * device.sm_count * shape.warps)
+  for place = #LENGTHS, 1, -1 do
+    policy.vectors = LENGTHS[place]
+    local room = room_of(policy, problem)
+    local fits = 4 * shape.warps * room.bytes <= device.shared_bytes and room.items <= most_rows
+    if policy.vectors <= shape.longest and fits then
+      break
+    end
+  end
+  return policy
+end
 
 ---@param problem Problem
 ---@param device Device
 ---@return Policy
 local function default(problem, device)
+  local rows = (1 << problem.size_class) * math.max(problem.columns.row_bytes // 32, 1)
   for _, shape in ipairs(problem.is_bulky and {} or SHAPES) do
-    local usual = {
-      load = device.arch >= 90 and not shape.rows and "bulk" or "vectors",
-      store = "vectors",
-      batch = 2,
-      prefetched = 1024,
-      scan = "shuffles",
-      prefetch_mib = 0,
-    }
-    for name, value in pairs(shape) do
-      usual[name] = value
-    end
-    local holds = 1 << problem.size_class <= (shape.rows or math.huge) and not (shape.selects and problem.rejects)
-    if holds and family.admits(variants[shape.variant], usual, problem, device) then
-      return usual
+    local policy = policy_of(shape, problem, device)
+    local holds = rows <= (shape.rows or math.huge) and not (shape.selects and problem.rejects)
+    if holds and family.admits(variants[shape.variant], policy, problem, device) then
+      return policy
     end
   end
-  return tile_default(
-    variants,
-    { lengths = LENGTHS, own = { fetch = fetches(problem)[1], batch = 2, prefetched = 1024 } },
-    problem,
-    device
-  )
+  local own = { fetch = fetches(problem)[1], batch = problem.is_bulky and 8 or 2 }
+  local policy = tile_default(variants, { lengths = LENGTHS, own = own }, problem, device)
+  if problem.is_bulky and 1 << problem.size_class <= 256 * device.sm_count then
+    policy.warps = 1
+  end
+  return policy
 end
 
 ---@type Family
@@ -196,7 +208,7 @@ return {
       return room_of(policy, problem)
     end
     local least = room_of({ variant = "", fetch = fetches(problem)[1], vectors = 1 }, problem)
-    problem.is_bulky = least.bytes > 32 * blocks.most_register_bytes
+    problem.is_bulky = math.max(least.bytes // 32, problem.struct_bytes or 0) > blocks.most_register_bytes
   end,
 
   default = default,

@@ -71,9 +71,9 @@ template <u32 BATCH, u32 FIRST = 0, u32 END = PLAIN_COLUMNS, class Rows> DEVICE 
     }
 }
 
-// Neighbouring threads take neighbouring pieces, whichever rows they belong to.
-template <class Rows> DEVICE void move_struct(const Rows &rows, u32 slot, u32 size) {
-    constexpr u32 BATCH = 4, PIECE = $(problem.piece or 1);
+// Neighbouring threads take neighbouring pieces, whichever rows they belong to. A thread has BATCH in flight.
+template <u32 BATCH, class Rows> DEVICE void move_struct(const Rows &rows, u32 slot, u32 size) {
+    constexpr u32 PIECE = $(problem.piece or 1);
     typedef piece<PIECE>::type element;
     const element *from = (const element *)rows.struct_source(slot);
     element *to = (element *)rows.target(slot);
@@ -104,9 +104,9 @@ template <class Rows> DEVICE void move_struct(const Rows &rows, u32 slot, u32 si
     }
 }
 
-template <class Rows> DEVICE void move_structs(const Rows &rows, const column_args *columns) {
+template <u32 BATCH, class Rows> DEVICE void move_structs(const Rows &rows, const column_args *columns) {
     if constexpr (MOVED_COLUMNS > PLAIN_COLUMNS)
 #pragma unroll 1
         for (u32 slot = PLAIN_COLUMNS; slot < MOVED_COLUMNS; slot++)
-            move_struct(rows, slot, (u32)columns[slot].size);
+            move_struct<BATCH>(rows, slot, (u32)columns[slot].size);
 }

@@ -25,7 +25,7 @@ KERNEL wt_gather(const __grid_constant__ gather_args args) {
             move_column(rows, turn);
         if (turn > 0)
             continue;
-        move_structs(rows, args.columns);
+        move_structs<4>(rows, args.columns);
         for (u32 row = threadIdx.x; COUNTS && row < rows.count; row += THREADS)
             missed += rows.missing(rows.position(row));
     }

@@ -35,7 +35,7 @@ DEVICE void list_runs(u32 *counts, run *runs) {
     }
 }
 
-KERNEL wt_split(const __grid_constant__ gather_args args, u32 *sorted, u16 *places, run *runs, u8 *done) {
+KERNEL wt_split(const __grid_constant__ gather_args args, u32 *sorted, u16 *places, run *runs, u8 *done, u32 *claimed) {
     __shared__ u32 counts[WINDOWS];
     u32 *staged = (u32 *)dynamic_shared;
     const u32 scale = min(((u64)WINDOWS << 32) / max(args.in_count, 1ull), 0xffffffffull), none = args.in_count;
@@ -43,6 +43,8 @@ KERNEL wt_split(const __grid_constant__ gather_args args, u32 *sorted, u16 *plac
         counts[threadIdx.x] = 0;
     prefetch_indices(args.input, blockIdx.x);
     enter_kernel();
+    if (blockIdx.x == 0 && threadIdx.x < PLAIN_COLUMNS)
+        claimed[threadIdx.x] = 0;
     const tile_rows rows = rows_of(args, max(input_count(args.input), (u64)blockIdx.x * TILE_ROWS), blockIdx.x);
     u32 positions[ROWS], ranks[ROWS], missed = 0;
 #pragma unroll
@@ -94,7 +96,7 @@ KERNEL wt_split(const __grid_constant__ gather_args args, u32 *sorted, u16 *plac
 
 // `items` may be `sorted`.
 template <class Element> DEVICE void fetch_run(const Element *column, const u32 *sorted, Element *items, u32 count) {
-    constexpr u32 BATCH = $(policy.fb or 5);
+    constexpr u32 BATCH = 5;
 #pragma unroll 1
     for (u32 first = lane(); first < count; first += 32 * BATCH) {
         u32 positions[BATCH];
@@ -113,22 +115,29 @@ template <class Element> DEVICE void fetch_run(const Element *column, const u32 
     }
 }
 
-// The warps stride over the runs together, and so over the windows. Each lane looks one up, so that empty ones cost
-// little.
+// Blocks claim the runs in order, a few at a time, which keeps the whole GPU within a window or two. A block that found
+// only empty runs claims one for each lane next.
 template <class Element>
-DEVICE void fetch(const column_args &column, const u32 *sorted, Element *items, const run *runs, u32 tiles) {
-    const u32 warps = gridDim.x * $geometry.fetch_warps;
+DEVICE void fetch(const column_args &column, const u32 *sorted, Element *items, const run *runs, u32 tiles,
+                  u32 *claimed) {
+    constexpr u32 FETCH_WARPS = $geometry.fetch_warps;
+    __shared__ u32 first;
     enter_kernel();
-#pragma unroll 1
-    for (u32 first = blockIdx.x * $geometry.fetch_warps + warp(); first < WINDOWS * tiles; first += 32 * warps) {
-        const u32 number = first + lane() * warps;
-        const run own = number < WINDOWS * tiles ? runs[number] : run{};
+    for (u32 lanes = 1;;) {
+        if (threadIdx.x == 0)
+            first = atomicAdd(claimed, lanes * FETCH_WARPS);
+        __syncthreads();
+        if (first >= WINDOWS * tiles)
+            return;
+        const u32 number = first + lane() * FETCH_WARPS + warp();
+        const run own = lane() < lanes && number < WINDOWS * tiles ? runs[number] : run{};
         const u32 own_start = number % tiles * TILE_ROWS + own.first;
 #pragma unroll 1
         for (u32 left = __ballot_sync(ALL_LANES, own.count); left; left &= left - 1) {
             const u32 start = shuffle(own_start, __ffs(left) - 1), count = shuffle((u32)own.count, __ffs(left) - 1);
             fetch_run((const Element *)column.in, sorted + start, items + start, count);
         }
+        lanes = __syncthreads_or(own.count) ? 1 : 32;
     }
 }
 
@@ -158,8 +167,8 @@ DEVICE void place(const gather_args &args, u32 slot, const Element *items, const
 
 //@ for slot, width in ipairs(problem.columns.widths) do if width ~= problem.columns.widths[slot - 1] then
 KERNEL $("wt_fetch_"..width)(const __grid_constant__ gather_args args, u32 slot, const u32 *sorted, void *items,
-                             const run *runs, u32 tiles) {
-    fetch(args.columns[slot], sorted, (piece<$width>::type *)items, runs, tiles);
+                             const run *runs, u32 tiles, u32 *claimed) {
+    fetch(args.columns[slot], sorted, (piece<$width>::type *)items, runs, tiles, claimed + slot);
 }
 
 KERNEL $("wt_place_"..width)(const __grid_constant__ gather_args args, u32 slot, const void *items, const u16 *places,

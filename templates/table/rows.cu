@@ -113,19 +113,18 @@ struct job {
         //@ end
     }
 
-    // The rows that will be moved travel to L2 while the part waits for its prefix. Where many are kept, only the first
-    // do, or the parts in flight would push each other out.
+    // The rows that will be moved travel to L2 while the part waits for its prefix. Long parts that keep many are left
+    // out, since those in flight would push each other out again.
     DEVICE void prefetch_kept(const part &at, u32 total) const {
         const bool is_sparse = OUTPUTS == 1 && total <= min(PART_ITEMS / 16, 32u);
         __syncwarp();
         const u64 row = at.first + (is_sparse && lane() < total ? list_of(at, KEPT)[lane()] : 0);
-        const part start = {at.first, min(at.items, $prefetched + 0u), at.last, at.room};
         prefetcher to_l2;
         //@ for slot, width in ipairs(columns.widths) do if not room.columns[slot] then
-        if (!is_sparse && $prefetched)
-            load<$width>(to_l2, table.columns[$(slot - 1)], count, start, 0);
-        else if (is_sparse && lane() < total)
+        if (is_sparse && lane() < total)
             ptx_prefetch(table.columns[$(slot - 1)].in + row * $width);
+        else if (!is_sparse && PART_ITEMS * $columns.row_bytes <= 6 << 10)
+            load<$width>(to_l2, table.columns[$(slot - 1)], count, at, 0);
         //@ end end
     }
 
@@ -195,7 +194,7 @@ struct job {
         for (u32 output = 0; output < OUTPUTS; output++) {
             const listed_rows rows = rows_for(output, at, state, before, second_before);
             move_plain<$batch>(rows);
-            move_structs(rows, table.columns);
+            move_structs<2 * $batch>(rows, table.columns);
         }
         //@ if problem.indices then
         for (u32 row = lane(); row < state.first; row += 32)
