@@ -124,10 +124,10 @@ static void large_shapes_agree_with_the_reference(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(float_sums_of_2_to_the_30_items_keep_to_their_bound),
         cmocka_unit_test(variances_of_2_to_the_30_items_are_stable),
         cmocka_unit_test(sides_may_pass_2_to_the_32),
         cmocka_unit_test(large_shapes_agree_with_the_reference),
+        cmocka_unit_test(float_sums_of_2_to_the_30_items_keep_to_their_bound),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
 }
