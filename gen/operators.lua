@@ -28,8 +28,8 @@ local types = require("gen.types")
 ---@field reads_params? boolean the user's operator or its identity names `p`
 ---@field rank? string the type of an indexed operator's index, if not u64
 ---@field keeps_first? boolean an indexed operator also finds its first item's index
----@field opening string comes before the templates' names that depend on the operator, to put them in a namespace
----@field closing string comes after them
+---@field opening? string comes before the templates' names that depend on the operator, to put them in a namespace
+---@field closing? string comes after them
 
 local operators = {}
 
@@ -133,7 +133,7 @@ function makers.mean(result)
     neutral = "{-0.0f, 0}",
     combine = "{a.sum + b.sum, a.count + b.count}",
     lift = "{(real)x, 1}",
-    lower = "(v.sum + 0) / v.count", -- as in NumPy, the mean of -0 is +0
+    lower = "quotient_of(v.sum + 0, v.count)", -- as in NumPy, the mean of -0 is +0
     commutes = true,
     exact = false,
     header = "block/moments.cu",

@@ -23,7 +23,7 @@ local function outline_of(problem)
     size = size,
     items = items,
     bytes = size * items,
-    length = problem.length_class or 1 << 20,
+    length = problem.length_class or (1 << 20),
     inner = problem.inner_class or 1,
     width = problem.width or 1,
     is_heavy = problem.value_size > 4 and not problem.scans,
@@ -57,7 +57,7 @@ end
 ---@return integer
 local function across_for(of, threads, rows)
   local widest = threads * rows // of.length
-  return (of.bytes > 4 * MIB or widest < 8 or of.inner == 1) and 32 or math.min(widest, 32)
+  return (of.bytes > 4 * MIB or widest < 8) and 32 or math.min(widest, 32)
 end
 
 -- Makes a policy's cells smaller until they fit.
@@ -65,14 +65,14 @@ end
 ---@param problem Problem
 ---@return Policy
 local function fitted(policy, problem)
-  local least_run = layout.size(problem) > 16 and 1 or 2
-  policy.run = least_run == 1 and 2 or math.max(policy.run, 2)
-  while not layout.cells_fit(policy, problem) do
-    local too_many = policy.threads * policy.width * policy.pieces * problem.value_size > 40 * KIB
+  local runs, several = layout.runs(problem), policy.lines and "lines" or "pieces"
+  policy.run = layout.clamp(policy.run, runs[1], runs[#runs])
+  while not (layout.cells_fit(policy, problem) and layout.registers_fit(policy, problem, policy[several] or 1)) do
+    local too_many = policy.threads * policy.width * (policy.pieces or 1) * problem.value_size > 40 * KIB
     local name = too_many and policy.threads > 256 and "threads"
-      or policy.pieces > 1 and "pieces"
+      or (policy[several] or 1) > 1 and several
       or too_many and (policy.width > 1 and "width" or "threads")
-      or policy.run > least_run and "run"
+      or policy.run > runs[1] and "run"
       or "width"
     policy[name] = policy[name] // 2
   end
@@ -82,14 +82,25 @@ end
 ---@param problem Problem
 ---@param of Outline
 ---@return Policy
+local function lines(problem, of)
+  local is_small = of.bytes <= 2 * MIB
+  local width = of.inner == 1 and (problem.scans and of.width or 1) or is_small and 1 or word_width(of)
+  local run = math.min(of.length // (of.inner == 1 and width or 1), of.length <= 32 and 32 or 16)
+  local count = is_small and 1 or layout.clamp(16 // run, 1, 4)
+  return fitted({ variant = "lines", threads = 256, width = width, run = run, lines = count }, problem)
+end
+
+---@param problem Problem
+---@param of Outline
+---@return Policy
 local function rows(problem, of)
   -- Segments by a length have only their class of mean length.
-  local packs = problem.width and of.length // problem.pack.items or problem.mean and 1 << 16 or 32
+  local packs = problem.width and of.length // problem.pack.items or problem.mean and 1 << 13 or 16
   local is_long = packs > 1024
   local vectors = (of.bytes <= 128 * KIB or packs <= 1) and 1
     or (packs <= 16 or of.bytes <= (is_long and MIB or 4 * MIB)) and 2
     or 4
-  local is_giant = packs > 8192 and of.bytes >= 16 * MIB
+  local is_giant = (packs > 8192 or problem.mean == "huge") and of.bytes >= 16 * MIB
   return {
     variant = "rows",
     threads = is_giant and 512 or 256,
@@ -105,14 +116,14 @@ end
 ---@return Policy
 local function columns(problem, device, of)
   local is_small = of.bytes <= 4 * MIB
-  local width = of.inner == 1 and 1 or not is_small and word_width(of) or math.min(of.width, of.length <= 4 and 4 or 1)
+  local width = is_small and 1 or word_width(of)
   local run = math.min(of.length, (of.size > 4 or problem.value_size > 16) and 8 or 16)
-  local lines = of.items // (of.length * width)
-  local threads = of.length > 256 and lines < 128 * device.sm_count and of.bytes > 512 * KIB and 512 or 256
+  local count = of.items // (of.length * width)
+  local threads = of.length > 256 and count < 128 * device.sm_count and of.bytes > 512 * KIB and 512 or 256
   -- As many as leave the GPU its threads, and a warp's loads 64 bytes in a row.
   local batches = first({ 16, 4, 2, 1 }, function(value)
     local down = (of.length + run * value - 1) // (run * value)
-    local has_threads = lines * down >= 480 * device.sm_count
+    local has_threads = count * down >= 480 * device.sm_count
     return of.length <= 4096 and value * run <= of.length and has_threads and down * of.inner * of.size >= 64
   end)
   return fitted({
@@ -120,11 +131,9 @@ local function columns(problem, device, of)
     threads = threads,
     across = across_for(of, threads, 2 * run),
     width = width,
-    pieces = not is_small and of.length <= 8 and of.inner >= 256 and math.min(4, 8 // width) or 1,
     run = run,
     batches = batches,
-    blocks_per_sm = (of.length <= 256 or lines >= 128 * device.sm_count) and 0 or of.bytes >= 32 * MIB and 2 or 1,
-    prefetch_mib = device.arch >= 90 and of.bytes > 8 * MIB and of.length * of.size <= 8 and of.inner <= 64 and 4 or 0,
+    blocks_per_sm = (of.length <= 256 or count >= 128 * device.sm_count) and 0 or of.bytes >= 32 * MIB and 2 or 1,
   }, problem)
 end
 
@@ -135,7 +144,7 @@ end
 ---@return Policy
 local function staged(problem, device, of)
   local width = of.inner == 1 and of.width or word_width(of)
-  local slab_loads = problem.width and of.length * of.inner // width or 1
+  local slab_loads = of.length * of.inner // width
   local load_bytes = math.max(width * math.max(of.size, problem.result.size), 4)
   local longest = first({ 31, 15, 7 }, function(value)
     return value * load_bytes <= 128
@@ -157,7 +166,7 @@ local function staged(problem, device, of)
     threads_per_sm = is_large and device.arch >= 80 and (is_cut or of.size < 4) and not is_halved and 1536 or 1024,
     width = width,
     run = run,
-    radix = of.inner == 1 and (of.bytes <= 64 * MIB and 256 or 32) or 16,
+    radix = of.inner == 1 and 32 or 16,
     load = device.arch >= 90 and is_large and "bulk" or "vectors",
   }
   policy.threads = scans.staged.fits(policy, problem, device) and threads or 256
@@ -178,21 +187,28 @@ local function direct(problem, of)
     threads = threads,
     across = across_for(of, threads, run),
     width = width,
-    pieces = is_small and 1 or math.min(32 // run, 4, 8 // width, math.max(of.inner // (64 * width), 1)),
+    pieces = is_small and 1 or math.min(32 // run, 2, 8 // width, math.max(of.inner // (64 * width), 1)),
     run = run,
   }, problem)
 end
 
--- Segments by a length have only the variants `rows` and `staged`, and no `width`.
+-- Segments by a length have only the variant `rows`, and no `width`.
 ---@param problem Problem
 ---@param device Device
 ---@return Policy
 return function(problem, device)
   local of = outline_of(problem)
-  if problem.scans then
-    local is_lines = of.width * of.size == 16 and of.inner * of.size >= 64 and (of.length > 512 or of.bytes <= 4 * MIB)
-    return scans.staged.applies(problem, device) and not is_lines and staged(problem, device, of) or direct(problem, of)
+  local is_vectors, row_bytes = of.width * of.size == 16, of.inner * of.size
+  local has_threads = of.length <= 32 or of.items // (of.length * word_width(of)) >= 480 * device.sm_count
+  if not problem.scans and of.inner == 1 then
+    local is_tiny = of.length * of.size <= (is_vectors and 16 or 32)
+      or not is_vectors and of.length <= 32 and (of.size < 4 or of.is_heavy)
+    return problem.width and is_tiny and lines(problem, of) or rows(problem, of)
+  elseif not problem.scans then
+    return has_threads and (row_bytes >= 64 or of.length <= 32) and lines(problem, of) or columns(problem, device, of)
+  elseif has_threads and (of.inner > 64 or of.length <= 16 and of.bytes <= 64 * KIB) then
+    return lines(problem, of)
   end
-  local is_tiny = problem.width and of.length * of.size <= (of.width * of.size == 16 and 16 or 32)
-  return of.inner == 1 and not is_tiny and rows(problem, of) or columns(problem, device, of)
+  local is_direct = is_vectors and row_bytes >= 64 and (of.length > 512 or of.bytes <= 4 * MIB)
+  return scans.staged.applies(problem, device) and not is_direct and staged(problem, device, of) or direct(problem, of)
 end

@@ -15,8 +15,6 @@ local layout = {
 
 ---@class CellGeometry: Geometry
 ---@field width integer the columns of one load
----@field pieces integer the loads of one cell
----@field is_alone? boolean no column is shared between threads
 ---@field is_one_batch? boolean no thread has more than one batch of loads for a result
 ---@field may_cut? boolean a slab may be more than a tile
 ---@field may_join? boolean a tile may be several slabs
@@ -55,21 +53,38 @@ function layout.width(policy, problem)
   return (problem.inner_class or problem.scans) and math.min(policy.width, problem.width or 1) or 1
 end
 
--- Whether a thread has the registers for its loads and its cell, and the block the shared memory for its cells.
+-- The values of `run`.
+---@param problem Problem
+---@return integer[]
+function layout.runs(problem)
+  return layout.size(problem) > 16 and { 1, 2 } or { 2, 4, 8, 16, 32 }
+end
+
+-- Whether a thread has the registers for `cells` loads in each of its rows, and for their totals.
+---@param policy Policy
+---@param problem Problem
+---@param cells integer
+---@return boolean
+function layout.registers_fit(policy, problem, cells)
+  local loads, width = policy.run * cells, policy.width
+  local bytes = loads * math.max(width * math.max(problem.item.size, problem.result.size), 4)
+  return loads == 1
+    or loads == 2 and width == 1 and layout.size(problem) <= 16
+    or bytes <= (problem.scans and 128 or 256) and loads * width <= 128 and (cells == 1 or width * cells <= 8)
+end
+
+-- Whether a block also has the shared memory for its threads' cells.
 ---@param policy Policy
 ---@param problem Problem
 ---@return boolean
 function layout.cells_fit(policy, problem)
-  local width, pieces = policy.width, policy.pieces or 1
-  local loaded = policy.run * pieces * math.max(width * math.max(problem.item.size, problem.result.size), 4)
-  local cell = (problem.inner_class and width or 1) * pieces * problem.value_size
-  return (policy.run * pieces == 1 or loaded <= (problem.scans and 128 or 256) and policy.run * pieces * width <= 128)
-    and (pieces == 1 or width * pieces <= 8)
-    and policy.threads * cell <= 40 << 10
+  local columns = (problem.inner_class and policy.width or 1) * (policy.pieces or 1)
+  return layout.registers_fit(policy, problem, policy.pieces or 1)
+    and policy.threads * columns * problem.value_size <= 40 << 10
 end
 
--- Cuts the columns into strips, so that about `down` threads can share a column, but with at least `across` threads to a
--- row. Gives the threads to a row and the number of strips.
+-- Cuts the columns into strips, so that about `down` threads can share a column, but with at least `across` threads to
+-- a row. Gives the threads to a row and the number of strips.
 ---@param policy Policy
 ---@param problem Problem
 ---@param down Amount
@@ -82,10 +97,19 @@ function layout.strips(policy, problem, down, is_whole)
     return layout.inner // layout.width(policy, problem), 1
   end
   local least = policy.across
-  local cells = ceil_div(layout.inner, layout.width(policy, problem) * policy.pieces)
+  local cells = ceil_div(layout.inner, layout.width(policy, problem) * (policy.pieces or 1))
   local narrowest = 2 * least - least * min(cells // (2 * least), 1) -- a second strip must be worth having
   local strips = ceil_div(cells, max(policy.threads // least // down * least, narrowest))
   return min(ceil_div(cells, strips * least) * least, cells), strips
+end
+
+-- How many threads to a row a block has at most, where it could have more of them share a column.
+---@param policy Policy
+---@param problem Problem
+---@return integer
+function layout.most_across(policy, problem)
+  local cells = math.max((problem.inner_class or 1) // layout.width(policy, problem), 1)
+  return policy.across and math.min(2 * policy.across, cells) or cells
 end
 
 -- The one step of a variant.

@@ -1,5 +1,5 @@
--- The variants that reduce along an axis. `rows` also serves the segments family, for segments by a length. What suits a
--- size is as measured on Hopper.
+-- The variants that reduce along an axis. `rows` also serves the segments family, for segments by a length. What suits
+-- a size is as measured on Hopper.
 
 local blocks = require("gen.blocks")
 local formula = require("gen.formula")
@@ -69,7 +69,7 @@ variants.rows = {
   geometry = function(policy, problem, device)
     local threads, pack_items = policy.threads, problem.pack.items
     local lane_items = pack_items * policy.vectors * policy.batches
-    local most_length = problem.width and (problem.length_class or 1 << 20) or layout.round_length
+    local most_length = problem.width and (problem.length_class or (1 << 20)) or layout.round_length
     -- A load is slow unless it takes 64 bytes of each line that it touches.
     local lanes = clamp(most_length // lane_items, clamp(most_length // (2 * pack_items), 1, 4), threads)
     local groups = ceil_div(outer * lanes, threads)
@@ -92,59 +92,48 @@ variants.rows = {
 variants.columns = {
   template = "axes/columns.cu",
   applies = function(problem)
-    return not problem.scans
+    return not problem.scans and problem.inner_class ~= nil
   end,
-  space = function(problem, device)
+  space = function(problem)
     return {
       threads = { 128, 256, 512 },
-      across = { 4, 8, 16, 32, 64 },
+      across = { 2, 4, 8, 16, 32 },
       width = layout.widths(problem),
-      pieces = { 1, 2, 4 },
-      run = problem.item.size > 16 and { 1, 2 } or { 2, 4, 8, 16, 32 },
+      run = layout.runs(problem),
       batches = { 1, 2, 4, 16 },
       blocks_per_sm = { 0, 1, 2, 4 },
-      prefetch_mib = { 0, device.arch >= 90 and 4 or nil },
     }
   end,
-  fits = function(policy, problem)
-    return layout.cells_fit(policy, problem) and policy.threads * policy.blocks_per_sm <= 2048
-  end,
+  fits = layout.cells_fit,
   suits = function(policy, problem)
-    local length, inner = problem.length_class or math.huge, problem.inner_class or 1
-    return policy.width <= math.min(problem.width, inner, 4)
-      and (inner > 1 or length <= 64 and policy.across == 32)
-      and (policy.pieces == 1 or length <= 8 and inner >= 256)
-      and policy.run <= math.max(length, 2)
-      and (policy.batches == 1 or policy.batches * policy.run <= length and length <= 4096)
-      and (policy.blocks_per_sm == 0 or length > 256)
-      and (policy.prefetch_mib == 0 or is_large(problem) and length <= 16 and inner <= 64)
+    local most_length = problem.length_class or math.huge
+    return policy.width <= math.min(problem.width, 4)
+      and policy.run <= math.max(most_length, 2)
+      and (policy.batches == 1 or policy.batches * policy.run <= most_length and most_length <= 4096)
+      and (policy.blocks_per_sm == 0 or most_length > 256)
+      and (policy.across >= 16 or not is_large(problem))
   end,
   geometry = function(policy, problem, device)
     local threads, width = policy.threads, layout.width(policy, problem)
-    local columns, thread_rows = width * policy.pieces, policy.run * policy.batches
+    local thread_rows = policy.run * policy.batches
     local wanted = ceil_div(length, thread_rows)
     local across, strips = layout.strips(policy, problem, wanted)
     local down = min(wanted, threads // across)
-    local bands = ceil_div(outer, threads // (across * down))
-    local turns =
-      clamp(bands // (8 * device.sm_count), 1, problem.length_class and problem.length_class <= 16 and 8 or 1)
-    local groups = ceil_div(bands, turns) * strips
-    local registers = 24 + policy.run * policy.pieces * math.max(width * problem.item.size // 4, 1)
+    local slabs = threads // (across * down)
+    local groups = ceil_div(outer, slabs) * strips
+    local registers = 24 + policy.run * math.max(width * problem.item.size // 4, 1) + width * problem.value_size // 2
+    local batch_rows = policy.run * (policy.batches == 1 and threads // layout.most_across(policy, problem) or 1)
     ---@type CellGeometry
     local geometry = {
       threads = threads,
-      tile_items = threads * thread_rows * columns,
+      tile_items = threads * thread_rows * width,
       width = width,
-      pieces = policy.pieces,
-      is_alone = (problem.length_class or math.huge) <= thread_rows,
-      is_one_batch = (problem.length_class or math.huge) <= policy.run,
-      min_blocks = min_blocks(policy, registers + columns * problem.value_size // 2),
+      is_one_batch = (problem.length_class or math.huge) <= batch_rows,
+      min_blocks = min_blocks(policy, registers),
     }
-    local most, box_bytes =
-      min(worth_splitting(ceil_div(length, down * thread_rows)), 16 * down),
-      blocks.box_bytes(columns * problem.value_size)
-    local splits = split(geometry, policy, device, groups, most, across * box_bytes)
-    geometry.steps = layout.launch("wt_columns", { groups, splits }, { across, down, strips, turns }, geometry, device)
+    local most = min(worth_splitting(ceil_div(length, down * thread_rows)), 16 * down)
+    local splits = split(geometry, policy, device, groups, most, across * blocks.box_bytes(width * problem.value_size))
+    geometry.steps = layout.launch("wt_columns", { groups, splits }, { across, down, slabs, strips }, geometry, device)
     return geometry
   end,
 }

@@ -1,4 +1,4 @@
--- The variants that scan along an axis. `staged` also serves the segments family, for segments by a length.
+-- The variants that scan along an axis. What suits a size is as measured on Hopper.
 
 local blocks = require("gen.blocks")
 local formula = require("gen.formula")
@@ -16,12 +16,9 @@ local function geometry_of(policy, problem, device, shared_bytes)
   local depth, inner_class = problem.inner_class and 1 or width, problem.inner_class or 1
   local length, tile_items = layout.length // depth, policy.threads * policy.run * width * pieces
   local across, strips = layout.strips(policy, problem, ceil_div(length, policy.run), shared_bytes ~= nil)
-  local most_across = shared_bytes and math.max(inner_class // width, 1)
-    or problem.inner_class and 2 * policy.across
-    or 1
   local most_length = problem.length_class or math.huge
-  local may_cut = most_length > policy.threads // most_across * policy.run * depth
-  local may_join = not problem.width or most_length * inner_class <= 2 * tile_items
+  local may_cut = most_length > policy.threads // layout.most_across(policy, problem) * policy.run * depth
+  local may_join = most_length * inner_class <= 2 * tile_items
 
   local most_rows = policy.threads // across * policy.run
   local band_rows = may_join and max(most_rows // length, 1) * length or length
@@ -35,7 +32,6 @@ local function geometry_of(policy, problem, device, shared_bytes)
     threads = policy.threads,
     tile_items = tile_items,
     width = width,
-    pieces = pieces,
     shared_bytes = shared_bytes,
     min_blocks = problem.value_size <= 8 and math.max((policy.threads_per_sm or 1024) // policy.threads, 1) or nil,
     may_cut = may_cut,
@@ -51,7 +47,7 @@ end
 ---@param problem Problem
 ---@return integer[]
 local function radices(problem)
-  return problem.inner_class and { 16 } or { 16, 32, 256 }
+  return problem.inner_class and { 16 } or { 16, 32 }
 end
 
 -- Of shared memory, with a share of whole vectors for each warp.
@@ -69,15 +65,15 @@ local variants = {}
 variants.direct = {
   template = "axes/scan.cu",
   applies = function(problem)
-    return problem.scans ~= nil
+    return problem.scans ~= nil and problem.inner_class ~= nil
   end,
   space = function(problem)
     return {
       threads = { 128, 256, 512 },
       across = { 4, 8, 16, 32, 64 },
       width = layout.widths(problem),
-      pieces = { 1, 2, 4 },
-      run = layout.size(problem) > 16 and { 1, 2 } or { 2, 4, 8, 16, 32 },
+      pieces = { 1, 2 },
+      run = layout.runs(problem),
       radix = radices(problem),
     }
   end,
@@ -95,7 +91,7 @@ variants.direct = {
 variants.staged = {
   template = "axes/scan.cu",
   applies = function(problem)
-    local is_narrow = problem.by == "length" and (problem.inner_class or 1) <= 64
+    local is_narrow = (problem.inner_class or 1) <= 64
     return problem.scans ~= nil and is_narrow and layout.size(problem) <= 16
   end,
   space = function(problem, device)
@@ -117,7 +113,7 @@ variants.staged = {
   suits = function(policy, problem)
     local is_large = layout.size(problem) << problem.size_class > 4 << 20
     local widest = problem.inner_class and math.max(8 // layout.size(problem), 1) or 16
-    return policy.width <= math.min(problem.width or 1, widest)
+    return policy.width <= math.min(problem.width, widest)
       and (is_large or policy.load == "vectors" and policy.threads_per_sm == 1024)
   end,
   geometry = function(policy, problem, device)

@@ -1,18 +1,44 @@
 -- Axes: a reduce or a scan along the middle axis of [outer][length][inner].
 
 local default = require("gen.axes.default")
-local operators = require("gen.operators")
+local layout = require("gen.axes.layout")
+local lines = require("gen.axes.lines")
 local reduces = require("gen.axes.reduces")
 local scans = require("gen.axes.scans")
+local segments = require("gen.families.segments")
+
+---@type table<string, Variant>
+local variants =
+  { lines = lines, rows = reduces.rows, columns = reduces.columns, direct = scans.direct, staged = scans.staged }
+
+---@param problem Problem
+---@return boolean
+local function scans_long_rows(problem)
+  return problem.scans ~= nil and not problem.inner_class and (problem.length_class or math.huge) > 4096
+end
+
+-- Rows can also be scanned as any segments are.
+for _, name in ipairs({ "cluster", "tree", "rounds" }) do
+  local tiled = segments.variants[name]
+  variants[name] = setmetatable({
+    applies = function(problem, device)
+      return problem.scans ~= nil and not problem.inner_class and assert(tiled.applies)(problem, device)
+    end,
+    suits = function(policy, problem, device)
+      return scans_long_rows(problem) and assert(tiled.suits)(policy, problem, device)
+    end,
+  }, { __index = tiled })
+end
 
 ---@type Family
 return {
-  variants = { rows = reduces.rows, columns = reduces.columns, direct = scans.direct, staged = scans.staged },
-  default = default,
+  variants = variants,
+  complete = segments.complete,
 
-  complete = function(problem)
-    problem.operator = operators.nested(problem)
-    problem.value_size = problem.operator.size
+  -- Those scans take narrow items as words, which costs a large call more than it gains.
+  default = function(problem, device)
+    local is_tiled = scans_long_rows(problem) and (layout.size(problem) >= 4 or problem.size_class <= 20)
+    return (is_tiled and segments.default or default)(problem, device)
   end,
 
   -- A policy is made for a shape, and is worse than the default rule for any other.

@@ -4,7 +4,6 @@
 
 local axis_default = require("gen.axes.default")
 local axis_reduces = require("gen.axes.reduces")
-local axis_scans = require("gen.axes.scans")
 local family = require("gen.family")
 local operators = require("gen.operators")
 local tile_default = require("gen.tile_default")
@@ -57,9 +56,8 @@ for name, variant in pairs(whole_segments.variants) do
   variants[name] = variant
 end
 
--- As copies, since gen/chain.lua changes them.
+-- As a copy, since gen/chain.lua changes it.
 variants.rows = setmetatable({}, { __index = axis_reduces.rows })
-variants.staged = setmetatable({}, { __index = axis_scans.staged })
 
 variants.strips = {
   template = "segments/strips.cu",
@@ -140,7 +138,10 @@ end
 ---@param device Device
 ---@return Policy
 local function default(problem, device)
-  if variants.rows.applies(problem, device) or variants.staged.applies(problem, device) then
+  -- A few long segments in a small call are best left to one block each.
+  if
+    variants.rows.applies(problem, device) and not (problem.mean and problem.item.size << problem.size_class <= 1 << 18)
+  then
     return axis_default(problem, device)
   elseif not runs_in_strips(problem) then
     return tile_default(variants, { lengths = LENGTHS }, problem, device)

@@ -3,11 +3,10 @@
 // Where there is one column, a load may take DEPTH of its items, which then count as one row.
 //@ include("segments/base.cu")
 //@ include("block/batch.cu")
-//@ include("block/mailbox.cu")
 //@ include("arch/lean.cu")
 
 constexpr u32 WIDTH = $(problem.inner_class and geometry.width or 1), DEPTH = $geometry.width / WIDTH;
-constexpr u32 PIECES = $geometry.pieces, COLUMNS = WIDTH * PIECES;
+constexpr u32 PIECES = $(policy.pieces or 1), COLUMNS = WIDTH * PIECES;
 constexpr u32 RUN = $run; // the rows that a thread has in flight
 
 // Whether an operator may be given what is not an item, if the result goes unused.
@@ -23,9 +22,19 @@ DEVICE u32 small_quotient(u32 whole, u32 part) {
     return part == 1 ? whole : (u32)__fdividef((f32)whole + 0.5f, (f32)part);
 }
 
+// For any `whole`. Small calls have no time for a division.
+DEVICE u32 quotient(u32 whole, u32 part) {
+    return RARELY(whole >> 20) ? whole / part : small_quotient(whole, part);
+}
+
 // Which columns a thread has.
 struct own_columns {
     position first, step, end;
+
+    own_columns() = default;
+
+    // With one piece, by the cell's place in a row.
+    DEVICE explicit own_columns(position cell) : first(cell * WIDTH), step(0), end(~(position)0) {}
 
     DEVICE own_columns(const segments_args &args, u32 strip, u32 across, u32 x)
         : first(((position)strip * across * PIECES + x) * WIDTH), step(across * WIDTH), end(inner_of(args)) {}
@@ -52,8 +61,8 @@ template <bool IS_GLOBAL, class Element, class Visit> DEVICE void each_row(Eleme
 // A cell of each of RUN rows that lie `step` items apart, of which the first `live` exist.
 struct loaded_cells {
     typedef run_of<WIDTH * DEPTH * sizeof(item)> loaded_piece;
-    const input_args &input;
-    const own_columns &own;
+    const input_args *input;
+    own_columns own;
     position first, step; // as indices
     u32 live;
     loaded_piece pieces[RUN][PIECES] = {};
@@ -77,8 +86,8 @@ struct loaded_cells {
     template <class Batch> DEVICE void put(Batch &batch, u32 slot, u32 k, u32 place, bool wanted) const {
         const u32 row = place / DEPTH;
         const position index = first + row * step + own.offset(k) + place % DEPTH;
-        const bool counts = wanted && (JUNK_IS_HARMLESS || (row < live && own.has(k) && valid_items<1>(input, index)));
-        batch.put(slot, counts, input, element_in<item>(pieces[row][k / WIDTH].words, k % WIDTH + place % DEPTH),
+        const bool counts = wanted && (JUNK_IS_HARMLESS || (row < live && own.has(k) && valid_items<1>(*input, index)));
+        batch.put(slot, counts, *input, element_in<item>(pieces[row][k / WIDTH].words, k % WIDTH + place % DEPTH),
                   index);
     }
 
@@ -108,48 +117,3 @@ struct alignas(PIECE_OF<COLUMNS * sizeof(inner::value)>) cell {
             values[k] = inner::combine(values[k], later.values[k]);
     }
 };
-
-__shared__ room_for<cell, THREADS> shared_cells;
-
-// Of `down` threads that stand `across` apart, this is number `y`. The first gets all their cells, combined in order.
-// The whole block calls this, and a barrier must come before the next use.
-DEVICE void reduce_down(cell &own, u32 y, u32 down, u32 across) {
-#pragma unroll 1
-    for (u32 distance = 1; distance < down; distance *= 4) {
-        if (y < down && (y & (distance - 1)) == 0)
-            shared_cells[threadIdx.x] = own;
-        __syncthreads();
-#pragma unroll
-        for (u32 k = 1; k < 4; k++)
-            if ((y & (4 * distance - 1)) == 0 && y + k * distance < down)
-                own.append(cell(shared_cells[threadIdx.x + k * distance * across]));
-    }
-}
-
-// Waits for the cells of `count` boxes, and combines them in order. It ends as reduce_down
-// does.
-template <u32 MOST_BYTES, class BoxOf>
-DEVICE cell collect_down(u32 count, u32 y, u32 down, u32 across, u32 tag, BoxOf box_of) {
-    constexpr u32 AT_ONCE = sizeof(cell) * 4 <= MOST_BYTES ? 4 : sizeof(cell) * 2 <= MOST_BYTES ? 2 : 1;
-    const u32 share = small_quotient(count + down - 1, down), end = y < down ? min((y + 1) * share, count) : 0;
-    cell sum;
-#pragma unroll 1
-    for (u32 first = y * share; first < end; first += AT_ONCE) {
-        box_for<cell> seen[AT_ONCE];
-        for (u32 missing = 1; missing;) {
-#pragma unroll
-            for (u32 k = 0; k < AT_ONCE; k++)
-                seen[k] = box_for<cell>::read(box_of(min(first + k, end - 1)));
-            missing = 0;
-#pragma unroll
-            for (u32 k = 0; k < AT_ONCE; k++)
-                missing |= seen[k].mismatch(tag);
-        }
-#pragma unroll
-        for (u32 k = 0; k < AT_ONCE; k++)
-            if (first + k < end)
-                sum.append(seen[k].contents(sum));
-    }
-    reduce_down(sum, y, min(count, down), across);
-    return sum;
-}

@@ -3,6 +3,7 @@
 // cut into tiles, which blocks take by ticket.
 //@ local is_staged = policy.variant == "staged"
 //@ include(is_staged and "axes/staging.cu" or "axes/cells.cu")
+//@ include("axes/runs.cu")
 //@ include("axes/tree.cu")
 
 constexpr bool IS_STAGED = $is_staged;
@@ -19,10 +20,11 @@ struct tile_place {
     position first_row;
 
     // Tickets go to the first tile of every line, and so on, so that few tiles wait for one that has just started.
-    DEVICE tile_place(const tiling &cut, position all_rows, u32 number) {
-        const u32 lines = cut.tiles > 1 ? gridDim.x / cut.tiles : 0;
-        tile = cut.tiles > 1 ? number / lines : 0, line = number - tile * lines;
-        const u32 band = cut.strips > 1 ? line / cut.strips : line;
+    DEVICE tile_place(const segments_args &args, const tiling &cut, u32 number) {
+        const position all_rows = (position)args.outer * (position)args.length / DEPTH;
+        const u32 lines = cut.tiles > 1 ? quotient(gridDim.x, cut.tiles) : 0;
+        tile = cut.tiles > 1 ? quotient(number, lines) : 0, line = number - tile * lines;
+        const u32 band = quotient(line, cut.strips);
         const position band_end = min((band + 1) * cut.band_rows, all_rows);
         strip = line - band * cut.strips, first_row = band * cut.band_rows + (position)tile * cut.tile_rows;
         rows = min(band_end - min(first_row, band_end), (position)cut.tile_rows);
@@ -33,18 +35,14 @@ struct tile_place {
     }
 };
 
-DEVICE position rows_of(const segments_args &args, u64 count) {
-    return $(problem.inner_class and "args.outer * args.length" or "count / DEPTH");
-}
-
 // Starts a tile on its way to L2.
 DEVICE void prefetch_tile(const segments_args &args, const tiling &cut, u32 number, u32 x, u32 y) {
     if (!HAS_ITEMS)
         return;
-    const tile_place at(cut, rows_of(args, args.input.count), number);
+    const tile_place at(args, cut, number);
     //@ if is_staged then
     prefetcher to_l2;
-    load_share(to_l2, args.input, args.input.count, at.first_row * inner_of(args), at.rows * inner_of(args));
+    load_share(to_l2, args.input, at.first_row * inner_of(args), at.rows * inner_of(args));
     //@ else
     const own_columns own(args, at.strip, cut.across, x);
     const item *first = item_address(args.input, (at.first_row + y * RUN) * inner_of(args) + own.first);
@@ -106,49 +104,6 @@ DEVICE cell scan_down(const cell &own, u32, u32 reach, u32 most, u32 across) {
 }
 //@ end
 
-// Of a thread's rows, those from the last head on. Bit k of `heads` says that a slab starts at row k.
-DEVICE cell fold_open(const loaded_cells &loaded, u32 heads) {
-    const u32 first = 31 - __clz(heads | 1);
-    cell sum;
-#pragma unroll
-    for (u32 k = 0; k < COLUMNS; k++) {
-        const inner::value folded = loaded.fold(k, [&](u32 row) { return row >= first; }, [](u32) { return 0; });
-        sum.values[k] = loaded.live ? folded : inner::neutral();
-    }
-    return sum;
-}
-
-// `to` is the place of the first result, and `sum` comes before it. With `is_first`, that holds no item.
-DEVICE void write_rows(const loaded_cells &loaded, u32 heads, bool is_first, const initial_value &start, cell sum,
-                       result *to) {
-    each_row<!IS_STAGED>(to, loaded.step, [&](u32 row, result *cell_results) {
-        const bool is_head = heads >> row & 1;
-#pragma unroll
-        for (u32 piece = 0; piece < COLUMNS; piece += WIDTH) {
-            run_of<WIDTH * DEPTH * sizeof(result)> results = {};
-#pragma unroll
-            for (u32 slot = 0; slot < WIDTH * DEPTH; slot++) {
-                const u32 k = piece + slot % WIDTH, depth = slot % DEPTH;
-                inner::batch_of<1> next;
-                loaded.put(next, 0, k, row * DEPTH + depth, true);
-                inner::value &so_far = sum.values[k];
-                so_far = depth == 0 && is_head ? start.init : so_far;
-                const result without =
-                    depth == 0 && (is_head || (row == 0 && is_first)) ? start.empty : inner::lower(so_far);
-                if (next.counts[0])
-                    so_far = inner::combine(so_far, inner::lift(next.items[0], 0));
-                put_element(results.words, slot, $(problem.exclusive == 1) ? without : inner::lower(so_far));
-            }
-            if (IS_STAGED || (row < loaded.live && (piece == 0 || loaded.own.has(piece))))
-                //@ if geometry.width > 1 then
-                store_words(cell_results + loaded.own.offset(piece), results);
-            //@ else
-            cell_results[loaded.own.offset(piece)] = bits_as<result>(results);
-            //@ end
-        }
-    });
-}
-
 KERNEL wt_scan_down(const __grid_constant__ segments_args args, u32 threads_across, u32 strips, u32 tiles,
                     u32 tile_rows, u64 band_rows) {
     __shared__ ticket held;
@@ -161,7 +116,6 @@ KERNEL wt_scan_down(const __grid_constant__ segments_args args, u32 threads_acro
     enter_kernel();
 
     const u64 drawn = is_cut && threadIdx.x == 0 ? draw_ticket(args.scratch) : 0;
-    const u64 count = input_count(args.input);
     if (is_cut) {
         // Some block will draw this one's index, so that tile can travel while the ticket does.
         prefetch_tile(args, cut, blockIdx.x, x, y);
@@ -169,18 +123,16 @@ KERNEL wt_scan_down(const __grid_constant__ segments_args args, u32 threads_acro
             held = read_ticket(args.scratch, drawn, gridDim.x);
         __syncthreads();
     }
-    const tile_place at(cut, rows_of(args, count), is_cut ? held.number : blockIdx.x);
-    if (!at.rows)
-        return;
+    const tile_place at(args, cut, is_cut ? held.number : blockIdx.x);
 
     const own_columns own(args, at.strip, across, x);
     const u32 live = own.has(0) ? at.live_rows(y) : 0;
     const position pitch = inner_of(args), origin = at.first_row * pitch,
                    offset = live ? y * RUN * pitch + own.first : 0;
     result *out = (result *)args.out + origin;
-    loaded_cells loaded = {args.input, own, origin + offset, pitch, live};
+    loaded_cells loaded = {&args.input, own, origin + offset, pitch, live};
     //@ if is_staged then
-    const item *items = stage_items(args.input, count, origin, at.rows * pitch) + offset;
+    const item *items = stage_items(args.input, origin, at.rows * pitch) + offset;
     //@ else
     const item *items = item_address(args.input, origin + offset);
     //@ end
@@ -199,7 +151,8 @@ KERNEL wt_scan_down(const __grid_constant__ segments_args args, u32 threads_acro
         through.append(total);
         const u64 line_words = across * BOX_WORDS<cell>;
         u64 *boxes = mailbox_words(args.scratch) + at.line * line_words + x * BOX_WORDS<cell>;
-        const tile_tree tree = {boxes, gridDim.x / tiles * line_words, at.tile, tiles, held.tag + 1, y, down, across};
+        const tile_tree tree = {boxes, quotient(gridDim.x, tiles) * line_words, at.tile, tiles, held.tag + 1, y, down,
+                                across};
         cell earlier = tree.exchange(through);
         earlier.append(before), before = earlier;
     }
@@ -219,10 +172,7 @@ KERNEL wt_scan_down(const __grid_constant__ segments_args args, u32 threads_acro
                    (result *)staged(dynamic_shared, out) + offset);
     store_results(out, at.rows * pitch);
     //@ else
-    // Otherwise the compiler keeps narrow items unpacked from one pass to the next.
-#pragma unroll
-    for (u32 k = 0; k < sizeof loaded.pieces / 4 && sizeof(item) < 4; k++)
-        hold_until_here(((u32 *)loaded.pieces)[k]);
+    keep_packed(loaded);
     write_rows(loaded, heads, at.tile == 0 && y == 0, start, before, out + offset);
     //@ end
 }

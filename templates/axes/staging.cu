@@ -18,19 +18,19 @@ template <class Element> struct warp_share {
     }
 };
 
-template <class Loader> DEVICE void load_share(Loader &loader, const input_args &input, u64 end, position first, u32 count) {
+template <class Loader> DEVICE void load_share(Loader &loader, const input_args &input, position first, u32 count) {
     const warp_share<item> own(item_address(input, first), count);
     if (HAS_ITEMS && own.bytes)
-        loader.template load<SHARE_BYTES>(dynamic_shared + warp() * SHARE_BYTES, input.items, end * sizeof(item),
-                                          (u64)first * sizeof(item) + own.start, own.bytes);
+        loader.template load<SHARE_BYTES>(dynamic_shared + warp() * SHARE_BYTES, input.items,
+                                          input.count * sizeof(item), (u64)first * sizeof(item) + own.start, own.bytes);
 }
 
 // The whole block calls these two. This gives where the first item is put.
-DEVICE const item *stage_items(const input_args &input, u64 end, position first, u32 count) {
+DEVICE const item *stage_items(const input_args &input, position first, u32 count) {
     __shared__ u64 barriers[WARPS];
     open_barriers(barriers + warp());
     loader batch = {barriers + warp()};
-    load_share(batch, input, end, first, count);
+    load_share(batch, input, first, count);
     batch.close();
     await_batch<0>(batch.barrier, 0);
     __syncthreads();

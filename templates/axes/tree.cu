@@ -1,7 +1,7 @@
 // The exchange between the tiles of one strip of a long slab, with a fixed grouping. Tiles form groups of RADIX, which
 // form groups again, and the last tile of each posts its total. A tile's prefix is the earlier members of its group at
 // every level, which it reads all at once.
-//@ include("axes/cells.cu")
+//@ include("axes/down.cu")
 
 constexpr u32 RADIX = $radix, DIGIT_BITS = $(math.floor(math.log(radix, 2)));
 

@@ -19,6 +19,16 @@ DEVICE real share_of(real part, real whole) {
     return $(problem.result.size < 8 and not problem.fixed_order and "__fdividef(part, whole)" or "part / whole");
 }
 
+// Exact where the quotient is a float. A true division of f32 takes a slow path for 0, which is common here.
+DEVICE real quotient_of(real part, real whole) {
+    //@ if problem.result.size < 8 and not problem.fixed_order then
+    const real inverse = share_of(1, whole), rough = part * inverse;
+    return isfinite(rough) ? fma(fma(-rough, whole, part), inverse, rough) : rough;
+    //@ else
+    return part / whole;
+    //@ end
+}
+
 DEVICE moments moments_of(real x) {
     return {x, 0, x * 0, 1}; // an infinity has no variance
 }
@@ -55,8 +65,8 @@ template <u32 COUNT> DEVICE moments moments_of(const result (&items)[COUNT], con
         if (counts[k])
             off += distance, squares = fma(distance, distance, squares);
     }
-    // A true quotient, so that equal items have a variance of exactly 0.
-    const real rest = isfinite(rough) ? off / divisor : 0;
+    // Equal items get a variance of exactly 0.
+    const real rest = isfinite(rough) ? quotient_of(off, divisor) : 0;
     return {rough, rest, fma(-off, rest, squares), count};
 }
 
@@ -67,5 +77,5 @@ DEVICE real mean_of(const moments &all) {
 // As in NumPy, too large a `ddof` divides by zero.
 DEVICE real variance_of(const moments &all, f64 ddof) {
     const real squares = all.squares < 0 ? 0 : all.squares;
-    return squares / (all.count > 0 ? max(all.count - (real)ddof, (real)0) : 0);
+    return quotient_of(squares, all.count > 0 ? max(all.count - (real)ddof, (real)0) : 0);
 }

@@ -10,6 +10,10 @@ constexpr u32 BATCH_ITEMS = VECTORS * PACK_ITEMS; // and so the items of one bat
 // Whether every range is known to be whole packs, and to need only one batch of its threads' loads.
 constexpr bool ALIGNED = $(geometry.is_aligned == true), ONE_BATCH = $(geometry.is_one_batch == true);
 
+// Whether whole packs get code of their own. Teams with segments of many lengths would run both kinds.
+constexpr bool SPARES_MASKS =
+    $(policy.variant == "rows" or problem.mean ~= nil and (problem.item.size < 4 or problem.value_size > 4));
+
 struct item_range {
     position segment, first, end;
 
@@ -79,7 +83,7 @@ struct folder {
                 loaded[k] = load_pack(item_address(input, at + (k * stride < left ? k * stride : 0)));
             // All of the range's threads take the same side.
             const bool has_whole_packs =
-                ALIGNED || (!skip && (left % PACK_ITEMS == 0 || left + own >= (i32)VECTORS * stride));
+                ALIGNED || (SPARES_MASKS && !skip && (left % PACK_ITEMS == 0 || left + own >= (i32)VECTORS * stride));
             const inner::value batch = has_whole_packs
                                            ? fold_loaded<true>(loaded, at, stride, 0, left)
                                            : fold_loaded<false>(loaded, at, stride, member ? 0 : skip, left);

@@ -100,7 +100,7 @@ struct segments_job {
 };
 //@ include("block/tiles/" .. policy.variant .. ".cu")
 
-KERNEL wt_segments(const __grid_constant__ segments_args args) {
+KERNEL $(problem.width and "wt_axes" or "wt_segments")(const __grid_constant__ segments_args args) {
     open_operator(args.input);
     run_tiles<segments_job>(args);
 }

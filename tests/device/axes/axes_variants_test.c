@@ -21,8 +21,8 @@ static void check_shape(const char *spec, const char *policy, uint64_t outer, ui
         fail_msg("%s, outer %" PRIu64 ", policy %s: %s", whole, outer, policy, wt_message());
 }
 
-/* One kernel serves all these sides, since the policy is pinned and `inner` is always `step` times an odd number. With
- * a `most_inner` of 1 they are rows. */
+/* The policy is pinned and `inner` is always `step` times an odd number, so a few kernels serve all these sides. With a
+ * `most_inner` of 1 they are rows. */
 static void check_shapes(const char *spec, const char *policy, uint64_t step, uint64_t most_inner) {
     static const uint64_t lengths[] = {1, 2, 3, 8, 31, 32, 100, 257, 1024, 5003, 70001};
     static const uint64_t odd[] = {1, 3, 9, 15, 63, 275, 4099};
@@ -43,22 +43,25 @@ static void rows_of_any_length_are_reduced(void **state) {
     check_shapes("op=sum type=f32 offset=1", "rows threads=128 vectors=4 blocks_per_sm=4", 1, 1);
     check_shapes("op=argmax type=bf16 data=bits indices=4", "rows threads=512 vectors=2 blocks_per_sm=2", 1, 1);
     check_shapes("op=mean_variance type=f32 data=far ddof=1 nullable=1", "rows threads=256 vectors=1 batches=4", 1, 1);
-    check_shapes("op=argmin type=f32 data=zeros init=host", "columns threads=128 run=4", 1, 1);
+    check_shapes("op=argmin type=f32 data=zeros init=host", "lines run=4 lines=2", 1, 1);
 }
 
 static void columns_of_any_shape_are_reduced(void **state) {
     (void)state;
+    check_shapes("op=minmax type=u8", "lines width=2 run=8 lines=4", 2, UINT64_MAX);
     check_shapes("op=sum type=bf16", "columns threads=128 across=4 width=8 run=4 blocks_per_sm=4", 8, UINT64_MAX);
-    check_shapes("op=custom own=chain init=device", "columns threads=256 across=8 pieces=2 run=2 blocks_per_sm=4", 1,
+    check_shapes("op=custom own=chain init=device", "columns threads=256 across=8 run=2 blocks_per_sm=4", 1,
                  UINT64_MAX);
     check_shapes("op=mean_variance type=f32 data=far", "columns threads=512 across=4 width=2 run=8 blocks_per_sm=2", 2,
                  UINT64_MAX);
-    check_shapes("op=argmax type=i16 nullable=1 map=1", "columns threads=128 across=32 pieces=2 run=4 blocks_per_sm=4",
-                 1, UINT64_MAX);
+    check_shapes("op=argmax type=i16 nullable=1 map=1", "columns threads=128 across=32 run=4 blocks_per_sm=4", 1,
+                 UINT64_MAX);
 }
 
 static void any_axis_is_scanned(void **state) {
     (void)state;
+    check_shapes("scans=1 op=sum type=f32 exclusive=1 in_place=1", "lines width=2 run=4 lines=2", 2, UINT64_MAX);
+    check_shapes("scans=1 op=custom type=u16 map=1 init=host", "lines width=4 run=2", 1, 1);
     check_shapes("scans=1 op=sum type=bf16 offset=4", "staged threads=128 width=4 run=1 radix=32 load=vectors", 1, 1);
     check_shapes("scans=1 op=custom own=chain exclusive=1 init=host", "staged threads=128 run=3", 1, 64);
     check_shapes("scans=1 op=sum type=f32 in_place=1", "direct threads=128 across=8 width=4 run=2", 4, UINT64_MAX);

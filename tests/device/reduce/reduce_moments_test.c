@@ -36,12 +36,13 @@ static void results_are_numpys(void **state) {
 
 static void equal_items_have_no_variance_and_an_outlier_spoils_nothing(void **state) {
     (void)state;
-    static float items[1001];
+    enum { COUNT = 1001 };
+    static float items[COUNT];
     for (size_t k = 0; k < LENGTH(items); k++)
         items[k] = 1234.567F;
     check_both(to_device(items, sizeof items), LENGTH(items), 0, items[0], 0);
 
-    const double usual = items[1], gap = 1e9 - usual, count = LENGTH(items);
+    const double usual = items[1], gap = 1e9 - usual, count = COUNT;
     items[0] = 1e9F;
     check_both(to_device(items, sizeof items), LENGTH(items), 1, (float)(usual + gap / count),
                (float)(gap * gap / count));
