@@ -14,7 +14,7 @@ static const double RACING_SHARE = 0.4; /* of the time that is left; proofs, ver
 static const double PROVING_OVERDRAFT = 0.25; /* of the target's time, which later targets make up for */
 static const double SECONDS_AN_ENTRY = 0.012; /* three rounds of one policy on one case */
 static const double VARIANT_MARGIN = 1.1;     /* within which a variant's best is a finalist */
-static const double UNSTEADY_NOISE = 0.1, LEISURELY_SECONDS = 4;
+static const double UNSTEADY_NOISE = 0.1;
 
 static double time_left(const search *self) {
     return self->end - tuner_now(self->owner);
@@ -227,8 +227,7 @@ static wt_status verify_winners(search *self, size_set sizes, bool *failed) {
  * share is short gets the floor of one size. */
 static wt_status measure_floors(search *self) {
     for (int size = size_before(self->board.sizes, SIZE_LIMIT); size; size = size_before(self->board.sizes, size)) {
-        const bool is_due =
-            self->end - self->start > LEISURELY_SECONDS || size_after(self->board.sizes, size) == SIZE_LIMIT;
+        const bool is_due = !self->owner->is_hurried || size_after(self->board.sizes, size) == SIZE_LIMIT;
         const worker_request request =
             search_request(self, is_due && time_left(self) > 0 ? TASK_FLOOR : TASK_TRAFFIC, size_bit(size));
         worker_reply reply = {0};

@@ -11,6 +11,9 @@
 /* The default budget, which keeps the whole matrix within five minutes. */
 static const double SECONDS_A_TARGET = 15, MOST_SECONDS = 280;
 
+/* With less than this for each target, some of the work is left out. */
+static const double HURRIED_SECONDS = 4;
+
 /* A wait for the database's lock is named from this part of the budget. */
 static const double NOTABLE_WAIT = 0.1;
 
@@ -116,6 +119,7 @@ static wt_status tune(tuner *self, target_list *targets) {
     WT_TRY(put_untuned_first(self, targets));
     if (!settings->budget && !settings->exhaustive)
         self->budget = fmin(SECONDS_A_TARGET * targets->count, MOST_SECONDS);
+    self->is_hurried = !settings->exhaustive && self->budget < HURRIED_SECONDS * targets->count;
     if (!settings->json && targets->count)
         printf("Tuning %lld %s on %s (sm_%d, %d SMs).\n", COUNTED(targets->count, "problem", "problems"),
                self->device.name, self->device.arch, self->device.sm_count);

@@ -97,8 +97,8 @@ static bool has_essentials(const search *self) {
 static wt_status run_pipeline(search *self, double end) {
     for (int running = LOADING;;) {
         const double now = tuner_now(self->owner);
-        const bool is_needy = !has_essentials(self), in_time = now < end || is_needy;
-        self->proposing = now + self->compile_seconds < end || is_needy;
+        self->proposing = now + self->compile_seconds < end || !has_essentials(self);
+        const bool in_time = self->proposing || now < end;
         if (in_time && running == NO_POLICY)
             WT_TRY(dispatch(self, &running));
         if (running == NO_POLICY && (!in_time || (!self->queued && (self->exhausted || !self->proposing))))

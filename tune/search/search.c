@@ -15,6 +15,10 @@ static const double FINALS_SHARE = 0.4, FINALS_SECONDS = 0.5, LOADING_SHARE = 0.
 /* A user's own call may be slow, and has a reference to run at its full size. */
 static const double OWN_FINALS_SECONDS = 2;
 
+/* With so many suited policies for each size, a hurried search would hardly reach the others, which are slow to list.
+ */
+enum { PLENTY_SUITED = 64 };
+
 /* A folder's Lua may fail for a few policies alone, which are then out of the space. */
 static size_set check_unlisted(void *context, const char *policy) {
     search *self = context;
@@ -55,24 +59,34 @@ static wt_status check_default(const search *self, const char *policy) {
     return WT_OK;
 }
 
+/* Adds to `*count` too. */
+static wt_status add_listed(search *self, int size, int *count) {
+    const wt_problem problem = search_problem(self, size);
+    const int before = self->space.count;
+    WT_TRY(space_add_generated(&self->space, &problem, &self->owner->device, self->owner->settings->policies));
+    self->matched |= self->space.count > before;
+    *count += self->space.count - before;
+    return WT_OK;
+}
+
 /* The default and the incumbent are in the space whatever the pattern, since a winner must beat them. */
 static wt_status build_space(search *self) {
     const tuner *owner = self->owner;
     char defaults[SIZE_LIMIT][WT_RECORD_SIZE];
     wt_choice choices[SIZE_LIMIT];
+    int suited = 0;
     FOR_EACH_SIZE (size, self->subject.sizes) {
         const wt_problem problem = search_problem(self, size);
         WT_TRY(wt_default_policy(&problem, &owner->device, defaults[size]));
         WT_TRY(wt_choose(&owner->store, &owner->device, &problem, NULL, NULL, &choices[size]));
         if (target_workload(&self->subject)->folder)
             WT_TRY(check_default(self, defaults[size]));
-        WT_TRY(space_add_generated(&self->space, &problem, &owner->device, owner->settings->policies));
+        WT_TRY(add_listed(self, size, &suited));
         space_add(&self->space, defaults[size], size);
         space_add(&self->space, choices[size].policy, size);
     }
-    const int before = self->space.count;
-    WT_TRY(space_add_generated(&self->space, &self->problem, &owner->device, owner->settings->policies));
-    self->matched = self->space.count > before;
+    if (!owner->is_hurried || suited < PLENTY_SUITED * __builtin_popcount(self->subject.sizes))
+        WT_TRY(add_listed(self, ANY_SIZE, &suited));
     WT_TRY(offer_unlisted(self));
     space_finish(&self->space);
     board_init(&self->board, &self->space, self->subject.sizes);

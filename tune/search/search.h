@@ -19,7 +19,8 @@ typedef struct tuner {
     int pool_size;
     gpu_health health;
     double start_microseconds;
-    double budget; /* infinite for none */
+    double budget;   /* infinite for none */
+    bool is_hurried; /* a target has only a few seconds */
     int target_index, target_count, cut_short_count;
     struct search *current, *next; /* either may be NULL */
 } tuner;
