@@ -121,6 +121,13 @@ portable_kernels_need_a_database_of_their_own() {
     said 'matches none'
 }
 
+a_case_whose_problem_has_a_text_is_tuned() {
+    begin
+    local tune=${BUILD:-build}/tune
+    tune_exits 0 aggregate --case sum_f32_by_8_uniform --sizes 1k --policies none --exhaustive
+    said 'Stored 1 policy'
+}
+
 # One block suits only small sizes, and the default there is `few`.
 a_policy_is_tried_at_sizes_that_it_does_not_suit() {
     begin
@@ -150,5 +157,6 @@ cases_that_share_a_problem_have_the_geometric_mean_of_their_bytes
 a_programs_own_problems_are_tuned_and_then_served
 a_share_of_the_gpu_is_a_device_of_its_own
 portable_kernels_need_a_database_of_their_own
+a_case_whose_problem_has_a_text_is_tuned
 a_policy_is_tried_at_sizes_that_it_does_not_suit
 the_search_comes_within_two_percent_on_the_recorded_spaces

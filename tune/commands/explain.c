@@ -154,7 +154,8 @@ static void print_advice(const explanation *all) {
     const wt_family *folder = wt_family_of(&all->problem);
     fputs("\nThis problem is not tuned on this device near this size. To tune it", stdout);
     if (!folder && strstr(all->problem.text, "code="))
-        puts(", run your program and then\n  tune --observed");
+        puts(", call wt_tune_next_call in your program, just before the call. For most\n"
+             "calls without params, it is enough to run your program and then\n  tune --observed");
     else if (folder)
         printf(":\n  tune '%s/' --spec '%s' --sizes 2^%d\n", folder->folder, all->problem.text,
                all->problem.size_class);
