@@ -53,6 +53,8 @@ local types = require("gen.types")
 ---@field tagged? Linear
 ---@field plain? Linear
 
+-- In the built-in families, `suits` holds what won on Hopper. A search tries those policies first and the others later.
+-- Defaults, and policies that are borrowed from another size, problem or device, keep to it.
 ---@class Variant
 ---@field template string
 ---@field is_plain? boolean the template is plain CUDA, which gets its parameters as macros
@@ -61,7 +63,7 @@ local types = require("gen.types")
 ---@field geometry fun(policy: Policy, problem: Problem, device: Device): Geometry the same for every size class
 ---@field applies? fun(problem: Problem, device: Device): boolean whether it gives right results for the problem
 ---@field fits? fun(policy: Policy, problem: Problem, device: Device): boolean whether the parameters go together
----@field suits? fun(policy: Policy, problem: Problem, device: Device): boolean whether it could win in the size class
+---@field suits? fun(policy: Policy, problem: Problem, device: Device): boolean whether it is likely to win at the size
 
 ---@class Family
 ---@field variants table<string, Variant>
@@ -138,6 +140,26 @@ local function fits_two_sms(geometry, device)
     or on_each * geometry.threads <= 1024 and on_each * ((geometry.shared_bytes or 0) + 4096) <= device.shared_bytes
 end
 
+-- Why the device cannot run a geometry, if it cannot.
+---@param geometry Geometry
+---@param device Device
+---@return string?
+local function excess(geometry, device)
+  if (geometry.shared_bytes or 0) > device.shared_bytes then
+    return "it needs more shared memory than the device has"
+  end
+  return geometry.threads > 1024 and "a block may have 1024 threads at most" or nil
+end
+
+---@param variant Variant
+---@param policy Policy
+---@param problem Problem
+---@param device Device
+---@return boolean
+local function is_suited(variant, policy, problem, device)
+  return problem.size_class == 0 or not variant.suits or variant.suits(policy, problem, device)
+end
+
 -- Why parameters that are each in the space cannot be used, if they cannot; and otherwise their geometry.
 ---@param variant Variant
 ---@param policy Policy
@@ -149,12 +171,9 @@ local function objection(variant, policy, problem, device)
     return "its parameters do not go together for this problem and device"
   end
   local geometry = variant.geometry(policy, problem, device)
-  if (geometry.shared_bytes or 0) > device.shared_bytes then
-    return "it needs more shared memory than the device has"
-  elseif geometry.threads > 1024 then
-    return "a block may have 1024 threads at most"
-  elseif problem.size_class > 0 and variant.suits and not variant.suits(policy, problem, device) then
-    return "it is not meant for this size"
+  local reason = excess(geometry, device)
+  if reason or not is_suited(variant, policy, problem, device) then
+    return reason or "it is not meant for this size"
   end
   return nil, geometry
 end
@@ -265,15 +284,18 @@ function family.spaces(description, problem, device)
   return listed, unlisted
 end
 
--- The text of every policy in the listed spaces, in a fixed order.
+-- A policy whose parameters go together. Its `text` is false if its geometry rules it out, and nil until that is known.
+---@alias Candidate { policy: Policy, parameters: string[], text: string|false|nil }
+
+-- Those of the listed spaces, in a fixed order. They are the same for every size class.
 ---@param description Family
 ---@param problem Problem
 ---@param device Device
----@return string[]
-function family.policies(description, problem, device)
-  local texts, spaces = {}, family.spaces(description, problem, device)
+---@return Candidate[]
+function family.candidates(description, problem, device)
+  local candidates, spaces = {}, family.spaces(description, problem, device)
   for _, name in ipairs(record.sorted_names(spaces)) do
-    local variant, space = description.variants[name], spaces[name]
+    local fits, space = description.variants[name].fits, spaces[name]
     local parameters = record.sorted_names(space)
     ---@type Policy
     local policy = { variant = name }
@@ -285,11 +307,39 @@ function family.policies(description, problem, device)
           policy[parameters[depth]] = value
           choose(depth + 1)
         end
-      elseif may_be_chosen(variant, policy, problem, device) then
-        texts[#texts + 1] = record.format_policy(policy, parameters)
+      elseif not fits or fits(policy, problem, device) then
+        local copy = {}
+        for parameter, value in pairs(policy) do
+          copy[parameter] = value
+        end
+        candidates[#candidates + 1] = { policy = copy, parameters = parameters }
       end
     end
     choose(1)
+  end
+  return candidates
+end
+
+-- The text of every policy that a search may choose first for the size class. Geometries are slow to work out, so
+-- a caller that asks about several size classes passes the same `candidates` each time.
+---@param description Family
+---@param problem Problem
+---@param device Device
+---@param candidates? Candidate[]
+---@return string[]
+function family.policies(description, problem, device, candidates)
+  local texts = {}
+  for _, candidate in ipairs(candidates or family.candidates(description, problem, device)) do
+    local policy = candidate.policy
+    local variant = description.variants[policy.variant]
+    if candidate.text ~= false and is_suited(variant, policy, problem, device) then
+      if not candidate.text then
+        local geometry = variant.geometry(policy, problem, device)
+        local runs = not excess(geometry, device) and fits_two_sms(geometry, device)
+        candidate.text = runs and record.format_policy(policy, candidate.parameters)
+      end
+      texts[#texts + 1] = candidate.text or nil
+    end
   end
   return texts
 end

@@ -90,9 +90,19 @@ return function(find, embedded, read, framed)
     return table.concat(lines, "\n")
   end
 
+  -- A search asks about each size class of one problem in turn.
+  local listed_for, candidates = "", {}
+
   function generator.space(request)
     local description, problem = open(request, request.size_class)
-    return end_each(family.policies(description, problem, request.device))
+    local device = request.device
+    local subject =
+      { request.family, request.problem, device.arch, device.sm_count, device.shared_bytes, device.l2_bytes }
+    if table.concat(subject, " ") ~= listed_for then
+      candidates = family.candidates(description, problem, device)
+      listed_for = table.concat(subject, " ")
+    end
+    return end_each(family.policies(description, problem, device, candidates))
   end
 
   function generator.unlisted(request)

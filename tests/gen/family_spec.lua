@@ -54,6 +54,14 @@ describe("a family", function()
     assert.equal(8, family.policy(clusters, "only blocks=8", problem(24), roomy).blocks)
   end)
 
+  it("lists the same from candidates that another size class has used", function()
+    local candidates = family.candidates(description, problem(24), device)
+    for _, size_class in ipairs({ 24, 0, 10, 24 }) do
+      local sized = problem(size_class)
+      assert.same(family.policies(description, sized, device), family.policies(description, sized, device, candidates))
+    end
+  end)
+
   it("reads a policy of its space", function()
     local policy = family.policy(description, "wide threads=128 form=a", problem(24), device)
     assert.same({ variant = "wide", form = "a", threads = 128 }, policy)
