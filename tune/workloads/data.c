@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 /* With small pages, most of the time to fill a large array goes on faults. */
-static void *allocate_zeros(size_t bytes) {
+void *job_allocate(size_t bytes) {
     enum { HUGE_PAGE = 2 << 20 };
     char *zeros = calloc(bytes, 1);
     const size_t lead = -(uintptr_t)zeros % HUGE_PAGE;
@@ -19,7 +19,7 @@ wt_status job_allocate_arrays(job *self, job_role role) {
     for (job_array *array = self->arrays; array < self->arrays + JOB_MAX_ARRAYS; array++) {
         void **items = role == JOB_INPUT ? &array->data : &array->expected;
         if (array->role & role && !*items)
-            *items = allocate_zeros(job_bytes(array) + 1);
+            *items = job_allocate(job_bytes(array) + 1);
         if (array->role & role && !*items)
             return wt_out_of_memory();
     }

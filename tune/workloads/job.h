@@ -176,6 +176,9 @@ job_array *job_declare_elements(job *, int slot, const char *name, job_role role
 /* Moves the output arrays[out] onto the input arrays[in], to be written in place. Returns `in`. */
 int job_work_in_place(job *, int out, int in);
 
+/* As calloc, for a large array. */
+void *job_allocate(size_t bytes);
+
 /* Random bits that depend on `seed` and `index` alone, so that fills can run in parallel. */
 static inline uint64_t job_random(uint64_t seed, uint64_t index) {
     uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15 + seed * 0xd1b54a32d192ed03;
