@@ -28,7 +28,7 @@ static wt_span full_extent(const wt_call *call, wt_span span) {
         span.end = wt_rows_end(call);
     if (!(span.use & WT_AT_LEAST))
         return span;
-    const uint64_t most = (uint64_t)call->launch.items * (span.type->size ?: WT_MAX_STRUCT_SIZE);
+    const uint64_t most = (uint64_t)call->launch.items * (span.end - span.start); /* it holds one item */
     uintptr_t end = MIN(span.start + most, allocation_at(span.start).end);
     for (const wt_span *other = call->spans; other < call->spans + call->span_count; other++)
         end = other->start > span.start ? MIN(end, other->start) : end;
