@@ -20,5 +20,6 @@ return {
   },
   cases = {
     v.case("squares_f32_300", "op=sum type=f32 squares=1 arrays=300 each=1 total=1", "unscored"),
+    v.case("small_f32_300", "op=sum type=f32 arrays=300 each=1 small=1", "tuning_only"),
   },
 }

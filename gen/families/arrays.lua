@@ -1,8 +1,7 @@
 -- Arrays: a reduce of each array in a list, of them all, or both, in one launch.
 --
 -- `each` and `total` say which results a problem has, and `room` how many arrays the kernel's list can hold. `small`
--- says that no array is too much for one block. Size classes count the gaps of arrays/list.h too. The
--- thresholds are Hopper's.
+-- says that no array is too much for one block. The thresholds are Hopper's.
 
 local blocks = require("gen.blocks")
 local steps = require("gen.steps")
@@ -55,7 +54,7 @@ return {
       fits = function(policy, problem)
         return blocks.loads_fit(policy, problem) and (not problem.total or policy.threads >= problem.room)
       end,
-      suits = function(_, problem)
+      applies = function(problem)
         return problem.small ~= nil
       end,
       geometry = function(policy, problem)
@@ -73,14 +72,13 @@ return {
   },
 
   default = function(problem)
-    local packs = (1 << problem.size_class) // problem.pack.items
     local vectors = problem.pack.bytes > 32 and 1 or (problem.pack.bytes > 16 or problem.operator.size > 16) and 2 or 4
     local is_long = problem.room > 512
     if problem.small and not (is_long and problem.total) then
       return { variant = "whole", threads = is_long and 256 or 512, vectors = vectors }
     end
-    local threads = problem.operator.size > 32 and 256 or packs == 1024 * vectors and 1024 or 512
-    return { variant = "shares", threads = threads, vectors = vectors, blocks_per_sm = threads == 1024 and 1 or 2 }
+    local threads = problem.operator.size > 32 and 256 or 512
+    return { variant = "shares", threads = threads, vectors = vectors, blocks_per_sm = 2 }
   end,
 
   likeness = function(problem)

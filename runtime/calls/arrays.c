@@ -4,9 +4,8 @@
 #include <inttypes.h>
 
 enum {
-    MOST_LISTED = 1000,     /* in the parameters of one launch */
-    GAP_BYTES = 4096,       /* a warp could read about so many in the time that it takes to start on an array */
-    SMALL_BYTES = 128 << 10 /* one block reads so many before several could have joined their results */
+    MOST_LISTED = 1000, /* in the parameters of one launch */
+    GAP_BYTES = 4096,   /* a warp could read about so many in the time that it takes to start on an array */
 };
 
 /* What a list's kernel is chosen by. */
@@ -86,10 +85,10 @@ static uint64_t list_arrays(const wt_items *arrays, size_t count, arrays_args *k
     return kernel->input.count = end;
 }
 
-static void name_problem(wt_call *call, list_sizes sizes, uint64_t gap) {
-    call->signature.hashed.size_class = wt_size_class(sizes.items + sizes.arrays * gap);
+static void name_problem(wt_call *call, list_sizes sizes) {
+    call->signature.hashed.size_class = wt_size_class(sizes.items);
     wt_add_number(&call->signature, "room", room_for(sizes.arrays));
-    wt_add_number(&call->signature, "small", sizes.largest * call->item.size <= SMALL_BYTES);
+    wt_add_number(&call->signature, "small", sizes.largest * call->item.size <= SMALL_ARRAY_BYTES);
 }
 
 /* A list that is too long for one launch is cut into several of one problem, so that only the first can be refused. */
@@ -121,7 +120,7 @@ static wt_status prepare_sizes(wt_handle *handle, const void *context) {
     const unsized_call *self = context;
     for (int small = 0; small < 2; small++) {
         wt_call call = *self->call;
-        name_problem(&call, (list_sizes){self->items, small ? 0 : self->items, self->arrays}, self->kernel->gap);
+        name_problem(&call, (list_sizes){self->items, small ? 0 : self->items, self->arrays});
         call.launch.items = self->items + self->arrays * self->kernel->gap;
         call.launch.units = MIN(self->arrays, MOST_LISTED);
         WT_TRY(wt_run(handle, &call, &self->kernel->scratch));
@@ -153,7 +152,7 @@ static wt_status reduce_arrays(wt_handle *handle, const wt_reduce_arrays_args *a
                                         {"array_count", &unsized.arrays, 1, 1}};
         WT_TRY(wt_prepare_ranges(handle, prepare_sizes, &unsized, ranges, 2));
     }
-    name_problem(&call, sizes, kernel.gap);
+    name_problem(&call, sizes);
     return run_lists(handle, &call, args, &kernel);
 }
 

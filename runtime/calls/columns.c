@@ -1,6 +1,7 @@
 #include "runtime/calls/columns.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define LABELS(prefix) {prefix "out", prefix "out_rejected", prefix "out_second", prefix "in", prefix "validity"}
 #define LABELS_OF(index) LABELS("columns[" #index "].")
@@ -102,6 +103,9 @@ static size_t kind_of(const struct wt_moved_column *column) {
 static wt_status take_arrays(wt_call *call, const struct wt_moved_column *column, uint64_t in_length,
                              uint64_t out_length, unsigned out_use, column_args *slot) {
     const wt_column *given = column->given;
+    if (WT_RARELY((wt_wide)MAX(in_length, out_length) * column->element.size > 16 * WT_MAX_COUNT))
+        return wt_refuse("%s or its output has more bytes than the limit of 2^48",
+                         wt_column_label(column->label, WT_COLUMN_IN));
     *slot = (column_args){given->in, {given->out, given->out_rejected, given->out_second}, column->element.size};
     /* The span of an output that replaces its input stands for both, so that no other may be the same. */
     const bool in_place = out_use & WT_SAME_ITEMS && given->out == given->in;

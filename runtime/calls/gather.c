@@ -30,7 +30,7 @@ static wt_status take_columns(wt_call *call, const wt_gather_args *args, gather_
         if (!column->given->out && args->count)
             return wt_about_column(column->given,
                                    wt_refuse("%s is NULL", wt_column_label(column->label, WT_COLUMN_OUT)));
-    return wt_take_moved_columns(call, &list, args->in_count, args->count, 0, kernel->columns);
+    return wt_take_moved_columns(call, &list, args->count ? args->in_count : 0, args->count, 0, kernel->columns);
 }
 
 static wt_status gather(wt_handle *handle, const wt_gather_args *args) {

@@ -3,6 +3,8 @@
 #ifndef WT_ARRAYS_LIST_H
 #define WT_ARRAYS_LIST_H
 
+enum { SMALL_ARRAY_BYTES = 128 << 10 }; /* one block reads so many before several could have joined their results */
+
 typedef struct listed_array {
     const void *items;
     u64 end;

@@ -4,7 +4,8 @@
 static void every_parameter_value_is_right(void **state) {
     (void)state;
     sweep("arrays", EACH_VALUE, "op=sum type=i32 each=1 total=1 arrays=29 apart=1");
-    sweep("arrays", EACH_VARIANT, "op=custom own=affine total=1 arrays=9 apart=1 init=host");
+    sweep("arrays", is_thorough() ? EACH_VALUE : EACH_VARIANT, "op=sum type=f32 each=1 small=1 arrays=40 apart=1");
+    sweep("arrays", EACH_VARIANT, "op=custom own=affine total=1 small=1 arrays=9 apart=1 init=host");
 }
 
 static void an_operator_that_does_not_commute_sees_the_items_in_order(void **state) {
@@ -19,7 +20,7 @@ static void a_list_may_be_longer_than_one_launch_holds(void **state) {
 
 static void a_map_is_given_each_item_with_its_index_in_its_own_array(void **state) {
     (void)state;
-    spot_check("arrays", "op=sum type=u8 out=u32 map=1 each=1 arrays=300 apart=1");
+    spot_check("arrays", "op=sum type=u8 out=u32 map=1 each=1 arrays=300 sizes=giant apart=1");
 }
 
 static void every_type_is_served(void **state) {

@@ -34,7 +34,7 @@ static void a_negative_index_is_out_of_range_unless_it_wraps(void **state) {
 
 static void no_indices_need_no_arrays(void **state) {
     (void)state;
-    assert_ok(wt_gather(wt, &(wt_gather_args){WT_I32, .index_type = WT_I32, .out_missing = missing}));
+    assert_ok(wt_gather(wt, &(wt_gather_args){WT_I32, .in_count = 3, .index_type = WT_I32, .out_missing = missing}));
     assert_device_holds(missing, uint64_t, 0);
 }
 
@@ -60,6 +60,9 @@ static void bad_fields_are_named_and_nothing_is_written(void **state) {
     assert_refused(GATHER(OF_IN, .index_type = WT_I32), "out is NULL");
     assert_refused(GATHER(OF_IN, .index_type = WT_I32, .out = in), "out overlaps");
     assert_refused(GATHER(OF_IN, .index_type = WT_I32, .out = fresh, .item_size = 4), "item_size needs type WT_STRUCT");
+    assert_refused(GATHER(.type = WT_STRUCT, .item_size = 1 << 20, .in = in, .in_count = 1ULL << 44, .out = fresh,
+                          .index_type = WT_I32),
+                   "the limit of 2^48");
     assert_refused(GATHER(.index_type = WT_I32, .column_count = 1), "columns is NULL");
     assert_refused(GATHER(COLUMNS(good, good)), "columns[1].out overlaps columns[0].out");
     assert_refused(GATHER(COLUMNS(good, {"price", .type = 99})),

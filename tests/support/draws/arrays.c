@@ -13,6 +13,7 @@ static void draw_arrays(draw *to) {
         fits = drawn.result_size <= 128 && !drawn.no_in;
     }
     add(to, "%s", PICK(&to->shape, "each=1", "total=1", "each=1 total=1"));
+    maybe(to, 2, "small");
     const uint64_t most = one_in(&to->shape, 2) ? 32 : 500;
     add(to, "arrays=%d", (int)any_scale(&to->run, most));
     add(to, "sizes=%s apart=%d", PICK(&to->run, "mixed", "even", "giant"), !one_in(&to->run, 4));

@@ -1,7 +1,10 @@
 /* The workload of wt_reduce_arrays. */
 #include "described/arrays/job.h"
 #include "runtime/base/error.h"
+#include "templates/common/args.h"
 #include "tune/workloads/arrays/listing.h"
+
+#include "templates/arrays/list.h"
 
 #include <math.h>
 
@@ -25,6 +28,8 @@ static void cut_pieces(const job *self, listing *own, int sizes, bool apart) {
         const uint64_t end = k + 1 == count ? self->count : MIN(self->count, apart ? cut : cut / 16 * 16);
         const uint64_t skipped = apart ? MIN(end - first, job_random(self->seed + 9, k) % 4) : 0;
         own->pieces[k] = (struct listed_piece){first + skipped, end - first - skipped};
+        if (own->shape.small)
+            own->pieces[k].count = MIN(own->pieces[k].count, SMALL_ARRAY_BYTES / own->with.item_size);
         first = end;
     }
 }

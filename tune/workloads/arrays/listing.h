@@ -4,6 +4,7 @@
  *   arrays       how many there are; by default as many as the problem's `room`
  *   sizes        mixed: over twenty doublings, as a model's tensors are, with some empty; even; or giant: one has most
  *   apart=1      a few items lie between each array and the next, so that arrays start anywhere in a vector
+ *   small=1      each is cut short to what one block takes
  *   squares=1    the map of a norm
  *   each, total  the results */
 #pragma once
