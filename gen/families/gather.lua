@@ -118,7 +118,7 @@ local variants = {
 ---@return Policy?
 local function default_windows(problem, device)
   local policy, bytes = { variant = "windows", windows = 32 }, (problem.columns.widths[1] or 0) * column_items(problem)
-  while policy.windows < 256 and bytes // policy.windows > device.l2_bytes // 6 do
+  while policy.windows < 256 and bytes // policy.windows > device.l2_bytes // 3 do
     policy.windows = 2 * policy.windows
   end
   for _, shape in ipairs({ { 512, 16 }, { 512, 8 }, { 256, 8 } }) do

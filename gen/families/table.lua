@@ -149,8 +149,7 @@ local SHAPES = {
   { rows = 1 << 10, variant = "cluster", blocks = 1, warps = 8, longest = 5, fetch = "staged" },
   { rows = 1 << 15, variant = "tree", radix = 128, warps = 4, longest = 3, fetch = "staged" },
   { rows = 1 << 18, variant = "tree", radix = 128, warps = 8, longest = 5, fetch = "staged" },
-  { rows = 1 << 20, variant = "tree", radix = 128, warps = 8, longest = 9, fetch = "gathered" },
-  { variant = "lookback", warps = 8, longest = 23, batch = 4, fetch = "gathered", selects = true },
+  { rows = 1 << 20, variant = "tree", radix = 128, warps = 8, longest = 15, batch = 4, fetch = "gathered" },
   { variant = "lookback", warps = 8, longest = 15, batch = 4, fetch = "gathered" },
   { variant = "lookback", warps = 4, longest = 9, batch = 4, fetch = "staged" },
 }
@@ -183,8 +182,7 @@ local function default(problem, device)
   local rows = (1 << problem.size_class) * math.max(problem.columns.row_bytes // 32, 1)
   for _, shape in ipairs(problem.is_bulky and {} or SHAPES) do
     local policy = policy_of(shape, problem, device)
-    local holds = rows <= (shape.rows or math.huge) and not (shape.selects and problem.rejects)
-    if holds and family.admits(variants[shape.variant], policy, problem, device) then
+    if rows <= (shape.rows or math.huge) and family.admits(variants[shape.variant], policy, problem, device) then
       return policy
     end
   end
