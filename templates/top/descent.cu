@@ -96,7 +96,7 @@ struct descent {
         bound = found;
     }
 
-    // An entry that from `kept` to `room` entries reach, whatever the ties. It follows tighten().
+    // Finds an entry that at least `kept` and at most `room` entries reach, whatever the ties. It needs `best`.
     DEVICE entry search(walker &nodes, u32 room) {
         __shared__ window held;
         __shared__ ordinal_range seen;

@@ -17,13 +17,15 @@ struct pyramid {
     item_bits *nodes;
     u32 height = 0, fan_bits = LEAST_FAN_BITS;
 
-    // A segment's nodes lie where twice its first item's leaf would. They take under a third more than its own leaves.
+    // There is room for two nodes for each leaf of the whole array, and a segment uses the room of its own items. All
+    // its levels together have under 4/3 of a node for each leaf.
     DEVICE pyramid(const top_args &args, item_bits *buffer, const segment &own) : items(extent_of(own)) {
         const u64 first = own.items - (const item_bits *)args.input.items;
         nodes = (buffer ? buffer : (item_bits *)args.scratch.plain) +
                 shift_up(first, LEAF_BITS + PACK_BITS - 1) * PACK_ITEMS;
         if (own.length <= max(TOP_NODES, 8 * PACK_ITEMS << LEAF_BITS))
             return;
+        // The levels above the leaves share evenly the bits by which those outnumber the top.
         const u32 bits = bit_width((shift_up(items.end, LEAF_BITS) - 1) / TOP_NODES);
         const u32 folds = ceil_div(bits, MOST_FAN_BITS);
         height = 1 + folds;
@@ -36,7 +38,7 @@ struct pyramid {
         return LEAF_BITS + (level - 1) * fan_bits;
     }
 
-    // Those above the items are filled up to whole vectors with padding.
+    // Levels above the items are filled up to whole vectors with padding.
     DEVICE extent level_at(u32 level) const {
         extent found = items;
         item_bits *start = nodes;

@@ -46,6 +46,8 @@ KERNEL wt_top(item_bits *buffer, u32 giant_blocks, u32 is_second, const __grid_c
         const u64 number = (u64)blockIdx.x * each + threadIdx.x;
         if (threadIdx.x < each && number < args.segments) {
             const segment own = segment_at(args, number);
+            for (u32 at = 0; at < min(own.length, (position)WARP_ITEMS); at += 64 / sizeof(item_bits))
+                ptx_prefetch(own.items + at);
             if (suits_warp(args, own))
                 shorts[atomicAdd(&short_count, 1)] = own;
             else if (!claim_blocks(args, own, giant_blocks))
