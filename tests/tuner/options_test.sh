@@ -128,6 +128,19 @@ a_case_whose_problem_has_a_text_is_tuned() {
     said 'Stored 1 policy'
 }
 
+a_case_is_tuned_as_the_problem_that_it_makes_at_each_size() {
+    begin
+    local tune=${BUILD:-build}/tune
+    WARPTUNE_CACHE=$work/columns tune_exits 0 axes --case sum_f32_columns32 --sizes 1k,16k --policies none --exhaustive
+    said '^Tuning 2 problems'
+    # Two kernels and six probes: none for the problems of other counts and offsets.
+    (($(find "$work/columns" -name '*.cubin' | wc -l) <= 8)) || fail "the checks compiled kernels of their own"
+    for count in 1k 16k; do
+        tune_exits 0 explain axes --case sum_f32_columns32 --count $count
+        never_said 'not tuned'
+    done
+}
+
 # One block suits only small sizes, and the default there is `few`.
 a_policy_is_tried_at_sizes_that_it_does_not_suit() {
     begin
@@ -158,5 +171,6 @@ a_programs_own_problems_are_tuned_and_then_served
 a_share_of_the_gpu_is_a_device_of_its_own
 portable_kernels_need_a_database_of_their_own
 a_case_whose_problem_has_a_text_is_tuned
+a_case_is_tuned_as_the_problem_that_it_makes_at_each_size
 a_policy_is_tried_at_sizes_that_it_does_not_suit
 the_search_comes_within_two_percent_on_the_recorded_spaces

@@ -11,9 +11,10 @@
 enum { MOST_RANKED = 5, MOST_CHALLENGERS = 3, ALWAYS_VERIFIED_SIZE = 20, STEADY_SIZE = 24 };
 
 static const double RACING_SHARE = 0.4; /* of the time that is left; proofs, verifying and the floor get the rest */
-static const double PROVING_OVERDRAFT = 0.25; /* of the target's time, which later targets make up for */
-static const double SECONDS_AN_ENTRY = 0.012; /* three rounds of one policy on one case */
-static const double VARIANT_MARGIN = 1.1;     /* within which a variant's best is a finalist */
+static const double PROVING_OVERDRAFT = 0.25;     /* of the target's time, which later targets make up for */
+static const double SECONDS_AN_ENTRY = 0.012;     /* three rounds of one policy on one case */
+static const double USUAL_SECONDS_AN_ITEM = 5e-9; /* of verifying, on all cores */
+static const double VARIANT_MARGIN = 1.1;         /* within which a variant's best is a finalist */
 static const double UNSTEADY_NOISE = 0.1;
 
 static double time_left(const search *self) {
@@ -208,16 +209,20 @@ static wt_status race_all(search *self, size_set sizes) {
     return WT_OK;
 }
 
-/* Goes up through the sizes while there is time for the next, going by the last. */
+/* Goes up through the sizes while there is time for the next, going by the last. A winner that would take
+ * the default's place with few checks behind it is verified however long that takes. */
 static wt_status verify_winners(search *self, size_set sizes, bool *failed) {
-    double seconds_an_item = 0;
+    double seconds_an_item = USUAL_SECONDS_AN_ITEM;
     FOR_EACH_SIZE (size, sizes) {
         const double start = tuner_now(self->owner);
-        if (size > ALWAYS_VERIFIED_SIZE && !search_is_users(self) && ldexp(seconds_an_item, size) > time_left(self) / 2)
-            break;
-        if (self->results[size].winner == NO_POLICY)
+        const int winner = self->results[size].winner;
+        if (winner == NO_POLICY)
             continue;
-        WT_TRY(try_alone(self, TASK_VERIFY, size, self->results[size].winner, failed));
+        const bool must = size <= ALWAYS_VERIFIED_SIZE || search_is_users(self) ||
+                          (winner != self->results[size].fallback && !self->kernels[winner].well_checked);
+        if (!must && ldexp(seconds_an_item, size) > time_left(self) / 2)
+            continue;
+        WT_TRY(try_alone(self, TASK_VERIFY, size, winner, failed));
         seconds_an_item = ldexp(tuner_now(self->owner) - start, -size);
     }
     return WT_OK;

@@ -4,6 +4,7 @@
 #include "runtime/calls/internal.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
 
@@ -29,7 +30,8 @@ void lab_unload(laboratory *lab) {
 
 wt_status lab_turn_to(laboratory *lab, target *subject) {
     if (strcmp(lab->subject.key.family, subject->key.family) == 0 &&
-        strcmp(lab->subject.key.problem, subject->key.problem) == 0) {
+        strcmp(lab->subject.key.problem, subject->key.problem) == 0 &&
+        strcmp(*lab->subject.specs, *subject->specs) == 0) {
         lab->subject.sizes = subject->sizes;
         target_release(subject);
     } else {
@@ -57,6 +59,26 @@ wt_status lab_make_job(laboratory *lab, int case_index, bool offset, uint64_t co
         *made = NULL;
     }
     return status;
+}
+
+static bool hash_of(const laboratory *lab, const wt_problem *problem, const char *policy, wt_hash *hash) {
+    wt_kernel kernel;
+    if (wt_generate(problem, &lab->device, policy, &kernel) != WT_OK)
+        return false;
+    free(kernel.source);
+    *hash = kernel.hash;
+    return true;
+}
+
+/* A folder's kernels never depend on its sizes. */
+bool lab_runs_own_kernel(const laboratory *lab, const job *work, const char *policy) {
+    const wt_problem own = target_problem(&lab->subject);
+    wt_problem other;
+    wt_hash own_hash, other_hash;
+    if (work->family->folder || job_problem(work, &other) != WT_OK || strcmp(other.text, own.text) == 0)
+        return true;
+    return hash_of(lab, &other, policy, &other_hash) && hash_of(lab, &own, policy, &own_hash) &&
+           wt_hash_equal(own_hash, other_hash);
 }
 
 wt_status lab_load(laboratory *lab, int size) {

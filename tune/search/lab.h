@@ -56,6 +56,10 @@ wt_status lab_turn_to(laboratory *, target *);
 /* Defines one case of the target. Its items are the user's, if there are any. */
 wt_status lab_make_job(laboratory *, int case_index, bool offset, uint64_t count, job **made);
 
+/* A job at another count or offset may be another problem, whose kernel would say nothing of this one's, and would have
+ * to be compiled first. */
+bool lab_runs_own_kernel(const laboratory *, const job *, const char *policy);
+
 /* Uploads the target's cases at one size, unless that is done. */
 wt_status lab_load(laboratory *, int size);
 
@@ -76,8 +80,9 @@ void lab_drop_handles(laboratory *);
 
 /* ---- lab_checks.c. A wrong result gives JOB_WRONG. */
 
-/* At awkward counts and offsets. It takes milliseconds. */
-wt_status lab_check(laboratory *, const char *policy, const wt_geometry *);
+/* At awkward counts and offsets, as far as those run the policy's own kernel. It is `thorough` if most counts do. It
+ * takes milliseconds. */
+wt_status lab_check(laboratory *, const char *policy, const wt_geometry *, bool *thorough);
 
 /* At a size that is being tuned. It takes as long as the CPU reference does. */
 wt_status lab_verify(laboratory *, const char *policy, int size);

@@ -43,14 +43,16 @@ static wt_status run_check(laboratory *lab, job *work, bool offset) {
     return status;
 }
 
-static wt_status check_at(laboratory *lab, uint64_t count, bool offset) {
+static wt_status check_at(laboratory *lab, const char *policy, uint64_t count, bool offset, bool *ran) {
     const int case_index = (int)((count + offset) % (uint64_t)lab->subject.case_count);
     check_job *check = find_check(lab, case_index, count, offset);
     check->last_use = ++lab->uses;
     if (!check->work)
         WT_TRY(target_job(&lab->subject, case_index, SHAPE_AWKWARD | offset * SHAPE_OFFSET, count, &check->work));
-    if (check->work->own_size_class && job_footprint(check->work) > MOST_AWKWARD_BYTES)
+    if ((check->work->own_size_class && job_footprint(check->work) > MOST_AWKWARD_BYTES) ||
+        !lab_runs_own_kernel(lab, check->work, policy))
         return WT_OK;
+    *ran = true;
     wt_status status = job_copies(check->work) ? WT_OK : job_upload(check->work, 1);
     if (status == WT_OK)
         status = run_check(lab, check->work, offset);
@@ -62,16 +64,26 @@ static wt_status check_at(laboratory *lab, uint64_t count, bool offset) {
     return status;
 }
 
-wt_status lab_check(laboratory *lab, const char *policy, const wt_geometry *geometry) {
+wt_status lab_check(laboratory *lab, const char *policy, const wt_geometry *geometry, bool *thorough) {
+    *thorough = true;
     const int largest = size_before(lab->subject.sizes, SIZE_LIMIT);
     if (target_workload(&lab->subject)->recording)
         return lab_verify(lab, policy, largest);
     uint64_t counts[JOB_MAX_COUNTS];
     const size_t count = job_awkward_counts(geometry, MIN(4ULL << largest, AWKWARD_LIMIT), counts);
     WT_TRY(lab_force(lab, 0, policy));
-    for (size_t k = 0; k < 2 * count; k++)
-        WT_TRY(check_at(lab, counts[k / 2], k % 2));
-    return largest >= LONG_FROM_SIZE ? check_at(lab, LONG_COUNT, true) : WT_OK;
+    size_t checked = 0;
+    for (size_t k = 0; k < count; k++) {
+        bool ran = false;
+        WT_TRY(check_at(lab, policy, counts[k], false, &ran));
+        WT_TRY(check_at(lab, policy, counts[k], true, &ran));
+        checked += ran;
+    }
+    *thorough = 2 * checked > count;
+    bool ran = largest < LONG_FROM_SIZE;
+    for (int offset = 1; offset >= 0 && !ran; offset--)
+        WT_TRY(check_at(lab, policy, LONG_COUNT, offset, &ran));
+    return WT_OK;
 }
 
 /* A right sum of the user's floats may round, cancel or overflow otherwise than the reference does. */

@@ -59,15 +59,25 @@ static wt_status upload(laboratory *lab, job *work) {
     return job_upload(work, copies);
 }
 
+static bool runs_own_kernels(const proof *self, const job *work) {
+    for (int k = 0; k < self->count; k++)
+        if (!lab_runs_own_kernel(self->lab, work, self->policies[k]))
+            return false;
+    return true;
+}
+
+/* Calls of another problem will not get these kernels, so such a job gives way to an aligned one, or to none. */
 static wt_status try_new_job(proof *self, int case_index, bool offset, uint64_t count) {
-    if (self->count == 1)
-        return WT_OK;
-    job *work;
-    WT_TRY(lab_make_job(self->lab, case_index, offset, count, &work));
-    wt_status status = upload(self->lab, work);
-    if (status == WT_OK)
-        status = try_job(self, work, 0, case_index == self->lab->subject.case_count - 1);
-    job_destroy(work);
+    wt_status status = WT_OK;
+    bool done = self->count == 1;
+    for (int moved = offset; moved >= 0 && !done; moved--) {
+        job *work;
+        WT_TRY(lab_make_job(self->lab, case_index, moved, count, &work));
+        done = runs_own_kernels(self, work);
+        if (done && (status = upload(self->lab, work)) == WT_OK)
+            status = try_job(self, work, 0, case_index == self->lab->subject.case_count - 1);
+        job_destroy(work);
+    }
     return status;
 }
 

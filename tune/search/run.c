@@ -4,6 +4,7 @@
 #include "tune/cli/memory.h"
 #include "tune/cli/parse.h"
 #include "tune/cli/progress.h"
+#include "tune/search/splitting.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -55,9 +56,9 @@ static wt_status put_untuned_first(tuner *self, target_list *targets) {
     return WT_OK;
 }
 
-/* Each further case adds timing and loading, but no compiling. */
+/* Each further case adds timing and loading, but no compiling. Each further size adds a little of all three. */
 static double weight(const target *subject) {
-    return 1 + 0.5 * (subject->case_count - 1);
+    return (1 + 0.5 * (subject->case_count - 1)) * (1 + 0.2 * (__builtin_popcount(subject->sizes) - 1));
 }
 
 /* Each target gets its share of what is left, so time that one saves or overdraws is spread over the rest. */
@@ -132,6 +133,8 @@ static wt_status run(tuner *self, target_list *targets) {
     const run_settings *settings = self->settings;
     if (!settings->observed)
         WT_TRY(targets_of_cases(&settings->wanted, targets));
+    if (!settings->observed && !settings->wanted.recorded)
+        targets_split_by_size(targets);
     WT_TRY(wt_store_init(&self->store, &settings->library));
     WT_TRY(records_open(self->store.database, RECORDS_WRITE, &self->database));
     WT_TRY(records_load(NULL, 0, &self->winners));

@@ -67,6 +67,7 @@ static wt_status take_reply(search *self, int policy) {
         return take_loaded(self, &reply);
     self->tried += !self->kernels[policy].screened;
     self->kernels[policy].screened = true;
+    self->kernels[policy].well_checked = reply.thorough;
     if (reply.outcome != TRIAL_OK) {
         search_fail(self, policy, first_wanted_size(self, policy), reply.outcome, reply.message);
         return WT_OK;

@@ -42,6 +42,7 @@ typedef struct kernel_facts {
     wt_hash hash; /* zero until the policy is generated */
     wt_geometry geometry;
     bool compiled, screened;
+    bool well_checked; /* at awkward counts, in this run */
 } kernel_facts;
 
 /* What the finals made of one size. The policies are indices into the space. */

@@ -54,10 +54,17 @@ int target_bursty_cases(const target *subject) {
     return sizeof BURSTS / sizeof *BURSTS;
 }
 
-static void copy_code(const char *const code[WT_TEXT_COUNT], target *into) {
+void target_take_code(target *into, const wt_problem *problem) {
     for (int k = 0; k < WT_TEXT_COUNT; k++)
-        if (code[k] && !into->code[k])
-            into->code[k] = needed(strdup(code[k]));
+        if (problem->code[k] && !into->code[k])
+            into->code[k] = needed(strdup(problem->code[k]));
+}
+
+target *targets_add(target_list *list, record_key key) {
+    list->items = make_room(list->items, (size_t)list->count, sizeof *list->items);
+    key.size_class = 0;
+    list->items[list->count] = (target){.key = key};
+    return &list->items[list->count++];
 }
 
 void target_release(target *subject) {
@@ -111,11 +118,8 @@ static target *add_case(target_list *list, const described_case *found, const ch
     while (into < list->items + list->count &&
            (strcmp(into->key.family, found->key.family) != 0 || strcmp(into->key.problem, found->key.problem) != 0))
         into++;
-    if (into == list->items + list->count) {
-        list->items = make_room(list->items, (size_t)list->count, sizeof *list->items);
-        into = &list->items[list->count++];
-        *into = (target){.key = found->key};
-    }
+    if (into == list->items + list->count)
+        into = targets_add(list, found->key);
     into->sizes |= sizes ? sizes : found->sizes;
     for (int k = 0; k < into->case_count; k++)
         if (strcmp(into->specs[k], found->spec) == 0)
@@ -136,7 +140,7 @@ static void add_spec_case(target_list *list, const described_case *found, const 
     if (!strstr(found->key.problem, "code=h") ||
         describe_spec(target_workload(into), found->spec, SAMPLE_COUNT, &work, &problem) != WT_OK)
         return;
-    copy_code(problem.code, into);
+    target_take_code(into, &problem);
     into->code_is_cases = true;
     job_destroy(work);
 }
@@ -238,7 +242,7 @@ static wt_status add_recorded(const workload *recorded, target_list *list) {
     described_case found;
     WT_TRY(describe_spec(recorded, "", SAMPLE_COUNT, &work, &problem));
     WT_TRY(describe_job(&(selection){0}, work, "", &found));
-    copy_code(problem.code, add_case(list, &found, recorded->cases->name, 0));
+    target_take_code(add_case(list, &found, recorded->cases->name, 0), &problem);
     return WT_OK;
 }
 
@@ -277,7 +281,7 @@ static bool add_observed(const selection *wanted, const observed_record *observe
     if (status != WT_OK)
         progress_warn("cannot tune %s %s: %s", problem.family, problem.text, wt_message());
     else if (!wanted->types || wanted->types >> found.type & 1)
-        copy_code(problem.code, add_case(list, &found, "", size_bit(problem.size_class)));
+        target_take_code(add_case(list, &found, "", size_bit(problem.size_class)), &problem);
     return status != WT_BAD_ARGUMENT || wanted->input.path;
 }
 

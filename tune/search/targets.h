@@ -33,6 +33,8 @@ wt_status target_job(const target *, int case_index, unsigned shape, uint64_t co
  * many cases of it there are, and target_job takes them as the indices that follow the target's own. */
 int target_bursty_cases(const target *);
 
+/* Copies the problem's code. */
+void target_take_code(target *, const wt_problem *);
 void target_release(target *);
 
 typedef struct target_list {
@@ -40,6 +42,8 @@ typedef struct target_list {
     int count;
 } target_list;
 
+/* Adds one with no cases or sizes yet. The others may move. */
+target *targets_add(target_list *, record_key);
 void targets_release(target_list *);
 
 /* Each part that is left zero selects all. */

@@ -95,7 +95,7 @@ static bool is_hopeless(double cold, double best_cold) {
 
 static wt_status screen(laboratory *lab, const worker_request *request, worker_reply *reply) {
     const char *policy = request->policies[0];
-    WT_TRY(lab_check(lab, policy, &request->geometry));
+    WT_TRY(lab_check(lab, policy, &request->geometry, &reply->thorough));
     bool hopeless = false;
     FOR_EACH_SIZE (size, request->sizes) {
         bool wanted = !(request->unsuited & size_bit(size));

@@ -36,6 +36,7 @@ typedef struct worker_reply {
     char message[WT_MESSAGE_SIZE];
     size_set sizes;   /* those that were done */
     size_set skipped; /* those that there was no time to load, or unsuited ones that were not worth timing */
+    bool thorough;    /* as lab_check says */
     timing by_size[SIZE_LIMIT];
     lab_result by_policy[MAX_FINALISTS];
     uint64_t bytes;
