@@ -43,6 +43,9 @@ class CuPy:
     def get(self, array: Any) -> np.ndarray:
         return array.get()
 
+    def held_bytes(self, array: Any) -> int:
+        return array.data.mem.size
+
     def permute(self, array: Any, axes: tuple[int, ...]) -> Any:
         return array.transpose(axes)
 
@@ -72,6 +75,9 @@ class PyTorch:
 
     def get(self, array: Any) -> np.ndarray:
         return array.cpu().numpy()
+
+    def held_bytes(self, array: Any) -> int:
+        return array.untyped_storage().nbytes()
 
     @contextlib.contextmanager
     def new_stream(self) -> Iterator[None]:

@@ -60,6 +60,12 @@ def test_plans_keep_no_array_alive(xp: Framework) -> None:
     assert [each() for each in watched] == [None, None]
 
 
+def test_a_short_result_keeps_no_large_room_alive(xp: Framework) -> None:
+    kept = wt.select(xp.put(np.arange(10**4)), compare=">", value=9997)
+    agree(xp, kept, [9998, 9999])
+    assert xp.held_bytes(kept) <= 512
+
+
 def test_a_plan_serves_other_sizes_and_numbers(xp: Framework, planned: list[str]) -> None:
     for rows, columns, number in ((4, 6, 3), (3, 5, -7), (2, 12, 2**40), (4, 6, 3)):
         host = ITEMS.ravel()[: rows * columns].reshape(rows, columns)

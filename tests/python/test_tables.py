@@ -53,6 +53,11 @@ def test_take(xp: Framework, seed: int) -> None:
     agree(xp, wt.take(array, indices, axis, draw_out(xp, rng, wanted)), wanted)
 
 
+def test_take_rows_of_over_a_mebibyte(xp: Framework) -> None:
+    host = np.arange(2**18 + 2).reshape(2, -1)
+    agree(xp, wt.take(xp.put(host), xp.put([1]), 0), host[1:])
+
+
 def test_take_from_a_table(xp: Framework) -> None:
     agree(xp, wt.take(put_table(xp), xp.put([999, 0, -2])), rows_of(np.array([999, 0, -2])))
 

@@ -16,6 +16,7 @@ SPELLINGS = {
     **{f"WT_{dtype.library.upper()}": dtype.name for dtype in DTYPES.values()},
     "out_type": "dtype",
     "WT_CUSTOM": "code of your own",
+    **{f"WT_{op.upper()}": repr(op) for op in ("variance", "mean_variance", "argmin", "argmax", "count")},
     "WT_STRUCT": "a struct",
     "wt_reduce": "reduce",
     "code.item_size": "the size of the last axis",

@@ -70,8 +70,12 @@ def reading(
 
 
 def map_items(plan: Plan, fields: dict[str, Any], target: View, op: str = "sum") -> None:
-    """Writes each mapped item to `target`, which may be the input: a scan whose segments have one item."""
-    plan.launch("scan_segments", {**fields, "out": target, "op": op, "segments": {"length": 1}}, is_main=False)
+    """Writes each mapped item to `target`, through segments of one item. Only a scan can work in place."""
+    fields = {**fields, "out": target, "op": op, "segments": {"length": 1}}
+    if "in" in fields or "exclusive" in fields:
+        plan.launch("scan_segments", fields, is_main=False)
+    else:
+        plan.launch("reduce_segments", fields | {"inner": 1}, is_main=False)
 
 
 def converted(plan: Plan, a: View, dtype: DType) -> View:

@@ -14,6 +14,7 @@ Table: TypeAlias = Any
 """An array, or a tuple, list or dict of columns that have as many rows as each other."""
 Axes: TypeAlias = int | tuple[int, ...] | None
 
+LITTLE_BYTES = 2**16
 TABLES = (tuple, list, dict)
 TUNE = os.path.join(os.path.dirname(__file__), "tune")
 
@@ -87,7 +88,7 @@ def trimmed(count: Array, *pairs: tuple[Array, Array | None]) -> tuple[Array, ..
 
 
 def _shrunk(array: Array, length: int) -> Array:
-    """A view would keep all the memory, so a short result is copied."""
-    if is_eager() and 2 * length >= len(array):
+    """A view would keep all the memory, so a short result is copied unless that is little."""
+    if is_eager() and (array.nbytes <= LITTLE_BYTES or 2 * length >= array.shape[0]):
         return array[:length]
     return array[:length].clone() if hasattr(array, "clone") else array[:length].copy()

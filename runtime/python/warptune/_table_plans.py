@@ -13,25 +13,28 @@ from ._reading import code_of, contiguous, converted, flat, index_type, map_item
 from ._tables import Rows
 
 OPERATORS = ("sum", "count", "min", "max")
+LARGEST_ROW = 2**20  # bytes, in wt_gather
 FEW_GROUPS = 2**16
 
 # Item i of a result that is [outer][taken][inner], from items that are [outer][length][inner].
 TAKEN = """
 auto taken(const params &p, I i) {
-    const I row = i / p.inner;
+    const I inner = has_inner ? p.inner : 1, row = i / inner;
     const auto index = p.indices[row % p.taken];
     const u64 place = u64(index) + (index < 0 ? p.length : 0);
-    return place < p.length ? p.items[(u64(row / p.taken) * p.length + place) * p.inner + i % p.inner] : 0;
+    return place < p.length ? p.items[(u64(row / p.taken) * p.length + place) * inner + i % inner] : 0;
 }
 """
 
 
 def take_by_map(plan: Plan, items: View, indices: View, axis: int, target: View, missing: View | None) -> None:
-    """wt_gather takes along the first axis alone."""
+    """wt_gather takes rows alone, and not the largest."""
     bits, index, length = DTYPES[f"uint{8 * items.dtype.size}"], index_type(target), Number(items.shape[axis], UINT64)
     members: dict[str, View | Number] = {"items": items._replace(dtype=bits), "indices": indices, "length": length}
-    members |= {"taken": Number(indices.size, index), "inner": Number(math.prod(items.shape[axis + 1 :]), index)}
-    code = code_of(members, f"typedef {index.library} I;{TAKEN}") | {"map": "taken(p, I(i))"}
+    inner = math.prod(items.shape[axis + 1 :])
+    members |= {"taken": Number(indices.size, index), "inner": Number(inner, index)}
+    declarations = f"typedef {index.library} I;constexpr bool has_inner = {int(bool(inner != 1))};{TAKEN}"
+    code = code_of(members, declarations) | {"map": "taken(p, I(i))"}
     map_items(plan, {"count": target.size, "out_type": bits, "code": code}, target)
     if missing:
         is_missing = reading(indices, INT64, "u64($x) + ($x < 0 ? p.length : 0) >= p.length", {"length": length})
@@ -58,10 +61,10 @@ def take(
             raise ValueError(f"{name} has {items.shape[place]} rows, and the first column has {rows}")
         rows = items.shape[place]
         element = items.shape[place + 1 :]
-        if math.prod(items.shape[:place]) == 1 and 0 not in element:
+        if math.prod(items.shape[:place]) == 1 and 0 < math.prod(element) * items.dtype.size <= LARGEST_ROW:
             columns.append(item_fields(items, element) | {"out": targets[-1]})
         elif count:
-            raise ValueError("device_count serves a take along the first axis alone")
+            raise ValueError("device_count serves a take of rows alone, each of at most 1 MiB")
         else:
             take_by_map(plan, items, indices, place, targets[-1], missing)
     if columns:

@@ -84,7 +84,7 @@ class Allocation:
         address = ctypes.c_size_t()
         with Device(current_device()):
             check("cuMemAlloc_v2", ctypes.byref(address), ctypes.c_size_t(size or 1))
-        self.address, self.device = address.value, current_device()
+        self.address, self.size, self.device = address.value, size, current_device()
         self.__array_interface__ = {"shape": (size,), "typestr": "|u1", "data": (self.address, False), "version": 3}
 
     def __del__(self, free: object = driver.cuMemFree_v2, word: type = ctypes.c_size_t) -> None:
@@ -110,12 +110,15 @@ class ndarray:
     shape = property(lambda self: self.items.shape)
     strides = property(lambda self: self.items.strides)
     itemsize = property(lambda self: self.items.itemsize)
+    nbytes = property(lambda self: self.items.nbytes)
     dtype = property(lambda self: self.items.dtype)
     device = property(lambda self: Device(self.memory.device))
 
     @property
     def data(self) -> SimpleNamespace:
-        return SimpleNamespace(ptr=self.items.ctypes.data if self.items.size else 0, device_id=self.memory.device)
+        return SimpleNamespace(
+            ptr=self.items.ctypes.data if self.items.size else 0, device_id=self.memory.device, mem=self.memory
+        )
 
     @property
     def __cuda_array_interface__(self) -> dict[str, object]:
