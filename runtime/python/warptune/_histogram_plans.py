@@ -19,7 +19,7 @@ from ._arrays import (
     number_in,
     whole,
 )
-from ._library_plans import check_names, validity_fields
+from ._inputs import check_names, validity_fields
 from ._packing import Number
 from ._plan import Plan, planner
 from ._reading import as_rows, code_of, contiguous, converted, map_items, reading

@@ -6,7 +6,7 @@ from typing import Any
 from ._arrays import FLOAT32, FLOAT64, INT64, UINT64, DType, View, dtype_of, float_for, number_in, whole
 from ._axes import Cut, one_axis
 from ._header import constant
-from ._library_plans import offset_fields
+from ._inputs import offset_fields
 from ._packing import Number, Params
 from ._plan import Plan, Returned, planner
 from ._reading import code_of, contiguous, flat, index_type, map_items, reading

@@ -5,7 +5,7 @@ from typing import Any
 
 from ._arrays import BOOL, DTYPES, FLOAT64, INT64, UINT64, DType, View, dtype_of, whole, widened
 from ._axes import one_axis
-from ._library_plans import bit_field, check_names, code_from, columns_of, item_fields, named, text
+from ._inputs import bit_field, check_names, code_from, columns_of, item_fields, named, text
 from ._order_plans import find_distinct
 from ._packing import Number, Structs
 from ._plan import Plan, planner
