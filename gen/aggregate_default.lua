@@ -103,7 +103,7 @@ local function preferences(problem, device)
     prefer_private(problem, add)
   end
   local widest = 16
-  while 2 * widest * (asked.cell_bytes + asked.scale_bytes * 3 // 2) + tables.static_bytes <= device.shared_bytes do
+  while 2 * widest * (asked.cell_bytes + asked.extra_bytes) + tables.static_bytes <= device.shared_bytes do
     widest = 2 * widest
   end
   widest = math.min(widest, 32768, math.max(groups, 16))

@@ -47,6 +47,7 @@ local function with_merge(geometry, width, problem, device)
   local wave = resident > 0 and max(min(ceil_div(steps.items, geometry.tile_items), resident // slices), 1) or 1
   local walkers = wave * max(ceil_div(steps.items, wave * MOST_ROWS), 1)
   local partials = walkers * (steps.units + 3) * min(walkers - 1, 1) * bytes
+  geometry.most_rows = MOST_ROWS
   geometry.width, geometry.is_boxed = width, problem.most_groups * bytes <= 4096
   geometry.tagged =
     { fixed = blocks.mailbox_header + 8 * (walkers * slices + 1) + (geometry.is_boxed and 2 * partials or 0) }
@@ -77,8 +78,7 @@ end
 ---@param problem Problem
 ---@return integer
 function tables.table_bytes(policy, problem)
-  local scale_bytes = problem.query.scale_bytes * (policy.variant == "shared" and 3 or 2) // 2
-  return policy.width * (policy.copies * problem.query.cell_bytes + scale_bytes)
+  return policy.width * (policy.copies * problem.query.cell_bytes + problem.query.extra_bytes)
 end
 
 ---@param policy Policy
@@ -128,7 +128,7 @@ function tables.split_geometry(policy, problem, device)
   -- A bucket of more than `quota` rows is cut into parts of up to `part_rows`.
   local tiles, buckets = ceil_div(steps.items, tile), ceil_div(steps.units, bucket_groups)
   local fair_share, least = min(steps.items // resident, MOST_ROWS * 3 // 4), max(bucket_groups, 4096)
-  local quota, part_rows = max(fair_share * 5 // 4, 2 * least), max(fair_share // policy.parts, least)
+  local quota, part_rows = max(max(fair_share * 5 // 4, 2 * least), 20000), max(fair_share // policy.parts, least)
   local parts = min(max(steps.items - quota, 0), 1) * (2 * steps.items // part_rows + 1)
   local arguments = {
     steps.struct,

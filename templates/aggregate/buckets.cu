@@ -1,6 +1,6 @@
 // The second step of split.cu. The parts of the heavy buckets, and then the other buckets, are dealt to the blocks in
 // turn.
-//@ include("aggregate/bucket_sums.cu")
+//@ include("aggregate/bucket_walk.cu")
 //@ include("aggregate/last_work.cu")
 //@ include("aggregate/partials.cu")
 //@ include("warptune/scan.cuh")
@@ -32,26 +32,18 @@ DEVICE u32 list_parts(const split_plan &plan, const u64 (&rows)[OWN_BUCKETS]) {
 }
 
 // Reads the survey, and gives the number of parts. The whole block calls each function from here on.
-DEVICE u32 read_survey(const split_plan &plan, bool &is_common) {
+DEVICE u32 read_survey(const split_plan &plan) {
     u64 rows[OWN_BUCKETS] = {};
-    bool is_heavy = false, is_finite = true;
+    bool is_heavy = false;
 #pragma unroll
     for (u32 k = 0; k < OWN_BUCKETS; k++)
         if (plan.most_parts && k * THREADS + threadIdx.x < plan.buckets)
             rows[k] = plan.survey().bucket_rows[k * THREADS + threadIdx.x];
-    each_aggregate(plan.args, [&](auto aggregate) {
-        typedef cells_of<decltype(aggregate)> cells;
-        if constexpr (cells::KIND == FLOAT_SUM)
-            if (threadIdx.x == aggregate.INDEX * 32 % THREADS) {
-                const u32 level = plan.survey().levels[aggregate.INDEX];
-                common_scales[aggregate.INDEX] = cells::fixed::common_scale(level, plan.quota + TILE);
-                is_finite &= level < cells::fixed::TOP;
-            }
-    });
+    if (EXTRAS_BYTES > 0 && threadIdx.x < AGGREGATES)
+        common_levels[threadIdx.x] = plan.survey().levels[threadIdx.x];
 #pragma unroll
     for (u32 k = 0; k < OWN_BUCKETS; k++)
         is_heavy |= rows[k] > plan.quota;
-    is_common = __syncthreads_and(is_finite);
     return __syncthreads_or(is_heavy) ? list_parts(plan, rows) : 0;
 }
 
@@ -100,13 +92,40 @@ DEVICE void merge_part(const split_plan &plan, u32 place) {
     });
 }
 
+DEVICE void add_rows(const split_plan &plan, table_filler<false> &filler, const bucket_rows &held) {
+    each_aggregate(plan.args, [&](auto aggregate) {
+        typename decltype(aggregate)::operand values[4 * QUADS];
+        held.load_operands(plan, aggregate, values);
+        filler.add(aggregate, held.groups, values, held.live, [&](auto visit) { held.each(visit); });
+    });
+}
+
+// It takes the table clear, and leaves it so. `place` is the piece's among the parts, if it is one.
+DEVICE void aggregate_piece(const split_plan &plan, table_filler<false> &filler, const bucket_piece &piece, u32 place,
+                            bool is_part) {
+    const u32 groups = groups_from(plan, piece.first_group, min(plan.bucket_groups, TABLE_GROUPS));
+    filler.fill([&] { walk_piece(plan, piece, [&](const bucket_rows &held) { add_rows(plan, filler, held); }); });
+    filler.read<true>(groups, [&](auto aggregate, u32 group, const auto &totals, u32 count) {
+        const u32 in_bucket = piece.first_group - piece.bucket * plan.bucket_groups + group;
+        if (RARELY(is_part))
+            write_partials(plan.table_of(aggregate, place) + in_bucket, totals, count);
+        else
+            write_results(aggregate, piece.first_group + group, totals, count);
+    });
+    __syncthreads();
+    if (RARELY(filler.has_extras)) {
+        clear_table(plan.args);
+        __syncthreads();
+    }
+}
+
 DEVICE void aggregate_buckets(const split_plan &plan) {
     const table_args &args = plan.args;
     clear_table(args);
     enter_kernel();
     const u32 tiles = (input_count(args.input) + TILE - 1) / TILE;
-    bool is_common, is_clear = true, are_scales_clear = true;
-    const u32 parts = read_survey(plan, is_common);
+    table_filler<false> filler = {args, plan.quota + TILE};
+    const u32 parts = read_survey(plan);
     const bool is_last_reader = threadIdx.x == 0 && atomicInc(&plan.survey().readers, gridDim.x - 1) == gridDim.x - 1;
     last_work merging = {args.scratch};
     if (parts)
@@ -120,24 +139,10 @@ DEVICE void aggregate_buckets(const split_plan &plan) {
         else if (parts && heavy_buckets[piece.bucket / 32] >> piece.bucket % 32 & 1)
             continue;
 #pragma unroll 1
-        for (u32 slice = 0; slice < BUCKET_SLICES * TABLE_GROUPS; slice += TABLE_GROUPS, is_clear = false) {
+        for (u32 slice = 0; slice < BUCKET_SLICES * TABLE_GROUPS; slice += TABLE_GROUPS) {
             piece.first_group = piece.bucket * plan.bucket_groups + slice;
-            if (piece.first_group >= group_count(args))
-                break;
-            if (!is_clear) {
-                __syncthreads();
-                clear_table(args, !are_scales_clear);
-                __syncthreads();
-            }
-            are_scales_clear = fill_table(plan, piece, is_common);
-            const u32 groups = groups_from(plan, piece.first_group, min(plan.bucket_groups, TABLE_GROUPS));
-            read_table(args, groups, is_common ? common_scales : nullptr,
-                       [&](auto aggregate, u32 group, const auto &totals, u32 count) {
-                           if (RARELY(place < parts))
-                               write_partials(plan.table_of(aggregate, place) + slice + group, totals, count);
-                           else
-                               write_results(aggregate, piece.first_group + group, totals, count);
-                       });
+            if (piece.first_group < group_count(args))
+                aggregate_piece(plan, filler, piece, place, place < parts);
         }
     }
 

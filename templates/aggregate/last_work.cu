@@ -13,8 +13,10 @@ struct last_work {
 
     // If any block of the grid makes these three calls, every thread of every block must. This follows enter_kernel(),
     DEVICE void draw() {
-        if (threadIdx.x == 0)
+        if (threadIdx.x == 0) {
             drawn = draw_ticket(scratch);
+            ptx_prefetch(reports() + blockIdx.x);
+        }
     }
 
     // this is followed by a barrier,

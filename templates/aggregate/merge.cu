@@ -54,8 +54,14 @@ struct table_merge {
 
     // Every thread calls this after enter_kernel(),
     DEVICE void start() {
-        if (walkers > 1)
-            merging.draw();
+        if (walkers == 1)
+            return;
+        merging.draw();
+        // A box that is polled before it is posted would otherwise have to come from memory.
+        if (IS_BOXED && threadIdx.x < (groups + 7) / 8)
+            each_aggregate(args, [&](auto aggregate) {
+                ptx_prefetch(partials_of(aggregate) + ((u64)walker * stride() + first_group) + 8 * threadIdx.x);
+            });
     }
 
     // and this once it has added its rows. After a barrier, the threads of `read(deliver)` must between them call

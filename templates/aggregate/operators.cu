@@ -68,7 +68,7 @@ template <class Result, class Operand> using custom = sum_of<CUSTOM, Result, Ope
 struct aggregate_$number : $base {
     static constexpr u32 INDEX = $(number - 1);
     static constexpr bool IS_CONSTANT = $aggregate.is_constant;
-    static constexpr u32 TOTAL_AT = $aggregate.total_at, CELL_AT = $aggregate.cell_at, SCALE_AT = $aggregate.scale_at;
+    static constexpr u32 TOTAL_AT = $aggregate.total_at, CELL_AT = $aggregate.cell_at, EXTRA_AT = $aggregate.extra_at;
     static constexpr u32 PARTIAL_AT = $aggregate.partial_at, STORED_AT = $aggregate.stored_at;
     const table_args &args;
 

@@ -56,6 +56,7 @@ KERNEL wt_aggregate(const __grid_constant__ table_args args) {
                 total = aggregate.combine(total, aggregate.read(held, row));
             });
         });
+        return true;
     });
     if (WIDTH == 1)
         each_aggregate(args, [&](auto aggregate) { totals_of(aggregate)[threadIdx.x] = own.at(aggregate, 0); });

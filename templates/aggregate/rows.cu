@@ -184,7 +184,7 @@ DEVICE void select_rows(const table_args &args, tile_rows &held, u32 first_group
     //@ end
 }
 
-// The whole block visits every `walkers`th tile. With AHEAD, the next one loads meanwhile.
+// The whole block visits every `walkers`th tile, until `visit` gives false. With AHEAD, the next one loads meanwhile.
 template <bool AHEAD, class Visit>
 DEVICE void walk_tiles(const table_args &args, u32 walker, u32 walkers, u32 first_group, u32 groups, Visit visit) {
     const u64 count = input_count(args.input), stride = (u64)walkers * TILE;
@@ -198,6 +198,7 @@ DEVICE void walk_tiles(const table_args &args, u32 walker, u32 walkers, u32 firs
         if (AHEAD)
             coming = start_rows(args, first + stride, count);
         select_rows(args, held, first_group, groups);
-        visit(held);
+        if (!visit(held))
+            return;
     }
 }

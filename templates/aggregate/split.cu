@@ -4,7 +4,7 @@
 //    buffer, so nothing is counted beforehand, and every store is a whole vector.
 // 2. wt_aggregate_buckets fills a block's table from a bucket's run in each tile. A bucket of more than `quota` rows is
 //    cut into parts, each of which has a range of the tiles, and their tables are merged at the end.
-//@ include("aggregate/cells.cu")
+//@ include("aggregate/filling.cu")
 
 constexpr u32 MOST_BUCKETS = $geometry.most_buckets, OWN_BUCKETS = (MOST_BUCKETS + THREADS - 1) / THREADS;
 constexpr u32 FIXED_GROUPS = $(geometry.bucket_groups or 0); // of each bucket, where the call does not say
@@ -18,7 +18,7 @@ struct bucket_part {
 // What the first step learns of all the rows. The second leaves it as zeros again.
 struct row_survey {
     u64 bucket_rows[MOST_BUCKETS]; // if there may be parts
-    u32 levels[AGGREGATES];        // the greatest of each float sum's values
+    u32 levels[AGGREGATES];        // each float sum's finite values are below its level
     u32 readers;
 };
 

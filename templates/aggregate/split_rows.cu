@@ -101,15 +101,19 @@ DEVICE void split_tile(const split_plan &plan, const tile_rows &held, u32 recipr
     each_row([&](u32 row) { places[row] = (places[row] & 0xffff) + counters()[places[row] >> 16]; });
     each_row([&](u32 row) { staged_keys[places[row]] = held.groups[row]; });
     each_aggregate(plan.args, [&](auto aggregate) {
-        typedef cells_of<decltype(aggregate)> cells;
-        if constexpr (!aggregate.IS_CONSTANT) {
-            auto *staged = (typename cells::operand *)(staged_keys + TILE);
+        typedef decltype(aggregate) Aggregate;
+        typedef typename Aggregate::operand operand;
+        if constexpr (!Aggregate::IS_CONSTANT) {
+            auto *staged = (operand *)(staged_keys + TILE);
             if (aggregate.STORED_AT > 0)
                 __syncthreads();
             each_row([&](u32 row) {
-                const auto operand = staged[places[row]] = aggregate.read_or_zero(held, row);
-                if constexpr (cells::KIND == FLOAT_SUM)
-                    seen.levels[aggregate.INDEX] = max(seen.levels[aggregate.INDEX], cells::fixed::level_of(operand));
+                const operand value = staged[places[row]] = aggregate.read_or_zero(held, row);
+                if constexpr (Aggregate::KIND == FLOAT_SUM) {
+                    const u32 above = fixed_point<operand>::level_of(value) + 1;
+                    u32 &level = seen.levels[aggregate.INDEX];
+                    level = max(level, above > fixed_point<operand>::NOT_FINITE ? 0 : above);
+                }
             });
             __syncthreads();
             copy_out(plan.operands(aggregate) + held.first, staged, kept);
@@ -145,7 +149,9 @@ DEVICE void split_rows(const split_plan &plan) {
     __syncthreads();
     enter_kernel();
     own_survey seen = {};
-    walk_tiles<false>(plan.args, blockIdx.x, gridDim.x, 0, group_count(plan.args),
-                      [&](const tile_rows &held) { split_tile(plan, held, reciprocal, seen); });
+    walk_tiles<false>(plan.args, blockIdx.x, gridDim.x, 0, group_count(plan.args), [&](const tile_rows &held) {
+        split_tile(plan, held, reciprocal, seen);
+        return true;
+    });
     add_to_survey(plan, seen, levels);
 }

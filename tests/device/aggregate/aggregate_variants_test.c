@@ -31,11 +31,12 @@ static void a_heavy_bucket_is_shared_out(void **state) {
                  "split threads=1024 rows=16 blocks_per_sm=1 width=256 copies=8 spread=4 parts=2");
 }
 
-/* With many rows a group, one scale serves though it rounds some values. With few, it does not. */
-static void a_common_scale_is_kept_only_where_it_is_accurate(void **state) {
+/* One scale serves all the groups. The small values need their residues, and in a block's walk the scale must rise. */
+static void a_common_scale_keeps_every_bit(void **state) {
     (void)state;
-    check_policy("aggregate", "groups=600 values=spread", "split threads=256 rows=8 width=256");
-    check_policy("aggregate", "groups=600 values=spread type=f64", "split threads=256 rows=2 width=1024");
+    check_policy("aggregate", "groups=60000 values=spread", "split threads=256 rows=8 width=256");
+    check_policy("aggregate", "groups=6000 values=spread", "shared threads=256 rows=2 width=8192 blocks_per_sm=1");
+    check_policy("aggregate", "groups=2000 values=spread type=f64", "shared threads=256 rows=2 width=2048 copies=4");
 }
 
 static void a_bucket_may_be_wider_than_a_table(void **state) {
@@ -81,7 +82,7 @@ int main(void) {
         cmocka_unit_test(a_filter_may_skip_loads),
         cmocka_unit_test(a_users_operator_takes_turns),
         cmocka_unit_test(a_heavy_bucket_is_shared_out),
-        cmocka_unit_test(a_common_scale_is_kept_only_where_it_is_accurate),
+        cmocka_unit_test(a_common_scale_keeps_every_bit),
         cmocka_unit_test(a_bucket_may_be_wider_than_a_table),
         cmocka_unit_test(mixed_queries_are_right),
         cmocka_unit_test(weights_are_summed_by_bin),

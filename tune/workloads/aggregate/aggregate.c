@@ -11,8 +11,8 @@
  *   data       the keys: uniform; zipf, with exponent 1 and key 0 the commonest; equal; rising; stray, of which a
  *              third are out of range
  *   values     of floats: signed, from -1 to 1; scaled, with a sign and a scale for each group; special, which are
- *              scaled with a few infinities and NaNs; spread, with a sign for each group, from 1 down to 2^-60 in each
- */
+ *              scaled with a few infinities and NaNs; spread, which have those too, and in every group range from
+ *              2^-36 to 1, growing through the rows */
 #include "described/aggregate/job.h"
 #include "runtime/calls/call.h"
 #include "tune/workloads/aggregate/query.h"

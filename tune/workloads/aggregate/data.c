@@ -54,18 +54,20 @@ static double draw_key(const job *self, const query *own, double log_groups, uin
     }
 }
 
-static double draw_real(const query *own, wt_type type, uint64_t group, uint64_t random) {
+/* `share` is how far the row is through the table. */
+static double draw_real(const query *own, wt_type type, uint64_t group, double share, uint64_t random) {
     const double u = (double)(random >> 40) * 0x1p-24;
     if (own->values == VALUES_SIGNED)
         return 2 * u - 1;
     const uint64_t of_group = job_random(type, group);
-    if (own->values == VALUES_SPREAD)
-        return ldexp((of_group >> 63 ? -1 : 1) * (1 + (double)(random >> 11) * 0x1p-53), -1 - (int)(random % 60));
-    if (own->values == VALUES_SPECIAL && of_group % 4 == 0 && random % 61 == 0)
+    if (own->values != VALUES_SCALED && of_group % 4 == 0 && random % 61 == 0)
         return of_group % 16 == 0                   ? NAN
                : of_group % 16 == 4                 ? INFINITY
                : of_group % 16 == 8 || random & 256 ? -INFINITY
                                                     : INFINITY;
+    if (own->values == VALUES_SPREAD)
+        return ldexp((of_group >> 63 ? -1 : 1) * (1 + (double)(random >> 11) * 0x1p-53),
+                     -1 - (int)(random % 20) - (int)(16 * (1 - share)));
     const int least = type == WT_F64   ? -1060
                       : type == WT_F16 ? -14
                                        : -135,
@@ -93,7 +95,7 @@ static void fill_row(const job *self, const query *own, double log_groups, uint6
         if (wt_is_integer(wt_type_of(array->type)))
             store_bits(array, row, random);
         else
-            store_real(array, row, draw_real(own, array->type, group, random));
+            store_real(array, row, draw_real(own, array->type, group, (double)row / (double)self->count, random));
     }
 }
 
@@ -106,7 +108,7 @@ static void fill_bins(const job *self, query *own) {
     own->range = axis_range_of(&own->bins);
     for (uint64_t bin = 0; own->accumulate && bin < sums->length; bin++)
         store_real(sums, bin,
-                   wt_is_integer(wt_type_of(sums->type)) ? 7 : draw_real(own, own->columns[1].type, bin, bin));
+                   wt_is_integer(wt_type_of(sums->type)) ? 7 : draw_real(own, own->columns[1].type, bin, 0, bin));
 }
 
 void query_fill(job *self) {
