@@ -1,6 +1,7 @@
 -- Where an aggregate's kernels keep their tables, and how they are launched.
 
 local blocks = require("gen.blocks")
+local counters = require("gen.counters")
 local formula = require("gen.formula")
 local steps = require("gen.steps")
 
@@ -11,6 +12,7 @@ local ceil_div, min, max = formula.ceil_div, formula.min, formula.max
 local MOST_ROWS = 1 << 23 -- for one table, give or take a tile: see aggregate/fixed_point.cu
 tables.static_bytes = 2560 -- at most, in any of the kernels, with what the system keeps for each block
 tables.most_buckets = 4096
+tables.most_width = 32768
 
 -- With the fields that the templates read.
 ---@class TableGeometry: Geometry
@@ -21,17 +23,19 @@ tables.most_buckets = 4096
 -- What all the variants share. `pack` is the rows of one load.
 ---@param policy Policy
 ---@param problem Problem
----@param shared_bytes integer
+---@param device Device
+---@param table_bytes integer
 ---@return TableGeometry
-local function start_geometry(policy, problem, shared_bytes)
+local function start_geometry(policy, problem, device, table_bytes)
+  local layout = counters.lay_out(policy, problem, device, table_bytes) -- a weighted histogram's edges follow
   return {
     threads = policy.threads,
     tile_items = policy.threads * policy.rows,
     pack = problem.unaligned and 1 or math.min(16 // problem.query.widest, 4, policy.rows),
     blocks_per_sm = policy.blocks_per_sm,
     min_blocks = math.max(policy.blocks_per_sm, 1),
-    shared_bytes = shared_bytes,
-    layout = { edges = 0, cells = 0, edges_at = 0, guide_at = 0 },
+    shared_bytes = layout.bytes,
+    layout = layout,
   }
 end
 
@@ -71,14 +75,16 @@ end
 ---@return Geometry
 function tables.private_geometry(policy, problem, device)
   local bytes = problem.most_groups * policy.threads * problem.query.total_bytes
-  return with_merge(start_geometry(policy, problem, bytes), problem.most_groups, problem, device)
+  return with_merge(start_geometry(policy, problem, device, bytes), problem.most_groups, problem, device)
 end
 
----@param policy Policy
+---@param policy table<string, any> its `width` and `copies`
 ---@param problem Problem
 ---@return integer
 function tables.table_bytes(policy, problem)
-  return policy.width * (policy.copies * problem.query.cell_bytes + problem.query.extra_bytes)
+  local asked = problem.query
+  local mark_bytes = math.max(policy.width // 4, 16) * asked.extra_bytes // 4
+  return policy.width * (policy.copies * asked.cell_bytes + asked.extra_bytes) + mark_bytes
 end
 
 ---@param policy Policy
@@ -86,7 +92,12 @@ end
 ---@param device Device
 ---@return Geometry
 function tables.shared_geometry(policy, problem, device)
-  return with_merge(start_geometry(policy, problem, tables.table_bytes(policy, problem)), policy.width, problem, device)
+  return with_merge(
+    start_geometry(policy, problem, device, tables.table_bytes(policy, problem)),
+    policy.width,
+    problem,
+    device
+  )
 end
 
 -- The groups of a bucket, and the most buckets. Where a table holds a bucket, buckets are made a little narrower, so
@@ -116,12 +127,12 @@ function tables.split_geometry(policy, problem, device)
   for _, aggregate in ipairs(asked.aggregates) do
     widest = math.max(widest, aggregate.stored_bytes)
   end
-  local counters = -(-(most_buckets * policy.spread + 32) // policy.threads) * policy.threads
-  local geometry = start_geometry(policy, problem, tile * (key_bytes + widest) + 4 * counters)
+  local counter_count = -(-(most_buckets * policy.spread + 32) // policy.threads) * policy.threads
+  local geometry = start_geometry(policy, problem, device, tile * (key_bytes + widest) + 4 * counter_count)
   local split_bytes = geometry.shared_bytes
   geometry.shared_bytes = math.max(split_bytes, tables.table_bytes(policy, problem))
   geometry.bucket_groups, geometry.most_buckets = fixed_groups, most_buckets
-  geometry.key_bytes, geometry.counters = key_bytes, counters
+  geometry.key_bytes, geometry.counters = key_bytes, counter_count
   geometry.zeroed = { fixed = 8 * most_buckets + 4 * #asked.aggregates + 8 }
   geometry.tagged = { fixed = blocks.mailbox_header + 8 * resident }
 

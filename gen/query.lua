@@ -26,7 +26,7 @@ local query = {}
 ---@field is_constant boolean every row contributes 1
 ---@field total_bytes integer of a running total
 ---@field cell_bytes integer of each copy of a group's accumulator in a block's table
----@field extra_bytes integer of what those copies share
+---@field extra_bytes integer of the spare word that those copies share
 ---@field partial_bytes integer of what a block passes to another
 ---@field stored_bytes integer of what a split keeps of a row
 
@@ -78,7 +78,7 @@ local function size_up(aggregate, nullable, is_huge)
   local is_float_sum, bytes = aggregate.kind == "float_sum", math.max(aggregate.operand.size, 4)
   aggregate.total_bytes = is_float_sum and 8 or bytes
   aggregate.cell_bytes = is_float_sum and bytes + 4 or bytes
-  aggregate.extra_bytes = is_float_sum and 5 or 0
+  aggregate.extra_bytes = is_float_sum and 4 or 0
   aggregate.partial_bytes = bytes
   aggregate.stored_bytes = aggregate.is_constant and 0 or aggregate.operand.size
 end

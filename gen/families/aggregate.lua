@@ -41,7 +41,7 @@ end
 ---@param problem Problem
 ---@return integer[]
 local function widths(problem)
-  return powers(16, math.min(problem.most_groups, 32768))
+  return powers(16, math.min(problem.most_groups, tables.most_width))
 end
 
 -- Whether the blocks of an SM have room, and a thread has the registers for `held` tiles of rows.
@@ -120,7 +120,7 @@ local variants = {
     space = function(problem)
       return {
         threads = { 256, 512, 1024 },
-        rows = { 1, 2, 4, 8, 16 },
+        rows = { 1, 2, 4, 8 },
         blocks_per_sm = { 0, 1, 2 },
         ahead = { 0, 1 },
         width = widths(problem),
@@ -128,7 +128,7 @@ local variants = {
       }
     end,
     fits = function(policy, problem, device)
-      return problem.most_groups // policy.width <= 1 << 16
+      return problem.most_groups // policy.width <= (policy.copies == 1 and 4096 or 2)
         and has_room(policy, problem, device, tables.shared_geometry(policy, problem, device), 1 + policy.ahead)
     end,
     suits = function(policy, problem, device)
@@ -137,7 +137,6 @@ local variants = {
       return walk_suits(policy, problem, device, slices)
         and (slices <= 4 or policy.width >= 64 and rows_read <= 1 << 24)
         and (policy.blocks_per_sm == 0 or slices <= device.sm_count)
-        and (policy.copies == 1 or slices == 1)
     end,
     geometry = tables.shared_geometry,
   },
@@ -155,11 +154,12 @@ local variants = {
         width = widths(problem),
         copies = { 1, 8 },
         spread = problem.query.has_custom and { 1 } or { 1, 4 },
-        parts = { 1, 2, 4 },
+        parts = { 1, 2 },
       }
     end,
     fits = function(policy, problem, device)
-      return problem.most_groups // policy.width <= 1 << 24
+      return problem.most_groups // policy.width <= 1 << 26
+        and policy.threads * policy.blocks_per_sm <= 1024
         and has_room(policy, problem, device, tables.split_geometry(policy, problem, device), 1)
     end,
     suits = function(policy, problem, device)
@@ -169,7 +169,6 @@ local variants = {
         and (buckets >= 32 and buckets <= tables.most_buckets or buckets > 32 and is_widest)
         and (tiles >= 1 or policy.rows == 1)
         and (tiles <= 4 * device.sm_count or policy.rows * problem.query.row_bytes >= 32 or policy.rows == 16)
-        and policy.threads * policy.blocks_per_sm <= 1024
     end,
     geometry = tables.split_geometry,
   },

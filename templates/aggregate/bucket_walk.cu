@@ -44,16 +44,6 @@ struct bucket_rows {
         for (u32 row = 0; row < 4 * QUADS; row++)
             operands[row] = !(live >> row & 1) ? 0 : Aggregate::IS_CONSTANT ? 1 : operands[row];
     }
-
-    // Visits all of each quad that has a live row.
-    template <class Visit> DEVICE void each(Visit visit) const {
-#pragma unroll
-        for (u32 first = 0; first < 4 * QUADS; first += 4)
-            if (live >> first & 15)
-#pragma unroll
-                for (u32 row = first; row < first + 4; row++)
-                    visit(row);
-    }
 };
 
 // A warp takes the runs of 32 tiles as one list of quads, so its lanes are busy however long the runs are.

@@ -96,7 +96,7 @@ DEVICE void add_rows(const split_plan &plan, table_filler<false> &filler, const 
     each_aggregate(plan.args, [&](auto aggregate) {
         typename decltype(aggregate)::operand values[4 * QUADS];
         held.load_operands(plan, aggregate, values);
-        filler.add(aggregate, held.groups, values, held.live, [&](auto visit) { held.each(visit); });
+        filler.add(aggregate, held.groups, values, held.live, [&](u32 first) { return held.live >> first & 15; });
     });
 }
 

@@ -9,6 +9,26 @@
 
 __shared__ u32 common_levels[AGGREGATES]; // all of a float sum's values so far are below its level
 
+// Adds a thread's values in steps of up to four. Additions to one cell take turns, so where a step has one group, as
+// most do when keys are sorted, its values are first combined.
+template <u32 COUNT, class IsBusy, class Lift, class Combine, class Add>
+DEVICE void add_steps(const u32 (&groups)[COUNT], IsBusy is_busy, Lift lift, Combine combine, Add add) {
+    constexpr u32 STEP = COUNT < 4 ? COUNT : 4;
+    each_below<COUNT / STEP>([&](u32 step) {
+        const u32 first = step * STEP;
+        if (!is_busy(first))
+            return;
+        decltype(lift(0)) values[STEP];
+        bool is_one_group = STEP > 1 && COPIES < 16;
+        each_below<STEP>(
+            [&](u32 k) { values[k] = lift(first + k), is_one_group &= groups[first + k] == groups[first]; });
+        if (!RARELY(is_one_group))
+            return each_below<STEP>([&](u32 k) { add(groups[first + k], values[k]); });
+        each_below<STEP - 1>([&](u32 k) { values[0] = combine(values[0], values[k + 1]); });
+        add(groups[first], values[0]);
+    });
+}
+
 // With RAISES, the common levels start at 0, and the whole block calls add() equally often.
 template <bool RAISES> struct table_filler {
     enum { ONE_SCALE, FINDING_SCALES, OWN_SCALES };
@@ -39,18 +59,20 @@ template <bool RAISES> struct table_filler {
         }
     }
 
-    // Values are zero unless their bit of `live` is set. `each(visit)` visits at least those.
-    template <class Aggregate, u32 COUNT, class Each>
+    // Values are zero unless their bit of `live` is set. `is_busy(k)` must hold if the step from k on has any of those.
+    template <class Aggregate, u32 COUNT, class IsBusy>
     DEVICE void add(const Aggregate &aggregate, const u32 (&groups)[COUNT],
-                    typename Aggregate::operand (&values)[COUNT], u32 live, Each each) {
+                    typename Aggregate::operand (&values)[COUNT], u32 live, IsBusy is_busy) {
         if constexpr (Aggregate::KIND == FLOAT_SUM)
-            add_reals<Aggregate>(groups, values, each);
+            add_reals<Aggregate>(groups, values, is_busy);
         else if (EXTRAS_BYTES > 0 && pass == FINDING_SCALES)
             return;
         else if constexpr (Aggregate::KIND == CUSTOM)
             cells_of<Aggregate>::add_in_order(aggregate, groups, values, live);
         else
-            each([&](u32 k) { cells_of<Aggregate>::add(groups[k], values[k]); });
+            add_steps(
+                groups, is_busy, [&](u32 k) { return values[k]; },
+                [&](auto a, auto b) { return aggregate.combine(a, b); }, cells_of<Aggregate>::add);
     }
 
     // Calls `deliver(aggregate, group, totals, count)` for runs of the table's first `groups`, and with CLEARS, leaves
@@ -95,8 +117,8 @@ template <bool RAISES> struct table_filler {
         }
     }
 
-    template <class Aggregate, class Real, u32 COUNT, class Each>
-    DEVICE void add_reals(const u32 (&groups)[COUNT], Real (&values)[COUNT], Each each) {
+    template <class Aggregate, class Real, u32 COUNT, class IsBusy>
+    DEVICE void add_reals(const u32 (&groups)[COUNT], Real (&values)[COUNT], IsBusy is_busy) {
         typedef reals_of<Aggregate> reals;
         typedef typename reals::fixed fixed;
         const auto greatest_level = [&] {
@@ -109,10 +131,13 @@ template <bool RAISES> struct table_filler {
             each_below<COUNT>([&](u32 k) { reals::mark(groups[k], values[k]); });
             level = greatest_level(), has_extras = true;
         }
-        if (RARELY(pass == FINDING_SCALES))
-            return each([&](u32 k) { atomicMax(reals::spares() + groups[k], fixed::level_of(values[k]) + 1); });
-        if (RARELY(pass == OWN_SCALES))
-            return each([&](u32 k) { reals::add_rounded(groups[k], values[k], reals::spares()[groups[k]]); });
+        if (RARELY(pass != ONE_SCALE))
+            return each_below<COUNT>([&](u32 k) {
+                if (values[k] != 0 && pass == FINDING_SCALES)
+                    atomicMax(reals::spares() + groups[k], fixed::level_of(values[k]) + 1);
+                else if (values[k] != 0)
+                    reals::add(groups[k], fixed::of(values[k], reals::spares()[groups[k]]));
+            });
 
         if (RAISES)
             raise<Aggregate>(level);
@@ -120,10 +145,11 @@ template <bool RAISES> struct table_filler {
         const auto is_below = [&](u32 k, Real least) { return (fabs(values[k]) < least) & (values[k] != 0); };
         const Real least = fixed::least_exact(scale, 0);
         bool has_residues = false;
-        each([&](u32 k) {
-            reals::add_rounded(groups[k], values[k], scale);
+        const auto lift = [&](u32 k) {
             has_residues |= is_below(k, least);
-        });
+            return fixed::of(values[k], scale);
+        };
+        add_steps(groups, is_busy, lift, fixed::sum, reals::add);
         if (RARELY(has_residues)) {
             has_extras = true;
             each_below<COUNT>([&](u32 k) {
@@ -145,7 +171,8 @@ template <bool RAISES> struct table_filler {
             [&](u32 k) { sums[k] = reals::sum_copies(first + k), any |= sums[k].whole | sums[k].fraction; });
         if (RARELY(has_extras))
             each_below<COUNT>([&](u32 k) {
-                const u32 spare = reals::spares()[first + k], marks = reals::marks()[first + k];
+                const u32 spare = reals::spares()[first + k],
+                          marks = reals::marks_word(first + k) >> (first + k) % 16 * 2 & 3;
                 totals[k] = marks ? reals::marked_value(marks)
                                   : sums[k].to_real(pass == ONE_SCALE ? scale : spare, pass == ONE_SCALE, spare);
             });

@@ -65,6 +65,16 @@ template <class Real> struct fixed_point {
         return made;
     }
 
+    static DEVICE fixed_point of(Real value, u32 scale) {
+        i64 residue;
+        return of(value, scale, residue);
+    }
+
+    static DEVICE fixed_point sum(const fixed_point &a, const fixed_point &b) {
+        const u32 fraction = a.fraction + b.fraction;
+        return {a.whole + b.whole + (fraction < a.fraction), fraction};
+    }
+
     // Brings a sum to a greater scale, and gives whether no bit was lost.
     DEVICE bool rescale(u32 &residue, u32 from, u32 to) {
         constexpr u32 BELOW = IS_DOUBLE ? 64 : 32;

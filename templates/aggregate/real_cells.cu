@@ -1,4 +1,4 @@
-// A float sum's part of a block's table. Beside its cells, a group has a byte of marks for infinities and NaNs, and a
+// A float sum's part of a block's table. Beside its cells, a group has two bits of marks for infinities and NaNs, and a
 // spare word. That holds its residues while all groups have one scale, and otherwise its own scale.
 //@ include("aggregate/cells.cu")
 //@ include("aggregate/fixed_point.cu")
@@ -16,8 +16,8 @@ template <class Aggregate> struct reals_of {
         return (u32 *)(dynamic_shared + CELLS_BYTES + Aggregate::EXTRA_AT * TABLE_GROUPS);
     }
 
-    static DEVICE u8 *marks() {
-        return (u8 *)(spares() + TABLE_GROUPS);
+    static DEVICE u32 &marks_word(u32 group) {
+        return ((u32 *)(dynamic_shared + CELLS_BYTES + SPARES_BYTES + Aggregate::EXTRA_AT * MARK_WORDS))[group / 16];
     }
 
     // Marks the group of a value that is not finite, and makes that value zero.
@@ -25,7 +25,7 @@ template <class Aggregate> struct reals_of {
         if (fixed::level_of(value) < fixed::NOT_FINITE)
             return;
         const u32 both = (value < 0 ? 0 : POSITIVE) | (value > 0 ? 0 : NEGATIVE);
-        atomicOr((u32 *)marks() + group / 4, both << group % 4 * 8);
+        atomicOr(&marks_word(group), both << group % 16 * 2);
         value = 0;
     }
 
@@ -37,11 +37,6 @@ template <class Aggregate> struct reals_of {
         u32 *cell = words() + cell_at(group);
         const u64 whole = value.whole + (fixed::IS_DOUBLE ? add_word(cell + 2 * PLANE, value.fraction) : 0);
         atomicAdd(cell + PLANE, (u32)(whole >> 32) + add_word(cell, (u32)whole));
-    }
-
-    static DEVICE void add_rounded(u32 group, real value, u32 scale) {
-        i64 residue;
-        add(group, fixed::of(value, scale, residue));
     }
 
     static DEVICE void add_residue(u32 group, real value, u32 scale) {

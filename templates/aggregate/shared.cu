@@ -12,10 +12,7 @@ DEVICE void add_rows(table_filler<true> &filler, const tile_rows &held) {
     each_aggregate(filler.args, [&](auto aggregate) {
         typename decltype(aggregate)::operand values[ROWS];
         each_row([&](u32 row) { values[row] = aggregate.read_or_zero(held, row); });
-        filler.add(aggregate, groups, values, live, [&](auto visit) {
-            if (has_any)
-                each_row(visit);
-        });
+        filler.add(aggregate, groups, values, live, [&](u32) { return has_any; });
     });
 }
 

@@ -21,7 +21,7 @@ static void check_bound(const wt_type_info *type, const sums *of, const void *fo
                           exact = scale * (of->first + (long double)of->rest * (rows - 1));
         const long double greatest = scale * fmax(of->first, of->rest);
         const long double bound =
-            type->size == 4 ? 0x1p-22L * exact + 0x1p-34L * rows * greatest : 0x1p-52L * fminl(rows, 0x1p18L) * exact;
+            type->size == 4 ? 0x1p-22L * exact + 0x1p-38L * rows * greatest : 0x1p-52L * fminl(rows, 0x1p18L) * exact;
         const double sum = wt_load_real(type, (const char *)found + group * type->size);
         if (!(fabsl(sum - exact) <= bound))
             fail_msg("%s, %s: group %" PRIu64 " of %" PRIu64 " is %.17g, and should be %.17Lg", type->name, policy,
@@ -29,9 +29,9 @@ static void check_bound(const wt_type_info *type, const sums *of, const void *fo
     }
 }
 
-/* Equal values all round the same way. Tiny ones after a large one fall below a fixed point's last bit. */
+/* Equal values all round the same way. Tiny ones after a large one need their residues, and tinier ones are lost. */
 static void check_sums(wt_type type, uint64_t groups, void *out, void *found) {
-    const sums cases[] = {{0.1f, 0.1f, groups}, {1, 0x1.fep-38, groups}};
+    const sums cases[] = {{0.1f, 0.1f, groups}, {1, 0x1.fep-40, groups}, {1, 0x1.fep-90, groups}};
     sums params = cases[0];
     const wt_aggregation sum = {
         WT_SUM, "(i < p.groups ? p.first : p.rest) * (1ull << (i & (p.groups - 1)) % 64)", type, out, NULL, NULL};
@@ -108,9 +108,9 @@ static void there_may_be_2_to_the_30_groups(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sums_of_2_to_the_30_rows_keep_to_the_manuals_bound),
         cmocka_unit_test(counts_and_sums_pass_2_to_the_32_rows),
         cmocka_unit_test(there_may_be_2_to_the_30_groups),
+        cmocka_unit_test(sums_of_2_to_the_30_rows_keep_to_the_manuals_bound),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

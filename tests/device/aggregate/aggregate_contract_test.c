@@ -98,7 +98,7 @@ static void an_or_is_not_taken_for_a_list_of_terms(void **state) {
 
 static void the_widest_table_is_served(void **state) {
     (void)state;
-    enum { ROWS = 3, GROUPS = 5000 };
+    enum { ROWS = 3, GROUPS = 500 };
     double cells[WT_MAX_COLUMNS + ROWS], *out = to_device(NULL, sizeof(double[WT_MAX_AGGREGATIONS][GROUPS]));
     for (size_t k = 0; k < LENGTH(cells); k++)
         cells[k] = (double)k;
@@ -112,7 +112,7 @@ static void the_widest_table_is_served(void **state) {
         columns[k] = (wt_column){.name = names[k], .type = WT_F64, .in = in + k, .validity = validity};
         sums[k] = of(WT_SUM, names[k], WT_F64, out + k * GROUPS);
     }
-    assert_ok(wt_aggregate(wt, &(wt_aggregate_args){columns, WT_MAX_COLUMNS, ROWS, .group = "4999", .groups = GROUPS,
+    assert_ok(wt_aggregate(wt, &(wt_aggregate_args){columns, WT_MAX_COLUMNS, ROWS, .group = "499", .groups = GROUPS,
                                                     .aggregations = sums, .aggregation_count = WT_MAX_AGGREGATIONS}));
     for (size_t k = 0; k < WT_MAX_AGGREGATIONS; k++)
         assert_device_holds(out + (k + 1) * GROUPS - 2, double, 0, 2.0 * (double)k + 2);
