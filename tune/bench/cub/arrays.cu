@@ -49,7 +49,7 @@ template <class Item, bool SQUARES, class Operator> baseline reduce_list(const j
         return thrust::make_transform_iterator(args.array<const Item>(IN), to_float<SQUARES>{});
     };
     // Makes `steps` calls and then the total's, in the scratch that the largest needs.
-    const auto with_total = [=](int steps, auto step) {
+    const auto with_total = [=](int steps, const auto &step) {
         return [=](baseline_args &args) {
             size_t most = 1;
             cudaError_t status = cudaSuccess;

@@ -9,7 +9,6 @@ extern "C" {
 #include <cub/device/device_partition.cuh>
 #include <cub/device/device_select.cuh>
 #include <cub/version.cuh>
-#include <cuda/iterator>
 #include <thrust/iterator/zip_iterator.h>
 
 namespace {
@@ -33,11 +32,11 @@ struct has_odd_last_byte {
 };
 
 // CUB writes the two counts as one array.
-struct store_count {
+struct two_counts {
     uint64_t *first, *second;
 
-    __device__ void operator()(ptrdiff_t which, uint64_t count) const {
-        *(which ? second : first) = count;
+    __device__ uint64_t &operator[](int which) const {
+        return *(which ? second : first);
     }
 };
 
@@ -70,11 +69,11 @@ baseline five_columns(const job *work, below test) {
 
 baseline three_parts(const job *work, below test) {
     return {[=, &own = selection_of(work), count = static_cast<int>(work->count)](baseline_args &args) {
-        const store_count counts = {args.array<uint64_t>(OUT_COUNT), args.array<uint64_t>(own.out_second_count)};
+        const two_counts counts = {args.array<uint64_t>(OUT_COUNT), args.array<uint64_t>(own.out_second_count)};
         return cub::DevicePartition::If(args.scratch, args.scratch_bytes, args.array<const int32_t>(IN),
                                         args.array<int32_t>(OUT), args.array<int32_t>(own.out_second),
-                                        args.array<int32_t>(OUT_REJECTED), cuda::make_tabulate_output_iterator(counts),
-                                        count, test, has_odd_last_byte{}, args.stream);
+                                        args.array<int32_t>(OUT_REJECTED), counts, count, test, has_odd_last_byte{},
+                                        args.stream);
     }};
 }
 
