@@ -106,6 +106,9 @@ static uint64_t place_of(const segmented *own, uint64_t index) {
                    : index * MAX(own->inner, 1);
 }
 
+/* Each item of a column is on a cache line of its own, and the processor does not look so far ahead. */
+enum { FETCHED_AHEAD = 8 };
+
 /* The total of the items from `first` to `end`, within the count on the device, with its index counted from `first`. A
  * scan also writes their results. */
 static running walk(const job *self, uint64_t first, uint64_t end) {
@@ -114,6 +117,11 @@ static running walk(const job *self, uint64_t first, uint64_t end) {
     const uint64_t start = place_of(own, first), step = MAX(own->inner, 1);
     running sum = running_start(&own->with);
     for (uint64_t k = first, place = start; k < MIN(end, own->extent.count); k++, place += step) {
+        if (step > 1 && k + FETCHED_AHEAD < end) {
+            __builtin_prefetch(job_item(self->arrays, self->arrays->data, place + FETCHED_AHEAD * step));
+            if (own->shape.scans)
+                __builtin_prefetch(job_item(out, out->expected, place + FETCHED_AHEAD * step), 1);
+        }
         if (own->shape.exclusive)
             running_store(&own->with, &sum, job_item(out, out->expected, place));
         running_add(&own->with, &sum, extent_item(self, &own->extent, place), place);
