@@ -13,18 +13,21 @@ local KIB, MIB = 1 << 10, 1 << 20
 ---@field length integer
 ---@field inner integer
 ---@field width integer the most items of one load
+---@field columns integer about how many there are in all the slabs
 ---@field is_heavy boolean combining two values is much work
 
 ---@param problem Problem
 ---@return Outline
 local function outline_of(problem)
   local size, items = layout.size(problem), 1 << problem.size_class
+  local length, inner = problem.length_class or (1 << 20), problem.inner_class or 1
   return {
     size = size,
     items = items,
     bytes = size * items,
-    length = problem.length_class or (1 << 20),
-    inner = problem.inner_class or 1,
+    length = length,
+    inner = inner,
+    columns = math.max(items // length, inner),
     width = problem.width or 1,
     is_heavy = problem.value_size > 4 and not problem.scans,
   }
@@ -50,14 +53,13 @@ local function word_width(of)
   return math.min(of.width, math.max(4 // of.size, 1))
 end
 
--- A small call is fastest if one block takes `rows` rows of a strip, though that makes the strip narrow.
+-- A small call is fastest if one block takes all the rows of a strip, though that makes the strip narrow.
 ---@param of Outline
----@param threads integer
----@param rows integer for each thread
+---@param rows integer that the block takes with one thread across
 ---@return integer
-local function across_for(of, threads, rows)
-  local widest = threads * rows // of.length
-  return (of.bytes > 4 * MIB or widest < 8) and 32 or math.min(widest, 32)
+local function across_for(of, rows)
+  local widest = rows // of.length
+  return (of.bytes > 4 * MIB or widest < (of.bytes > 512 * KIB and 8 or 2)) and 32 or math.min(widest, 32)
 end
 
 -- Makes a policy's cells smaller until they fit.
@@ -85,9 +87,22 @@ end
 local function lines(problem, of)
   local is_small = of.bytes <= 2 * MIB
   local width = of.inner == 1 and (problem.scans and of.width or 1) or is_small and 1 or word_width(of)
-  local run = math.min(of.length // (of.inner == 1 and width or 1), of.length <= 32 and 32 or 16)
-  local count = is_small and 1 or layout.clamp(16 // run, 1, 4)
-  return fitted({ variant = "lines", threads = 256, width = width, run = run, lines = count }, problem)
+  local run = of.inner == 1 and of.length // width or math.min(of.length, 16)
+  if
+    problem.scans
+    and of.length > 16
+    and of.inner > 1
+    and of.size == 4
+    and of.width > 1
+    and of.columns >= 128 * KIB
+  then
+    width, run = 2, 8
+  end
+  local count = is_small and 1 or layout.clamp(16 // run, 1, of.is_heavy and 2 or 4)
+  return fitted(
+    { variant = "lines", threads = is_small and 128 or 256, width = width, run = run, lines = count },
+    problem
+  )
 end
 
 ---@param problem Problem
@@ -117,9 +132,11 @@ end
 local function columns(problem, device, of)
   local is_small = of.bytes <= 4 * MIB
   local width = is_small and 1 or word_width(of)
-  local run = math.min(of.length, (of.size > 4 or problem.value_size > 16) and 8 or 16)
-  local count = of.items // (of.length * width)
-  local threads = of.length > 256 and count < 128 * device.sm_count and of.bytes > 512 * KIB and 512 or 256
+  local longest = math.min(of.length, (of.size > 4 or problem.value_size > 16) and 8 or 16)
+  -- The fewest rows that leave a small call one batch, or a block two threads across.
+  local run = of.bytes > 512 * KIB and longest or math.min(of.length <= 512 and 4 or 8, longest)
+  local count = of.columns // width
+  local threads = of.length > 256 and count < 128 * device.sm_count and of.bytes > 2 * MIB and 512 or 256
   -- As many as leave the GPU its threads, and a warp's loads 64 bytes in a row.
   local batches = first({ 16, 4, 2, 1 }, function(value)
     local down = (of.length + run * value - 1) // (run * value)
@@ -129,7 +146,8 @@ local function columns(problem, device, of)
   return fitted({
     variant = "columns",
     threads = threads,
-    across = across_for(of, threads, 2 * run),
+    across = of.bytes <= 512 * KIB and of.length <= 256 and across_for(of, 128 * run)
+      or across_for(of, 2 * threads * run),
     width = width,
     run = run,
     batches = batches,
@@ -178,14 +196,16 @@ end
 ---@return Policy
 local function direct(problem, of)
   local is_small, width = of.bytes <= 4 * MIB, word_width(of)
-  local is_ragged = of.width * of.size < 16 and of.inner > 512
-  local most_run = (is_small or is_ragged) and (of.bytes <= 64 * KIB and of.length <= 64 and 4 or 16) or 32
-  local run = math.min(of.length, most_run)
-  local threads = not is_small and of.length > 128 and of.length <= 512 and 512 or 256
+  local is_ragged = not is_small and of.width * of.size < 16
+  local most_run = of.bytes <= 128 * KIB and of.length <= 256 and 4
+    or (is_small or is_ragged and of.inner > 512) and 16
+    or 32
+  local run, is_wider = math.min(of.length, most_run), is_ragged and of.inner <= 512
+  local threads = (is_wider or not is_small and of.length > 128 and of.length <= 512) and 512 or 256
   return fitted({
     variant = "direct",
     threads = threads,
-    across = across_for(of, threads, run),
+    across = is_wider and 64 or math.max(across_for(of, threads * run), 4),
     width = width,
     pieces = is_small and 1 or math.min(32 // run, 2, 8 // width, math.max(of.inner // (64 * width), 1)),
     run = run,
@@ -199,16 +219,18 @@ end
 return function(problem, device)
   local of = outline_of(problem)
   local is_vectors, row_bytes = of.width * of.size == 16, of.inner * of.size
-  local has_threads = of.length <= 32 or of.items // (of.length * word_width(of)) >= 480 * device.sm_count
+  local is_tiny = of.bytes <= 128 * KIB
+  local has_threads = of.length <= (is_tiny and 8 or 32) or of.columns // word_width(of) >= 480 * device.sm_count
   if not problem.scans and of.inner == 1 then
-    local is_tiny = of.length * of.size <= (is_vectors and 16 or 32)
-      or not is_vectors and of.length <= 32 and (of.size < 4 or of.is_heavy)
-    return problem.width and is_tiny and lines(problem, of) or rows(problem, of)
+    local is_short = of.length * of.size <= (is_vectors and 16 or 32)
+      or not is_vectors and of.length <= (is_tiny and 16 or (of.size < 4 or of.is_heavy) and 32 or 0)
+    return problem.width and is_short and lines(problem, of) or rows(problem, of)
   elseif not problem.scans then
     return has_threads and (row_bytes >= 64 or of.length <= 32) and lines(problem, of) or columns(problem, device, of)
-  elseif has_threads and (of.inner > 64 or of.length <= 16 and of.bytes <= 64 * KIB) then
+  elseif has_threads and of.inner > 64 or is_tiny and of.length <= (of.inner == 1 and 32 or 8) then
     return lines(problem, of)
   end
   local is_direct = is_vectors and row_bytes >= 64 and (of.length > 512 or of.bytes <= 4 * MIB)
+    or is_tiny and of.inner > 1 and of.length <= 1024
   return scans.staged.applies(problem, device) and not is_direct and staged(problem, device, of) or direct(problem, of)
 end

@@ -22,10 +22,11 @@ return {
   -- Long columns need enough threads to fill the GPU. The thresholds are Hopper's.
   suits = function(policy, problem, device)
     local length = problem.length_class or (1 << 20)
+    local columns = math.max((1 << problem.size_class) // length, problem.inner_class or 0)
     return policy.width <= ((problem.inner_class or problem.scans) and problem.width or 1)
       and policy.run <= math.max(length, 2)
       and (policy.lines == 1 or length <= batch_rows(policy, problem))
-      and (length <= 64 or problem.inner_class ~= nil and (1 << problem.size_class) // length >= 128 * device.sm_count)
+      and (length <= 64 or problem.inner_class ~= nil and columns >= 128 * device.sm_count)
   end,
   geometry = function(policy, problem, device)
     local threads, width = policy.threads, layout.width(policy, problem)

@@ -42,9 +42,10 @@ static uint64_t round_up(uint64_t side) {
     return side > 1 ? 1ULL << (64 - __builtin_clzll(side - 1)) : 1;
 }
 
-/* The greatest side of its class: a power of two up to 4096, and then of eight. The class past 2^18 is 0. */
+/* The greatest side of its class. The class past the greatest side is 0. */
+enum { GREATEST_SIDE = 1 << 18 };
 static int64_t side_class(uint64_t side) {
-    return side <= 4096 ? (int64_t)round_up(side) : side <= 1 << 15 ? 1 << 15 : side <= 1 << 18 ? 1 << 18 : 0;
+    return side <= GREATEST_SIDE ? (int64_t)round_up(side) : 0;
 }
 
 /* How many items of the last axis one load can take, and one store of a scan. */
@@ -78,7 +79,7 @@ static wt_status take_inner(const wt_input *input, uint64_t length, segments_sha
     if (shape->outer * slab != shape->count)
         return wt_refuse("count is %" PRIu64 ", no multiple of segments.length times inner, which is %" PRIu64,
                          shape->count, slab);
-    shape->inner_class = shape->inner > 1 ? side_class(MIN(shape->inner, 1 << 18)) : 0;
+    shape->inner_class = shape->inner > 1 ? side_class(MIN(shape->inner, GREATEST_SIDE)) : 0;
     return WT_OK;
 }
 

@@ -56,11 +56,12 @@ DEVICE cell fold_rows(const segments_args &args, position slab, const own_column
 }
 
 DEVICE void write_cell(const segments_args &args, position slab, const own_columns &own, const cell &sum) {
+    const inner::outputs to = outputs_of(args);
 #pragma unroll
     for (u32 k = 0; k < COLUMNS; k++) {
         const position column = own.first + own.offset(k);
         const auto index_of = [&](u64 row) { return (slab * args.length + row) * inner_of(args) + column; };
         if (own.has(k))
-            outputs_of(args).write(slab * inner_of(args) + column, sum.values[k], true, 0, index_of);
+            to.write(slab * inner_of(args) + column, sum.values[k], true, 0, index_of);
     }
 }

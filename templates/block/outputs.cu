@@ -13,6 +13,7 @@ $operator.opening
     const scalar_args &init;
     bool has_init;
     f64 ddof;
+    value start = RARELY(has_init) ? lift(read_scalar<result>(init), ~0ull) : neutral();
 
     // `total` is the neutral unless it `has_items`. With an indexed operator, rank `first` is written as 0, and
     // `index_of(rank)` is that item's index in the input.
@@ -20,10 +21,7 @@ $operator.opening
     DEVICE void write(u64 slot, value total, bool has_items, u64 first, IndexOf index_of) const {
         result *to = (result *)out + slot * $(outputs and #outputs or 1);
         //@ if operator.indexed then
-        if (RARELY(has_init)) {
-            const value start = lift(read_scalar<result>(init), NO_RANK);
-            total = total.best > start.best ? total : start;
-        }
+        total = !has_init || total.best > start.best ? total : start;
         ((u$(8 * (problem.indices or 8)) *)indices)[slot] = total.index == NO_RANK ? ~0ull : total.index - first;
         if (!out)
             return;
@@ -36,8 +34,7 @@ $operator.opening
         }
         //@ end
         //@ else
-        if (RARELY(has_init))
-            total = combine(lift(read_scalar<result>(init), 0), total);
+        total = has_init ? combine(start, total) : total;
         //@ end
         //@ if outputs then
         const core v = total;

@@ -23,7 +23,8 @@ DEVICE inner::outputs outputs_of(const segments_args &args) {
 }
 
 // Writes a reduce's results for a segment, from the total of its items without `init`.
-DEVICE void write_result(const segments_args &args, position segment, const inner::value &sum, bool has_items = true) {
+DEVICE void write_result(const segments_args &args, const inner::outputs &to, position segment, const inner::value &sum,
+                         bool has_items) {
     //@ if not problem.operator.indexed then
     const position first = 0;
     //@ elseif problem.by == "offsets" then
@@ -31,5 +32,10 @@ DEVICE void write_result(const segments_args &args, position segment, const inne
     //@ else
     const position first = $(problem.by == "keys" and "sum.first" or "segment * (position)args.length");
     //@ end
-    outputs_of(args).write(segment, sum, has_items, first, [](u64 index) { return index; });
+    to.write(segment, sum, has_items, first, [](u64 index) { return index; });
+}
+
+// Likewise for one that has items, where that is seldom enough to read `init` each time.
+DEVICE void write_result(const segments_args &args, position segment, const inner::value &sum) {
+    write_result(args, outputs_of(args), segment, sum, true);
 }

@@ -23,6 +23,7 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     //@ end
     if (segment + 1 >= list.count)
         return;
+    const inner::outputs to = outputs_of(args);
     const item_range own = whole_segment(list, segment);
     //@ if problem.by == "offsets" then
     if (is_giant(args, own))
@@ -30,5 +31,5 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     //@ end
     const inner::value sum = reduce_by_block(folder(args.input, list.items), own, sums);
     if (threadIdx.x == 0)
-        write_result(args, segment, sum, own.length());
+        write_result(args, to, segment, sum, own.length());
 }

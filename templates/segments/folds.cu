@@ -84,9 +84,8 @@ struct folder {
             // All of the range's threads take the same side.
             const bool has_whole_packs =
                 ALIGNED || (SPARES_MASKS && !skip && (left % PACK_ITEMS == 0 || left + own >= (i32)VECTORS * stride));
-            const inner::value batch = has_whole_packs
-                                           ? fold_loaded<true>(loaded, at, stride, 0, left)
-                                           : fold_loaded<false>(loaded, at, stride, member ? 0 : skip, left);
+            const inner::value batch = has_whole_packs ? fold_loaded<true>(loaded, at, stride, 0, left)
+                                                       : fold_loaded<false>(loaded, at, stride, skip - own, left);
             at += VECTORS * stride;
             if (ONE_BATCH || (is_first && at >= end))
                 return batch;

@@ -61,6 +61,7 @@ struct strip {
     u8 *room;
     u32 *head_words;
     u64 *barrier;
+    inner::outputs results = outputs_of(list.args);
     u32 parity = 0;
     carry_pair carries = no_carries(); // only lane 0 has the carry-in
     inner::running_value open;         // the segment that is open, over all the parts so far
@@ -115,7 +116,8 @@ struct strip {
                 if (k == 0 && index == from.boundary && low[k] < from.item)
                     carries.carry_in = sum, carries.carry_in_end = index;
                 else if (index)
-                    write_result(list.args, index - 1, low[k] < high[k] ? sum : inner::neutral(), low[k] < high[k]);
+                    write_result(list.args, results, index - 1, low[k] < high[k] ? sum : inner::neutral(),
+                                 low[k] < high[k]);
             }
         }
     }

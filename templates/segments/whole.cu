@@ -53,9 +53,10 @@ struct whole_segments {
     const boundaries &list;
     const folder &items;
     block_queue &queue;
+    inner::outputs to = outputs_of(list.args);
 
     DEVICE void write(const item_range &of, const inner::value &sum) const {
-        write_result(list.args, of.segment, sum, of.length());
+        write_result(list.args, to, of.segment, sum, of.length());
     }
 
     // The whole warp calls it, and each team of `lanes` lanes passes its own segment, if it `exists`.
