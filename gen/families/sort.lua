@@ -77,6 +77,8 @@ local function geometry(policy, problem, device)
     passes = is_digits and (problem.overwrites and 2 or problem.item.size) or nil,
     width_bits = not by_offsets and run > 0 and log2(threads * run) or nil,
     run = run,
+    lean = policy.lean or 25,
+    spread_run = policy.spread or (policy.fill or 50) > 50 and 28 or 20,
     bins = bins,
     mean_task = mean_task,
     sample_rows = policy.samples or 1,

@@ -31,8 +31,9 @@ function rooms.of(policy, problem, shape)
   local tile = threads * shape.tile_rows
   local split = tile * (moved + (shape.splits_stably and 4 or 0)) + ranker(threads, bins)
   local search = shape.passes and 0 or 16 * threads + 2 * bins * ordinal
-  local sampler = threads * shape.sample_rows * ordinal + bins * (2 * ordinal + 4)
+  local sampler = threads * shape.sample_rows * ordinal + bins * (2 * ordinal + 8) + threads
   local capacity, kept = threads * policy.items, (problem.ties_show or size == 8) and moved or 0
+  local counts = math.max(ranker(threads, 1 << shape.digit_bits), (policy.items + 7) // 8 * 16 * threads + threads // 4 + 128)
   local map = shape.gathers and capacity // 4 + 4 * shape.most_pieces or 0
   local bytes = {
     short = rooms.short(threads, shape.run, problem),
@@ -40,9 +41,9 @@ function rooms.of(policy, problem, shape)
     sample = sampler,
     count = search + 8 * bins,
     add_up = -SLACK,
-    scatter = split + (shape.splits_stably and 0 or 2 * tile) + search + 2 * bins * position,
+    scatter = split + search + 2 * bins * position,
     partition = search + math.max(split, shape.samples_in_tiles and sampler or 0),
-    finish = capacity * (4 + kept) + capacity // 8 + ranker(threads, 1 << shape.digit_bits) + threads // 2 + map,
+    finish = capacity * (4 + kept) + capacity // 8 + counts + threads // 2 + map,
   }
   for kernel, own in pairs(bytes) do
     bytes[kernel] = own + SLACK

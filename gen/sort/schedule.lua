@@ -26,7 +26,7 @@ local function buffer_entries(problem, shape)
     { "lengths", 32 },
     { "giants", 24 },
     { "chunk_giants", 4 },
-    { "splitters", (shape.bins + 1) * ordinal },
+    { "splitters", shape.bins * ordinal + 8 },
     { "tile_counts", shape.bins * 4 },
     { "chunk_counts", shape.bins * position },
     { "totals", shape.bins * position },

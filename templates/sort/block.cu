@@ -1,9 +1,10 @@
 // A block's stable sort of up to THREADS * ITEMS keys, in shared memory.
 //
-// It sorts 32-bit words by two digits: the top ones of the range that the keys have. That leaves few words tied, and
-// each run of those is put in order by insertion. If a run is too long for that, and out of order, it sorts by every
-// digit instead.
+// It sorts 32-bit words that hold the top bits of the range that the keys have: as sort/spread.cu does if it can, and else
+// by two digits. That leaves few words tied, and each run of those is put in order by insertion. If a run is too long for
+// that, and out of order, it sorts by every digit instead.
 //@ include("sort/rank.cu")
+//@ include("sort/spread.cu")
 
 constexpr u32 DIGIT_BITS = $geometry.digit_bits;
 // Floats that span more than 32 exponents are seldom spread evenly over them, so their top digits would not do.
@@ -17,12 +18,15 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
     static_assert(share<ITEMS>::GROUP % 2 == 0, "rows must come in pairs");
     static_assert(CAPACITY <= 1u << INDEX_BITS, "a word has no room for the index");
 
-    u32 words[CAPACITY + 4];
+    alignas(16) u32 words[CAPACITY + 32];
     union {
         item_bits keys[BARE ? 1 : CAPACITY];
         Staged staged[BARE ? 1 : CAPACITY];
     };
-    ranker<1u << DIGIT_BITS> ranks;
+    union {
+        spreader<ITEMS> spread;
+        ranker<1u << DIGIT_BITS> ranks;
+    };
     block_extremes extremes;
     u32 ties[CAPACITY / 32 + 2]; // a bit for each word that ties with the next, from the second entry on
 
@@ -44,9 +48,9 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
     template <class Load> DEVICE ordinal sort(const share<ITEMS> &mine, bool copies, Load load) {
         item_bits loaded[ITEMS] = {};
         mine.each([&](u32 k, u32 i) { loaded[k] = load(i); });
-        ranks.clear();
-        if (threadIdx.x == 0)
-            words[mine.padded()] = ~0u;
+        spread.clear();
+        if (threadIdx.x < 32)
+            words[mine.padded() + threadIdx.x] = ~0u;
         ordinal least = LAST_ORDINAL, greatest = 0;
         u32 held[ITEMS] = {};
         mine.each([&](u32 k, u32 i) {
@@ -74,23 +78,27 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
             return least;
         }
 
+        const u32 top = BARE ? (u32)(greatest - least) : (u32)((greatest - least) >> low) << INDEX_BITS | INDEX_MASK;
+        const bool may_spread = !first_attempt && (BARE || greatest - least >= mine.count / 4);
+        bool is_spread = USUALLY(may_spread) && spread.sort(mine, held, top, words);
+        if (USUALLY(is_spread) && (BARE || low == 0))
+            return least;
+
         // The second attempt takes every digit, and the third does not rely on the order of atomics either.
-        for (u32 attempt = first_attempt, at = low, second = 0;;) {
-            sort_by_digit(mine, held, BARE ? at : INDEX_BITS + second * DIGIT_BITS, attempt == 2);
-            at += DIGIT_BITS;
-            second ^= 1;
-            if (at >= width) {
-                if (USUALLY(attempt == 0 ? settle_ties(mine, low) : attempt == 2 || is_sorted(mine)))
-                    return least;
-                // Bare padding that has been moved is told from a key only by its top bits.
-                width = ++attempt == 2 && BARE ? 32 : width;
-                at = second = 0;
+        for (u32 attempt = first_attempt, at = low;; is_spread = false) {
+            for (u32 second = 0; !is_spread; second ^= 1) {
+                ranks.clear();
+                __syncthreads();
+                sort_by_digit(mine, held, BARE ? at : INDEX_BITS + second * DIGIT_BITS, attempt == 2);
+                if ((at += DIGIT_BITS) >= width)
+                    break;
+                take_back(mine, held, least, at, second);
             }
-            if (!BARE && RARELY(!second))
-                take_next_digits(mine, least, at);
-            mine.each([&](u32 k, u32 i) { held[k] = words[i]; });
-            ranks.clear();
-            __syncthreads();
+            if (USUALLY(attempt == 0 ? settle_ties(mine, low) : attempt == 2 || is_sorted(mine)))
+                return least;
+            // Bare padding that has been moved is told from a key only by its top bits.
+            width = ++attempt == 2 && BARE ? 32 : width;
+            take_back(mine, held, least, at = 0, true);
         }
     }
 
@@ -114,13 +122,16 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         __syncthreads();
     }
 
-    // Gives the thread's words the digits from the bit `at` on. At 0 they go back to the order that the keys came in.
-    DEVICE void take_next_digits(const share<ITEMS> &mine, ordinal least, u32 at) {
+    // With `renews` the words get the digits from the bit `at` on. At 0 they go back to the order that the keys came in.
+    DEVICE void take_back(const share<ITEMS> &mine, u32 (&held)[ITEMS], ordinal least, u32 at, bool renews) {
 #pragma unroll 2
-        for (u32 i = mine.first; i < mine.first + 32 * mine.rows; i += 32) {
+        for (u32 i = mine.first; !BARE && renews && i < mine.first + 32 * mine.rows; i += 32) {
             const u32 index = at ? index_at(i) : i;
             words[i] = (index < mine.count ? (u32)((key_of(index) - least) >> at) : ~0u) << INDEX_BITS | index;
         }
+#pragma unroll
+        for (u32 k = 0; k < ITEMS; k++)
+            held[k] = k < mine.rows ? words[mine.first + 32 * k] : 0;
     }
 
     DEVICE bool is_padding_moved(const share<ITEMS> &mine) const {

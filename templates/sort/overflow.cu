@@ -4,10 +4,10 @@
 
 constexpr u32 PART = CAPACITY / 2;
 
-// It lies over the block's words, of which a part's sort needs only the first half, and one more.
+// It lies over the block's words, of which a part's sort needs only the first half, and 32 more.
 struct sift_room {
     u32 ends[THREADS], distances[THREADS]; // of a batch of pieces
-    u32 unused[PART - 2 * THREADS + 4];
+    u32 unused[PART - 2 * THREADS + 32];
     u32 listed[PART]; // for each item of the part, from its number to its place in the range
 };
 

@@ -1,6 +1,6 @@
 // Chooses splitters, with a block for each range. At stage 0 the ranges are the giants. At stage 1 they are the giants'
 // buckets and the other long segments, and their tiles and tasks are listed too.
-//@ include("sort/splitters.cu")
+//@ include("sort/sampler.cu")
 
 constexpr bool HAS_GIANTS = $geometry.has_giants, HAS_LISTS = $geometry.has_lists;
 
@@ -15,22 +15,23 @@ DEVICE u32 find_bucket(const sort_args &args, const work &left, u32 giant, u32 b
     const giant_splitters &splitters = left.splitters[giant];
     const position *totals = left.totals + (u64)giant * BINS;
     const range whole = giant_at(args, left, giant).whole;
-    if (!whole.count || bin >= splitters.bins)
+    if (!whole.count || bin >= splitters.chosen.bins)
         return 0;
     position before = 0;
 #pragma unroll 1
     for (u32 earlier = threadIdx.x; earlier < bin; earlier += THREADS)
         before += totals[earlier];
-    const bool copies = has_one_key(splitters.lasts, bin, splitters.bins);
+    const bool copies = has_one_key(splitters.lasts, bin, splitters.chosen);
     found.count = totals[bin];
     room.sums.before(before);
     found.start = whole.start + room.sums.total();
     return IN_BUFFER | (copies ? COPIES : 0u);
 }
 
-// As many buckets as each of them will have tasks.
+// Short runs cost more to write than to read, so a giant has fewer buckets than each of those has tasks.
 DEVICE u32 giant_slots(position count) {
-    return min((u32)sqrtf((float)(count / MEAN_TASK)) + 1, BINS - 1);
+    const u32 tasks = count / MEAN_TASK;
+    return min(max((u32)sqrtf((float)tasks * $(geometry.lean)e-2f), tasks / (BINS * 7 / 8)) + 1, BINS - 1);
 }
 
 KERNEL wt_sort_sample(WORK_PARAMETERS) {
@@ -66,25 +67,27 @@ KERNEL wt_sort_sample(WORK_PARAMETERS) {
             room.first_task = HAS_LISTS ? atomicAdd(&left.lengths->tasks, task_room) : turn * task_room;
         }
         const item_bits *from = source_at(args, left, flags, own.start).keys;
-        const u32 bins = is_direct || !count ? 0 : room.samples.choose(from, count, slots, (u32)args.seed);
+        binning chosen = {0, 0};
+        if (!is_direct && count)
+            chosen = room.samples.choose(from, count, slots, (u32)args.seed);
         __syncthreads();
 
         ordinal *const kept = of_giants ? left.splitters[turn].lasts : left.lasts + room.first_task;
 #pragma unroll 1
-        for (u32 bin = threadIdx.x; bin + 1 < bins; bin += THREADS)
+        for (u32 bin = threadIdx.x; bin < (chosen.flags & EVEN ? 2 : max(chosen.bins, 1u) - 1); bin += THREADS)
             kept[bin] = room.samples.lasts[bin];
         if (of_giants) {
             if (threadIdx.x == 0)
-                left.splitters[turn].bins = bins;
+                left.splitters[turn].chosen = chosen;
         } else if (is_direct) {
             list_direct_tasks(left.tasks + room.first_task, slots, own, flags);
         } else {
-            room.samples.list_tasks(left.tasks + room.first_task, task_room, own, room.first_tile, slots, bins);
+            room.samples.list_tasks(left.tasks + room.first_task, task_room, own, room.first_tile, slots, chosen);
 #pragma unroll 1
             for (u32 tile = threadIdx.x; tile < tile_room; tile += THREADS) {
                 const u32 before = tile * TILE;
                 left.tiles[room.first_tile + tile] = {
-                    own.start + before, min(max(count, before) - before, TILE), before, room.first_task, bins, flags};
+                    own.start + before, min(max(count, before) - before, TILE), before, room.first_task, {chosen.bins, chosen.flags | flags}};
             }
         }
     }

@@ -34,15 +34,15 @@ DEVICE source target_of(const sort_args &args, const work &left, u32 pass) {
     return {out.keys ? out.keys : left.spare_keys, out.values, (carried_index *)out.indices};
 }
 //@ else
-//@ include("sort/splitters.cu")
+//@ include("sort/search.cu")
 constexpr u32 PASSES = 0;
 
 DEVICE u32 bins_of(const work &left, u32 giant) {
-    return left.splitters[giant].bins;
+    return left.splitters[giant].chosen.bins;
 }
 
 DEVICE bin_search::finder prepare_search(bin_search &room, const work &left, u32 giant, u32) {
-    return room.prepare(left.splitters[giant].lasts, bins_of(left, giant));
+    return room.prepare(left.splitters[giant].lasts, left.splitters[giant].chosen);
 }
 
 DEVICE source target_of(const sort_args &, const work &left, u32) {
@@ -176,6 +176,20 @@ DEVICE void find_starts(scatter_room &room, u32 bins, const position *totals) {
     });
 }
 
+// Finding the keys' bins again costs less than moving the bins with them.
+DEVICE void write_bare(const scatter_room &room, const bin_search::finder &search, const share<TILE_ITEMS> &mine,
+                       item_bits *to) {
+    item_bits sorted[TILE_ITEMS] = {};
+    u32 slots[TILE_ITEMS];
+    mine.each([&](u32 k, u32 i) { sorted[k] = room.split.keys[i]; });
+    search.find(sorted, slots);
+    mine.each([&](u32 k, u32) { slots[k] = (u32)room.split.move_of(slots[k]); });
+    mine.each([&](u32 k, u32 i) {
+        if (mine.is_real(k))
+            to[slots[k] + i] = sorted[k];
+    });
+}
+
 // The blocks take turns at the tiles, so that those which run at one time write next to each other.
 KERNEL wt_sort_scatter(WORK_PARAMETERS) {
     scatter_room &room = shared_room<scatter_room, $geometry.shared.scatter>();
@@ -220,7 +234,10 @@ KERNEL wt_sort_scatter(WORK_PARAMETERS) {
             each_own_bin(bins, [&](u32 k, u32 bin) { room.split.moves[bin] = room.starts[bin] + earlier[k]; });
             room.split.arrange(mine, loaded, slots, bins,
                                [&](u32 bin, u32 start, u32) { room.split.moves[bin] -= start; });
-            room.split.write(at, to, mine, (position)tile * TILE, writes_keys);
+            if (SPLITS_STABLY)
+                room.split.write(at, to, mine, (position)tile * TILE, writes_keys);
+            else
+                write_bare(room, search, mine, to.keys);
         }
     }
 }

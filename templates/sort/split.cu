@@ -11,12 +11,13 @@ template <bool SCATTERS> struct tile_split {
         item_bits keys[TILE];
         staged payload[HAS_PAYLOAD ? TILE : 1];
     };
-    union {
-        u32 words[SPLITS_STABLY ? TILE + 1 : 1];
-        u16 slot_at[SCATTERS ? TILE : 1];
-    };
+    u32 words[SPLITS_STABLY ? TILE + 1 : 1];
     ranker<BINS> ranks;
     position moves[SCATTERS ? BINS : 1]; // from a place in the tile to that in the range
+
+    DEVICE position move_of(u32 slot) const {
+        return *(const position *)((const u8 *)moves + slot * (sizeof(position) / 4));
+    }
 
     struct route {
         const tile_split &split;
@@ -31,10 +32,7 @@ template <bool SCATTERS> struct tile_split {
         }
 
         DEVICE position target(u32 place) const {
-            if (!SCATTERS)
-                return place;
-            const u32 slot = SPLITS_STABLY ? split.words[place] >> 16 : split.slot_at[place];
-            return *(const position *)((const u8 *)split.moves + slot * (sizeof(position) / 4)) + place;
+            return SCATTERS ? split.move_of(split.words[place] >> 16) + place : place;
         }
     };
 
@@ -59,13 +57,10 @@ template <bool SCATTERS> struct tile_split {
         mine.each([&](u32 k, u32) { slots[k] += ranks.own_half(ranks.word_at(slots[k] >> 16)); });
         mine.each([&](u32 k, u32 i) {
             const u32 place = slots[k] & 0xffff;
-            if (SPLITS_STABLY) {
+            if (SPLITS_STABLY)
                 words[place] = (slots[k] & 0xffff0000) + i;
-            } else {
+            else
                 keys[place] = loaded[k];
-                if (SCATTERS)
-                    slot_at[place] = (u16)(slots[k] >> 16);
-            }
         });
         __syncthreads();
     }

@@ -24,7 +24,12 @@ struct giant_record {
 enum : u32 {
     IN_BUFFER = 1, // else the items are still in the input
     GATHERS = 2,
+    EVEN = 8,   // see sort/search.cu
     COPIES = 4 // the items are in order already
+};
+
+struct binning {
+    u32 bins, flags;
 };
 
 struct alignas(16) task {
@@ -40,7 +45,7 @@ struct alignas(16) tile_record {
     u32 count;
     u32 first_index; // its place in its range
     u64 first_task;  // of its range, whose splitters lie at the same place
-    u32 bins, flags;
+    binning chosen; // with the flag IN_BUFFER too
 };
 
 // How many entries each list has.
@@ -50,7 +55,7 @@ struct list_lengths {
 };
 
 struct giant_splitters {
-    u32 bins;
+    binning chosen;
     ordinal lasts[BINS];
 };
 

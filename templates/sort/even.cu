@@ -1,0 +1,20 @@
+// Bins of one width, for numbers from 0 to a span.
+//@ include("sort/base.cu")
+
+template <class Number> struct even_bins {
+    u32 shift, scale;
+
+    // `span` is not 0. The scale is rounded down, so that it falls in the last bin or the one before.
+    DEVICE even_bins(Number span, u32 bins) : shift(8 * sizeof span - bit_width(span)) {
+        scale = __float2uint_rz(__fdividef((float)bins * 0x1.ffffp33f, (float)top_bits(span)));
+    }
+
+    DEVICE u32 top_bits(Number number) const {
+        return (u32)(number << shift >> (8 * sizeof number - 32));
+    }
+
+    // 4 times its bin.
+    DEVICE u32 slot_of(Number number) const {
+        return __umulhi(top_bits(number), scale) & ~3u;
+    }
+};

@@ -1,0 +1,129 @@
+// The search for a key's bin. A range's bins are EVEN, of one width from lasts[0] to lasts[1], or else bin b has the
+// ordinals above lasts[b - 1], up to lasts[b]. A key that is very common then has a bin of its own.
+//@ include("sort/even.cu")
+//@ include("sort/work.cu")
+
+// The first and the last bin also take all that lies outside.
+struct even_range {
+    ordinal least, greatest;
+    even_bins<ordinal> bins;
+
+    DEVICE even_range(ordinal from, ordinal to, u32 count) : least(from), greatest(to), bins(to - from, count) {}
+
+    DEVICE u32 slot_of(ordinal key) const {
+        return bins.slot_of(min(max(key, least), greatest) - least);
+    }
+};
+
+DEVICE bool has_one_key(const ordinal *lasts, u32 bin, binning chosen) {
+    return !(chosen.flags & EVEN) && (bin ? lasts[bin - 1] + 1 : 0) == (bin + 1 < chosen.bins ? lasts[bin] : LAST_ORDINAL);
+}
+
+// Cells of one width, a power of two, cover the splitters. The first and the last also take all that lies outside.
+constexpr u32 THREAD_CELLS = 8, CELLS = THREADS * THREAD_CELLS;
+
+struct cell_grid {
+    u32 shift;
+    ordinal base;
+
+    DEVICE cell_grid(ordinal least, ordinal greatest) {
+        shift = bit_width((greatest - least) / CELLS);
+        shift += (greatest >> shift) - (least >> shift) >= CELLS - 2;
+        base = max(least >> shift, (ordinal)1) - 1;
+    }
+
+    DEVICE u32 cell_of(ordinal key) const {
+        return (u32)min(max(key >> shift, base) - base, (ordinal)CELLS - 1);
+    }
+
+    DEVICE ordinal start_of_cell(ordinal key) const {
+        return key >> shift << shift;
+    }
+};
+
+// A table gives the first bin of each cell. A binary search covers the splitters that lie within cells, if any do.
+struct bin_search {
+    alignas(16) u16 first_bins[CELLS]; // times 4
+    ordinal lasts[2 * BINS];
+    block_sums<u32> sums;
+    u32 most_within;
+
+    struct finder {
+        const bin_search &table;
+        cell_grid grid;
+        u32 first_step;
+        even_range even;
+        bool is_even;
+
+        // Gives each key 4 times its bin.
+        template <u32 ITEMS> DEVICE void find(const item_bits (&loaded)[ITEMS], u32 (&slots)[ITEMS]) const {
+            if (is_even) {
+#pragma unroll
+                for (u32 k = 0; k < ITEMS; k++)
+                    slots[k] = even.slot_of(ordinal_of(loaded[k]));
+                return;
+            }
+#pragma unroll
+            for (u32 k = 0; k < ITEMS; k++)
+                slots[k] = table.first_bins[grid.cell_of(ordinal_of(loaded[k]))];
+#pragma unroll 1
+            for (u32 step = first_step; step > 0; step /= 2) {
+                const u8 *lasts = (const u8 *)&table.lasts[step - 1];
+#pragma unroll
+                for (u32 k = 0; k < ITEMS; k++)
+                    if (ordinal_of(loaded[k]) > *(const ordinal *)(lasts + slots[k] * (sizeof(ordinal) / 4)))
+                        slots[k] += 4 * step;
+            }
+        }
+    };
+
+    // It ends with a barrier.
+    DEVICE finder prepare(const ordinal *given, binning chosen) {
+        const u32 bins = chosen.bins;
+        if (chosen.flags & EVEN) {
+            const even_range even(given[0], given[1], bins);
+            __syncthreads();
+            return {*this, {0, 0}, 0, even, true};
+        }
+#pragma unroll 1
+        for (u32 bin = threadIdx.x; bin < 2 * bins; bin += THREADS)
+            lasts[bin] = bin + 1 < bins ? given[bin] : LAST_ORDINAL;
+        ((uint4 *)first_bins)[threadIdx.x] = {};
+        if (threadIdx.x == 0)
+            most_within = 0;
+        __syncthreads();
+
+        const cell_grid grid(bins > 1 ? lasts[0] + 1 : 0, bins > 1 ? lasts[bins - 2] + 1 : 0);
+#pragma unroll 1
+        for (u32 bin = threadIdx.x; bin + 1 < bins; bin += THREADS) {
+            const u32 cell = grid.cell_of(lasts[bin]) + 1;
+            atomicAdd((u32 *)first_bins + cell / 2, 4u << 16 * (cell % 2));
+        }
+        __syncthreads();
+        add_up_cells();
+        __syncthreads();
+
+        u32 within = 0;
+#pragma unroll 1
+        for (u32 bin = threadIdx.x; bin + 1 < bins; bin += THREADS)
+            if (grid.start_of_cell(lasts[bin] + 1) <= lasts[bin])
+                within = max(within, bin + 1 - first_bins[grid.cell_of(lasts[bin])] / 4);
+        if (within)
+            atomicMax(&most_within, within);
+        __syncthreads();
+        return {*this, grid, 1u << bit_width(most_within) >> 1, {0, 1, 1}, false};
+    }
+
+  private:
+    DEVICE void add_up_cells() {
+        const uint4 own = ((uint4 *)first_bins)[threadIdx.x];
+        u32 pairs[] = {own.x, own.y, own.z, own.w};
+        u32 before = sums.before((own.x + own.y + own.z + own.w) * 0x10001 >> 16);
+#pragma unroll
+        for (u32 &pair : pairs) {
+            pair = (pair + before) * 0x10001;
+            before = pair >> 16;
+        }
+        ((uint4 *)first_bins)[threadIdx.x] = {pairs[0], pairs[1], pairs[2], pairs[3]};
+    }
+};
