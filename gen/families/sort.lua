@@ -153,6 +153,7 @@ end
 
 ---@type table<string, Variant>
 local variants = {
+  tally = require("gen.sort.tally"),
   network = {
     template = "sort/rows.cu",
     space = { threads = { 64, 128, 256, 512, 1024 }, run = { 1, 2, 4, 8, 16, 32 } },

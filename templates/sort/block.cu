@@ -1,8 +1,8 @@
 // A block's stable sort of up to THREADS * ITEMS keys, in shared memory.
 //
-// It sorts 32-bit words that hold the top bits of the range that the keys have: as sort/spread.cu does if it can, and else
-// by two digits. That leaves few words tied, and each run of those is put in order by insertion. If a run is too long for
-// that, and out of order, it sorts by every digit instead.
+// It sorts 32-bit words that hold the top bits of the range that the keys have: as sort/spread.cu does if it can, and
+// else by two digits. That leaves few words tied, and each run of those is put in order by insertion. If a run is too
+// long for that, and out of order, it sorts by every digit instead.
 //@ include("sort/rank.cu")
 //@ include("sort/spread.cu")
 
@@ -122,7 +122,8 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         __syncthreads();
     }
 
-    // With `renews` the words get the digits from the bit `at` on. At 0 they go back to the order that the keys came in.
+    // With `renews` the words get the digits from the bit `at` on. At 0 they go back to the order that the keys came
+    // in.
     DEVICE void take_back(const share<ITEMS> &mine, u32 (&held)[ITEMS], ordinal least, u32 at, bool renews) {
 #pragma unroll 2
         for (u32 i = mine.first; !BARE && renews && i < mine.first + 32 * mine.rows; i += 32) {

@@ -61,7 +61,8 @@ KERNEL wt_sort_partition(WORK_PARAMETERS) {
         u32 slots[TILE_ITEMS];
         search.find(loaded, slots);
         u16 *const starts = left.piece_starts + (u64)tile * BINS;
-        room.split.arrange(mine, loaded, slots, chosen.bins, [=](u32 bin, u32 start, u32) { starts[bin] = (u16)start; });
+        room.split.arrange(mine, loaded, slots, chosen.bins,
+                           [=](u32 bin, u32 start, u32) { starts[bin] = (u16)start; });
         room.split.write(from, advanced(left.buffer, own.start), mine, own.first_index, true);
         __syncthreads();
     }

@@ -31,7 +31,7 @@ DEVICE u32 find_bucket(const sort_args &args, const work &left, u32 giant, u32 b
 // Short runs cost more to write than to read, so a giant has fewer buckets than each of those has tasks.
 DEVICE u32 giant_slots(position count) {
     const u32 tasks = count / MEAN_TASK;
-    return min(max((u32)sqrtf((float)tasks * $(geometry.lean)e-2f), tasks / (BINS * 7 / 8)) + 1, BINS - 1);
+    return min(max((u32)sqrtf((float)tasks * $(geometry.lean) e - 2f), tasks / (BINS * 7 / 8)) + 1, BINS - 1);
 }
 
 KERNEL wt_sort_sample(WORK_PARAMETERS) {
@@ -86,8 +86,11 @@ KERNEL wt_sort_sample(WORK_PARAMETERS) {
 #pragma unroll 1
             for (u32 tile = threadIdx.x; tile < tile_room; tile += THREADS) {
                 const u32 before = tile * TILE;
-                left.tiles[room.first_tile + tile] = {
-                    own.start + before, min(max(count, before) - before, TILE), before, room.first_task, {chosen.bins, chosen.flags | flags}};
+                left.tiles[room.first_tile + tile] = {own.start + before,
+                                                      min(max(count, before) - before, TILE),
+                                                      before,
+                                                      room.first_task,
+                                                      {chosen.bins, chosen.flags | flags}};
             }
         }
     }

@@ -16,7 +16,8 @@ struct even_range {
 };
 
 DEVICE bool has_one_key(const ordinal *lasts, u32 bin, binning chosen) {
-    return !(chosen.flags & EVEN) && (bin ? lasts[bin - 1] + 1 : 0) == (bin + 1 < chosen.bins ? lasts[bin] : LAST_ORDINAL);
+    return !(chosen.flags & EVEN) &&
+           (bin ? lasts[bin - 1] + 1 : 0) == (bin + 1 < chosen.bins ? lasts[bin] : LAST_ORDINAL);
 }
 
 // Cells of one width, a power of two, cover the splitters. The first and the last also take all that lies outside.

@@ -47,8 +47,9 @@ template <u32 ITEMS> struct spreader {
             counts[k][threadIdx.x] = {};
     }
 
-    // After `clear` and a barrier. `words` has room for 32 more than the items, and the words from `count` on are greater
-    // than the others. Gives false, and leaves `words` alone, if a bin is too full. Either way it ends with a barrier.
+    // After `clear` and a barrier. `words` has room for 32 more than the items, and the words from `count` on are
+    // greater than the others. Gives false, and leaves `words` alone, if a bin is too full. Either way it ends with a
+    // barrier.
     DEVICE bool sort(const share<ITEMS> &mine, const u32 (&held)[ITEMS], u32 greatest, u32 *words) {
         even_bins<u32> bins(greatest, SPREAD_BINS);
         const auto count_of = [&](u32 k) {

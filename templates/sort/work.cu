@@ -24,7 +24,7 @@ struct giant_record {
 enum : u32 {
     IN_BUFFER = 1, // else the items are still in the input
     GATHERS = 2,
-    EVEN = 8,   // see sort/search.cu
+    EVEN = 8,  // see sort/search.cu
     COPIES = 4 // the items are in order already
 };
 
@@ -45,7 +45,7 @@ struct alignas(16) tile_record {
     u32 count;
     u32 first_index; // its place in its range
     u64 first_task;  // of its range, whose splitters lie at the same place
-    binning chosen; // with the flag IN_BUFFER too
+    binning chosen;  // with the flag IN_BUFFER too
 };
 
 // How many entries each list has.

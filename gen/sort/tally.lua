@@ -1,0 +1,55 @@
+-- The variant `tally`, for a whole array of 1- or 2-byte keys alone: see templates/sort/tally.cu.
+
+local formula = require("gen.formula")
+local steps = require("gen.steps")
+
+---@param problem Problem
+---@return integer
+local function window_bytes(problem)
+  return 4 * (problem.item.size == 1 and 256 or 32768) + 128
+end
+
+---@type Variant
+return {
+  template = "sort/tally.cu",
+  space = { threads = { 1024, 512 }, least_chunk = { 32768, 8192, 131072 } },
+
+  applies = function(problem, device)
+    local fits = problem.item.size <= 2 and window_bytes(problem) + 1024 <= device.shared_bytes
+    return fits and not problem.has_payload and not problem.by
+  end,
+
+  geometry = function(policy, problem, device)
+    local size, threads = problem.item.size, policy.threads
+    local most_chunks = size == 1 and 2 * device.sm_count or math.max(device.sm_count // 2, 1)
+    local chunks = formula.min(formula.ceil_div(steps.items, policy.least_chunk), most_chunks)
+    local tallies = { name = "tallies", bytes = ((1 << 8 * size) + 32) * (problem.huge and 8 or 4) + 16 * most_chunks }
+    local kept = problem.ties_show and { name = "kept", bytes = size * steps.items } or 0
+
+    ---@param kernel string
+    ---@param blocks Amount
+    ---@return Launch
+    local function launch(kernel, blocks)
+      local is_tally = kernel == "tally"
+      return {
+        kernel = "wt_sort_" .. kernel,
+        grid = { blocks },
+        block = { threads },
+        arguments = { steps.struct, tallies, not is_tally and kept or nil },
+        shared_bytes = is_tally and window_bytes(problem) or 0,
+        dependent = device.arch >= 90,
+      }
+    end
+
+    local list = { { clear = tallies }, launch("tally", chunks * size) }
+    list[3] = problem.ties_show and launch("collect", chunks) or nil
+    list[#list + 1] = launch("fill", formula.min(formula.ceil_div(steps.items, 8 * threads), 2 * device.sm_count))
+    return {
+      threads = threads,
+      tile_items = policy.least_chunk // 2,
+      steps = list,
+      most_chunks = most_chunks,
+      carried_bytes = 4,
+    }
+  end,
+}
