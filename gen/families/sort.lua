@@ -39,14 +39,14 @@ local function complete(problem)
   problem.entry_bytes = math.max(problem.has_payload and 2 * size or size, 4)
 end
 
--- How many threads an SM should hold: as many as have the registers for their items.
----@param policy Policy
----@param problem Problem
+-- How many blocks an SM has room for, which tells the compiler how many registers it may use.
+---@param threads integer
+---@param registers integer that a thread needs
+---@param bytes integer of shared memory
 ---@param device Device
 ---@return integer
-local function resident_threads(policy, problem, device)
-  local words = math.max(policy.items, policy.tile or 0) * (problem.item.size == 8 and 3 or 2)
-  return device.shared_bytes < 160 * 1024 and 512 or words <= 32 and 1024 or words <= 48 and 768 or 512
+local function resident_blocks(threads, registers, bytes, device)
+  return math.max(1, math.min(65536 // (threads * math.max(registers, 64)), device.shared_bytes // (bytes + 1024)))
 end
 
 ---@param policy Policy
@@ -66,7 +66,8 @@ local function geometry(policy, problem, device)
     tile_rows = policy.tile or policy.items,
     tile = threads * (policy.tile or policy.items),
     tile_items = capacity,
-    min_blocks = math.max(1, (policy.resident or resident_threads(policy, problem, device)) // threads),
+    ahead = policy.ahead or 0,
+    mean_even_task = capacity * (policy.even or policy.fill or 50) // 100,
     digit_bits = policy.digit_bits or capacity > 4096 and 9 or 8,
     moves = variant ~= "block",
     has_giants = is_digits or variant == "scatter",
@@ -78,7 +79,7 @@ local function geometry(policy, problem, device)
     width_bits = not by_offsets and run > 0 and log2(threads * run) or nil,
     run = run,
     lean = policy.lean or 25,
-    spread_run = policy.spread or (policy.fill or 50) > 50 and 28 or 20,
+    spread_run = policy.spread or (policy.even or policy.fill or 50) > 50 and 28 or 20,
     bins = bins,
     mean_task = mean_task,
     sample_rows = policy.samples or 1,
@@ -100,6 +101,10 @@ local function geometry(policy, problem, device)
     shape.kernels[#shape.kernels + 1] = kernel[2] and kernel[1] or nil
   end
   shape.shared = rooms.of(policy, problem, shape)
+  local is_wide = problem.item.size == 8
+  local tile_registers, task_registers = 32 + shape.tile_rows * (is_wide and 3 or 2), 40 + policy.items * (is_wide and 8 or 5) // 4
+  shape.min_blocks = resident_blocks(threads, tile_registers, shape.shared[gathers and "partition" or "scatter"], device)
+  shape.finish_blocks = policy.blocks or resident_blocks(threads, task_registers, shape.shared.finish, device)
   shape.steps, shape.shared_bytes = schedule(policy, problem, device, shape), 0
   for _, step in ipairs(shape.steps) do
     shape.shared_bytes = math.max(shape.shared_bytes, step.shared_bytes or 0)

@@ -20,6 +20,15 @@ template <class Entry> DEVICE void put_in_order(Entry &first, Entry &second) {
     first = least;
 }
 
+template <class Entry> DEVICE Entry one_of(const Entry &own, const Entry &other, bool takes_least) {
+    return (other < own) == takes_least ? other : own;
+}
+
+// This form is one instruction.
+DEVICE u32 one_of(u32 own, u32 other, bool takes_least) {
+    return takes_least ? min(own, other) : max(own, other);
+}
+
 // Sorts each `size` neighbours of a run, once they rise and then fall, or the other way round.
 template <u32 RUN, class Entry> DEVICE void merge_in_run(Entry (&run)[RUN], u32 size) {
 #pragma unroll
@@ -63,7 +72,7 @@ template <bool MIRRORED, u32 RUN, class Entry> DEVICE void meet_run(Entry (&run)
     const bool is_lower = threadIdx.x < (threadIdx.x ^ apart);
 #pragma unroll
     for (u32 k = 0; k < RUN; k++)
-        run[k] = (other[k] < run[k]) == is_lower ? other[k] : run[k];
+        run[k] = one_of(run[k], other[k], is_lower);
 }
 
 // Sorts the entries of each `team` neighbouring threads: the team's thread t gets those from t * RUN on. Both numbers

@@ -17,9 +17,13 @@ constexpr ordinal INFINITY_BITS = (SIGN_BIT - 1) >> $item.fraction_bits << $item
 constexpr ordinal NAN_ORDINAL = (SIGN_BIT + INFINITY_BITS + 1) ^ TURN;
 constexpr ordinal ZERO_ORDINAL = SIGN_BIT ^ TURN;
 
+DEVICE bool is_nan(item_bits bits) {
+    return (bits & (SIGN_BIT - 1)) > INFINITY_BITS;
+}
+
 DEVICE ordinal ordinal_of(item_bits bits) {
     const ordinal size = bits & (SIGN_BIT - 1);
-    return size > INFINITY_BITS ? NAN_ORDINAL : (bits & SIGN_BIT ? SIGN_BIT - size : SIGN_BIT + size) ^ TURN;
+    return is_nan(bits) ? NAN_ORDINAL : (bits & SIGN_BIT ? SIGN_BIT - size : SIGN_BIT + size) ^ TURN;
 }
 
 // The reverse. For a shared ordinal it gives +0, or one of the NaNs.
@@ -41,6 +45,10 @@ DEVICE ordinal ordinal_of(item_bits bits) {
 
 DEVICE item_bits bits_of(ordinal order) {
     return order ^ FLIPPED_BITS;
+}
+
+DEVICE bool is_nan(item_bits) {
+    return false;
 }
 
 DEVICE bool is_shared(ordinal) {

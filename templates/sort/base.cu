@@ -94,6 +94,31 @@ template <class Number> DEVICE Number warp_sum(Number mine) {
     return mine;
 }
 
+// Sums that are kept side by side, so that each word's can be one instruction.
+template <u32 COUNT> struct numbers {
+    u32 at[COUNT];
+
+    template <class Work> DEVICE static numbers made_of(Work work) {
+        numbers made;
+#pragma unroll
+        for (u32 k = 0; k < COUNT; k++)
+            made.at[k] = work(k);
+        return made;
+    }
+
+    DEVICE numbers operator+(const numbers &other) const {
+        return made_of([&](u32 k) { return at[k] + other.at[k]; });
+    }
+
+    DEVICE numbers operator-(const numbers &other) const {
+        return made_of([&](u32 k) { return at[k] - other.at[k]; });
+    }
+};
+
+template <u32 COUNT> DEVICE numbers<COUNT> warp_sum(numbers<COUNT> mine) {
+    return numbers<COUNT>::made_of([&](u32 k) { return warp_sum(mine.at[k]); });
+}
+
 template <class Number> DEVICE Number sum_through_lane(Number mine) {
     return wt::scan_lanes(mine, [](Number a, Number b) { return a + b; });
 }
@@ -108,11 +133,11 @@ template <class Number> struct block_sums {
         if (lane() == 31)
             of_warp[warp()] = through;
         __syncthreads();
-        return through - mine + warp_sum(lane() < warp() ? of_warp[lane()] : 0);
+        return through - mine + warp_sum(lane() < warp() ? of_warp[lane()] : Number{});
     }
 
     DEVICE Number total() const {
-        return warp_sum(lane() < WARPS ? of_warp[lane()] : 0);
+        return warp_sum(lane() < WARPS ? of_warp[lane()] : Number{});
     }
 };
 
@@ -157,6 +182,16 @@ template <u32 ITEMS> struct share {
 #pragma unroll
         for (u32 k = 0; k < ITEMS; k++) {
             if (k % GROUP == 0 && k >= rows)
+                break;
+            visit(k, first + 32 * k);
+        }
+    }
+
+    // As `each`, with fewer branches, but it may go on into the next warp's items.
+    template <class Visit> DEVICE void each_at_least(Visit visit) const {
+#pragma unroll
+        for (u32 k = 0; k < ITEMS; k++) {
+            if (ITEMS >= 8 && (k == ITEMS / 2 || k == ITEMS / 4 * 3) && k >= rows)
                 break;
             visit(k, first + 32 * k);
         }

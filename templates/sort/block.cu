@@ -7,8 +7,33 @@
 //@ include("sort/spread.cu")
 
 constexpr u32 DIGIT_BITS = $geometry.digit_bits;
-// Floats that span more than 32 exponents are seldom spread evenly over them, so their top digits would not do.
-constexpr u32 WIDEST_EVEN_RANGE = $((problem.item.fraction_bits or 59) + 5);
+
+// Floats of several exponents are spread more evenly by their values than by their ordinals.
+struct value_scale {
+    float start = 0, scale = 0; // 0 where ordinals are better, or an end is not finite
+
+    //@ if (problem.item.fraction_bits or 0) > 16 then
+    static DEVICE float value_of(ordinal key) {
+        return (float)bits_as<$problem.item.name>(bits_of(key));
+    }
+
+    DEVICE value_scale(ordinal least, ordinal greatest) : start(value_of(least)) {
+        const float span = value_of(greatest) - start;
+        if ((greatest - least) >> $problem.item.fraction_bits && fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f)
+            scale = __fdividef((1 << 2 * DIGIT_BITS) - 2, span);
+    }
+
+    DEVICE u32 digits_of(ordinal key) const {
+        return __float2uint_rz((value_of(key) - start) * scale);
+    }
+    //@ else
+    DEVICE value_scale(ordinal, ordinal) {}
+
+    DEVICE u32 digits_of(ordinal) const {
+        return 0;
+    }
+    //@ end
+};
 
 // With BARE a word is a whole ordinal, less the least. Otherwise it is two digits of that, above the key's index, and
 // the keys stay in `keys`. Afterwards the caller may use `keys` as room for `Staged` things.
@@ -47,29 +72,31 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
     // with a barrier, and gives the least ordinal.
     template <class Load> DEVICE ordinal sort(const share<ITEMS> &mine, bool copies, Load load) {
         item_bits loaded[ITEMS] = {};
-        mine.each([&](u32 k, u32 i) { loaded[k] = load(i); });
+        mine.each_at_least([&](u32 k, u32 i) { loaded[k] = load(i); });
         spread.clear();
         if (threadIdx.x < 32)
             words[mine.padded() + threadIdx.x] = ~0u;
         ordinal least = LAST_ORDINAL, greatest = 0;
-        u32 held[ITEMS] = {};
-        mine.each([&](u32 k, u32 i) {
-            const ordinal key = ordinal_of(loaded[k]);
-            least = min(least, key);
-            greatest = max(greatest, key);
-            held[k] = (u32)key;
-            if (!BARE)
-                keys[i] = loaded[k];
+        mine.each_at_least([&](u32 k, u32) {
+            least = min(least, ordinal_of(loaded[k]));
+            greatest = max(greatest, ordinal_of(loaded[k]));
         });
+        if (!BARE)
+            mine.each([&](u32 k, u32 i) { keys[i] = loaded[k]; });
         extremes.widen(least, greatest);
 
-        u32 width = copies ? 0 : bit_width(greatest - least);
-        const u32 first_attempt = width > WIDEST_EVEN_RANGE;
-        const u32 low = first_attempt ? 0 : max(width, 2 * DIGIT_BITS) - 2 * DIGIT_BITS;
-        mine.each([&](u32 k, u32 i) {
-            const ordinal key = (sizeof key == 4 ? held[k] : key_of(i)) - least;
-            held[k] = BARE ? (u32)key : ((u32)(key >> low) << INDEX_BITS) + i;
-        });
+        u32 width = copies ? 0 : bit_width(greatest - least), held[ITEMS];
+        const u32 low = max(width, 2 * DIGIT_BITS) - 2 * DIGIT_BITS;
+        const value_scale values(least, greatest);
+        const auto make_words = [&](auto digits_of) {
+#pragma unroll
+            for (u32 k = 0; k < ITEMS; k++)
+                held[k] = (digits_of(ordinal_of(loaded[k])) << (BARE ? 0 : INDEX_BITS)) + (BARE ? 0 : mine.first + 32 * k);
+        };
+        if (values.scale)
+            make_words([&](ordinal key) { return values.digits_of(key); });
+        else
+            make_words([&](ordinal key) { return (u32)((key - least) >> (BARE ? 0 : low)); });
         if (mine.has_padding())
             mine.each([&](u32 k, u32 i) { held[k] = mine.is_real(k) ? held[k] : BARE ? ~0u : ~INDEX_MASK | i; });
         if (width == 0) {
@@ -78,14 +105,14 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
             return least;
         }
 
-        const u32 top = BARE ? (u32)(greatest - least) : (u32)((greatest - least) >> low) << INDEX_BITS | INDEX_MASK;
-        const bool may_spread = !first_attempt && (BARE || greatest - least >= mine.count / 4);
+        const u32 top = values.scale ? ~0u : BARE ? (u32)(greatest - least) : (u32)((greatest - least) >> low) << INDEX_BITS | INDEX_MASK;
+        const bool may_spread = BARE || greatest - least >= mine.count / 4;
         bool is_spread = USUALLY(may_spread) && spread.sort(mine, held, top, words);
         if (USUALLY(is_spread) && (BARE || low == 0))
             return least;
 
         // The second attempt takes every digit, and the third does not rely on the order of atomics either.
-        for (u32 attempt = first_attempt, at = low;; is_spread = false) {
+        for (u32 attempt = 0, at = low;; is_spread = false) {
             for (u32 second = 0; !is_spread; second ^= 1) {
                 ranks.clear();
                 __syncthreads();

@@ -19,23 +19,24 @@ struct sifted {
 
 // Counts the task's items with ordinals from `from` to `to`, and lists as many as fit after the first `skipped`.
 DEVICE sifted sift(const work &left, const task &own, ordinal from, ordinal to, u32 skipped, sift_room &room,
-                   block_sums<u64> &sums, block_extremes &extremes) {
+                   piece_sums &sums, block_extremes &extremes) {
     constexpr u32 RUN = 8;
     const item_bits *keys = left.buffer.keys + own.start;
     sifted found = {{0, 0}, 0, LAST_ORDINAL, 0};
     for (u32 first_tile = 0; first_tile < ceil_div(own.count, TILE); first_tile += THREADS) {
         const piece mine = piece_of(left, own, first_tile + threadIdx.x);
         __syncthreads();
-        const u32 before = (u32)sums.before((u64)mine.start << 32 | mine.count);
-        const u64 total = sums.total();
+        const u32 before = sums.before({mine.count, mine.start, 0}).at[ITEMS_SUM];
+        const numbers<3> totals = sums.total();
+        const u32 total = totals.at[ITEMS_SUM];
         room.ends[threadIdx.x] = before + mine.count;
         room.distances[threadIdx.x] = (first_tile + threadIdx.x) * TILE + mine.start - before;
-        found.bin.start += (u32)(total >> 32);
-        found.bin.count += (u32)total;
+        found.bin.start += totals.at[STARTS_SUM];
+        found.bin.count += total;
 
-        for (u32 first = 0; first < (u32)total; first += RUN * THREADS) {
+        for (u32 first = 0; first < total; first += RUN * THREADS) {
             __syncthreads();
-            const auto number_of = [&](u32 k) { return min(first + threadIdx.x * RUN + k, (u32)total - 1); };
+            const auto number_of = [&](u32 k) { return min(first + threadIdx.x * RUN + k, total - 1); };
             u32 places[RUN] = {}, matched = 0; // at first the pieces
 #pragma unroll 1
             for (u32 step = THREADS / 2; step > 0; step /= 2)
@@ -48,14 +49,14 @@ DEVICE sifted sift(const work &left, const task &own, ordinal from, ordinal to, 
 #pragma unroll
             for (u32 k = 0; k < RUN; k++) {
                 const ordinal key = ordinal_of(keys[places[k]]);
-                if (first + threadIdx.x * RUN + k < (u32)total && key >= from && key <= to) {
+                if (first + threadIdx.x * RUN + k < total && key >= from && key <= to) {
                     matched |= 1u << k;
                     found.least = min(found.least, key);
                     found.greatest = max(found.greatest, key);
                 }
             }
-            u32 number = found.matches + (u32)sums.before(__popc(matched)) - skipped;
-            found.matches += (u32)sums.total();
+            u32 number = found.matches + sums.before({(u32)__popc(matched), 0, 0}).at[ITEMS_SUM] - skipped;
+            found.matches += sums.total().at[ITEMS_SUM];
 #pragma unroll
             for (u32 k = 0; k < RUN; k++) {
                 if (matched >> k & 1 && number < PART)
@@ -75,7 +76,7 @@ struct overflow {
     u32 skipped;
 
     // Lists the next part, and gives the number of its items.
-    DEVICE u32 next_part(const work &left, const task &own, bin_extent &bin, sift_room &room, block_sums<u64> &sums,
+    DEVICE u32 next_part(const work &left, const task &own, bin_extent &bin, sift_room &room, piece_sums &sums,
                          block_extremes &extremes) {
         for (ordinal to = skipped ? from : span && span < LAST_ORDINAL - from ? from + span : LAST_ORDINAL;;) {
             const sifted found = sift(left, own, from, to, skipped, room, sums, extremes);

@@ -14,6 +14,9 @@ DEVICE piece piece_of(const work &left, const task &own, u32 tile) {
     return {starts[0], (u32)starts[1] - starts[0]};
 }
 
+enum { ITEMS_SUM, STARTS_SUM, PIECES_SUM }; // the last counts pieces that are not empty
+typedef block_sums<numbers<3>> piece_sums;
+
 struct bin_extent {
     u32 start, count; // in the sorted range
 };
@@ -25,7 +28,7 @@ struct item_map {
         u32 opens; // a bit for each later item that opens a piece
     } rows[CAPACITY / 32];
     u32 distances[MOST_PIECES + 1]; // for each piece that is not empty, from its items' numbers to their places
-    block_sums<u64> sums;
+    piece_sums sums;
 
     // `table` is `distances`, or what was given to map_one_by_one. Places rise, and padding gets one beyond the last.
     DEVICE u32 source(const u32 *table, u32 row, u32 column) const {
@@ -54,23 +57,24 @@ struct item_map {
 
     // Maps the task's items from `skipped` on. Its range has at most MOST_PIECES tiles.
     DEVICE bin_extent map_pieces(const work &left, const task &own, u32 skipped) {
-        constexpr u32 OWN = MOST_PIECES / THREADS, FIELD_BITS = 26, FIELD = (1u << FIELD_BITS) - 1;
+        constexpr u32 OWN = MOST_PIECES / THREADS;
         piece pieces[OWN];
-        u64 sum = 0; // three sums: of the counts, of the starts, and of the pieces that are not empty
+        numbers<3> sum = {};
 #pragma unroll
-        for (u32 k = 0; k < OWN; k++) {
+        for (u32 k = 0; k < OWN; k++)
             pieces[k] = piece_of(left, own, threadIdx.x * OWN + k);
-            sum += pieces[k].count | (u64)pieces[k].start << FIELD_BITS | (u64)(pieces[k].count > 0) << 2 * FIELD_BITS;
-        }
+#pragma unroll
+        for (u32 k = 0; k < OWN; k++)
+            sum = sum + numbers<3>{pieces[k].count, pieces[k].start, pieces[k].count > 0};
 #pragma unroll 1
         for (u32 row = threadIdx.x; row < CAPACITY / 32; row += THREADS)
             rows[row] = {MOST_PIECES, 0};
         if (threadIdx.x == 0)
             distances[MOST_PIECES] = 1u << 31;
-        const u64 before = sums.before(sum), total = sums.total();
+        const numbers<3> before = sums.before(sum), total = sums.total();
 
-        u32 number = (u32)(before >> 2 * FIELD_BITS);
-        i32 first = (i32)((u32)before & FIELD) - (i32)skipped;
+        u32 number = before.at[PIECES_SUM];
+        i32 first = (i32)before.at[ITEMS_SUM] - (i32)skipped;
 #pragma unroll
         for (u32 k = 0; k < OWN; k++) {
             if (!pieces[k].count)
@@ -86,6 +90,6 @@ struct item_map {
             number++;
         }
         __syncthreads();
-        return {(u32)(total >> FIELD_BITS) & FIELD, (u32)total & FIELD};
+        return {total.at[STARTS_SUM], total.at[ITEMS_SUM]};
     }
 };

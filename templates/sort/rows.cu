@@ -10,9 +10,11 @@ KERNEL wt_sort(const sort_args args) {
     const u64 count = item_count(args), block_items = BLOCK_ROWS * length;
     for (u64 first = blockIdx.x * block_items; first < count; first += gridDim.x * block_items) {
         const u32 rest = (u32)min(count - first, block_items);
-        sort_short<(1u << WIDTH_BITS > 32 * RUN)>(args, room, WIDTH_BITS, [=](u32 row) {
+        const auto row_at = [=](u32 row) {
             const u32 before = BLOCK_ROWS > 1 ? min(row * length, rest) : 0;
-            return short_segment{first + before, min(rest - before, length)};
-        });
+            return short_segment<u32>{before, min(rest - before, length)};
+        };
+        sort_short<(1u << WIDTH_BITS > 32 * RUN)>(advanced(input_of(args), first), advanced(output_of(args), first), room,
+                                                  WIDTH_BITS, rest == THREADS * RUN, row_at);
     }
 }

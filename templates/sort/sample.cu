@@ -31,7 +31,7 @@ DEVICE u32 find_bucket(const sort_args &args, const work &left, u32 giant, u32 b
 // Short runs cost more to write than to read, so a giant has fewer buckets than each of those has tasks.
 DEVICE u32 giant_slots(position count) {
     const u32 tasks = count / MEAN_TASK;
-    return min(max((u32)sqrtf((float)tasks * $(geometry.lean) e - 2f), tasks / (BINS * 7 / 8)) + 1, BINS - 1);
+    return min(max((u32)sqrtf((float)(tasks * $geometry.lean / 100)), tasks / (BINS * 7 / 8)) + 1, BINS - 1);
 }
 
 KERNEL wt_sort_sample(WORK_PARAMETERS) {
@@ -59,17 +59,17 @@ KERNEL wt_sort_sample(WORK_PARAMETERS) {
             continue;
         const bool is_direct = HAS_GIANTS && !of_giants && (count <= CAPACITY || flags & COPIES);
         const u32 slots = of_giants ? giant_slots(count) : is_direct ? ceil_div(count, CAPACITY) : slots_for(count);
-        // Without lists, each row has the room of the longest.
-        const u32 tile_room = is_direct ? 0 : ceil_div(HAS_LISTS ? count : (u32)args.length, TILE);
-        const u32 task_room = HAS_LISTS ? slots : slots_for((u32)args.length);
-        if (!of_giants && threadIdx.x == 0) {
-            room.first_tile = HAS_LISTS ? atomicAdd(&left.lengths->tiles, tile_room) : turn * tile_room;
-            room.first_task = HAS_LISTS ? atomicAdd(&left.lengths->tasks, task_room) : turn * task_room;
-        }
         const item_bits *from = source_at(args, left, flags, own.start).keys;
         binning chosen = {0, 0};
         if (!is_direct && count)
-            chosen = room.samples.choose(from, count, slots, (u32)args.seed);
+            chosen = room.samples.choose(from, count, slots, of_giants ? slots : slots_for(count, MEAN_EVEN_TASK), (u32)args.seed);
+        // Without lists, each row has the room of the longest.
+        const u32 tile_room = is_direct ? 0 : ceil_div(HAS_LISTS ? count : (u32)args.length, TILE);
+        const u32 task_room = !HAS_LISTS ? slots_for((u32)args.length) : chosen.flags & EVEN ? chosen.bins : slots;
+        if (!of_giants && threadIdx.x == 0)
+            room.first_tile = HAS_LISTS ? atomicAdd(&left.lengths->tiles, tile_room) : turn * tile_room;
+        if (!of_giants && threadIdx.x == 32)
+            room.first_task = HAS_LISTS ? atomicAdd(&left.lengths->tasks, task_room) : turn * task_room;
         __syncthreads();
 
         ordinal *const kept = of_giants ? left.splitters[turn].lasts : left.lasts + room.first_task;

@@ -4,9 +4,11 @@
 
 constexpr u32 SAMPLE_ITEMS = $geometry.sample_rows, MOST_SAMPLES_PER_SLOT = 32;
 
-// The tasks that a range needs.
-DEVICE u32 slots_for(position count) {
-    return (u32)min(ceil_div(count, MEAN_TASK), (position)BINS - 1);
+// The tasks that a range needs. Even bins vary less in size, so they may be fuller.
+constexpr u32 MEAN_EVEN_TASK = $geometry.mean_even_task;
+
+DEVICE u32 slots_for(position count, u32 mean = MEAN_TASK) {
+    return (u32)min(ceil_div(count, mean), (position)BINS - 1);
 }
 
 // Chooses splitters from a sample. It divides the sample evenly among `slots`. Neighbouring slots that start at the
@@ -22,7 +24,7 @@ struct sampler {
     block_extremes extremes;
 
     // It ends with a barrier. Blocks that are given the same get the same.
-    DEVICE binning choose(const item_bits *keys, u32 count, u32 slots, u32 seed) {
+    DEVICE binning choose(const item_bits *keys, u32 count, u32 slots, u32 even_bins, u32 seed) {
         const u32 each = min(THREADS * SAMPLE_ITEMS / slots, MOST_SAMPLES_PER_SLOT), stratum = ~0u / (each * slots);
         // One key from anywhere in each stratum, so that no period in the data matters.
         ordinal run[SAMPLE_ITEMS];
@@ -32,8 +34,8 @@ struct sampler {
             const u32 place = __umulhi(i * stratum + __umulhi((mixed ^ mixed >> 15) * 0x85ebca6b, stratum), count);
             run[k] = i < each * slots ? ordinal_of(keys[place]) : LAST_ORDINAL;
         }
-        if (is_even(run, slots, each))
-            return {slots, EVEN};
+        if (is_even(run, even_bins, each * slots))
+            return {even_bins, EVEN};
         sort_in_teams(run, 1u << bit_width((each * slots - 1) / SAMPLE_ITEMS), sorted);
         __syncthreads();
 #pragma unroll
@@ -55,8 +57,8 @@ struct sampler {
 #pragma unroll 1
         for (u32 slot = threadIdx.x; slot < room; slot += THREADS) {
             task made = {};
-            if (slot < slots && chosen.flags & EVEN) {
-                made = {own.start, own.count, first_tile, 0, 1, slot, IN_BUFFER | GATHERS};
+            if (chosen.flags & EVEN) {
+                made = {own.start, slot < chosen.bins ? own.count : 0, first_tile, 0, 1, slot, IN_BUFFER | GATHERS};
             } else if (slot < slots) {
                 const u32 bin = bin_of_slot[slot], share = slot - first_slots[bin];
                 const bool copies = has_one_key(lasts, bin, chosen);
@@ -74,8 +76,9 @@ struct sampler {
 
   private:
     // Whether bins of one width would do: no bin, and no 8 neighbours, have more of the sample than chance explains.
-    DEVICE bool is_even(const ordinal (&run)[SAMPLE_ITEMS], u32 slots, u32 each) {
-        const auto is_taken = [=](u32 k) { return threadIdx.x * SAMPLE_ITEMS + k < each * slots; };
+    DEVICE bool is_even(const ordinal (&run)[SAMPLE_ITEMS], u32 slots, u32 samples) {
+        const u32 each = ceil_div(samples, slots);
+        const auto is_taken = [=](u32 k) { return threadIdx.x * SAMPLE_ITEMS + k < samples; };
         ordinal least = LAST_ORDINAL, greatest = 0;
 #pragma unroll
         for (u32 k = 0; k < SAMPLE_ITEMS; k++) {

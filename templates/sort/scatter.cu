@@ -9,9 +9,9 @@ struct bin_search {
     struct finder {
         u32 shift;
 
-        DEVICE void find(const item_bits (&loaded)[TILE_ITEMS], u32 (&slots)[TILE_ITEMS]) const {
+        template <u32 ITEMS> DEVICE void find(const item_bits (&loaded)[ITEMS], u32 (&slots)[ITEMS]) const {
 #pragma unroll
-            for (u32 k = 0; k < TILE_ITEMS; k++)
+            for (u32 k = 0; k < ITEMS; k++)
                 slots[k] = (u32)(ordinal_of(loaded[k]) >> shift) % (1u << PASS_BITS) * 4;
         }
     };
@@ -83,7 +83,27 @@ struct count_room {
     u32 counts[2][BINS + 1]; // tiles take turns at the two; the last bin takes the padding
 };
 
-KERNEL wt_sort_count(WORK_PARAMETERS) {
+DEVICE void count_tile(const item_bits *keys, u32 count, const bin_search::finder &search, u32 *counts) {
+    constexpr u32 BATCH = TILE_ITEMS % 16 == 0 ? 16 : TILE_ITEMS % 8 == 0 ? 8 : TILE_ITEMS;
+#pragma unroll 1
+    for (u32 first = threadIdx.x; first - threadIdx.x < count; first += BATCH * THREADS) {
+        item_bits loaded[BATCH];
+        u32 slots[BATCH];
+#pragma unroll
+        for (u32 k = 0; k < BATCH; k++)
+            loaded[k] = keys[min(first + k * THREADS, count - 1)];
+        search.find(loaded, slots);
+        if (RARELY(count < TILE))
+#pragma unroll
+            for (u32 k = 0; k < BATCH; k++)
+                slots[k] = first + k * THREADS < count ? slots[k] : 4 * BINS;
+#pragma unroll
+        for (u32 k = 0; k < BATCH; k++)
+            atomicAdd((u32 *)((u8 *)counts + slots[k]), 1);
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, $(problem.item.size < 8 and 1024 // threads or 1)) wt_sort_count(WORK_PARAMETERS) {
     count_room &room = shared_room<count_room, $geometry.shared.count>();
     const work left = WORK;
     enter_kernel();
@@ -105,16 +125,9 @@ KERNEL wt_sort_count(WORK_PARAMETERS) {
 
     u32 counted[OWN_BINS] = {};
     for (u32 tile = first; tile < first + left.chunk_tiles && items_in_tile(own.whole, tile); tile++) {
-        const share<TILE_ITEMS> mine(items_in_tile(own.whole, tile));
-        item_bits loaded[TILE_ITEMS];
-        u32 slots[TILE_ITEMS];
-        load_tile(from + (u64)tile * TILE, mine, loaded);
         prefetch(tile + 1);
-        search.find(loaded, slots);
-        if (mine.has_padding())
-            mine.each([&](u32 k, u32) { slots[k] = mine.is_real(k) ? slots[k] : 4 * BINS; });
         u32 *const counts = room.counts[tile % 2];
-        mine.each([&](u32 k, u32) { atomicAdd((u32 *)((u8 *)counts + slots[k]), 1); });
+        count_tile(from + (u64)tile * TILE, items_in_tile(own.whole, tile), search, counts);
         __syncthreads();
         each_own_bin(bins, [&](u32 k, u32 bin) {
             left.tile_counts[(u64)(own.first_tile + tile) * BINS + bin] = counted[k];

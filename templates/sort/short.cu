@@ -87,73 +87,100 @@ struct short_room {
     }
 };
 
-struct short_segment {
-    u64 start;
+template <class Start> struct short_segment {
+    Start start;
     u32 count;
 };
 
-// The block has THREADS * RUN slots, of which each team has 2^width_bits. `segment_of(team)` is asked only for teams
-// that have slots in this warp. The whole warp calls it, or with SPANS_WARPS the whole block.
-template <bool SPANS_WARPS, class SegmentOf>
-DEVICE void sort_short(const sort_args &args, short_room &room, u32 width_bits, SegmentOf segment_of) {
-    const auto meet = [] { SPANS_WARPS ? __syncthreads() : __syncwarp(); };
-    const u32 first_slot = warp() * 32 * RUN + lane();
-    // Calls `visit(k, start, offset)` for each of the thread's slots that has an item.
-    const auto each = [&](auto visit) {
-#pragma unroll
-        for (u32 k = 0; k < RUN; k++) {
-            const u32 slot = first_slot + 32 * k, offset = slot & ((1u << width_bits) - 1);
-            const short_segment own = segment_of(slot >> width_bits);
-            if (offset < own.count)
-                visit(k, own.start, offset);
-        }
-    };
-    const source from = input_of(args);
-    const columns<out_index> to = output_of(args);
+// Floats alone need no offsets unless there is a -0 or a NaN among them, and then their entries are quicker to make.
+constexpr bool MAY_BE_PLAIN = TIES_SHOW && sizeof(entry) == sizeof(item_bits);
 
-    item_bits keys[RUN];
-    each([&](u32 k, u64 start, u32 offset) { keys[k] = from.keys[start + offset]; });
-    entry run[RUN];
+DEVICE item_bits turned(item_bits bits, bool is_negative) {
+    return bits ^ (is_negative ? LAST_ORDINAL : SIGN_BIT) ^ TURN;
+}
+
+// The block has THREADS * RUN slots, of which each team has 2^width_bits. `segment_of(team)` is asked only for teams that
+// have slots in this warp. With `is_dense` slot s has the item s. The whole warp calls it, or with SPANS_WARPS the whole
+// block.
+template <bool SPANS_WARPS, class SegmentOf>
+DEVICE void sort_short(const source &from, const columns<out_index> &to, short_room &room, u32 width_bits, bool is_dense,
+                       SegmentOf segment_of) {
+    const auto meet = [] { SPANS_WARPS ? __syncthreads() : __syncwarp(); };
+    const u32 first_slot = (warp() * 32 * RUN + lane()) & 0xffff;
+    const auto offset_of = [=](u32 k) { return (first_slot + 32 * k) & ((1u << width_bits) - 1); };
+    // Calls `visit(k, item)` for each of the thread's slots that has an item.
+    const auto each = [&](auto visit) {
+        if (is_dense)
 #pragma unroll
-    for (u32 k = 0; k < RUN; k++)
+            for (u32 k = 0; k < RUN; k++)
+                visit(k, first_slot + 32 * k);
+        else
+#pragma unroll
+            for (u32 k = 0; k < RUN; k++) {
+                const auto own = segment_of((first_slot + 32 * k) >> width_bits);
+                if (offset_of(k) < own.count)
+                    visit(k, own.start + offset_of(k));
+            }
+    };
+    entry *const in_rows = &room[first_slot], *const in_runs = &room[threadIdx.x * RUN];
+
+    item_bits keys[RUN] = {};
+    each([&](u32 k, auto item) { keys[k] = from.keys[item]; });
+    entry run[RUN];
+    bool is_plain = MAY_BE_PLAIN;
+#pragma unroll
+    for (u32 k = 0; k < RUN; k++) {
         run[k] = LAST_ENTRY;
-    each([&](u32 k, u64, u32 offset) { run[k] = entry_of(ordinal_of(keys[k]), offset); });
+        is_plain &= keys[k] != SIGN_BIT && !is_nan(keys[k]);
+    }
+    is_plain = MAY_BE_PLAIN && (SPANS_WARPS ? __syncthreads_and(is_plain) : __all_sync(ALL_LANES, is_plain));
+    if (USUALLY(is_plain))
+        each([&](u32 k, auto) { run[k] = entry{turned(keys[k], keys[k] & SIGN_BIT)}; });
+    else
+        each([&](u32 k, auto) { run[k] = entry_of(ordinal_of(keys[k]), offset_of(k)); });
+
     // Where all of a warp's slots are one team's, any lane may start with any of them.
     if (1u << width_bits < 32 * RUN) {
 #pragma unroll
         for (u32 k = 0; k < RUN; k++)
-            room[first_slot + 32 * k] = run[k];
+            in_rows[33 * k] = run[k];
         __syncwarp();
 #pragma unroll
         for (u32 k = 0; k < RUN; k++)
-            run[k] = room[threadIdx.x * RUN + k];
+            run[k] = in_runs[k];
     }
     sort_in_teams(run, (1u << width_bits) / RUN, SPANS_WARPS ? room.entries : nullptr);
     meet();
 #pragma unroll
     for (u32 k = 0; k < RUN; k++)
-        room[threadIdx.x * RUN + k] = run[k];
+        in_runs[k] = run[k];
     __syncwarp();
 #pragma unroll
     for (u32 k = 0; k < RUN; k++)
-        run[k] = room[first_slot + 32 * k];
+        run[k] = in_rows[33 * k];
 
     // In place, all of a segment is read before any of it is written.
     if (!HAS_PAYLOAD || to.keys) {
-        each([&](u32 k, u64 start, u32) {
-            keys[k] = bits_in(run[k], [&](u32 offset) { return from.keys[start + offset]; });
-        });
-        meet();
-        each([&](u32 k, u64 start, u32 offset) { to.keys[start + offset] = keys[k]; });
+        if (USUALLY(is_plain)) {
+#pragma unroll
+            for (u32 k = 0; k < RUN; k++)
+                keys[k] = turned(bits_as<item_bits>(run[k]), !((bits_as<item_bits>(run[k]) ^ TURN) & SIGN_BIT));
+        } else {
+            each([&](u32 k, auto item) {
+                keys[k] = bits_in(run[k], [&](u32 offset) { return from.keys[item - offset_of(k) + offset]; });
+            });
+            meet();
+        }
+        each([&](u32 k, auto item) { to.keys[item] = keys[k]; });
     }
     if (HAS_INDICES)
-        each([&](u32 k, u64 start, u32 offset) { to.indices[start + offset] = offset_in(run[k]); });
+        each([&](u32 k, auto item) { to.indices[item] = offset_in(run[k]); });
 #pragma unroll 1
     for (u32 unit = 0; unit != ceil_div(VALUE_UNITS, SLICE_UNITS) * SLICE_UNITS; unit += SLICE_UNITS) {
-        value_slice slices[RUN];
-        each([&](u32 k, u64 start, u32) { slices[k] = load_slice(from.values, start + offset_in(run[k]), unit); });
+        value_slice slices[RUN] = {};
+        each([&](u32 k, auto item) { slices[k] = load_slice(from.values, item - offset_of(k) + offset_in(run[k]), unit); });
         meet();
-        each([&](u32 k, u64 start, u32 offset) { store_slice(to.values, start + offset, unit, slices[k]); });
+        each([&](u32 k, auto item) { store_slice(to.values, item, unit, slices[k]); });
     }
     __syncwarp();
 }

@@ -35,7 +35,7 @@ template <u32 HALF, u32 FIRST, u32 COUNT> DEVICE void merge_halves(u32 (&run)[CO
 
 template <u32 ITEMS> struct spreader {
     static constexpr u32 VECTORS = (ITEMS + 7) / 8, SPREAD_BINS = 4 * VECTORS * THREADS;
-    typedef u$(items > 16 and 64 or 32) fields; // 16 bits for each of a thread's vectors
+    typedef numbers<(VECTORS + 1) / 2> fields; // 16 bits for each of a thread's vectors
 
     uint4 counts[VECTORS][THREADS];
     u32 of_padding[32]; // a select costs less than a branch around an atomic
@@ -81,19 +81,19 @@ template <u32 ITEMS> struct spreader {
     // Gives the most that one of the thread's bins holds.
     DEVICE u32 find_starts() {
         uint4 own[VECTORS];
-        fields sum = 0;
+        fields sum = {};
         u32 most = 0;
 #pragma unroll
         for (u32 k = 0; k < VECTORS; k++) {
             own[k] = counts[k][threadIdx.x];
-            sum |= (fields)(own[k].x + own[k].y + own[k].z + own[k].w) << 16 * k;
+            sum.at[k / 2] += (own[k].x + own[k].y + own[k].z + own[k].w) << 16 * (k % 2);
             most = max(max(max(own[k].x, own[k].y), max(own[k].z, own[k].w)), most);
         }
-        fields before = sums.before(sum);
-        before += sums.total() * (fields)0x0001000100010000;
+        const fields before = sums.before(sum), totals = sums.total();
+        const auto field = [](const fields &all, u32 k) { return all.at[k / 2] >> 16 * (k % 2) & 0xffff; };
 #pragma unroll
-        for (u32 k = 0; k < VECTORS; k++) {
-            const u32 start = (u32)(before >> 16 * k) & 0xffff, second = start + own[k].x, third = second + own[k].y;
+        for (u32 k = 0, earlier = 0; k < VECTORS; earlier += field(totals, k++)) {
+            const u32 start = earlier + field(before, k), second = start + own[k].x, third = second + own[k].y;
             counts[k][threadIdx.x] = {start, second, third, third + own[k].z};
         }
         return most;

@@ -8,7 +8,7 @@ constexpr u64 LEAST_GIANT = $geometry.least_giant;
 
 struct triage_room {
     short_room shorts;
-    short_segment segments[THREADS];
+    short_segment<u64> segments[THREADS];
     u16 by_team[TEAM_SIZES][THREADS];
     u32 counts[TEAM_SIZES];
     u32 first_task;
@@ -77,9 +77,9 @@ KERNEL wt_sort_triage(WORK_PARAMETERS) {
                 size--;
                 continue;
             }
-            sort_short<false>(args, room.shorts, size + bit_width(RUN - 1), [&](u32 team) {
+            sort_short<false>(input_of(args), output_of(args), room.shorts, size + bit_width(RUN - 1), false, [&](u32 team) {
                 const u32 nth = batch * teams + (team & (teams - 1));
-                return nth < listed ? room.segments[room.by_team[size][nth]] : short_segment{};
+                return nth < listed ? room.segments[room.by_team[size][nth]] : short_segment<u64>{};
             });
             batch += WARPS;
         }
