@@ -12,6 +12,7 @@ return {
     v.choice("by", { "whole", "length", "offsets" }, "whole"),
     v.type_choice("marks"),
     v.number("row"), -- by a length, its class: a power of two that is at least the length, or else 2^30
+    v.number("large"), -- a segment may have more than 2^28 items, though not more than 2^30
     v.number("huge"), -- a segment may have more than 2^30 items
     v.number("descending"),
     v.number("values"), -- the bytes of each

@@ -37,7 +37,6 @@ function rooms.of(policy, problem, shape)
     math.max(ranker(threads, 1 << shape.digit_bits), (policy.items + 7) // 8 * 16 * threads + threads // 4 + 128)
   local map = shape.gathers and capacity // 4 + 4 * shape.most_pieces + threads // 2 or 0
   local bytes = {
-    short = rooms.short(threads, shape.run, problem),
     triage = rooms.short(threads, shape.run, problem) + 28 * threads,
     sample = sampler,
     count = search + 8 * bins,

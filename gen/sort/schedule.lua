@@ -9,7 +9,7 @@ local items, segments = steps.items, steps.units
 local length = formula.input({ name = "length", input = 3 }) -- of the longest segment, or with offsets the count
 
 local MOST_BLOCKS, CHUNKS_PER_SM = 1 << 30, 8
-local FEW_SEGMENTS = 256 -- so many get a block each, however short they are
+local FEW_SEGMENTS_PER_SM = 4 -- so many get a block each, however short they are
 
 -- In the order of the kernels' parameters, with the bytes of an entry.
 ---@param problem Problem
@@ -82,7 +82,7 @@ end
 local function scatter(draft, giants)
   local shape, entries = draft.shape, draft.entries
   local by_offsets, row_tiles = draft.problem.by == "offsets", ceil_div(length, shape.tile)
-  local wanted = ceil_div(items, shape.tile * draft.sms * (draft.policy.chunks or CHUNKS_PER_SM))
+  local wanted = ceil_div(items, shape.tile * draft.sms * CHUNKS_PER_SM)
   draft.chunk_tiles = max(min(wanted, by_offsets and 32 or min(row_tiles, 1 << 16)), 1)
   local chunks, tiles = giants * ceil_div(row_tiles, draft.chunk_tiles), giants * row_tiles
   if by_offsets then
@@ -121,11 +121,7 @@ end
 local function plan_rows(draft)
   local shape, entries = draft.shape, draft.entries
   local is_long = shape.moves and above(length, draft.capacity) or 0
-  local is_short = shape.width_bits and 1 - above(length, 1 << shape.width_bits) or 0
-  if shape.width_bits then
-    launch(draft, "short", min(segments, MOST_BLOCKS) * is_short)
-  end
-  launch(draft, "finish", min(segments, MOST_BLOCKS) * (1 - is_short - is_long))
+  launch(draft, "finish", min(segments, MOST_BLOCKS) * (1 - is_long))
   if not shape.moves then
     return
   end
@@ -156,7 +152,7 @@ end
 local function plan_offsets(draft)
   local shape, entries, sms = draft.shape, draft.entries, draft.sms
   local has_long = above(items, draft.capacity)
-  local needs_lists = max(has_long, above(segments, FEW_SEGMENTS))
+  local needs_lists = max(has_long, above(segments, FEW_SEGMENTS_PER_SM * sms))
   entries.lengths = needs_lists
   launch(draft, "finish", (segments + 2) * (1 - needs_lists))
 
@@ -217,10 +213,10 @@ return function(policy, problem, device, shape)
     local kernel, arguments = launched[1], { table.unpack(shared) }
     arguments[#arguments + 1] = launched[3]
     list[#list + 1] = {
-      kernel = kernel == "short" and "wt_sort" or "wt_sort_" .. kernel,
+      kernel = "wt_sort_" .. kernel,
       grid = { launched[2] },
       block = { policy.threads },
-      arguments = kernel == "short" and { steps.struct } or arguments,
+      arguments = arguments,
       shared_bytes = shape.shared[kernel],
       persistent = kernel == "scatter" and 1 or nil,
       dependent = device.arch >= 90,

@@ -12,7 +12,7 @@ end
 ---@type Variant
 return {
   template = "sort/tally.cu",
-  space = { threads = { 1024, 512 }, least_chunk = { 32768, 8192, 131072 } },
+  space = { threads = { 1024, 512 }, piece = { 32768, 16384, 65536 }, parts = { 4, 2, 8 } },
 
   applies = function(problem, device)
     local fits = problem.item.size <= 2 and window_bytes(problem) + 1024 <= device.shared_bytes
@@ -22,8 +22,10 @@ return {
   geometry = function(policy, problem, device)
     local size, threads = problem.item.size, policy.threads
     local most_chunks = size == 1 and 2 * device.sm_count or math.max(device.sm_count // 2, 1)
-    local chunks = formula.min(formula.ceil_div(steps.items, policy.least_chunk), most_chunks)
-    local tallies = { name = "tallies", bytes = ((1 << 8 * size) + 32) * (problem.huge and 8 or 4) + 16 * most_chunks }
+    local most_pieces = most_chunks * (problem.ties_show and 16 or 1)
+    local pieces = formula.min(formula.ceil_div(steps.items, policy.piece), most_pieces)
+    local parts = formula.min(formula.ceil_div(steps.items, 16 * threads), policy.parts * device.sm_count)
+    local tallies = { name = "tallies", bytes = ((1 << 8 * size) + 32) * (problem.huge and 8 or 4) + 16 * most_pieces }
     local kept = problem.ties_show and { name = "kept", bytes = size * steps.items } or 0
 
     ---@param kernel string
@@ -35,20 +37,20 @@ return {
         kernel = "wt_sort_" .. kernel,
         grid = { blocks },
         block = { threads },
-        arguments = { steps.struct, tallies, not is_tally and kept or nil },
+        arguments = { steps.struct, tallies, is_tally and pieces or kept },
         shared_bytes = is_tally and window_bytes(problem) or 0,
         dependent = device.arch >= 90,
       }
     end
 
-    local list = { { clear = tallies }, launch("tally", chunks * size) }
-    list[3] = problem.ties_show and launch("collect", chunks) or nil
-    list[#list + 1] = launch("fill", formula.min(formula.ceil_div(steps.items, 8 * threads), 2 * device.sm_count))
+    local list = { { clear = tallies }, launch("tally", formula.min(pieces, most_chunks) * size) }
+    list[3] = problem.ties_show and launch("collect", pieces) or nil
+    list[#list + 1] = launch("fill", parts + formula.min(parts, 1) * (size == 1 and 1 or 16))
     return {
       threads = threads,
-      tile_items = policy.least_chunk // 2,
+      tile_items = policy.piece // 2,
       steps = list,
-      most_chunks = most_chunks,
+      most_pieces = most_pieces,
       carried_bytes = 4,
     }
   end,

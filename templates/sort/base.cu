@@ -53,6 +53,12 @@ DEVICE bounds margin_at(const sort_args &args, u64 side) {
     return side ? bounds{nearest.end, item_count(args)} : bounds{0, nearest.first};
 }
 
+//@ if problem.has_values_as_floats then
+DEVICE float value_of(ordinal key) {
+    return (float)bits_as<$problem.item.name>(bits_of(key));
+}
+//@ end
+
 template <class Number> DEVICE Number ceil_div(Number total, u32 part) {
     return (total + part - 1) / part;
 }

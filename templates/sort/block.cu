@@ -12,11 +12,7 @@ constexpr u32 DIGIT_BITS = $geometry.digit_bits;
 struct value_scale {
     float start = 0, scale = 0; // 0 where ordinals are better, or an end is not finite
 
-    //@ if (problem.item.fraction_bits or 0) > 16 then
-    static DEVICE float value_of(ordinal key) {
-        return (float)bits_as<$problem.item.name>(bits_of(key));
-    }
-
+    //@ if problem.has_values_as_floats then
     DEVICE value_scale(ordinal least, ordinal greatest) : start(value_of(least)) {
         const float span = value_of(greatest) - start;
         if ((greatest - least) >> $problem.item.fraction_bits && fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f)
@@ -91,7 +87,8 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         const auto make_words = [&](auto digits_of) {
 #pragma unroll
             for (u32 k = 0; k < ITEMS; k++)
-                held[k] = (digits_of(ordinal_of(loaded[k])) << (BARE ? 0 : INDEX_BITS)) + (BARE ? 0 : mine.first + 32 * k);
+                held[k] =
+                    (digits_of(ordinal_of(loaded[k])) << (BARE ? 0 : INDEX_BITS)) + (BARE ? 0 : mine.first + 32 * k);
         };
         if (values.scale)
             make_words([&](ordinal key) { return values.digits_of(key); });
@@ -105,7 +102,9 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
             return least;
         }
 
-        const u32 top = values.scale ? ~0u : BARE ? (u32)(greatest - least) : (u32)((greatest - least) >> low) << INDEX_BITS | INDEX_MASK;
+        const u32 top = values.scale ? ~0u
+                        : BARE       ? (u32)(greatest - least)
+                                     : (u32)((greatest - least) >> low) << INDEX_BITS | INDEX_MASK;
         const bool may_spread = BARE || greatest - least >= mine.count / 4;
         bool is_spread = USUALLY(may_spread) && spread.sort(mine, held, top, words);
         if (USUALLY(is_spread) && (BARE || low == 0))

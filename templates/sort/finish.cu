@@ -67,22 +67,6 @@ DEVICE task task_of_segment(const sort_args &args, u64 segment) {
     return {own.first, (position)(own.end - own.first), 0, 0, 1, 0, is_margin ? COPIES : 0u};
 }
 
-// A warp starts to bring a later task's share of its range into L2, as one stretch. Between them, the range's tasks bring
-// all of it.
-DEVICE void prefetch_share(const work &left, const task *later) {
-    constexpr u32 SHARE = $geometry.mean_even_task;
-    const task own = *later;
-    const position first = own.bin * SHARE;
-    if (!(own.flags & GATHERS) || first >= own.count)
-        return;
-    const u8 *keys = (const u8 *)(left.buffer.keys + own.start + first);
-#pragma unroll 1
-    for (u32 byte = 128 * lane(); byte < min(own.count - first, (position)SHARE) * sizeof(item_bits); byte += 128 * 32)
-        ptx_prefetch(keys + byte);
-    if (64 * lane() < BINS)
-        ptx_prefetch(left.piece_starts + (u64)(own.first_tile + first / TILE) * BINS + 64 * lane());
-}
-
 // Finds the task's next part, which may be empty, and moves `state` past it. `table` is for the route.
 DEVICE part find_part(const work &left, const task &own, finish_room &room, progress &state, const u32 *&table) {
     const position done = state.done + (position)own.share * CAPACITY;
@@ -151,10 +135,6 @@ extern "C" __global__ void __launch_bounds__(THREADS, $geometry.finish_blocks) w
         if ($geometry.has_lists && stage && state.turn >= listed)
             break;
         const u32 *table = nullptr;
-        //@ if geometry.gathers and geometry.ahead > 0 then
-        if (warp() == WARPS - 1 && state.turn + $geometry.ahead < ($geometry.has_lists ? listed : stage))
-            prefetch_share(left, left.tasks + state.turn + $geometry.ahead);
-        //@ end
         const part found = find_part(left, own, room, state, table);
         if (!found.count)
             continue;

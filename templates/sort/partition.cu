@@ -42,8 +42,8 @@ KERNEL wt_sort_partition(WORK_PARAMETERS) {
         //@ if geometry.samples_in_tiles then
         prefetch_lines<sizeof(item_bits)>(from.keys, own.count);
         prefetch_tile_payload(from, own.count);
-        const binning chosen =
-            room.samples.choose(input_of(args).keys + whole.start, whole.count, tasks_needed, slots_for(whole.count, MEAN_EVEN_TASK), (u32)args.seed);
+        const binning chosen = room.samples.choose(input_of(args).keys + whole.start, whole.count, tasks_needed,
+                                                   slots_for(whole.count, MEAN_EVEN_TASK), (u32)args.seed);
         load_tile(from.keys, mine, loaded);
         if (!before)
             room.samples.list_tasks(left.tasks + (u64)row * row_slots, row_slots, whole, tile, tasks_needed, chosen);
@@ -63,12 +63,6 @@ KERNEL wt_sort_partition(WORK_PARAMETERS) {
         u16 *const starts = left.piece_starts + (u64)tile * BINS;
         room.split.arrange(mine, loaded, slots, chosen.bins,
                            [=](u32 bin, u32 start, u32) { starts[bin] = (u16)start; });
-        //@ if not geometry.samples_in_tiles and geometry.ahead > 0 then
-        if (tile + $geometry.ahead < tile_count) {
-            const tile_record later = left.tiles[tile + $geometry.ahead];
-            prefetch_lines<sizeof(item_bits)>(source_at(args, left, later.chosen.flags, later.start).keys, later.count);
-        }
-        //@ end
         room.split.write(from, advanced(left.buffer, own.start), mine, own.first_index, true);
         __syncthreads();
     }

@@ -28,10 +28,11 @@ DEVICE u32 find_bucket(const sort_args &args, const work &left, u32 giant, u32 b
     return IN_BUFFER | (copies ? COPIES : 0u);
 }
 
-// Short runs cost more to write than to read, so a giant has fewer buckets than each of those has tasks.
-DEVICE u32 giant_slots(position count) {
-    const u32 tasks = count / MEAN_TASK;
-    return min(max((u32)sqrtf((float)(tasks * $geometry.lean / 100)), tasks / (BINS * 7 / 8)) + 1, BINS - 1);
+// Short runs cost more to write than to read, so a giant has a quarter as many buckets as each of those has tasks,
+// where that is at most `most_tasks`.
+DEVICE u32 giant_slots(position count, u32 mean, u32 most_tasks) {
+    const u32 tasks = count / mean;
+    return min(max((u32)sqrtf((float)tasks) / 2, tasks / most_tasks) + 1, BINS - 1);
 }
 
 KERNEL wt_sort_sample(WORK_PARAMETERS) {
@@ -58,11 +59,16 @@ KERNEL wt_sort_sample(WORK_PARAMETERS) {
         if (HAS_LISTS && !count)
             continue;
         const bool is_direct = HAS_GIANTS && !of_giants && (count <= CAPACITY || flags & COPIES);
-        const u32 slots = of_giants ? giant_slots(count) : is_direct ? ceil_div(count, CAPACITY) : slots_for(count);
+        const u32 slots = of_giants   ? giant_slots(count, MEAN_TASK, BINS * 5 / 8)
+                          : is_direct ? ceil_div(count, CAPACITY)
+                                      : slots_for(count);
         const item_bits *from = source_at(args, left, flags, own.start).keys;
         binning chosen = {0, 0};
         if (!is_direct && count)
-            chosen = room.samples.choose(from, count, slots, of_giants ? slots : slots_for(count, MEAN_EVEN_TASK), (u32)args.seed);
+            chosen = room.samples.choose(from, count, slots,
+                                         of_giants ? giant_slots(count, MEAN_EVEN_TASK, BINS * 7 / 8)
+                                                   : slots_for(count, MEAN_EVEN_TASK),
+                                         (u32)args.seed);
         // Without lists, each row has the room of the longest.
         const u32 tile_room = is_direct ? 0 : ceil_div(HAS_LISTS ? count : (u32)args.length, TILE);
         const u32 task_room = !HAS_LISTS ? slots_for((u32)args.length) : chosen.flags & EVEN ? chosen.bins : slots;

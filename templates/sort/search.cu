@@ -42,6 +42,33 @@ struct cell_grid {
     }
 };
 
+// Other cells, for where many splitters would share one of those: of one width in a float's value, or in the logarithm
+// of an integer's distance from the first splitter. Either way a greater ordinal never has a lesser cell.
+struct cell_curve {
+    ordinal least, greatest;
+    float start = 0, scale = 0;
+
+    DEVICE cell_curve(ordinal from, ordinal to) : least(from), greatest(to) {
+        start = height_of(least);
+        const float span = height_of(greatest) - start;
+        scale = fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f ? __fdividef(CELLS - 3, span) : 0;
+    }
+
+    // If it has a scale.
+    DEVICE u32 cell_of(ordinal key) const {
+        return __float2uint_rz((height_of(min(max(key, least), greatest)) - start) * scale);
+    }
+
+  private:
+    DEVICE float height_of(ordinal key) const {
+        //@ if problem.has_values_as_floats then
+        return value_of(key);
+        //@ else
+        return (float)bits_as<u32>((float)(key - least) + 1);
+        //@ end
+    }
+};
+
 // A table gives the first bin of each cell. A binary search covers the splitters that lie within cells, if any do.
 struct bin_search {
     alignas(16) u16 first_bins[CELLS]; // times 4
@@ -54,19 +81,25 @@ struct bin_search {
         cell_grid grid;
         u32 first_step;
         even_range even;
-        bool is_even;
+        cell_curve curve;
+        enum : u32 { BY_WIDTH, BY_GRID, BY_CURVE } way;
 
         // Gives each key 4 times its bin.
         template <u32 ITEMS> DEVICE void find(const item_bits (&loaded)[ITEMS], u32 (&slots)[ITEMS]) const {
-            if (is_even) {
+            if (way == BY_WIDTH) {
 #pragma unroll
                 for (u32 k = 0; k < ITEMS; k++)
                     slots[k] = even.slot_of(ordinal_of(loaded[k]));
                 return;
             }
+            if (way == BY_CURVE)
 #pragma unroll
-            for (u32 k = 0; k < ITEMS; k++)
-                slots[k] = table.first_bins[grid.cell_of(ordinal_of(loaded[k]))];
+                for (u32 k = 0; k < ITEMS; k++)
+                    slots[k] = table.first_bins[curve.cell_of(ordinal_of(loaded[k]))];
+            else
+#pragma unroll
+                for (u32 k = 0; k < ITEMS; k++)
+                    slots[k] = table.first_bins[grid.cell_of(ordinal_of(loaded[k]))];
 #pragma unroll 1
             for (u32 step = first_step; step > 0; step /= 2) {
                 const u8 *lasts = (const u8 *)&table.lasts[step - 1];
@@ -84,7 +117,7 @@ struct bin_search {
         if (chosen.flags & EVEN) {
             const even_range even(given[0], given[1], bins);
             __syncthreads();
-            return {*this, {0, 0}, 0, even, true};
+            return {*this, {0, 0}, 0, even, {0, 0}, finder::BY_WIDTH};
         }
 #pragma unroll 1
         for (u32 bin = threadIdx.x; bin < 2 * bins; bin += THREADS)
@@ -94,10 +127,19 @@ struct bin_search {
             most_within = 0;
         __syncthreads();
 
-        const cell_grid grid(bins > 1 ? lasts[0] + 1 : 0, bins > 1 ? lasts[bins - 2] + 1 : 0);
+        const ordinal first = bins > 1 ? lasts[0] : 0, last = bins > 1 ? lasts[bins - 2] + 1 : 0;
+        const cell_grid grid(first + (bins > 1), last);
+        const cell_curve curve(first, last);
+        // Three splitters in one cell would cost two steps.
+        const auto crowds = [&](const auto &cells) {
+            const u32 bin = threadIdx.x * ((BINS + THREADS - 1) / THREADS);
+            return __syncthreads_count(bin + 3 < bins && cells.cell_of(lasts[bin]) == cells.cell_of(lasts[bin + 2]));
+        };
+        const bool is_curved = curve.scale && crowds(curve) < crowds(grid);
+        const auto cell_of = [&](ordinal key) { return is_curved ? curve.cell_of(key) : grid.cell_of(key); };
 #pragma unroll 1
         for (u32 bin = threadIdx.x; bin + 1 < bins; bin += THREADS) {
-            const u32 cell = grid.cell_of(lasts[bin]) + 1;
+            const u32 cell = cell_of(lasts[bin]) + 1;
             atomicAdd((u32 *)first_bins + cell / 2, 4u << 16 * (cell % 2));
         }
         __syncthreads();
@@ -107,12 +149,12 @@ struct bin_search {
         u32 within = 0;
 #pragma unroll 1
         for (u32 bin = threadIdx.x; bin + 1 < bins; bin += THREADS)
-            if (grid.start_of_cell(lasts[bin] + 1) <= lasts[bin])
-                within = max(within, bin + 1 - first_bins[grid.cell_of(lasts[bin])] / 4);
+            within = max(within, bin + 1 - first_bins[cell_of(lasts[bin] + 1)] / 4);
         if (within)
             atomicMax(&most_within, within);
         __syncthreads();
-        return {*this, grid, 1u << bit_width(most_within) >> 1, {0, 1, 1}, false};
+        return {*this,     grid,  1u << bit_width(most_within) >> 1,
+                {0, 1, 1}, curve, is_curved ? finder::BY_CURVE : finder::BY_GRID};
     }
 
   private:

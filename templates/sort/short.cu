@@ -99,12 +99,12 @@ DEVICE item_bits turned(item_bits bits, bool is_negative) {
     return bits ^ (is_negative ? LAST_ORDINAL : SIGN_BIT) ^ TURN;
 }
 
-// The block has THREADS * RUN slots, of which each team has 2^width_bits. `segment_of(team)` is asked only for teams that
-// have slots in this warp. With `is_dense` slot s has the item s. The whole warp calls it, or with SPANS_WARPS the whole
-// block.
+// The block has THREADS * RUN slots, of which each team has 2^width_bits. `segment_of(team)` is asked only for teams
+// that have slots in this warp. With `is_dense` slot s has the item s. The whole warp calls it, or with SPANS_WARPS the
+// whole block.
 template <bool SPANS_WARPS, class SegmentOf>
-DEVICE void sort_short(const source &from, const columns<out_index> &to, short_room &room, u32 width_bits, bool is_dense,
-                       SegmentOf segment_of) {
+DEVICE void sort_short(const source &from, const columns<out_index> &to, short_room &room, u32 width_bits,
+                       bool is_dense, SegmentOf segment_of) {
     const auto meet = [] { SPANS_WARPS ? __syncthreads() : __syncwarp(); };
     const u32 first_slot = (warp() * 32 * RUN + lane()) & 0xffff;
     const auto offset_of = [=](u32 k) { return (first_slot + 32 * k) & ((1u << width_bits) - 1); };
@@ -178,7 +178,9 @@ DEVICE void sort_short(const source &from, const columns<out_index> &to, short_r
 #pragma unroll 1
     for (u32 unit = 0; unit != ceil_div(VALUE_UNITS, SLICE_UNITS) * SLICE_UNITS; unit += SLICE_UNITS) {
         value_slice slices[RUN] = {};
-        each([&](u32 k, auto item) { slices[k] = load_slice(from.values, item - offset_of(k) + offset_in(run[k]), unit); });
+        each([&](u32 k, auto item) {
+            slices[k] = load_slice(from.values, item - offset_of(k) + offset_in(run[k]), unit);
+        });
         meet();
         each([&](u32 k, auto item) { store_slice(to.values, item, unit, slices[k]); });
     }

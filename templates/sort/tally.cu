@@ -10,7 +10,7 @@ constexpr u32 GROUP = VALUES < 4096 ? VALUES : 4096, GROUPS = VALUES / GROUP; //
 struct tallies {
     position of_ordinal[VALUES], of_group[GROUPS];
     u32 has_negative_zeros;
-    u64 specials[$geometry.most_chunks][2]; // each chunk's zeros and NaNs
+    u64 specials[$geometry.most_pieces][2]; // each piece's zeros and NaNs
 };
 
 // The `nth` of so many equal parts of the items.
@@ -24,23 +24,18 @@ DEVICE u64 items_before_vector(const item_bits *items, u64 first, u64 end) {
     return min((0 - (u64)(items + first)) % 16 / sizeof(item_bits), end - first);
 }
 
-KERNEL wt_sort_tally(const sort_args args, tallies *all) {
+// `counts` has one for each key of the window, and then one for each lane, which takes the other window's keys.
+DEVICE void count_piece(const item_bits *keys, bounds own, u32 window, u32 *counts) {
     constexpr u32 BATCH = 4;
-    u32 *const counts = (u32 *)dynamic_shared; // then one for each lane, which takes the other window's keys
-    const u32 window = blockIdx.x % WINDOWS, chunk = blockIdx.x / WINDOWS;
-    for (u32 k = threadIdx.x; k < WINDOW / 4; k += THREADS)
-        ((uint4 *)counts)[k] = {};
-    __syncthreads();
-    enter_kernel();
     const auto count = [=](u32 bits) { atomicAdd(counts + min(bits ^ window * WINDOW, WINDOW + lane()), 1); };
-    const item_bits *keys = input_of(args).keys;
-    const bounds own = part_of(args, chunk, gridDim.x / WINDOWS);
-    const u64 start = own.first + items_before_vector(keys, own.first, own.end), packs = (own.end - start) / PACK;
+    const u64 start = own.first + items_before_vector(keys, own.first, own.end);
+    const u32 packs = (u32)((own.end - start) / PACK);
     if (own.first + threadIdx.x < start)
         count(keys[own.first + threadIdx.x]);
-    if (start + packs * PACK + threadIdx.x < own.end)
-        count(keys[start + packs * PACK + threadIdx.x]);
-    for (u64 first = threadIdx.x; first < packs; first += BATCH * THREADS) {
+    if (start + (u64)packs * PACK + threadIdx.x < own.end)
+        count(keys[start + (u64)packs * PACK + threadIdx.x]);
+#pragma unroll 1
+    for (u32 first = threadIdx.x; first < packs; first += BATCH * THREADS) {
         uint4 loaded[BATCH];
 #pragma unroll
         for (u32 k = 0; k < BATCH; k++)
@@ -54,7 +49,43 @@ KERNEL wt_sort_tally(const sort_args args, tallies *all) {
                     count(words[bit / 32] >> bit % 32 & LAST_ORDINAL);
         }
     }
+}
+
+//@ if problem.ties_show then
+// A warp moves the window's zeros and NaNs to the tallies, so that each piece's are known.
+DEVICE void note_specials(tallies *all, u32 piece, u32 window, u32 *counts) {
+    u32 nans = 0;
+    for (u32 k = INFINITY_BITS + 1 + lane(); k < WINDOW; k += 32)
+        nans += atomicExch(counts + k, 0);
+    nans = warp_sum(nans);
+    const u32 count = lane() == 0 ? atomicExch(counts, 0) : lane() == 1 ? nans : 0;
+    if (!count)
+        return;
+    const ordinal key = lane() ? NAN_ORDINAL : ZERO_ORDINAL;
+    atomicAdd(&all->specials[piece][lane()], (u64)count);
+    atomicAdd(&all->of_ordinal[key], (position)count);
+    atomicAdd(&all->of_group[key / GROUP], (position)count);
+    if (window && !lane())
+        all->has_negative_zeros = 1;
+}
+//@ end
+
+KERNEL wt_sort_tally(const sort_args args, tallies *all, u32 pieces) {
+    u32 *const counts = (u32 *)dynamic_shared;
+    const u32 window = blockIdx.x % WINDOWS;
+    for (u32 k = threadIdx.x; k < WINDOW / 4; k += THREADS)
+        ((uint4 *)counts)[k] = {};
     __syncthreads();
+    enter_kernel();
+    for (u32 piece = blockIdx.x / WINDOWS; piece < pieces; piece += gridDim.x / WINDOWS) {
+        count_piece(input_of(args).keys, part_of(args, piece, pieces), window, counts);
+        //@ if problem.ties_show then
+        __syncthreads();
+        if (warp() == 0)
+            note_specials(all, piece, window, counts);
+        __syncthreads();
+        //@ end
+    }
 
     __shared__ position of_group[GROUPS];
     if (threadIdx.x < GROUPS)
@@ -67,10 +98,6 @@ KERNEL wt_sort_tally(const sort_args args, tallies *all) {
         const ordinal key = ordinal_of((item_bits)(window * WINDOW + k));
         atomicAdd(&all->of_ordinal[key], (position)counts[k]);
         atomicAdd(&of_group[key / GROUP], (position)counts[k]);
-        if (is_shared(key))
-            atomicAdd(&all->specials[chunk][k != 0], (u64)counts[k]);
-        if (is_shared(key) && k == 0 && window)
-            all->has_negative_zeros = 1;
     }
     __syncthreads();
     if (threadIdx.x < GROUPS)
@@ -78,7 +105,7 @@ KERNEL wt_sort_tally(const sort_args args, tallies *all) {
 }
 
 //@ if problem.ties_show then
-// `kept` gets the zeros, unless all are +0, and after the place for those the NaNs.
+// A block takes each piece. `kept` gets the zeros, unless all are +0, and after the place for those the NaNs.
 KERNEL wt_sort_collect(const sort_args args, const tallies *all, item_bits *kept) {
     constexpr u32 RUN = 16;
     __shared__ block_sums<u32> sums;
@@ -86,9 +113,9 @@ KERNEL wt_sort_collect(const sort_args args, const tallies *all, item_bits *kept
     if (!all->specials[blockIdx.x][1] && !(all->specials[blockIdx.x][0] && all->has_negative_zeros))
         return;
     u64 zeros = 0, nans = 0;
-    for (u32 chunk = lane(); chunk < blockIdx.x; chunk += 32) {
-        zeros += all->specials[chunk][0];
-        nans += all->specials[chunk][1];
+    for (u32 piece = lane(); piece < blockIdx.x; piece += 32) {
+        zeros += all->specials[piece][0];
+        nans += all->specials[piece][1];
     }
     zeros = warp_sum(zeros);
     nans = warp_sum(nans) + all->of_ordinal[ZERO_ORDINAL];
@@ -153,11 +180,11 @@ struct fill_room {
     }
 };
 
+// The output is cut into equal parts, and again where groups end. A block writes what lies between two cuts.
 KERNEL wt_sort_fill(const sort_args args, const tallies *all, const item_bits *kept) {
     __shared__ fill_room room;
     enter_kernel();
     item_bits *const out = output_of(args).keys;
-    const bounds own = part_of(args, blockIdx.x, gridDim.x);
     const position in_group = lane() < GROUPS ? all->of_group[lane()] : 0, through = sum_through_lane(in_group);
     //@ if problem.ties_show then
     const position zeros = all->of_ordinal[ZERO_ORDINAL];
@@ -169,34 +196,34 @@ KERNEL wt_sort_fill(const sort_args args, const tallies *all, const item_bits *k
     const auto first_kept = [](ordinal) { return 0u; };
     //@ end
 
-    u32 groups = __ballot_sync(ALL_LANES, max((u64)(through - in_group), own.first) < min((u64)through, own.end));
-    for (; groups; groups &= groups - 1) {
-        const u32 group = __ffs((int)groups) - 1;
-        room.add_up(all->of_ordinal + group * GROUP, wt::shuffle(through - in_group, group));
-        const position first = (position)max((u64)room.ends[0], own.first),
-                       end = (position)min((u64)room.ends[GROUP], own.end);
-        const auto write_one = [&](position place) {
-            const u32 owner = room.owner_of(place), key = group * GROUP + owner;
-            out[place] = is_kept(key) ? kept[first_kept(key) + (place - room.ends[owner])] : bits_of(key);
-        };
-        const position start = first + (position)items_before_vector(out, first, end), packs = (end - start) / PACK;
-        if (first + threadIdx.x < start)
-            write_one(first + threadIdx.x);
-        if (start + packs * PACK + threadIdx.x < end)
-            write_one(start + packs * PACK + threadIdx.x);
-        u32 owner = 0;
-        for (position place = start + threadIdx.x * PACK; place < start + packs * PACK; place += THREADS * PACK) {
-            if (room.ends[owner + 1] <= place)
-                owner = room.owner_of(place);
-            if (USUALLY(place + PACK <= room.ends[owner + 1] && !is_kept(group * GROUP + owner))) {
-                const u32 word = bits_of(group * GROUP + owner) * (~0u / LAST_ORDINAL);
-                *(uint4 *)(out + place) = {word, word, word, word};
-            } else {
-#pragma unroll 4
-                for (u32 k = 0; k < PACK; k++)
-                    write_one(place + k);
-            }
-        }
-        __syncthreads();
+    const bounds own = part_of(args, blockIdx.x - lane(), gridDim.x - GROUPS);
+    const u64 from = max((u64)(through - in_group), own.first), to = min((u64)through, own.end);
+    const u32 meets = __ballot_sync(ALL_LANES, lane() <= blockIdx.x && from < to);
+    if (!meets)
+        return;
+    const u32 group = __ffs((int)meets) - 1;
+    const position first = (position)wt::shuffle(from, group), end = (position)wt::shuffle(to, group);
+    room.add_up(all->of_ordinal + group * GROUP, wt::shuffle(through - in_group, group));
+
+    u32 owner = 0;
+    const auto bits_at = [&](position place) {
+        if (room.ends[owner + 1] <= place)
+            owner = room.owner_of(place);
+        const ordinal key = group * GROUP + owner;
+        return RARELY(is_kept(key)) ? kept[first_kept(key) + (place - room.ends[owner])] : bits_of(key);
+    };
+    // Vectors lie where they would be aligned, so the first and the last may be partly outside.
+    const position skew = (position)((u64)(out + first) % 16 / sizeof(item_bits));
+#pragma unroll 1
+    for (position place = first - skew + threadIdx.x * PACK; place - first + skew < end - first + skew;
+         place += THREADS * PACK) {
+        const position start = place - first + skew < skew ? first : place, stop = min(place + PACK, end);
+        const u32 word = bits_at(start) * (~0u / LAST_ORDINAL);
+        if (USUALLY(stop - start == PACK && stop <= room.ends[owner + 1] && !is_kept(group * GROUP + owner)))
+            *(uint4 *)(out + start) = {word, word, word, word};
+        else
+#pragma unroll 1
+            for (position one = start; one < stop; one++)
+                out[one] = bits_at(one);
     }
 }

@@ -77,10 +77,11 @@ KERNEL wt_sort_triage(WORK_PARAMETERS) {
                 size--;
                 continue;
             }
-            sort_short<false>(input_of(args), output_of(args), room.shorts, size + bit_width(RUN - 1), false, [&](u32 team) {
-                const u32 nth = batch * teams + (team & (teams - 1));
-                return nth < listed ? room.segments[room.by_team[size][nth]] : short_segment<u64>{};
-            });
+            sort_short<false>(input_of(args), output_of(args), room.shorts, size + bit_width(RUN - 1), false,
+                              [&](u32 team) {
+                                  const u32 nth = batch * teams + (team & (teams - 1));
+                                  return nth < listed ? room.segments[room.by_team[size][nth]] : short_segment<u64>{};
+                              });
             batch += WARPS;
         }
         __syncthreads();

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 /* Small blocks and few bins, so that a modest count goes through every level and overflows its bins. */
-#define SMALL_GATHER "gather threads=256 items=4 tile=4 bins=64 samples=2"
-#define SMALL_SCATTER "scatter threads=256 items=4 tile=4 bins=128"
+#define SMALL_GATHER "gather threads=256 items=4 tile=4 bins=64"
+#define SMALL_SCATTER "scatter threads=256 items=4 tile=8 bins=64"
 
 static void check_kinds(const char *spec, const char *policy, uint64_t count) {
     if (!is_in_shard())

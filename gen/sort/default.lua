@@ -1,0 +1,113 @@
+-- Sort's default rule. Its shapes are those that did best on an H200, and shrink where shared memory is smaller.
+
+local family = require("gen.family")
+
+-- A policy without its bins, which are the fewest that suit the size.
+---@param variant string
+---@param threads integer
+---@param items integer
+---@param tile? integer
+---@param fill? integer
+---@param sampler? string
+---@return Policy
+local function shaped(variant, threads, items, tile, fill, sampler)
+  return { variant = variant, threads = threads, items = items, tile = tile, fill = fill, sampler = sampler }
+end
+
+---@param problem Problem
+---@param size_class integer
+---@return Policy
+local function network(problem, size_class)
+  local row = problem.row
+  local run = size_class <= 17 and (row >= 512 and 8 or 4) or row >= 512 and 32 or 16
+  run = math.min(run, problem.entry_bytes == 4 and 32 or 8)
+  return { variant = "network", run = run, threads = math.max(row // run, run >= 32 and 64 or 128) }
+end
+
+-- Policies for segments that may be longer than a block holds, the best first.
+---@param problem Problem
+---@param size_class integer
+---@param add fun(wanted: any, policy: Policy)
+local function add_long(problem, size_class, add)
+  local size, is_light = problem.item.size, problem.item.size <= 4 and not problem.has_payload
+  local is_whole = not problem.by
+  add(
+    is_whole and size_class >= (size == 1 and 14 or 19),
+    { variant = "tally", threads = 1024, piece = 32768, parts = 4 }
+  )
+  add(
+    problem.huge or is_whole and size <= 2 and size_class >= 9 + 6 * size,
+    shaped("digits", 256, 16, size_class > 22 and 32 or 16)
+  )
+  if problem.by == "offsets" then
+    add(size_class <= 13, shaped("gather", 256, 32, 8, 25))
+    add(size_class <= 21, shaped("gather", 512, 32, 16, 25))
+    add(true, shaped("scatter", 256, 24, 16, 33))
+    return
+  end
+  add(size_class <= 15, shaped("gather", 256, 8, 4, 25, "tiles"))
+  add(size_class <= 18, shaped("gather", 256, 16, 4, 25, "tiles"))
+  add(size_class <= 20, shaped("gather", 512, 32, size_class == 20 and 16 or 8, 25, "tiles"))
+  add(size_class <= 20, shaped("gather", 512, 16, 16, 33, "tiles"))
+  local items = size == 8 and 24 or 32
+  local tile = size == 8 and 16 or 32
+  add(
+    problem.row and problem.row <= 1 << 20,
+    shaped("gather", 256, size_class > 22 and items or 24, tile, size_class > 22 and 50 or 33, "kernel")
+  )
+  add(size_class <= 22 and is_light, shaped("gather", 512, 32, 16, 33, "kernel"))
+  add(size_class <= 23, shaped("scatter", 256, is_light and 32 or 16, 16, 33))
+  add(size_class <= 26 and not is_light, shaped("scatter", 256, 16, tile, 50))
+  add(true, shaped("scatter", 256, items, 32, 50))
+end
+
+-- Gives a policy the fewest bins, and the most items up to its own, that the problem and the device admit.
+---@param policy Policy
+---@param variant Variant
+---@param problem Problem
+---@param device Device
+---@return boolean
+local function settle(policy, variant, problem, device)
+  local all_bins = family.space(variant, problem, device).bins or { false }
+  while true do
+    for _, bins in ipairs(all_bins) do
+      policy.bins = bins or nil
+      if family.admits(variant, policy, problem, device) then
+        return true
+      end
+    end
+    local larger = (policy.tile or 0) >= (policy.items or 0) and "tile" or "items"
+    if (policy[larger] or 0) <= 8 then
+      return false
+    end
+    policy[larger] = policy[larger] > 16 and 16 or 8
+  end
+end
+
+---@param variants table<string, Variant>
+---@param problem Problem
+---@param device Device
+---@return Policy
+return function(variants, problem, device)
+  local size_class, row = problem.size_class > 0 and problem.size_class or 28, problem.row
+  ---@type Policy[]
+  local candidates = {}
+  local function add(wanted, policy)
+    candidates[#candidates + 1] = wanted and policy or nil
+  end
+
+  if row then
+    add(row < 512 or row <= 1024 and problem.entry_bytes == 4, network(problem, size_class))
+    add(row <= 4096, shaped("block", row <= 1024 and 128 or 256, row <= 512 and 8 or row <= 2048 and 16 or 32))
+    add(row <= 2048, { variant = "network", threads = 256, run = 8 })
+    add(row == 8192, shaped("block", size_class > 20 and 256 or 512, 32))
+  end
+  add_long(problem, size_class, add)
+  add(true, shaped("digits", 256, 16, 16))
+  for _, policy in ipairs(candidates) do
+    if settle(policy, variants[policy.variant], problem, device) then
+      return policy
+    end
+  end
+  error("no sort fits this device", 0)
+end
