@@ -43,6 +43,7 @@ local function add_long(problem, size_class, add)
     add(size_class <= 13, shaped("gather", 256, 32, 8, 25))
     add(size_class <= 21, shaped("gather", 512, 32, 16, 25))
     add(true, shaped("scatter", 256, 24, 16, 33))
+    add(true, shaped("scatter", 256, 32, 32, 50))
     return
   end
   add(size_class <= 15, shaped("gather", 256, 8, 4, 25, "tiles"))
