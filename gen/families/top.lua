@@ -64,6 +64,7 @@ local function task_geometry(policy, problem, device, shape)
   local room = math.max(bins + shape.list * (shape.list > 128 and entry or position), 128 * entry, network)
   local warp_list, warp_bytes = warp_lists(policy, problem, 64)
   local shared_bytes = math.max(shape.list * position + room, problem.by == "offsets" and warp_bytes or 0)
+  local static_bytes = 2048 + (problem.by == "offsets" and 8 * threads or 0) -- at most
 
   -- With 64-bit positions there are enough parts that none overflows a bin of 32 bits.
   local most_parts = math.max(policy.blocks_per_sm * device.sm_count, problem.wide and 1024 or 1)
@@ -103,7 +104,7 @@ local function task_geometry(policy, problem, device, shape)
     tile_items = shape.tile_items,
     blocks_per_sm = policy.blocks_per_sm,
     min_blocks = clamp(problem.by and policy.blocks_per_sm == 0 and 8 or policy.blocks_per_sm, 1, 1024 // threads),
-    shared_bytes = shared_bytes + 6144, -- the rest is static
+    shared_bytes = shared_bytes + static_bytes,
     steps = list,
     zeroed = most_parts > 1 and { fixed = claim_bytes + giants * shape.giant_zeroed } or nil,
     plain = most_parts > 1 and { fixed = giants * shape.giant_plain } or nil,
@@ -233,7 +234,8 @@ variants.pyramid = {
     local bytes = is_flat and 0 or 16 * (steps.items // (policy.leaf * pack * pack // 2) + 2)
     local is_buffer = formula.min(bytes // MOST_SCRATCH, 1)
     local widest = math.max(policy.top, policy.blocks_per_sm > 0 and policy.leaf * problem.kept or 0)
-    local is_lone = policy.blocks_per_sm == 0 and policy.threads <= 512 and not problem.by -- so it has registers to spare
+    -- Such a block has registers to spare.
+    local is_lone = policy.blocks_per_sm == 0 and policy.threads <= 512 and not problem.by
     local geometry = task_geometry(policy, problem, device, {
       tile_items = policy.threads * policy.vectors * pack,
       batch = clamp(widest // policy.threads, 1, math.min(is_lone and 8 or 4, 32 // pack)),
@@ -327,8 +329,9 @@ local function default_pyramid(problem)
     policy.fan, policy.top = 32, clamp(vectors // policy.leaf // pack, 512, 4096)
     policy.top = policy.top > 2048 and 512 or policy.top
   end
-  if is_many then
-    policy.threads = math.max(kept > 128 and 512 or 256, least_threads)
+  -- Rows all have the same number of parts, so with a block for each SM, 67 rows would leave half the SMs idle.
+  if is_many or segments >= 64 then
+    policy.threads = math.max((kept > 128 or not is_many) and 512 or 256, least_threads)
     policy.blocks_per_sm = 1024 // policy.threads
   end
   policy.threads = math.max(policy.threads, least_threads)

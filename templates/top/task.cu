@@ -16,7 +16,7 @@ template <class Words> DEVICE Words &zeroed_of(const top_args &args, const task 
     return ((Words *)(args.scratch.zeroed + $(geometry.claim_bytes // 4)))[job.giant];
 }
 
-// True in the last block of `parts` to call it, which then sees all that the others wrote before. The word ends as zero.
+// True in the last of `parts` blocks to call it, which then sees what the others wrote. The word ends as zero.
 DEVICE bool arrives_last(u32 &arrivals, u32 parts) {
     __syncthreads();
     return __syncthreads_or(threadIdx.x == 0 && ptx_arrive(&arrivals, parts - 1) == parts - 1);
