@@ -14,7 +14,8 @@ static const double RACING_SHARE = 0.4; /* of the time that is left; proofs, ver
 static const double PROVING_OVERDRAFT = 0.25;     /* of the target's time, which later targets make up for */
 static const double SECONDS_AN_ENTRY = 0.012;     /* three rounds of one policy on one case */
 static const double USUAL_SECONDS_AN_ITEM = 5e-9; /* of verifying, on all cores */
-static const double VARIANT_MARGIN = 1.1;         /* within which a variant's best is a finalist */
+static const double LARGE_GAIN = 1.05;
+static const double VARIANT_MARGIN = 1.1; /* within which a variant's best is a finalist */
 static const double UNSTEADY_NOISE = 0.1;
 
 static double time_left(const search *self) {
@@ -95,17 +96,19 @@ static int take_preferred(const search *self, int size, int *policies, int *coun
 }
 
 /* The finalists that get a proof, in order of preference. The incumbent needs no time to be left, so that a hurried run
- * does not undo a thorough one. Nor does the first of a user's own, whose gain may be large. */
+ * does not undo a thorough one. Nor does the first, if it is a user's own or its gain looks large. */
 static int pick_challengers(const search *self, int size, const lab_result *raced, int *challengers) {
     const size_result *result = &self->results[size];
-    const double deadline = fmin(self->end + (self->end - self->start) * PROVING_OVERDRAFT, self->owner->budget);
-    const int limit = tuner_now(self->owner) < deadline ? MOST_CHALLENGERS : search_is_users(self);
+    const double now = tuner_now(self->owner), budget = self->owner->budget;
+    const bool in_time = now < fmin(self->end + (self->end - self->start) * PROVING_OVERDRAFT, budget);
     int promising[MAX_FINALISTS], left = 0, count = 0;
     for (int k = 0; k < result->finalist_count; k++)
         if (raced[k].promising)
             promising[left++] = result->finalists[k];
     while (left) {
         const int policy = take_preferred(self, size, promising, &left);
+        const double gain = board_score(&self->board, result->fallback, size) / board_score(&self->board, policy, size);
+        const int limit = in_time ? MOST_CHALLENGERS : search_is_users(self) || (gain > LARGE_GAIN && now < budget);
         if (count < limit || policy == result->incumbent)
             challengers[count++] = policy;
     }

@@ -9,6 +9,7 @@ enum {
     AWKWARD_LIMIT = 1 << 18,
     LONG_COUNT = 1500007, /* enough for a block to go round more than once */
     LONG_FROM_SIZE = 20,
+    MOST_FIXED_BYTES = 16 << 20,  /* a case that has more for one item, such as millions of groups, gets few checks */
     MOST_AWKWARD_BYTES = 64 << 20 /* a family may have no size that makes its jobs small */
 };
 
@@ -43,12 +44,18 @@ static wt_status run_check(laboratory *lab, job *work, bool offset) {
     return status;
 }
 
-static wt_status check_at(laboratory *lab, const char *policy, uint64_t count, bool offset, bool *ran) {
+static wt_status define_check(laboratory *lab, uint64_t count, bool offset, check_job **defined) {
     const int case_index = (int)((count + offset) % (uint64_t)lab->subject.case_count);
-    check_job *check = find_check(lab, case_index, count, offset);
+    check_job *check = *defined = find_check(lab, case_index, count, offset);
     check->last_use = ++lab->uses;
-    if (!check->work)
-        WT_TRY(target_job(&lab->subject, case_index, SHAPE_AWKWARD | offset * SHAPE_OFFSET, count, &check->work));
+    return check->work
+               ? WT_OK
+               : target_job(&lab->subject, case_index, SHAPE_AWKWARD | offset * SHAPE_OFFSET, count, &check->work);
+}
+
+static wt_status check_at(laboratory *lab, const char *policy, uint64_t count, bool offset, bool *ran) {
+    check_job *check;
+    WT_TRY(define_check(lab, count, offset, &check));
     if ((check->work->own_size_class && job_footprint(check->work) > MOST_AWKWARD_BYTES) ||
         !lab_runs_own_kernel(lab, check->work, policy))
         return WT_OK;
@@ -72,8 +79,11 @@ wt_status lab_check(laboratory *lab, const char *policy, const wt_geometry *geom
     uint64_t counts[JOB_MAX_COUNTS];
     const size_t count = job_awkward_counts(geometry, MIN(4ULL << largest, AWKWARD_LIMIT), counts);
     WT_TRY(lab_force(lab, 0, policy));
+    check_job *least;
+    WT_TRY(define_check(lab, 1, false, &least));
+    const bool is_heavy = !least->work->own_size_class && job_footprint(least->work) > MOST_FIXED_BYTES;
     size_t checked = 0;
-    for (size_t k = 0; k < count; k++) {
+    for (size_t k = is_heavy ? count - 1 : 0; k < count; k++) {
         bool ran = false;
         WT_TRY(check_at(lab, policy, counts[k], false, &ran));
         WT_TRY(check_at(lab, policy, counts[k], true, &ran));
