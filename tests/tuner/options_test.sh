@@ -141,6 +141,14 @@ a_case_is_tuned_as_the_problem_that_it_makes_at_each_size() {
     done
 }
 
+a_problem_that_does_not_fit_the_gpu_leaves_the_others_alone() {
+    begin
+    local tune=${BUILD:-build}/tune
+    STANDIN_MEMORY=40000000 tune_exits 0 axes --case sum_f32_columns32 --sizes 1k,16M --policies none --exhaustive
+    said 'is not tuned from 2\^24 items up: .*out of memory'
+    said 'Stored 1 policy'
+}
+
 # One block suits only small sizes, and the default there is `few`.
 a_policy_is_tried_at_sizes_that_it_does_not_suit() {
     begin
@@ -172,5 +180,6 @@ a_share_of_the_gpu_is_a_device_of_its_own
 portable_kernels_need_a_database_of_their_own
 a_case_whose_problem_has_a_text_is_tuned
 a_case_is_tuned_as_the_problem_that_it_makes_at_each_size
+a_problem_that_does_not_fit_the_gpu_leaves_the_others_alone
 a_policy_is_tried_at_sizes_that_it_does_not_suit
 the_search_comes_within_two_percent_on_the_recorded_spaces

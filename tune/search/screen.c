@@ -47,6 +47,8 @@ static void keep_sizes(search *self, size_set kept, const char *reason) {
 static wt_status take_loaded(search *self, const worker_reply *reply) {
     if (reply->outcome != TRIAL_OK)
         return wt_fail(WT_INTERNAL_ERROR, "cannot load the data: %s", reply->message);
+    if (!reply->sizes && self->owner->target_count == 1)
+        return wt_fail(WT_OUT_OF_MEMORY, "%s", reply->message);
     keep_sizes(self, reply->sizes, reply->skipped && !self->owner->settings->wanted.sizes ? NULL : reply->message);
     return WT_OK;
 }

@@ -224,7 +224,7 @@ static wt_status run_stages(search *self, const target_list *targets) {
                              self->end - fmin(seconds * FINALS_SHARE,
                                               cells * (search_is_users(self) ? OWN_FINALS_SECONDS : FINALS_SECONDS))));
     WT_TRY(search_save(self));
-    return hold_finals(self);
+    return self->board.sizes ? hold_finals(self) : WT_OK;
 }
 
 wt_status search_target(tuner *owner, const target_list *targets, double end) {

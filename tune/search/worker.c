@@ -68,14 +68,14 @@ static wt_status describe_device(const laboratory *lab, worker_reply *reply) {
     return WT_CUDA(DriverGetVersion, &reply->driver_version);
 }
 
-/* Loads the least size, and as many more as there are time and memory for. */
+/* Loads as many sizes as there is memory for, and after the least, time. */
 static wt_status load(laboratory *lab, const worker_request *request, worker_reply *reply) {
     const double start = timer_now_microseconds();
     FOR_EACH_SIZE (size, request->sizes) {
         const double before = timer_now_microseconds();
         const wt_status status = lab_load(lab, size);
         if (status != WT_OK)
-            return status == WT_OUT_OF_MEMORY && reply->sizes ? WT_OK : status;
+            return status == WT_OUT_OF_MEMORY ? WT_OK : status;
         reply->sizes |= size_bit(size);
         /* Small sizes take many copies, so their cost says nothing of the next one's. */
         const double now = timer_now_microseconds(), growth = size < 22 ? 1 : 3;
