@@ -77,7 +77,7 @@ struct quad_list {
 // IN_ORDER, every warp calls `visit` equally often.
 template <class Visit> DEVICE void walk_piece(const split_plan &plan, const bucket_piece &piece, Visit visit) {
     const u32 tiles = piece.end_tile - piece.first_tile;
-    const u32 list_bits = 32 - __clz((int)(min(max(tiles, 1u), WARPS) - 1)), lists = 1 << list_bits;
+    const u32 list_bits = bit_width(min(max(tiles, 1u), WARPS) - 1), lists = 1 << list_bits;
     const u32 first_quad = (warp() >> list_bits) * 32 * QUADS, quad_step = (WARPS >> list_bits) * 32 * QUADS;
     u32 next_tile = piece.first_tile + (warp() & (lists - 1));
     bucket_run coming = run_in(plan, piece.bucket, next_tile + lane() * lists, piece.end_tile);

@@ -3,7 +3,6 @@
 //@ include("aggregate/bucket_walk.cu")
 //@ include("aggregate/last_work.cu")
 //@ include("aggregate/partials.cu")
-//@ include("warptune/scan.cuh")
 
 __shared__ u32 heavy_buckets[OWN_BUCKETS * WARPS]; // a bit for each
 
@@ -19,16 +18,17 @@ DEVICE u32 list_parts(const split_plan &plan, const u64 (&rows)[OWN_BUCKETS]) {
         if (lane() == 0)
             heavy_buckets[k * WARPS + warp()] = heavy;
     }
-    wt::scanned<u32> places = wt::block_scan<THREADS>(own, 0u, wt::sum());
+    __shared__ block_sums<u32> sums;
+    u32 first = sums.before(own);
 #pragma unroll
-    for (u32 k = 0; k < OWN_BUCKETS; places.before += counts[k++])
+    for (u32 k = 0; k < OWN_BUCKETS; first += counts[k++])
         if (counts[k])
 #pragma unroll 1
-            for (u32 number = (blockIdx.x + gridDim.x - places.before % gridDim.x) % gridDim.x; number < counts[k];
+            for (u32 number = (blockIdx.x + gridDim.x - first % gridDim.x) % gridDim.x; number < counts[k];
                  number += gridDim.x)
-                plan.parts[places.before + number] = {k * THREADS + threadIdx.x, number, counts[k], 0};
+                plan.parts[first + number] = {k * THREADS + threadIdx.x, number, counts[k], 0};
     __syncthreads();
-    return places.total;
+    return sums.total();
 }
 
 // Reads the survey, and gives the number of parts. The whole block calls each function from here on.
@@ -61,13 +61,14 @@ DEVICE bucket_piece piece_of_part(const split_plan &plan, const bucket_part &par
     __shared__ u32 bounds[2];
     if (threadIdx.x == 0)
         bounds[0] = 0;
-    const wt::scanned<u64> scanned = wt::block_scan<THREADS>(own, (u64)0, wt::sum());
-    const u64 share = __double2ull_ru((f64)scanned.total / part.count);
+    __shared__ block_sums<u64> sums;
+    const u64 earlier = sums.before(own), total = sums.total();
+    const u64 share = __double2ull_ru((f64)total / part.count);
 #pragma unroll 1
     for (u32 side = 0; side < 2; side++) {
-        const u64 rows = min((part.number + side) * share, scanned.total);
+        const u64 rows = min((part.number + side) * share, total);
         u32 tile = first;
-        for (u64 before = scanned.before; before < rows && scanned.before + own >= rows; bounds[side] = tile)
+        for (u64 before = earlier; before < rows && earlier + own >= rows; bounds[side] = tile)
             before += length(tile++);
     }
     __syncthreads();

@@ -4,6 +4,7 @@
 // spread to avoid bank conflicts, and each word of a cell lies in a plane of its own. A user's operator may not be
 // exact, so for that the warps take turns. real_cells.cu has the cells of float sums.
 //@ include("aggregate/operators.cu")
+//@ include("block/counting.cu")
 //@ local asked = problem.query
 
 constexpr u32 TABLE_GROUPS = $width, COPIES = $copies, PLANE = TABLE_GROUPS * COPIES;
@@ -19,10 +20,6 @@ template <class Work> DEVICE void take_turns(Work work) {
             work();
         __syncthreads();
     }
-}
-
-DEVICE u32 lanes_below() {
-    return (1u << lane()) - 1;
 }
 
 DEVICE u32 cell_at(u32 group, u32 copy = 0) {

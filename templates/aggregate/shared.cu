@@ -25,7 +25,7 @@ KERNEL wt_aggregate(const __grid_constant__ table_args args) {
     __syncthreads();
     enter_kernel();
     merge.start();
-    const u64 own_rows = args.input.count >> (31 - __clz((int)merge.walkers));
+    const u64 own_rows = args.input.count >> (bit_width(merge.walkers) - 1);
     table_filler<true> filler = {args, (u32)min(own_rows, (u64)$geometry.most_rows) + TILE};
     filler.fill([&] {
         walk_tiles<$ahead>(args, merge.walker, merge.walkers, merge.first_group, merge.groups,

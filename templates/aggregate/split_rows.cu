@@ -35,16 +35,12 @@ DEVICE void rank_rows(u32 (&places)[ROWS]) {
 
 // Turns the counts into where each counter's rows start.
 DEVICE void scan_counters() {
-    __shared__ u32 warp_totals[WARPS];
+    __shared__ block_sums<u32> sums;
     u32 counts[OWN_COUNTERS], own = 0;
 #pragma unroll
     for (u32 k = 0; k < OWN_COUNTERS; k++)
         own += counts[k] = counters()[threadIdx.x * OWN_COUNTERS + k];
-    const u32 through_own = count_through(own);
-    if (lane() == 31)
-        warp_totals[warp()] = through_own;
-    __syncthreads();
-    u32 before = shuffle(count_through(lane() < warp() ? warp_totals[lane()] : 0), 31) + through_own - own;
+    u32 before = sums.before(own);
 #pragma unroll
     for (u32 k = 0; k < OWN_COUNTERS; before += counts[k++])
         counters()[threadIdx.x * OWN_COUNTERS + k] = before;
