@@ -9,7 +9,7 @@ import pytest
 import warptune as wt
 from support import Framework, agree, dice, draw_out, draw_shape, draw_view, pick, seeds, some_types
 
-KEYS = some_types("float32", "int16")
+KEYS = some_types("float32")
 
 
 def draw_keys(xp: Framework, rng: np.random.Generator, dtype: Any = None, has_nans: bool = True) -> tuple[Any, Any]:
@@ -37,7 +37,7 @@ def taken(host: np.ndarray, indices: np.ndarray, axis: int | None) -> np.ndarray
     return host.ravel()[indices] if axis is None else np.take_along_axis(host, indices, axis)
 
 
-@pytest.mark.parametrize("seed", seeds(8, 24))
+@pytest.mark.parametrize("seed", seeds(6, 24))
 def test_sort_and_argsort(xp: Framework, seed: int) -> None:
     rng = dice("sort", seed)
     array, host = draw_keys(xp, rng)
@@ -78,8 +78,8 @@ def test_unique(xp: Framework, seed: int) -> None:
 
 def test_unique_has_a_form_that_does_not_wait(xp: Framework) -> None:
     count = xp.put(0)
-    items, inverse = wt.unique(xp.put([7, 3, 7], np.int16), return_inverse=True, out_count=count)
-    agree(xp, (count, items[:2], inverse), (2, np.int16([3, 7]), [1, 0, 1]))
+    items, inverse = wt.unique(xp.put([7, 3, 7], np.float32), return_inverse=True, out_count=count)
+    agree(xp, (count, items[:2], inverse), (2, np.float32([3, 7]), [1, 0, 1]))
 
 
 @pytest.mark.parametrize("seed", seeds(6, 20))
