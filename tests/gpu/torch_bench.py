@@ -20,6 +20,7 @@ from pytorch_jobs import job_for
         ("top", "descending=1 indices=u32 type=f64 k=50"),
         ("top", "type=f32 rank_count=1 fractions=1"),
         ("gather", "width4=2 from=25"),
+        ("aggregate", "groups=9 data=rising type=f64"),
         ("aggregate", "groups=50 data=zipf type=f64"),
     ],
 )

@@ -69,6 +69,7 @@ def sort_segments(spec: Spec, count: int) -> Job | None:
         "power": lambda: power_law_offsets(count),
         "random": lambda: offsets_of(torch.randint(2 * length + 1, [count // length + 1]), count),
     }
+    makers["mixed"] = makers["random"]  # the two sorts take as long for any lengths
     if x is None or spec.word("lengths") not in makers:
         return None
 

@@ -8,6 +8,8 @@ from torch import Tensor
 
 from .spec import Call, Job, Spec, uniform
 
+PARTS = 512  # into which sums_by_group splits its rows
+
 
 def select(spec: Spec, count: int) -> Job | None:
     test, keep, x = spec.word("test", "compare"), spec.number("keep", 50), uniform(count, spec.type())
@@ -60,10 +62,15 @@ def q6(ship_date: Tensor, discount: Tensor, quantity: Tensor, price: Tensor) -> 
     return torch.where(passes, price * discount, 0).sum()
 
 
-def q1(ship_date: Tensor, discount: Tensor, quantity: Tensor, price: Tensor, tax: Tensor, *flags: Tensor) -> list:
+def sums_by_group(group: Tensor, *values: Tensor) -> Tensor:
+    """For up to eight groups, in one pass. Left to split the rows itself, the compiler is several times as slow."""
+    in_group = group.view(PARTS, -1, 1) == torch.arange(8, device=group.device)
+    return torch.stack([torch.where(in_group, each.view(PARTS, -1, 1), 0).sum(1) for each in values]).sum(1)
+
+
+def q1(ship_date: Tensor, discount: Tensor, quantity: Tensor, price: Tensor, tax: Tensor, *flags: Tensor) -> Tensor:
     group, discounted = torch.where(ship_date <= 10471, 2 * flags[0] + flags[1], 6), price * (1 - discount)
-    values = quantity, price, discounted, discounted * (1 + tax), discount, 1
-    return [torch.where(group == k, each, 0).sum() for k in range(6) for each in values]
+    return sums_by_group(group, quantity, price, discounted, discounted * (1 + tax), discount, torch.ones_like(tax))
 
 
 def line_items(count: int, dtype: torch.dtype, width: int) -> tuple[Tensor, ...]:
@@ -83,14 +90,10 @@ def line_items(count: int, dtype: torch.dtype, width: int) -> tuple[Tensor, ...]
     return *first, uniform(count, torch.int8, 9).to(dtype) / 100, returned, (shipped > 9298).to(torch.uint8)
 
 
-def eight_sums(keys: Tensor, values: Tensor) -> list[Tensor]:
-    return [torch.where(keys == k, values, 0).sum() for k in range(8)]
-
-
 EXAMPLES = {
     q1: lambda: line_items(2**24, torch.float64, 7),
     q6: lambda: line_items(2**24, torch.float64, 4),
-    eight_sums: lambda: (uniform(2**24, torch.int32, 8), uniform(2**24, torch.float32)),
+    sums_by_group: lambda: (uniform(2**24, torch.int32, 8), uniform(2**24, torch.float32)),
 }
 
 
@@ -110,15 +113,15 @@ def by_compiler(query: Call) -> dict[str, Call]:
 
 def aggregate(spec: Spec, count: int) -> Job | None:
     query, groups = spec.word("query", "plain"), spec.number("groups", 8)
-    if query in ("q1", "q6"):
-        return Job(
-            line_items(count, torch.float64, 7 if query == "q1" else 4), by_compiler(q1 if query == "q1" else q6)
-        )
+    if query in ("q1", "q6"):  # PyTorch is spared an offset and the rows past a whole part, which need more compiles
+        spec.words.pop("offset", None)
+        table = line_items(count - count % PARTS, torch.float64, 7 if query == "q1" else 4)
+        return Job(table, by_compiler(q1 if query == "q1" else q6)) if count >= 2 * PARTS else None
     places = {
         "uniform": lambda: torch.rand(count, dtype=torch.float64) * groups,
         "zipf": lambda: torch.rand(count, dtype=torch.float64).mul_(math.log(groups + 1)).expm1_(),
-        "equal": lambda: torch.full([count], 0.7 * groups),
-        "rising": lambda: torch.arange(count) * groups // count,
+        "equal": lambda: torch.full([count], 0.7 * groups, dtype=torch.float64),
+        "rising": lambda: torch.arange(count, dtype=torch.float64) * groups / count,
     }.get(spec.word("data", "uniform"))
     if not places or not groups or query not in ("plain", "weighted"):
         return None
@@ -139,8 +142,14 @@ def aggregate(spec: Spec, count: int) -> Job | None:
         },
     }.get(op)
     if query == "plain":
-        if op == "sum" and groups == 8 and count > 1 and not spec.words.keys() - {"groups", "data"}:
-            calls |= by_compiler(eight_sums)
+        if (
+            op == "sum"
+            and groups == 8
+            and count % PARTS == 0
+            and count > PARTS
+            and not spec.words.keys() - {"query", "groups", "data"}
+        ):
+            calls |= by_compiler(sums_by_group)
         return calls and Job((keys.to(spec.type("key")), values), calls)
     binned = {
         name: lambda x, weights, call=call: call((x * (groups / 100)).int(), weights) for name, call in calls.items()
