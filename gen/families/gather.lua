@@ -21,11 +21,13 @@ end
 ---@param problem Problem
 ---@return Geometry
 local function direct_geometry(policy, problem)
+  -- A block has about as many bytes of wide rows in flight as it would of narrow ones.
+  local block_bytes, row_bytes = 16 * policy.threads * policy.batch, math.max(16, problem.struct_bytes or 0)
+  local slices = math.min(math.max(1, row_bytes // block_bytes), 256)
   return {
     threads = policy.threads,
-    -- A block has about as many bytes of wide rows in flight as it would of narrow ones.
-    tile_items = math.max(1, policy.threads * policy.batch * 16 // math.max(16, problem.struct_bytes or 0)),
-    blocks_per_tile = policy.order == "columns" and #problem.columns.widths or 1,
+    tile_items = math.max(1, block_bytes // row_bytes),
+    blocks_per_tile = policy.order == "columns" and #problem.columns.widths or slices,
     max_blocks = problem.missing and problem.huge and 65535 or (1 << 31) - 1, -- see report_missing
     zeroed = problem.missing and { fixed = 8 } or nil,
   }
@@ -140,8 +142,9 @@ return {
   default = function(problem, device)
     local list, rows_per_sm = problem.columns, (1 << problem.size_class) // device.sm_count
     local in_turn = #list.widths > 1 and list.row_bytes * column_items(problem) > device.l2_bytes // 2
-    local is_few = problem.structs and (problem.struct_bytes << problem.size_class) // device.sm_count < 1 << 15
-    local most = not problem.structs and list.row_bytes <= 4 and rows_per_sm > 1 << 16 and 8 or 4
+    local is_few = problem.structs and (problem.struct_bytes << problem.size_class) // device.sm_count < 1 << 14
+    local is_narrow = not problem.structs and list.row_bytes <= 4 and rows_per_sm > 1 << 16
+    local most = is_narrow and 8 or (problem.struct_bytes or 0) >= 1 << 13 and problem.piece == 16 and 2 or 4
     local batch = not is_few and (problem.structs or rows_per_sm > 4096) and most or 1
     return default_windows(problem, device)
       or { variant = "direct", threads = 256, batch = batch, order = in_turn and "columns" or "rows" }

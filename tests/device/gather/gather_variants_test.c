@@ -20,6 +20,7 @@ static void more_columns_than_registers_hold_are_moved(void **state) {
 static void rows_may_be_wider_than_a_block(void **state) {
     (void)state;
     spot_check("gather", "type=i64 structs=1 size=40000 from=10 strays=1");
+    spot_check("gather", "type=i32 width2=1 structs=2 size=4100 strays=1 missing=1 device_count=1");
 }
 
 int main(void) {
