@@ -100,7 +100,10 @@ THEIRS = {
 REFUSALS = ("no argument", "unexpected keyword", "a has no axes", "a is complex", "dtype is complex")
 
 
-@pytest.mark.parametrize("name", OURS)
+# The samples take seconds to import, so only four of the processes get these tests.
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.xdist_group(f"samples{k % 4}")) for k, name in enumerate(OURS)]
+)
 def test_samples(name: str) -> None:
     """Types are NumPy's, so only values and shapes are compared."""
     from torch.testing._internal.common_methods_invocations import op_db

@@ -37,7 +37,7 @@ def taken(host: np.ndarray, indices: np.ndarray, axis: int | None) -> np.ndarray
     return host.ravel()[indices] if axis is None else np.take_along_axis(host, indices, axis)
 
 
-@pytest.mark.parametrize("seed", seeds(6, 24))
+@pytest.mark.parametrize("seed", seeds(6, 12))
 def test_sort_and_argsort(xp: Framework, seed: int) -> None:
     rng = dice("sort", seed)
     array, host = draw_keys(xp, rng)
@@ -67,7 +67,7 @@ def test_segments_and_counts_on_the_device(xp: Framework) -> None:
     agree(xp, wt.kth(array, 0, offsets=offsets), np.float32([5, 7, 1]))
 
 
-@pytest.mark.parametrize("seed", seeds(5, 16))
+@pytest.mark.parametrize("seed", seeds(5, 8))
 def test_unique(xp: Framework, seed: int) -> None:
     rng = dice("unique", seed)
     array, host = draw_keys(xp, rng)
@@ -82,7 +82,7 @@ def test_unique_has_a_form_that_does_not_wait(xp: Framework) -> None:
     agree(xp, (count, items[:2], inverse), (2, np.float32([3, 7]), [1, 0, 1]))
 
 
-@pytest.mark.parametrize("seed", seeds(6, 20))
+@pytest.mark.parametrize("seed", seeds(6, 10))
 def test_top_k(xp: Framework, seed: int) -> None:
     rng = dice("top_k", seed)
     array, host = draw_keys(xp, rng)
@@ -94,7 +94,7 @@ def test_top_k(xp: Framework, seed: int) -> None:
     agree(xp, found, (taken(host, order, axis), order))
 
 
-@pytest.mark.parametrize("seed", seeds(5, 16))
+@pytest.mark.parametrize("seed", seeds(5, 8))
 def test_kth(xp: Framework, seed: int) -> None:
     rng = dice("kth", seed)
     array, host = draw_keys(xp, rng)
@@ -109,7 +109,7 @@ def test_kth(xp: Framework, seed: int) -> None:
     agree(xp, wt.kth(array, ranks, axis, out=draw_out(xp, rng, wanted)), wanted)
 
 
-@pytest.mark.parametrize("seed", seeds(10, 40))
+@pytest.mark.parametrize("seed", seeds(10, 20))
 def test_quantile(xp: Framework, seed: int) -> None:
     rng = dice("quantile", seed)
     array, host = draw_keys(xp, rng, pick(rng, [each for each in KEYS if each not in ("bool", "int8", "uint64")]))

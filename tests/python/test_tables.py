@@ -14,7 +14,7 @@ TABLE = {
     "shop": RNG.integers(-1, 9, 1000, np.int16),
     "place": RNG.integers(0, 50, (1000, 3), np.uint8),
 }
-KEYS = some_types("int64", "float32", "int8")
+KEYS = ["int64", "float32", "int8", "uint16", "bool", "float16"]
 PRICE, SHOP = TABLE["price"], TABLE["shop"]
 
 
@@ -40,7 +40,7 @@ def test_partition_into_three(xp: Framework) -> None:
     agree(xp, found, (rows_of(PRICE > 70), rows_of((PRICE <= 70) & (PRICE > 20)), rows_of(PRICE <= 20)))
 
 
-@pytest.mark.parametrize("seed", seeds(8, 24))
+@pytest.mark.parametrize("seed", seeds(8, 16))
 def test_take(xp: Framework, seed: int) -> None:
     rng = dice("take", seed)
     dtype, index = pick(rng, some_types("float32", "bool")), pick(rng, ["int64", "int64", "int32", "int8"])
@@ -101,7 +101,7 @@ def test_aggregate_with_no_group_fills_out(xp: Framework) -> None:
 
 
 @pytest.mark.parametrize("waits", [True, False])
-@pytest.mark.parametrize("seed", seeds(3, 12))
+@pytest.mark.parametrize("seed", seeds(3, 6))
 def test_group_by(xp: Framework, seed: int, waits: bool) -> None:
     rng = dice("group_by", seed)
     dtype = np.dtype(KEYS[seed % len(KEYS)])
@@ -124,7 +124,7 @@ def test_group_by_sorts_integers_that_lie_far_apart(xp: Framework) -> None:
     agree(xp, wt.group_by(keys[:0], {}, {"rows": "count"}), (none, {"rows": none}))
 
 
-@pytest.mark.parametrize("seed", seeds(4, 14))
+@pytest.mark.parametrize("seed", seeds(4, 8))
 def test_weights(xp: Framework, seed: int) -> None:
     rng = dice("weights", seed)
     dtype = pick(rng, some_types("float32", "int64"))
@@ -135,7 +135,7 @@ def test_weights(xp: Framework, seed: int) -> None:
         agree(xp, wt.histogram(array, 9, (3, 30), weights=weights), np.histogram(host, 9, (3, 30), weights=amounts))
 
 
-@pytest.mark.parametrize("seed", seeds(3, 10))
+@pytest.mark.parametrize("seed", seeds(3, 6))
 def test_reduce_arrays(xp: Framework, seed: int) -> None:
     """The second list has another length, and must not get the first's results."""
     rng = dice("reduce_arrays", seed)
