@@ -269,7 +269,8 @@ variants.passes = {
   end,
   suits = parts_suit,
   geometry = function(policy, problem, device)
-    local position, list, ranks = bytes_of(problem), math.min(4 * policy.threads, 2048), problem.ranks or 1
+    local position, list, ranks =
+      bytes_of(problem), math.min(4 * policy.threads, problem.wide and 1024 or 2048), problem.ranks or 1
     return task_geometry(policy, problem, device, {
       tile_items = policy.threads * policy.vectors * 16 // problem.item.size,
       batch = policy.vectors,

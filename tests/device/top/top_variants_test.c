@@ -71,30 +71,39 @@ static void every_type_matches_the_reference(void **state) {
     spot_check("top", "type=u32 data=mixed k=2048 descending=1 indices=u32");
 }
 
-/* It must also fit the 64 KiB of the oldest GPUs. */
+static void check_default(const wt_problem *problem, int arch) {
+    wt_device device;
+    char policy[WT_RECORD_SIZE];
+    assert_ok(wt_device_of_arch(arch, &device));
+    assert_ok(wt_default_policy(problem, &device, policy));
+    if (wt_check_policy(problem, &device, policy) != WT_OK)
+        fail_msg("%s, 2^%d items, sm_%d: %s", problem->text, problem->size_class, arch, wt_message());
+}
+
+/* The oldest GPUs have the least shared memory. */
 static void every_problem_has_a_default_at_every_size(void **state) {
     (void)state;
     static const char *const types[] = {"u8", "f16", "f32", "f64"};
     static const char *const asks[] = {"k=1", "k=128", "k=200", "k=1024", "k=2048", "k=9000", "rank_count=16"};
     static const char *const cuts[] = {"",
-                                       "by=offsets",
+                                       "by=offsets length=9000000",
                                        "by=length length=5",
                                        "by=length length=200",
                                        "by=length length=700",
                                        "by=length length=9000",
-                                       "by=length length=2000000"};
+                                       "by=length length=2000000",
+                                       "by=length length=3000000000"};
     for (size_t k = 0; k < LENGTH(types) * LENGTH(asks) * LENGTH(cuts); k++) {
-        char spec[WT_RECORD_SIZE], policy[WT_RECORD_SIZE];
+        char spec[WT_RECORD_SIZE];
         snprintf(spec, sizeof spec, "type=%s %s %s", types[k % LENGTH(types)], asks[k / LENGTH(types) % LENGTH(asks)],
                  cuts[k / LENGTH(types) / LENGTH(asks)]);
-        wt_problem problem = problem_of("top", spec);
-        for (problem.size_class = WT_LEAST_SIZE_CLASS; problem.size_class <= WT_GREATEST_SIZE_CLASS;
-             problem.size_class++) {
-            wt_device device;
-            assert_ok(wt_device_of_arch(problem.size_class % 2 == (int)(k % 3 % 2) ? 75 : 90, &device));
-            assert_ok(wt_default_policy(&problem, &device, policy));
-            if (wt_check_policy(&problem, &device, policy) != WT_OK)
-                fail_msg("%s, 2^%d items, sm_%d: %s", spec, problem.size_class, device.arch, wt_message());
+        for (int bits = WT_LEAST_SIZE_CLASS; bits <= 32; bits++) {
+            job *work = NULL;
+            wt_problem problem;
+            assert_ok(job_create(workload_named("top"), spec, 1ULL << bits, 1, &work));
+            assert_ok(job_problem(work, &problem));
+            job_destroy(work);
+            check_default(&problem, 75);
         }
     }
 }
