@@ -23,13 +23,15 @@ end
 ---@param variant string
 ---@param problem Problem
 ---@param least_threads integer of a grid of several blocks
+---@param small_bytes integer the most input for one block
 ---@return Wish
-local function walk(variant, problem, least_threads)
+local function walk(variant, problem, least_threads, small_bytes)
   local count, row_bytes = 1 << problem.size_class, math.max(problem.query.row_bytes, 8)
   local rows = row_bytes > 16 and count <= 1 << 18 and 2 or 4
-  if count * row_bytes <= 1 << 16 or count <= 1024 then
+  if count * row_bytes <= small_bytes or count <= 1024 then
     local threads = math.min(count // rows, 1024)
-    return { variant = variant, threads = threads, rows = count // threads, blocks_per_sm = 0, ahead = 0 }
+    rows = math.min(count // threads, 8)
+    return { variant = variant, threads = threads, rows = rows, blocks_per_sm = 0, ahead = count > 8192 and 1 or 0 }
   end
   local threads = math.min(math.max(count // (128 * rows), least_threads), 1024)
   return { variant = variant, threads = threads, rows = rows, blocks_per_sm = 1, ahead = count > 1 << 19 and 1 or 0 }
@@ -40,7 +42,7 @@ end
 local function private_wishes(problem)
   local is_narrow, bytes = problem.query.row_bytes <= 16, problem.query.row_bytes << problem.size_class
   local skips = problem.most_groups == 1 and problem.query.where and bytes >= 1 << 23
-  local usual = walk("private", problem, 256)
+  local usual = walk("private", problem, 256, 96 << 10)
   usual.lazy = skips and problem.lazy_values[#problem.lazy_values] or 0
   usual.ahead = is_narrow and not skips and usual.ahead or 0
   local full = { variant = "private", threads = 1024, rows = is_narrow and 4 or 2, blocks_per_sm = 2, ahead = 0 }
@@ -54,12 +56,12 @@ end
 ---@return Wish[]
 local function shared_wishes(problem, device)
   local size, groups, wishes = problem.size_class, problem.most_groups, {}
-  local usual = walk("shared", problem, 512)
   local most = widest(problem, device, 1)
+  local usual = walk("shared", problem, 512, 1 << (groups <= 1024 and 15 or groups <= 2 * most and 16 or 17))
   if groups >= 64 and groups > most * (usual.blocks_per_sm == 0 and 128 or 2) then
     return wishes
   end
-  local slice_bits = usual.blocks_per_sm == 0 and 7 or math.max(20 - size, 0) // 2
+  local slice_bits = usual.blocks_per_sm == 0 and 7 or size <= 14 and 3 or size <= 17 and 2 or size == 18 and 1 or 0
   local width = math.min(math.max(groups >> slice_bits, usual.blocks_per_sm == 0 and 512 or 1024), most)
   if usual.blocks_per_sm == 0 and width > 8 * usual.threads then
     usual.threads, usual.rows = 1024, math.max(usual.threads * usual.rows // 1024, 1)
@@ -88,11 +90,11 @@ local function split_wishes(problem, device)
   local resident = has_many and (size <= 12 and 4 or size <= 18 and 2 or 1) or size >= 20 and 2 or 1
   local tile_bits = has_many and (size >= 22 and 14 or size >= 19 and 13 or size >= 17 and 12 or 11)
     or (size >= 22 and 13 or size >= 19 and 12 or 11)
-  local tile = size <= (has_many and 12 or groups <= 1 << 18 and 15 or 0) and 1024 or 1 << tile_bits
+  local tile = size <= 12 and 1024 or 1 << tile_bits
   for _, blocks in ipairs({ resident, 1 }) do
     local threads = math.min(1024 // blocks, tile // 4)
     local width = math.min(math.max(groups // (128 * blocks), 256), widest(problem, device, blocks))
-    local spreads = size >= 20 and groups // width <= 512 and not problem.query.has_custom
+    local spreads = size >= (has_many and 22 or 20) and groups // width <= 1024 and not problem.query.has_custom
     wishes[#wishes + 1] = {
       variant = "split",
       threads = threads,

@@ -82,9 +82,7 @@ end
 ---@param problem Problem
 ---@return integer
 function tables.table_bytes(policy, problem)
-  local asked = problem.query
-  local mark_bytes = math.max(policy.width // 4, 16) * asked.extra_bytes // 4
-  return policy.width * (policy.copies * asked.cell_bytes + asked.extra_bytes) + mark_bytes
+  return policy.width * (policy.copies * problem.query.cell_bytes + problem.query.extra_bytes)
 end
 
 ---@param policy Policy

@@ -8,9 +8,7 @@
 //@ local asked = problem.query
 
 constexpr u32 TABLE_GROUPS = $width, COPIES = $copies, PLANE = TABLE_GROUPS * COPIES;
-constexpr u32 CELLS_BYTES = PLANE * $asked.cell_bytes, SPARES_BYTES = TABLE_GROUPS * $asked.extra_bytes;
-constexpr u32 MARK_WORDS = TABLE_GROUPS > 64 ? TABLE_GROUPS / 16 : 4,
-              EXTRAS_BYTES = SPARES_BYTES + MARK_WORDS * $asked.extra_bytes;
+constexpr u32 CELLS_BYTES = PLANE * $asked.cell_bytes, EXTRAS_BYTES = TABLE_GROUPS * $asked.extra_bytes;
 
 // The whole block calls it, and each warp's `work` is done after that of the warps before it.
 template <class Work> DEVICE void take_turns(Work work) {

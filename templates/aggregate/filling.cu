@@ -1,7 +1,7 @@
 // How a block fills its table from some rows, and reads it.
 //
 // At first each float sum has one scale for all its groups, from its greatest value. That is exact for values down to
-// about 2^-45 of the greatest, and those that need their residue are few. If any value is smaller still, the block
+// about 2^-42 of the greatest, and those that need their residue are few. If any value is smaller still, the block
 // starts again and reads the rows twice more: once to find each group's own scale, and once to add at that scale.
 // Either way the order in which threads run cannot show. A row that was dropped adds zero to some group, which is
 // quicker than a branch.
@@ -128,15 +128,17 @@ template <bool RAISES> struct table_filler {
         };
         u32 level = greatest_level();
         if (RARELY(level == fixed::NOT_FINITE)) {
-            each_below<COUNT>([&](u32 k) { reals::mark(groups[k], values[k]); });
+            // While scales are found, a mark comes with one that no other can replace.
+            const u32 kept = pass == ONE_SCALE ? reals::MARKS : pass == FINDING_SCALES ? ~0u : 0;
+            each_below<COUNT>([&](u32 k) { reals::mark(groups[k], values[k], kept); });
             level = greatest_level(), has_extras = true;
         }
         if (RARELY(pass != ONE_SCALE))
             return each_below<COUNT>([&](u32 k) {
                 if (values[k] != 0 && pass == FINDING_SCALES)
-                    atomicMax(reals::spares() + groups[k], fixed::level_of(values[k]) + 1);
+                    atomicMax(reals::spares() + groups[k], 4 * (fixed::level_of(values[k]) + 1));
                 else if (values[k] != 0)
-                    reals::add(groups[k], fixed::of(values[k], reals::spares()[groups[k]]));
+                    reals::add(groups[k], fixed::of(values[k], reals::spares()[groups[k]] / 4));
             });
 
         if (RAISES)
@@ -155,7 +157,7 @@ template <bool RAISES> struct table_filler {
             each_below<COUNT>([&](u32 k) {
                 if (is_below(k, least)) {
                     reals::add_residue(groups[k], values[k], scale);
-                    is_inexact |= is_below(k, fixed::least_exact(scale, 32));
+                    is_inexact |= is_below(k, fixed::least_exact(scale, reals::RESIDUE_BITS));
                 }
             });
         }
@@ -171,10 +173,9 @@ template <bool RAISES> struct table_filler {
             [&](u32 k) { sums[k] = reals::sum_copies(first + k), any |= sums[k].whole | sums[k].fraction; });
         if (RARELY(has_extras))
             each_below<COUNT>([&](u32 k) {
-                const u32 spare = reals::spares()[first + k],
-                          marks = reals::marks_word(first + k) >> (first + k) % 16 * 2 & 3;
+                const u32 spare = reals::spares()[first + k], marks = spare & reals::MARKS;
                 totals[k] = marks ? reals::marked_value(marks)
-                                  : sums[k].to_real(pass == ONE_SCALE ? scale : spare, pass == ONE_SCALE, spare);
+                                  : sums[k].to_real(pass == ONE_SCALE ? scale : spare / 4, pass == ONE_SCALE, spare);
             });
         else if (any)
             each_below<COUNT>([&](u32 k) { totals[k] = sums[k].to_real(scale); });

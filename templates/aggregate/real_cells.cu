@@ -1,12 +1,14 @@
-// A float sum's part of a block's table. Beside its cells, a group has two bits of marks for infinities and NaNs, and a
-// spare word. That holds its residues while all groups have one scale, and otherwise its own scale.
+// A float sum's part of a block's table. Beside its cells, a group has a spare word, whose lowest two bits are marks
+// for infinities and NaNs. The rest holds its residues while all groups have one scale, and otherwise its own scale. A
+// table any larger would halve Hopper's L1 cache.
 //@ include("aggregate/cells.cu")
 //@ include("aggregate/fixed_point.cu")
 
 template <class Aggregate> struct reals_of {
     typedef typename Aggregate::operand real;
     typedef fixed_point<real> fixed;
-    static constexpr u32 POSITIVE = 1, NEGATIVE = 2; // the marks of the infinities; a NaN has both
+    static constexpr u32 POSITIVE = 1, NEGATIVE = 2, MARKS = 3; // the marks of the infinities; a NaN has both
+    static constexpr u32 RESIDUE_BITS = 30;
 
     static DEVICE u32 *words() {
         return cells_of<Aggregate>::words();
@@ -16,16 +18,12 @@ template <class Aggregate> struct reals_of {
         return (u32 *)(dynamic_shared + CELLS_BYTES + Aggregate::EXTRA_AT * TABLE_GROUPS);
     }
 
-    static DEVICE u32 &marks_word(u32 group) {
-        return ((u32 *)(dynamic_shared + CELLS_BYTES + SPARES_BYTES + Aggregate::EXTRA_AT * MARK_WORDS))[group / 16];
-    }
-
-    // Marks the group of a value that is not finite, and makes that value zero.
-    static DEVICE void mark(u32 group, real &value) {
+    // Makes a value zero if it is not finite, and then sets those of its group's marks and other bits that `kept` has.
+    static DEVICE void mark(u32 group, real &value, u32 kept) {
         if (fixed::level_of(value) < fixed::NOT_FINITE)
             return;
-        const u32 both = (value < 0 ? 0 : POSITIVE) | (value > 0 ? 0 : NEGATIVE);
-        atomicOr(&marks_word(group), both << group % 16 * 2);
+        if (kept)
+            atomicOr(spares() + group, kept & ~(value < 0 ? POSITIVE : value > 0 ? NEGATIVE : 0));
         value = 0;
     }
 
@@ -70,7 +68,9 @@ template <class Aggregate> struct reals_of {
 #pragma unroll 1
         for (u32 group = threadIdx.x; group < TABLE_GROUPS; group += THREADS) {
             fixed sum = sum_copies(group);
-            is_exact &= sum.rescale(spares()[group], from, to);
+            u32 residue = spares()[group] & ~MARKS;
+            is_exact &= sum.rescale(residue, from, to) && !(residue & MARKS);
+            spares()[group] = residue | (spares()[group] & MARKS);
             set(group, sum);
         }
         return is_exact;

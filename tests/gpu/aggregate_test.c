@@ -64,8 +64,10 @@ static void sums_of_2_to_the_30_rows_keep_to_the_manuals_bound(void **state) {
     static const uint64_t groups[] = {1, 8, 1024, 1 << 20};
     void *out = to_device(NULL, 8 << 20), *found = malloc(8 << 20);
     for (size_t k = 0; k < LENGTH(groups); k++) {
-        check_sums(WT_F32, groups[k], out, found);
-        check_sums(WT_F64, groups[k], out, found);
+        if (is_in_shard())
+            check_sums(WT_F32, groups[k], out, found);
+        if (is_in_shard())
+            check_sums(WT_F64, groups[k], out, found);
     }
     free(found);
 }

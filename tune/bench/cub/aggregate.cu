@@ -193,7 +193,7 @@ template <bool SKIPS> struct q6_row : line_items {
         if (SKIPS)
             return off >= 0.045 && off < 0.075 && quantity[row] < 24 ? price[row] * off : 0;
         const double revenue = price[row] * off;
-        return in_year & (off >= 0.045) & (off < 0.075) & (quantity[row] < 24) ? revenue : 0;
+        return (in_year & (off >= 0.045) & (off < 0.075) & (quantity[row] < 24)) ? revenue : 0;
     }
 };
 
