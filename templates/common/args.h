@@ -15,7 +15,7 @@ typedef unsigned long long u64;
 /* The first field of every kernel's arguments. Each region is 256-byte aligned and has its own rule, so that no kernel
  * can mistake what another left behind. */
 typedef struct scratch_args {
-    u32 *zeroed;      /* all zeros when a kernel starts, and again when it ends */
+    u32 *zeroed;      /* all zeros when a plan starts, and again when it ends */
     u64 *tagged;      /* block/mailbox.cu's alone */
     void *plain;      /* anything */
     u64 tagged_words; /* the size of `tagged`: a power of two */

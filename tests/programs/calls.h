@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { CALL_COUNT = 10, ITEMS = 40000, RUN = 8, BINS = 10 };
+/* The first ONE_LAUNCH_CALLS are one launch under every policy. */
+enum { CALL_COUNT = 16, ONE_LAUNCH_CALLS = 10, ITEMS = 40000, RUN = 8, BINS = 10 };
 
 /* The items are 0 to 9, each RUN times, over and over. */
 typedef struct call_arrays {
@@ -19,10 +20,11 @@ static inline void fill_arrays(call_arrays *arrays) {
         arrays->in[k] = k / RUN % BINS;
 }
 
-#define START_BITS(name)                                                                                               \
+#define START_EMPTY(name)                                                                                              \
     name##_args args;                                                                                                  \
     memset(&args, 0, sizeof args);                                                                                     \
-    args.in = arrays->in, args.count = ITEMS, args.prepare = prepare
+    args.prepare = prepare
+#define START_BITS(name) START_EMPTY(name), args.in = arrays->in, args.count = ITEMS
 #define START(name)                                                                                                    \
     START_BITS(name);                                                                                                  \
     args.type = WT_I32, args.out = arrays->out
@@ -66,9 +68,41 @@ static inline wt_status make_call(int which, wt_handle *handle, call_arrays *arr
         START(wt_reduce_segments), args.op = WT_SUM, args.segments.length = RUN;
         return wt_reduce_segments(handle, &args);
     }
-    default: {
+    case 9: {
         START(wt_scan_segments), args.op = WT_SUM, args.segments.length = RUN;
         return wt_scan_segments(handle, &args);
+    }
+    case 10: {
+        START(wt_sort), args.count = 800;
+        return wt_sort(handle, &args);
+    }
+    case 11: {
+        START(wt_top_k), args.count = 80, args.k = 9;
+        return wt_top_k(handle, &args);
+    }
+    case 12: {
+        const int64_t rank = 400;
+        START(wt_kth), args.count = 800, args.ranks = &rank, args.rank_count = 1;
+        return wt_kth(handle, &args);
+    }
+    case 13: {
+        START(wt_gather), args.in_count = ITEMS, args.indices = arrays->in, args.index_type = WT_I32;
+        return wt_gather(handle, &args);
+    }
+    case 14: {
+        const wt_items list[] = {{arrays->in, 20}, {arrays->in + 64, 16}};
+        START_EMPTY(wt_reduce_arrays), args.type = WT_I32, args.op = WT_SUM, args.out = arrays->out;
+        args.arrays = list, args.array_count = 2;
+        return wt_reduce_arrays(handle, &args);
+    }
+    default: {
+        wt_column column;
+        memset(&column, 0, sizeof column);
+        column.name = "digit", column.type = WT_I32, column.in = arrays->in;
+        const wt_aggregation sum = {WT_SUM, "digit", WT_I32, arrays->out, NULL, NULL};
+        START_EMPTY(wt_aggregate), args.count = ITEMS, args.columns = &column, args.column_count = 1;
+        args.group = "digit % 2", args.groups = 2, args.aggregations = &sum, args.aggregation_count = 1;
+        return wt_aggregate(handle, &args);
     }
     }
 }
@@ -79,9 +113,13 @@ static inline bool is_answered(int which, const call_arrays *arrays) {
         int place;
         int32_t item;
         uint64_t count;
-    } answers[CALL_COUNT] = {
-        {0, 180000, UINT64_MAX}, {ITEMS - 1, 180000, UINT64_MAX}, {7999, 9, 8000}, {ITEMS - 1, 7, 28000},
-        {4999, 9, 5000},         {9, 4000, UINT64_MAX},           {0, -1, 1860},   {0, RUN * 32, 1860},
-        {4999, 72, UINT64_MAX},  {ITEMS - 2, 63, UINT64_MAX}};
+    } answers[CALL_COUNT] = {{0, 180000, UINT64_MAX}, {ITEMS - 1, 180000, UINT64_MAX},
+                             {7999, 9, 8000},         {ITEMS - 1, 7, 28000},
+                             {4999, 9, 5000},         {9, 4000, UINT64_MAX},
+                             {0, -1, 1860},           {0, RUN * 32, 1860},
+                             {4999, 72, UINT64_MAX},  {ITEMS - 2, 63, UINT64_MAX},
+                             {160, 2, UINT64_MAX},    {8, 8, UINT64_MAX},
+                             {0, 5, UINT64_MAX},      {64, 1, UINT64_MAX},
+                             {1, 136, UINT64_MAX},    {1, 100000, UINT64_MAX}};
     return arrays->out[answers[which].place] == answers[which].item && arrays->count == answers[which].count;
 }

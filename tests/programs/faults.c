@@ -46,6 +46,11 @@ static bool may_go_unreported(const char *function) {
         function);
 }
 
+/* Only a plan of several steps, or with buffers, can fail once it has launched a kernel. */
+static bool may_follow_a_launch(const char *function) {
+    return strstr("cuLaunchKernelEx cuMemsetD8Async cuMemFreeAsync cuThreadExchangeStreamCaptureMode", function);
+}
+
 static wt_status call(const scene *in, wt_handle **handle) {
     const wt_options options = {.stream = stream, .cache = in->compiled ? "/dev/null/cache" : NULL};
     if (!*handle)
@@ -80,7 +85,8 @@ static int suffer(const scene *in, long nth) {
         REQUIRE(!reached || in->kind != DRIVER_CALL || may_go_unreported(after.failed));
     } else {
         const char *message = wt_error(handle);
-        REQUIRE(reached && after.launches == before.launches && strncmp(message, "wt_", 3) == 0);
+        REQUIRE(reached && strncmp(message, "wt_", 3) == 0);
+        REQUIRE(after.launches == before.launches || (in->kind == DRIVER_CALL && may_follow_a_launch(after.failed)));
         if (in->kind != DRIVER_CALL) {
             REQUIRE(status == WT_OUT_OF_MEMORY && strstr(message, "memory"));
         } else {
@@ -164,6 +170,21 @@ static void faults_in_each_familys_first_call(void **state) {
     }
 }
 
+static void a_call_is_right_after_one_that_failed_between_its_steps(void **state) {
+    (void)state;
+    variant_sample variant = {.family = workload_named("top"),
+                              .spec = "type=f32 rank_count=1 fractions=1 by=offsets length=300000",
+                              .policy = "passes blocks_per_sm=1"};
+    job *medians = upload_variant(&variant, 600003, 1);
+    assert_ok(call_variant(&variant, medians, wt));
+    standin->inject("cuLaunchKernelEx", 2, CUDA_ERROR_UNKNOWN);
+    assert_fails(call_variant(&variant, medians, wt), WT_CUDA_ERROR, "cuLaunchKernelEx");
+    assert_ok(job_reset(medians));
+    assert_ok(call_variant(&variant, medians, wt));
+    verify_variant(&variant, medians, "after a failed call");
+    job_destroy(medians);
+}
+
 static void a_warm_call_allocates_nothing_on_the_host(void **state) {
     (void)state;
     upload_samples(&set, 20011, 1);
@@ -198,6 +219,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_while_a_process_starts),
         cmocka_unit_test(faults_in_each_familys_first_call),
+        cmocka_unit_test(a_call_is_right_after_one_that_failed_between_its_steps),
         cmocka_unit_test(a_warm_call_allocates_nothing_on_the_host),
         cmocka_unit_test(faults_while_a_handle_is_destroyed_do_no_other_harm),
     };

@@ -53,4 +53,4 @@ tests/on-cpu env -u LC_ALL LANG=C LOCPATH="$work" LC_NUMERIC=comma LC_COLLATE=co
 # Each call is a range, with its first call inside it.
 tests/on-cpu env NVTX_INJECTION64_PATH="$(realpath "$hosts/nvtx_tool.so")" "$hosts/plain" 2>"$work/ranges" >/dev/null
 printf 'warptune 0 wt_%s\nwarptune 1 first call\n' reduce scan select partition unique histogram count_bits bit_indices \
-    reduce_segments scan_segments | diff - "$work/ranges"
+    reduce_segments scan_segments sort top_k kth gather reduce_arrays aggregate | diff - "$work/ranges"

@@ -41,8 +41,9 @@ static void a_prepared_call_launches_nothing_and_then_neither_loads_nor_allocate
         assert_ok(make_call(which, wt, arrays, false));
         from_device(&found, arrays, sizeof found);
         assert_true(is_answered(which, &found));
+        if (which < ONE_LAUNCH_CALLS)
+            assert_int_equal(driver_calls.launches, which + 1);
     }
-    assert_int_equal(driver_calls.launches, CALL_COUNT);
     assert_int_equal(driver_calls.loads, CALL_COUNT);
     assert_int_equal(driver_calls.allocations, allocations);
 }
