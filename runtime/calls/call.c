@@ -46,11 +46,22 @@ WT_SELDOM static wt_status clear(const wt_schedule *schedule, const wt_parameter
     return WT_OK;
 }
 
+/* A step may leave zeroed scratch for a later one to put back. */
+WT_SELDOM static wt_status abandon_steps(const wt_schedule *schedule, const wt_call *call, CUstream stream,
+                                         wt_status status) {
+    const size_t bytes = schedule->has_scratch ? call->launch.scratch_bytes[WT_REGION_ZEROED] : 0;
+    if (bytes)
+        wt_cuda.MemsetD8Async(wt_address(((const scratch_args *)call->launch.arguments[0])->zeroed), 0, bytes, stream);
+    return status;
+}
+
 WT_SELDOM static wt_status run_each_step(const wt_schedule *schedule, wt_call *call, CUstream stream) {
     for (size_t k = 0; k < schedule->step_count; k++) {
         const wt_step *step = &schedule->steps[k];
-        WT_TRY(step->function ? wt_launch_step(schedule, k, &call->launch, stream)
-                              : clear(schedule, step->parameters, call, stream));
+        const wt_status status = step->function ? wt_launch_step(schedule, k, &call->launch, stream)
+                                                : clear(schedule, step->parameters, call, stream);
+        if (status != WT_OK)
+            return k > 0 ? abandon_steps(schedule, call, stream, status) : status;
     }
     return WT_OK;
 }
