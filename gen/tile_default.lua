@@ -25,6 +25,11 @@ local BOUNDED = {
 
 local WIDE_TREE = { variant = "tree", warps = { 8 }, radix = 32 }
 
+local FOR_A_SHARE = {
+  { variant = "lookback", warps = { 8 }, load = "bulk" },
+  { variant = "tree", warps = { 8 }, radix = 128, load = "bulk" },
+}
+
 -- Beyond them, it takes the largest tile of the first of these that has one.
 local UNBOUNDED = {
   { variant = "rounds", warps = { 12, 10, 8, 16 }, ahead = 2, blocks = 256 },
@@ -117,6 +122,10 @@ return function(variants, habits, problem, device)
     return for_bulky(variants.tree, habits, problem, device)
   end
   local policy = first_bounded(variants, habits, problem, device)
+  -- A share of a GPU has more L2 for each SM than a whole one. Its SMs are the limit, and rounds leave them idle.
+  for _, shape in ipairs(device.arch >= 90 and device.l2_bytes > device.sm_count << 20 and FOR_A_SHARE or {}) do
+    policy = policy or largest_tile(variants[shape.variant], shape, habits, problem, device)
+  end
   if not policy and device.arch < 80 then -- there a warp waits for its copies, which costs rounds their lead
     policy = largest_tile(variants.tree, WIDE_TREE, habits, problem, device)
   end

@@ -177,7 +177,8 @@ local function default(problem, device)
     end
   end
   local bytes = work_bytes(problem)
-  local threads = (problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean) and 256 or 512
+  local is_crowded = bytes >= 256 * KIB * device.sm_count and suits_teams(problem) -- as on a share of a GPU
+  local threads = (problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean or is_crowded) and 256 or 512
   local vectors = (bytes <= 4 * KIB or problem.pack.bytes > 32) and 1 or bytes <= 16 * KIB and 2 or 4
   for _, name in ipairs({ "teams", "ranges" }) do
     local policy = { variant = name, threads = threads, vectors = vectors, blocks_per_sm = bytes <= 4 * MIB and 1 or 2 }

@@ -88,21 +88,13 @@ local function lines(problem, of)
   local is_small = of.bytes <= 2 * MIB
   local width = of.inner == 1 and (problem.scans and of.width or 1) or is_small and 1 or word_width(of)
   local run = of.inner == 1 and of.length // width or math.min(of.length, 16)
-  if
-    problem.scans
-    and of.length > 16
-    and of.inner > 1
-    and of.size == 4
-    and of.width > 1
-    and of.columns >= 128 * KIB
-  then
+  local has_threads_to_spare = of.length > 16 and of.inner > 1 and of.columns >= 1 << 17
+  if problem.scans and has_threads_to_spare and of.size == 4 and of.width > 1 then
     width, run = 2, 8
   end
-  local count = is_small and 1 or layout.clamp(16 // run, 1, of.is_heavy and 2 or 4)
-  return fitted(
-    { variant = "lines", threads = is_small and 128 or 256, width = width, run = run, lines = count },
-    problem
-  )
+  local count = (is_small or of.length > 8) and 1 or layout.clamp(16 // run, 1, of.is_heavy and 2 or 4)
+  local threads = is_small and 128 or 256
+  return fitted({ variant = "lines", threads = threads, width = width, run = run, lines = count }, problem)
 end
 
 ---@param problem Problem
@@ -202,10 +194,11 @@ local function direct(problem, of)
     or 32
   local run, is_wider = math.min(of.length, most_run), is_ragged and of.inner <= 512
   local threads = (is_wider or not is_small and of.length > 128 and of.length <= 512) and 512 or 256
+  local most_across = of.size > 16 and 4 or of.size > 4 and 32 or 64 -- a wider tile has fewer rows, and more scratch
   return fitted({
     variant = "direct",
     threads = threads,
-    across = is_wider and 64 or math.max(across_for(of, threads * run), 4),
+    across = math.max(math.min(is_wider and 64 or across_for(of, threads * run), most_across), 4),
     width = width,
     pieces = is_small and 1 or math.min(32 // run, 2, 8 // width, math.max(of.inner // (64 * width), 1)),
     run = run,
@@ -220,17 +213,18 @@ return function(problem, device)
   local of = outline_of(problem)
   local is_vectors, row_bytes = of.width * of.size == 16, of.inner * of.size
   local is_tiny = of.bytes <= 128 * KIB
-  local has_threads = of.length <= (is_tiny and 8 or 32) or of.columns // word_width(of) >= 480 * device.sm_count
+  local wanted_threads = (of.length >= 512 and not problem.scans and 960 or 480) * device.sm_count
+  local has_threads = of.length <= (of.bytes <= MIB and 8 or 32) or of.columns // word_width(of) >= wanted_threads
   if not problem.scans and of.inner == 1 then
     local is_short = of.length * of.size <= (is_vectors and 16 or 32)
       or not is_vectors and of.length <= (is_tiny and 16 or (of.size < 4 or of.is_heavy) and 32 or 0)
     return problem.width and is_short and lines(problem, of) or rows(problem, of)
   elseif not problem.scans then
     return has_threads and (row_bytes >= 64 or of.length <= 32) and lines(problem, of) or columns(problem, device, of)
-  elseif has_threads and of.inner > 64 or is_tiny and of.length <= (of.inner == 1 and 32 or 8) then
+  elseif has_threads and of.inner > 64 or is_tiny and of.length <= (of.inner == 1 and 64 // of.size or 8) then
     return lines(problem, of)
   end
-  local is_direct = is_vectors and row_bytes >= 64 and (of.length > 512 or of.bytes <= 4 * MIB)
+  local is_direct = is_vectors and row_bytes >= 64 and (of.length > 512 and of.inner >= 32 or of.bytes <= 4 * MIB)
     or is_tiny and of.inner > 1 and of.length <= 1024
   return scans.staged.applies(problem, device) and not is_direct and staged(problem, device, of) or direct(problem, of)
 end

@@ -37,7 +37,7 @@ return {
       tile_items = threads * policy.lines * policy.run * width,
       width = width,
       is_one_batch = (problem.length_class or math.huge) <= batch_rows(policy, problem),
-      min_blocks = problem.value_size <= 16 and 1024 // threads or nil,
+      min_blocks = problem.value_size <= 16 and 4 or nil,
     }
     local grid, slabs = formula.ceil_div(layout.outer * cells, threads * policy.lines), threads // cells
     geometry.steps = layout.launch("wt_lines", { grid }, { slabs, threads - slabs * cells }, geometry, device)

@@ -80,6 +80,8 @@ variants.rows = {
       min_blocks = min_blocks(policy, 64),
       lanes = problem.width and lanes,
       is_aligned = is_aligned,
+      has_few_batches = problem.width ~= nil and most_length <= threads * lane_items
+        or not (problem.width or problem.mean),
       is_one_batch = is_aligned and most_length <= lanes * pack_items * policy.vectors,
     }
     local most = min(worth_splitting(ceil_div(length, threads * lane_items)), threads)

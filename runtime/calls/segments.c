@@ -42,8 +42,9 @@ static uint64_t round_up(uint64_t side) {
     return side > 1 ? 1ULL << (64 - __builtin_clzll(side - 1)) : 1;
 }
 
-/* The greatest side of its class. The class past the greatest side is 0. */
 enum { GREATEST_SIDE = 1 << 18 };
+
+/* The greatest side of its class. The class past GREATEST_SIDE is 0. */
 static int64_t side_class(uint64_t side) {
     return side <= GREATEST_SIDE ? (int64_t)round_up(side) : 0;
 }
@@ -126,11 +127,10 @@ static wt_status take_shared_fields(wt_call *call, const wt_input *input, wt_op 
     shape->item = call->item;
     shape->result = call->result;
     WT_TRY(take_segments(call, segments, shape));
-    if (shape->inner) {
+    if (shape->inner)
         WT_TRY(take_inner(input, segments->length, shape));
-    } else if (shape->by == BY_LENGTH) {
+    else if (shape->by == BY_LENGTH)
         shape->outer = shape->boundaries - 1;
-    }
     if (shape->inner && suits_axes(shape, op, input->code)) {
         call->signature.hashed.family = axes;
         shape->length_class = side_class(shape->length);

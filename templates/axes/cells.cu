@@ -67,18 +67,21 @@ struct loaded_cells {
     u32 live;
     loaded_piece pieces[RUN][PIECES] = {};
 
+    static DEVICE loaded_piece load_piece(const item *from) {
+        //@ if geometry.width > 1 then
+        return load_words<WIDTH * DEPTH * sizeof(item), WIDTH * DEPTH * sizeof(item)>(from);
+        //@ else
+        return bits_as<loaded_piece>(to_words(load_item(from)));
+        //@ end
+    }
+
     // `from` holds the first item. In shared memory the rows that do not exist can be read too.
     template <bool IS_GLOBAL> DEVICE void load(const item *from) {
         each_row<IS_GLOBAL>(from, step, [&](u32 row, const item *cell) {
 #pragma unroll
             for (u32 k = 0; k < COLUMNS; k += WIDTH)
                 if (HAS_ITEMS && (!IS_GLOBAL || (row < live && (k == 0 || own.has(k)))))
-                    //@ if geometry.width > 1 then
-                    pieces[row][k / WIDTH] =
-                        load_words<sizeof(item) * WIDTH * DEPTH, sizeof(item) * WIDTH * DEPTH>(cell + own.offset(k));
-            //@ else
-            pieces[row][k] = bits_as<loaded_piece>(to_words(load_item(cell + own.offset(k))));
-            //@ end
+                    pieces[row][k / WIDTH] = load_piece(cell + own.offset(k));
         });
     }
 

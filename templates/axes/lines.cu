@@ -5,7 +5,7 @@
 
 constexpr u32 LINES = $lines;
 
-// A thread's cell number k lies k * THREADS cells after its first. One past the end is read from the first slab.
+// A thread's cell number k lies k * THREADS cells after its first. For one past the end, a reduce reads the first slab.
 struct own_lines {
     position slabs[LINES], columns[LINES];
     bool exists[LINES];
@@ -18,8 +18,8 @@ struct own_lines {
         for (u32 k = 0; k < LINES; k++) {
             exists[k] = slab < (position)args.outer;
             slabs[k] = exists[k] ? slab : 0, columns[k] = column;
-            slab += $(problem.inner_class and "block_slabs" or "THREADS"),
-                column += $(problem.inner_class and "block_cells" or 0);
+            slab += $(problem.inner_class and "block_slabs" or "THREADS");
+            column += $(problem.inner_class and "block_cells" or 0);
             if (column >= cells)
                 slab++, column -= cells;
         }
@@ -43,7 +43,7 @@ DEVICE void work_on(const segments_args &args, const own_lines &lines) {
         loaded_cells loaded[LINES];
         each_line(lines, [&](u32 k, const own_columns &own) {
             const position first = (lines.slabs[k] * length + row) * pitch + own.first;
-            loaded[k] = {&args.input, own, first, pitch, (u32)min(length - row, (position)RUN)};
+            loaded[k] = {&args.input, own, first, pitch, lines.exists[k] ? (u32)min(length - row, (position)RUN) : 0};
             loaded[k].load<true>(item_address(args.input, first));
         });
         const initial_value start(args.init);
@@ -56,8 +56,7 @@ DEVICE void work_on(const segments_args &args, const own_lines &lines) {
                 sum.values[column] = row ? inner::combine(start.init, earlier[k][column].total()) : start.init;
                 earlier[k][column].add(total.values[column]);
             }
-            if (lines.exists[k])
-                write_rows(loaded[k], 0, row == 0, start, sum, (result *)args.out + loaded[k].first);
+            write_rows(loaded[k], 0, row == 0, start, sum, (result *)args.out + loaded[k].first);
         }
         row += RUN;
     } while ($(not geometry.is_one_batch) && row < length);

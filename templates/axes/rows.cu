@@ -32,7 +32,8 @@ KERNEL wt_rows(const __grid_constant__ segments_args args, u32 given_lanes) {
     };
     item_range own = row_at(threadIdx.x >> bits);
     const u32 blocks = share.is_shared() ? gridDim.y : 1, block = share.is_shared() ? blockIdx.y : 0;
-    inner::value sum = folder(args.input, count).fold(own, block * THREADS + member, blocks * lanes);
+    inner::value sum =
+        folder(args.input, count).fold<$geometry.has_few_batches>(own, block * THREADS + member, blocks * lanes);
 
     bool leads = member == 0;
     if (lanes <= 32) {

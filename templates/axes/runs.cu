@@ -13,6 +13,14 @@ DEVICE cell fold_open(const loaded_cells &loaded, u32 heads) {
     return sum;
 }
 
+DEVICE void store_piece(result *to, const run_of<WIDTH * DEPTH * sizeof(result)> &results) {
+    //@ if geometry.width > 1 then
+    store_words(to, results);
+    //@ else
+    *to = bits_as<result>(results);
+    //@ end
+}
+
 // `to` is the place of the first result, and `sum` comes before it. With `is_first`, that holds no item.
 DEVICE void write_rows(const loaded_cells &loaded, u32 heads, bool is_first, const initial_value &start, cell &sum,
                        result *to) {
@@ -35,11 +43,7 @@ DEVICE void write_rows(const loaded_cells &loaded, u32 heads, bool is_first, con
                 put_element(results.words, slot, $(problem.exclusive == 1) ? without : inner::lower(so_far));
             }
             if ($(policy.variant == "staged") || (row < loaded.live && (piece == 0 || loaded.own.has(piece))))
-                //@ if geometry.width > 1 then
-                store_words(cell_results + loaded.own.offset(piece), results);
-            //@ else
-            cell_results[loaded.own.offset(piece)] = bits_as<result>(results);
-            //@ end
+                store_piece(cell_results + loaded.own.offset(piece), results);
         }
     });
 }

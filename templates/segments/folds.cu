@@ -66,15 +66,15 @@ struct folder {
         return sum;
     }
 
+    template <bool FEW_BATCHES>
     DEVICE inner::value fold_packs(position first, position end, u32 member, u32 members) const {
         const i32 stride = members * PACK_ITEMS, own = member * PACK_ITEMS;
         i32 skip = ALIGNED ? 0 : (first - packed_first) % PACK_ITEMS;
         position at = first - skip + own;
-        if (at >= end)
-            return inner::neutral();
+        inner::value short_sum = inner::neutral();
         inner::running_value sum;
 #pragma unroll 1
-        for (bool is_first = true; at < end; is_first = false, skip = 0) {
+        for (; at < end; at += VECTORS * stride, skip = 0) {
             // With a condition on each load, the compiler waits for the first before it starts the rest.
             const i32 left = min(end - at, (position)1 << 30);
             pack loaded[VECTORS];
@@ -86,18 +86,21 @@ struct folder {
                 ALIGNED || (SPARES_MASKS && !skip && (left % PACK_ITEMS == 0 || left + own >= (i32)VECTORS * stride));
             const inner::value batch = has_whole_packs ? fold_loaded<true>(loaded, at, stride, 0, left)
                                                        : fold_loaded<false>(loaded, at, stride, skip - own, left);
-            at += VECTORS * stride;
-            if (ONE_BATCH || (is_first && at >= end))
+            if (ONE_BATCH)
                 return batch;
-            sum.add(batch);
+            if (FEW_BATCHES)
+                short_sum = inner::combine(short_sum, batch);
+            else
+                sum.add(batch);
         }
-        return sum.total();
+        return FEW_BATCHES || ONE_BATCH ? short_sum : sum.total();
     }
 
-    // The share of one of `members` threads. Its first peeled item loads beside its packs.
-    DEVICE inner::value fold(const item_range &of, u32 member, u32 members) const {
+    // The share of one of `members` threads. Its first peeled item loads beside its packs. With FEW_BATCHES the thread
+    // has 9 batches at most, whose sum needs no extra precision.
+    template <bool FEW_BATCHES = false> DEVICE inner::value fold(const item_range &of, u32 member, u32 members) const {
         if (ALIGNED)
-            return fold_packs(of.first, of.end, member, members);
+            return fold_packs<FEW_BATCHES>(of.first, of.end, member, members);
         const position back_first = max(of.first, packed_end);
         const u32 front = min(of.end, packed_first) - min(of.first, packed_first);
         const u32 peeled_items = PACK_ITEMS > 1 ? front + (max(of.end, packed_end) - back_first) : 0;
@@ -111,7 +114,8 @@ struct folder {
         words_of<item> loaded = {};
         if (RARELY(peeled_items))
             loaded = load_peeled(member);
-        inner::value sum = fold_packs(max(of.first, packed_first), min(of.end, packed_end), member, members);
+        inner::value sum =
+            fold_packs<FEW_BATCHES>(max(of.first, packed_first), min(of.end, packed_end), member, members);
 #pragma unroll 1
         for (u32 peeled = member; RARELY(peeled < peeled_items); peeled += members, loaded = load_peeled(peeled))
             if (valid_items<1>(input, index_of(peeled)))

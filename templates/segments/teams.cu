@@ -9,7 +9,7 @@ DEVICE void reduce_one(const whole_segments &whole, position segment) {
     const item_range own = whole_segment(whole.list, segment);
     if (own.length() <= 32 * BATCH_ITEMS) {
         if (warp() == 0)
-            whole.reduce_by_team(own, 32, true);
+            whole.reduce_by_team<true>(own, 32, true);
         return;
     }
     const inner::value sum = reduce_by_block(whole.items, own, whole.queue.room.sums);

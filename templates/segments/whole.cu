@@ -60,9 +60,10 @@ struct whole_segments {
     }
 
     // The whole warp calls it, and each team of `lanes` lanes passes its own segment, if it `exists`.
-    DEVICE void reduce_by_team(const item_range &own, u32 lanes, bool exists) const {
+    template <bool FEW_BATCHES> DEVICE void reduce_by_team(const item_range &own, u32 lanes, bool exists) const {
         const u32 member = lane() & (lanes - 1);
-        const inner::value sum = reduce_team(items.fold(exists ? own : item_range{}, member, lanes), lanes);
+        const inner::value sum =
+            reduce_team(items.fold<FEW_BATCHES>(exists ? own : item_range{}, member, lanes), lanes);
         if (exists && member == 0)
             write(own, sum);
     }
@@ -72,7 +73,7 @@ struct whole_segments {
         for (u32 waiting = __ballot_sync(ALL_LANES, too_long); waiting; waiting &= waiting - 1) {
             const item_range next = shuffle(own, __ffs(waiting) - 1);
             if (afford(left, next))
-                reduce_by_team(next, 32, true);
+                reduce_by_team<false>(next, 32, true);
         }
     }
 
@@ -91,7 +92,7 @@ struct whole_segments {
                     queue.add(own);
                 reduce_by_warp(own, leads && !fits && !is_long, left);
             }
-            reduce_by_team(own, lanes, own.segment < dealt.end && fits);
+            reduce_by_team<true>(own, lanes, own.segment < dealt.end && fits);
         }
     }
 };
