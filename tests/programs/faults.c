@@ -170,19 +170,20 @@ static void faults_in_each_familys_first_call(void **state) {
     }
 }
 
+/* The first kernel of this median leaves counts in the scratch for the second. A gather counts there too. */
 static void a_call_is_right_after_one_that_failed_between_its_steps(void **state) {
     (void)state;
-    variant_sample variant = {.family = workload_named("top"),
-                              .spec = "type=f32 rank_count=1 fractions=1 by=offsets length=300000",
-                              .policy = "passes blocks_per_sm=1"};
-    job *medians = upload_variant(&variant, 600003, 1);
-    assert_ok(call_variant(&variant, medians, wt));
+    const variant_sample median = {workload_named("top"), "type=f32 rank_count=1 fractions=1 by=offsets length=600003",
+                                   "passes blocks_per_sm=1"},
+                         gather = {workload_named("gather"), "missing=1", ""};
+    job *failing = upload_variant(&median, 600003, 1), *next = upload_variant(&gather, 20011, 1);
+    assert_ok(call_variant(&median, failing, wt));
     standin->inject("cuLaunchKernelEx", 2, CUDA_ERROR_UNKNOWN);
-    assert_fails(call_variant(&variant, medians, wt), WT_CUDA_ERROR, "cuLaunchKernelEx");
-    assert_ok(job_reset(medians));
-    assert_ok(call_variant(&variant, medians, wt));
-    verify_variant(&variant, medians, "after a failed call");
-    job_destroy(medians);
+    assert_fails(call_variant(&median, failing, wt), WT_CUDA_ERROR, "cuLaunchKernelEx");
+    assert_ok(call_variant(&gather, next, wt));
+    verify_variant(&gather, next, "after a failed call");
+    job_destroy(failing);
+    job_destroy(next);
 }
 
 static void a_warm_call_allocates_nothing_on_the_host(void **state) {
