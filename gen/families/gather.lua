@@ -131,6 +131,21 @@ local function default_windows(problem, device)
   end
 end
 
+-- More loads in flight for each thread, once there is work for all the threads. Wide rows go in slices of a few KiB.
+---@param problem Problem
+---@param device Device
+---@return integer
+local function default_batch(problem, device)
+  local bytes = problem.struct_bytes
+  if not bytes then
+    local rows_per_sm = (1 << problem.size_class) // device.sm_count
+    return rows_per_sm <= 4096 and 1 or problem.columns.row_bytes <= 4 and rows_per_sm > 1 << 16 and 8 or 4
+  elseif bytes >= 1 << 13 and problem.piece == 16 then
+    return bytes == 1 << 13 and 2 or 1
+  end
+  return (bytes << problem.size_class) // device.sm_count < 1 << 14 and 1 or 4
+end
+
 ---@type Family
 return {
   variants = variants,
@@ -140,12 +155,9 @@ return {
   end,
 
   default = function(problem, device)
-    local list, rows_per_sm = problem.columns, (1 << problem.size_class) // device.sm_count
+    local list = problem.columns
     local in_turn = #list.widths > 1 and list.row_bytes * column_items(problem) > device.l2_bytes // 2
-    local is_few = problem.structs and (problem.struct_bytes << problem.size_class) // device.sm_count < 1 << 14
-    local is_narrow = not problem.structs and list.row_bytes <= 4 and rows_per_sm > 1 << 16
-    local most = is_narrow and 8 or (problem.struct_bytes or 0) >= 1 << 13 and problem.piece == 16 and 2 or 4
-    local batch = not is_few and (problem.structs or rows_per_sm > 4096) and most or 1
+    local batch = default_batch(problem, device)
     return default_windows(problem, device)
       or { variant = "direct", threads = 256, batch = batch, order = in_turn and "columns" or "rows" }
   end,
