@@ -1,4 +1,5 @@
 /* What docs/aggregate.md promises, on small tables with answers worked out by hand. */
+#include "tests/standin/control.h"
 #include "tests/support/support.h"
 
 #include <math.h>
@@ -153,6 +154,40 @@ static void float_results_repeat(void **state) {
     }
 }
 
+/* One block adds all the tiny values before it meets a huge one. */
+static void huge_values_cost_an_earlier_group_nothing(void **state) {
+    (void)state;
+    float *out = to_device(NULL, 2 * sizeof *out);
+    assert_ok(wt_pin_policy(wt, "shared threads=256 rows=1 blocks_per_sm=0 width=16"));
+    assert_ok(wt_aggregate(
+        wt, &(wt_aggregate_args){.count = 1024,
+                                 .group = "i / 512",
+                                 .groups = 2,
+                                 AGGREGATIONS(of(WT_SUM, "i < 512 ? 0x1.8p-100f : 0x1p100f", WT_F32, out))}));
+    assert_device_holds(out, float, 0x1.8p-91f, 0x1p109f);
+    assert_ok(wt_pin_policy(wt, NULL));
+}
+
+/* The first step has then counted rows that would give the next call more parts than it has room for. */
+static void a_step_that_fails_leaves_nothing_for_the_next_call(void **state) {
+    (void)state;
+    if (!standin_find())
+        skip();
+    float *out = to_device(NULL, 100 * sizeof *out);
+    wt_aggregate_args args = {
+        .count = 100000, .group = "i % 2", .groups = 100, AGGREGATIONS(of(WT_SUM, "1", WT_F32, out))};
+    assert_ok(wt_pin_policy(wt, "split threads=256 rows=4 width=16"));
+    assert_ok(wt_aggregate(wt, &args));
+    for (int round = 0; round < 3; round++) {
+        standin_find()->inject("cuLaunchKernelEx", 2, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+        assert_fails(wt_aggregate(wt, &args), WT_CUDA_ERROR, "cuLaunchKernelEx");
+    }
+    args.count = 30000;
+    assert_ok(wt_aggregate(wt, &args));
+    assert_device_holds(out, float, 15000, 15000, 0);
+    assert_ok(wt_pin_policy(wt, NULL));
+}
+
 static void mistakes_in_expressions_are_named(void **state) {
     (void)state;
     static const struct {
@@ -242,6 +277,8 @@ int main(void) {
         cmocka_unit_test(an_or_is_not_taken_for_a_list_of_terms),
         cmocka_unit_test(the_widest_table_is_served),
         cmocka_unit_test(float_results_repeat),
+        cmocka_unit_test(huge_values_cost_an_earlier_group_nothing),
+        cmocka_unit_test(a_step_that_fails_leaves_nothing_for_the_next_call),
         cmocka_unit_test(mistakes_in_expressions_are_named),
         cmocka_unit_test(bad_arguments_are_refused_by_name),
         cmocka_unit_test(weights_take_the_place_of_ones),

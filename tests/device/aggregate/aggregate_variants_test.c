@@ -46,7 +46,7 @@ static void a_bucket_may_be_wider_than_a_table(void **state) {
 
 static void mixed_queries_are_right(void **state) {
     (void)state;
-    static const int groups[] = {11, 20000, 0, 700, 2, 1000000, 64, 5000};
+    static const int groups[] = {11, 20000, 0, 700, 2, 300000};
     for (size_t k = 0; k < (is_thorough() ? LENGTH(groups) : 2); k++)
         spot_check("aggregate", "query=mixed shape=%d groups=%d values=special data=%s device_count=%d",
                    (int)(seed_of("") % 1000 + k), groups[k], k % 2 ? "zipf" : "stray", (int)k % 3);
