@@ -67,6 +67,21 @@ def test_segments_and_counts_on_the_device(xp: Framework) -> None:
     agree(xp, wt.kth(array, 0, offsets=offsets), np.float32([5, 7, 1]))
 
 
+def test_a_strided_out_keeps_what_lies_past_the_count(xp: Framework) -> None:
+    array = xp.put([9, 0, 5, 0, 1, 0, 7], np.float32)
+    wt.sort(array[::2], device_count=xp.put(2), out=array[::2])
+    agree(xp, array, np.float32([5, 0, 9, 0, 1, 0, 7]))
+
+
+def test_argsort_gives_a_single_item_an_axis(xp: Framework) -> None:
+    agree(xp, wt.argsort(xp.put(3, np.float32)), np.argsort(np.float32(3)))
+
+
+def test_a_large_top_k_holds_two_buffers_at_once(xp: Framework) -> None:
+    host = dice("large", 0).permutation(6000).astype(np.float32).reshape(2, 3000)
+    agree(xp, wt.top_k(xp.put(host), 2500, smallest=True), (np.sort(host)[:, :2500], np.argsort(host)[:, :2500]))
+
+
 @pytest.mark.parametrize("seed", seeds(5, 8))
 def test_unique(xp: Framework, seed: int) -> None:
     rng = dice("unique", seed)

@@ -25,7 +25,7 @@ typedef struct run {
     const survey *call;
     PyObject *plan;
     PyThreadState *thread;
-    PyObject *buffers; /* the array that it was lent */
+    PyObject *buffers; /* NULL, or a list of the arrays that it was lent */
 } run;
 
 static _Thread_local run *running;
@@ -139,9 +139,14 @@ static void *lend(void *Py_UNUSED(user), size_t bytes, void *Py_UNUSED(stream)) 
     run *self = running;
     uintptr_t address = 0;
     PyEval_RestoreThread(self->thread);
-    Py_CLEAR(self->buffers);
-    self->buffers = make_array(self->call, PyTuple_GetItem(self->plan, PLAN_LENDER),
-                               (const int64_t[]){(int64_t)bytes, 1}, (const int64_t[]){0, 1}, 1, &address);
+    self->buffers = self->buffers ?: PyList_New(0);
+    PyObject *lent = !self->buffers
+                         ? NULL
+                         : make_array(self->call, PyTuple_GetItem(self->plan, PLAN_LENDER),
+                                      (const int64_t[]){(int64_t)bytes, 1}, (const int64_t[]){0, 1}, 1, &address);
+    if (lent && PyList_Append(self->buffers, lent))
+        address = 0;
+    Py_XDECREF(lent);
     self->thread = PyEval_SaveThread();
     return wt_pointer(address);
 }

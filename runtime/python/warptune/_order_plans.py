@@ -67,7 +67,8 @@ def sort(
     out_values: Any,
     out_indices: Any,
 ) -> Returned:
-    rows = Rows(plan, a, axis, offsets, device_count)
+    is_one_item = not gives_items and axis in (0, -1) and not plan.array(a, "a").shape  # only argsort takes that
+    rows = Rows(plan, a, None if is_one_item else axis, offsets, device_count)
     outputs, fields = {}, rows.fields | {"descending": descending}
     if gives_items:
         outputs["out"] = rows.output(out, "out", rows.given.dtype, rows.shape)

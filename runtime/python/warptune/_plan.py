@@ -237,11 +237,22 @@ class Plan:
                 makers.append((maker, struct.pack(f"{len(registers)}q", *registers)))
             lender = framework.maker(DTYPES["uint8"], device)
         if framework and not scope.prepares:
-            steps += [delivery(framework, source, *target) for source, target in self.deliveries.items()]
+            steps = [*self.fetches(framework), *steps]
+            steps += [copying(framework, out.memory, work, axes) for work, (out, axes) in self.deliveries.items()]
             slots = [memory.slot for memory in self.written if memory.slot is not None]
             mark = (framework.mark_written, tuple(slots)) if framework.mark_written and slots else None
         place, (operations, used) = struct.pack("qQQ", device, stream, handles["main"]), tape.packed()
         return operations, place, tuple(makers), tuple(steps), mark, self.choice(returned), lender, (kept, used)
+
+    def fetches(self, framework: Framework) -> Iterator[object]:
+        """What lies past a count on the device is not written, so working memory first gets that from `out`."""
+        is_partial = any(isinstance(step, Launch) and step.fields.get("device_count") for step in self.steps)
+        for work in self.made if is_partial else ():
+            out, axes = self.deliveries.get(work.memory, (None, ()))
+            if out and out.dtype != work.dtype:
+                raise TypeError(f"{out.name} is {out.dtype.name}, and with device_count must be {work.dtype.name}")
+            if out:
+                yield copying(framework, work.memory, out.memory, inverse(axes))
 
     def packed_steps(self, scope: Scope, handles: dict[str | None, int]) -> list[object]:
         steps: list[object] = []
@@ -274,5 +285,7 @@ class Plan:
         return lambda arrays: tuple([memory.find(arrays) for memory in memories])
 
 
-def delivery(framework: Framework, source: Memory, out: View, axes: Sequence[int]) -> Callable[[Sequence[Any]], None]:
-    return lambda arrays: framework.copy(out.memory.find(arrays), source.find(arrays), axes)
+def copying(
+    framework: Framework, target: Memory, source: Memory, axes: Sequence[int]
+) -> Callable[[Sequence[Any]], None]:
+    return lambda arrays: framework.copy(target.find(arrays), source.find(arrays), axes)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ._arrays import BOOL, DTYPES, FLOAT64, INT64, UINT64, DType, View, dtype_of, whole, widened
 from ._axes import one_axis
+from ._header import constant
 from ._inputs import bit_field, check_names, code_from, columns_of, item_fields, named, text
 from ._order_plans import find_distinct
 from ._packing import Number, Structs
@@ -14,6 +15,7 @@ from ._tables import Rows
 
 OPERATORS = ("sum", "count", "min", "max")
 LARGEST_ROW = 2**20  # bytes, in wt_gather
+KEY, LEAST = "the keys of group_by", "least_key_of_group_by"  # the column and the param that it adds
 FEW_GROUPS = 2**16
 
 # Item i of a result that is [outer][taken][inner], from items that are [outer][length][inner].
@@ -182,6 +184,11 @@ def group_by(
     """Each key that may occur gets a group, and those that have no rows are then dropped."""
     query, items = Query(plan, columns, options), plan.array(keys, "keys")
     query.check_length(items)
+    if KEY in query.columns or LEAST in named(options.get("params") or {}, "params"):
+        raise ValueError(f"group_by keeps the column's name {KEY!r} and the param's name {LEAST!r} for itself")
+    for name, given in (("columns", columns), ("aggregations", named(aggregations, "aggregations"))):
+        if len(given) >= (limit := constant(f"MAX_{name}")):
+            raise ValueError(f"the number of {name} is {len(given)}, above group_by's limit of {limit - 1}")
     if ends is None and items.dtype.kind != "f" and items.dtype.size <= 2:
         least = -(2 ** (8 * items.dtype.size - 1)) if items.dtype.kind == "i" else 0
         ends = least, least + 2 ** (8 * items.dtype.size) - 1
@@ -192,17 +199,14 @@ def group_by(
     else:
         least, groups = 0, items.size
         _, names, items = find_distinct(plan, items, False, True, False, True, None)
-    key = "key"  # names a column and a param that the caller does not have
-    while key in query.columns or key in named(options.get("params") or {}, "params"):
-        key += "_0"
-    query.add_column(key, items)
+    query.add_column(KEY, items)
     types = [
         query.add_aggregation(f"aggregations[{name!r}]", given, None)
         for name, given in named(aggregations, "aggregations").items()
     ]
-    *totals, sizes = [plan.temporary([groups], dtype) for dtype in (*types, query.add_aggregation("", "count", None))]
-    if groups:
-        query.launch([*totals, sizes], {key: Number(least, INT64)}, group=f"i64({key}) - p.{key}", groups=groups)
+    room = max(groups, 1)
+    *totals, sizes = [plan.temporary([room], dtype) for dtype in (*types, query.add_aggregation("", "count", None))]
+    query.launch([*totals, sizes], {LEAST: Number(least, INT64)}, group=f"i64({quoted(KEY)}) - p.{LEAST}", groups=room)
 
     count = plan.count(out_count)
     found = [plan.result([groups], each.dtype, "a tensor or a CuPy array") for each in (names, *totals)]
