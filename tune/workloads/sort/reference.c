@@ -1,71 +1,81 @@
-/* The reference: a merge sort of each segment's keys with their indices. */
+/* The reference: a stable sort of each segment's keys with their indices, by merging, or if they are many by digits. */
 #include "tune/cli/memory.h"
 #include "tune/workloads/sort/sorting.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-enum { SHARED_ITEMS = 1 << 16 }; /* the cores share work on more items than this, in pieces of this size */
+enum { MOST_MERGED = 256, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { SHARED_ITEMS = 1 << 16, MOST_PARTS = 64 }; /* the cores share a range in parts of at least so many items */
 
 typedef struct entry {
     uint64_t order, index;
 } entry;
 
-typedef struct run {
-    const entry *entries;
-    uint64_t count;
-} run;
-
-/* How many of the first `merged` entries of the two runs together are from the left one, which wins ties. */
-static uint64_t from_left(run left, run right, uint64_t merged) {
-    uint64_t low = merged - MIN(merged, right.count), high = MIN(merged, left.count);
-    while (low < high) {
-        const uint64_t middle = (low + high) / 2;
-        if (left.entries[middle].order <= right.entries[merged - 1 - middle].order)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static void merge(run left, run right, uint64_t first, uint64_t end, entry *to) {
-    uint64_t a = from_left(left, right, first), b = first - a, k = first;
-    for (; k < end && a < left.count && b < right.count; k++) {
-        const bool takes_right = right.entries[b].order < left.entries[a].order;
-        to[k] = *(takes_right ? &right.entries[b] : &left.entries[a]);
-        a += !takes_right;
-        b += takes_right;
-    }
-    memcpy(to + k, a < left.count ? left.entries + a : right.entries + b, (end - k) * sizeof *to);
-}
-
 /* The two arrays start with the same entries, and `to` ends sorted. */
 // NOLINTNEXTLINE(misc-no-recursion): its depth is the logarithm of the count
 static void merge_sort(entry *to, entry *spare, uint64_t count) {
     const uint64_t half = count / 2;
-    const run left = {spare, half}, right = {spare + half, count - half};
-    if (count > SHARED_ITEMS) {
-#pragma omp task
-        merge_sort(spare, to, half);
-        merge_sort(spare + half, to + half, count - half);
-#pragma omp taskwait
-#pragma omp taskloop grainsize(4)
-        for (uint64_t first = 0; first < count; first += SHARED_ITEMS)
-            merge(left, right, first, MIN(first + SHARED_ITEMS, count), to);
-    } else if (count > 1) {
-        merge_sort(spare, to, half);
-        merge_sort(spare + half, to + half, count - half);
-        merge(left, right, 0, count, to);
+    if (count < 2)
+        return;
+    merge_sort(spare, to, half);
+    merge_sort(spare + half, to + half, count - half);
+    uint64_t a = 0, b = half, k = 0;
+    for (; a < half && b < count; k++) {
+        const bool takes_right = spare[b].order < spare[a].order;
+        to[k] = spare[takes_right ? b : a];
+        a += !takes_right;
+        b += takes_right;
     }
+    memcpy(to + k, spare + (a < half ? a : b), (count - k) * sizeof *to);
+}
+
+static void sort_by_digit(const entry *from, entry *to, uint64_t count, int shift) {
+    const uint64_t parts = MIN(howmany(count, SHARED_ITEMS), MOST_PARTS);
+    uint64_t (*places)[DIGITS] = zeroed(parts, sizeof *places);
+#pragma omp taskloop grainsize(1) if (parts > 1)
+    for (uint64_t part = 0; part < parts; part++)
+        for (uint64_t k = count * part / parts, end = count * (part + 1) / parts; k < end; k++)
+            places[part][(from[k].order >> shift) % DIGITS]++;
+    for (uint64_t k = 0, before = 0; k < parts * DIGITS; k++) {
+        const uint64_t own = places[k % parts][k / parts];
+        places[k % parts][k / parts] = before;
+        before += own;
+    }
+#pragma omp taskloop grainsize(1) if (parts > 1)
+    for (uint64_t part = 0; part < parts; part++)
+        for (uint64_t k = count * part / parts, end = count * (part + 1) / parts; k < end; k++)
+            to[places[part][(from[k].order >> shift) % DIGITS]++] = from[k];
+    free((void *)places);
+}
+
+/* From the lowest digit up, passing over bits that all the keys share. Returns the array that ends sorted. */
+static entry *radix_sort(entry *from, entry *to, uint64_t count) {
+    uint64_t differing = 0;
+#pragma omp taskloop grainsize(SHARED_ITEMS) reduction(| : differing)
+    for (uint64_t k = 0; k < count; k++)
+        differing |= from[k].order ^ from[0].order;
+    while (differing) {
+        const int shift = __builtin_ctzll(differing);
+        entry *const sorted = to;
+        sort_by_digit(from, to, count, shift);
+        differing &= ~((DIGITS - 1ULL) << shift);
+        to = from;
+        from = sorted;
+    }
+    return from;
 }
 
 /* Those that lie outside every segment stay where they are. Indices then count from each range's start. */
 static void sort_range(entry *entries, entry *spare, uint64_t first, uint64_t end, bool sorts) {
-    if (sorts)
+    const entry *sorted = entries;
+    if (sorts && end - first > MOST_MERGED)
+        sorted = radix_sort(entries + first, spare + first, end - first) - first;
+    else if (sorts)
         merge_sort(entries + first, spare + first, end - first);
+#pragma omp taskloop grainsize(SHARED_ITEMS) if (end - first > SHARED_ITEMS)
     for (uint64_t k = first; k < end; k++)
-        entries[k].order = entries[k].index - first;
+        entries[k] = (entry){sorted[k].index - first, sorted[k].index};
 }
 
 static void copy_item(const job *self, int to, uint64_t place, int from, uint64_t index) {
@@ -79,9 +89,10 @@ void sorting_expect(job *self) {
     const uint64_t count = own->extent.count, segments = own->segments.count;
     const job_array *in = &self->arrays[IN], *indices = &self->arrays[OUT_INDICES];
     const wt_type_info *type = wt_type_of(own->type);
-    entry *entries = zeroed(count + 1, sizeof *entries), *spare = zeroed(count + 1, sizeof *spare);
+    entry *entries = needed(job_allocate((count + 1) * sizeof *entries)),
+          *spare = needed(job_allocate((count + 1) * sizeof *spare));
     uint64_t *bounds = keys_bounds(self, &own->segments);
-#pragma omp parallel if (count > 1 << 20)
+#pragma omp parallel if (count > SHARED_ITEMS)
     {
 #pragma omp for
         for (uint64_t k = 0; k < count; k++)
