@@ -15,6 +15,7 @@ local function complete(problem)
   problem.has_values_as_floats = problem.item.kind == "float" and size >= 4
   problem.unit_bytes = values == 0 and 4 or problem.value_align or (values | 8) & -(values | 8)
   problem.slice_bytes = math.max(problem.unit_bytes, 4)
+  problem.slice_units = problem.slice_bytes // problem.unit_bytes
   problem.entry_bytes = math.max(problem.has_payload and 2 * size or size, 4) -- in sort/short.cu
 end
 

@@ -46,6 +46,8 @@ local function add_long(problem, size_class, add)
     add(true, shaped("scatter", 256, 32, 32, 50))
     return
   end
+  add(size_class == 11 or size_class == 12, shaped("gather", 1 << size_class - 3, 16, 4, 33, "tiles"))
+  add(size_class == 13, shaped("gather", 512, 24, 8, 33, "tiles"))
   add(size_class <= 15, shaped("gather", 256, 8, 4, 25, "tiles"))
   add(size_class <= 18, shaped("gather", 256, 16, 4, 25, "tiles"))
   add(size_class <= 20, shaped("gather", 512, 32, size_class == 20 and 16 or 8, 25, "tiles"))

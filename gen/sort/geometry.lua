@@ -22,7 +22,7 @@ local OFFSETS_RUN = 8
 ---@param capacity integer
 ---@return integer
 local function even_fill(fill, capacity)
-  return fill >= 50 and 80 or (fill > 25 or capacity > 8192) and 2 * fill or fill
+  return fill >= 50 and 70 or (fill > 25 or capacity > 8192) and 2 * fill or fill
 end
 
 -- How many blocks an SM has room for, which tells the compiler how many registers it may use.
@@ -66,6 +66,9 @@ local function constants(policy, problem, device)
     spread_run = even > 50 and 28 or 20,
     most_pieces = math.max(threads, bins, 512),
     run = OFFSETS_RUN,
+    count_blocks = problem.item.size < 8 and 1024 // threads or 1,
+    mode = policy.mode or 0,
+    network_run = not is_digits and variant ~= "scatter" and threads <= 256 and policy.items >= 8 and 4 or 1,
     least_giant = is_digits and capacity + 1 or variant == "scatter" and (bins - 1) * mean_task + 1 or 1 << 62,
     margin_tasks = 4 * device.sm_count,
     carried_bytes = carried_bytes,

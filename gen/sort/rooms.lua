@@ -35,6 +35,7 @@ function rooms.of(policy, problem, shape)
   local capacity, kept = threads * policy.items, (problem.ties_show or size == 8) and moved or 0
   local counts =
     math.max(ranker(threads, 1 << shape.digit_bits), (policy.items + 7) // 8 * 16 * threads + threads // 4 + 128)
+  counts = math.max(counts, threads * shape.network_run * 2 * ordinal)
   local map = shape.gathers and capacity // 4 + 4 * shape.most_pieces + threads // 2 or 0
   local bytes = {
     triage = rooms.short(threads, shape.run, problem) + 28 * threads,

@@ -53,7 +53,7 @@ end
 ---@field shape SortGeometry
 ---@field sms integer
 ---@field capacity integer
----@field entries table<string, Amount> of the buffers
+---@field entries table<string, Amount?> of the buffers
 ---@field chunk_tiles Amount
 ---@field launches { [1]: string, [2]: Amount, [3]: Amount }[] each a kernel, its blocks and its stage
 

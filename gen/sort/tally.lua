@@ -24,7 +24,7 @@ return {
     local most_chunks = size == 1 and 2 * device.sm_count or math.max(device.sm_count // 2, 1)
     local most_pieces = most_chunks * (problem.ties_show and 16 or 1)
     local pieces = formula.min(formula.ceil_div(steps.items, policy.piece), most_pieces)
-    local parts = formula.min(formula.ceil_div(steps.items, 16 * threads), policy.parts * device.sm_count)
+    local parts = formula.min(formula.ceil_div(steps.items, 2048), policy.parts * device.sm_count)
     local tallies = { name = "tallies", bytes = ((1 << 8 * size) + 32) * (problem.huge and 8 or 4) + 16 * most_pieces }
     local kept = problem.ties_show and { name = "kept", bytes = size * steps.items } or 0
 

@@ -58,11 +58,11 @@ template <class Number> struct block_sums {
         if (lane() == 31)
             of_warp[warp()] = through;
         __syncthreads();
-        return through - mine + warp_sum(lane() < warp() ? of_warp[lane()] : 0);
+        return through - mine + warp_sum(lane() < warp() ? of_warp[lane()] : Number{});
     }
 
     DEVICE Number total() const {
-        return warp_sum(lane() < WARPS ? of_warp[lane()] : 0);
+        return warp_sum(lane() < WARPS ? of_warp[lane()] : Number{});
     }
 };
 

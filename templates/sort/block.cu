@@ -13,23 +13,27 @@ struct value_scale {
     float start = 0, scale = 0; // 0 where ordinals are better, or an end is not finite
 
     //@ if problem.has_values_as_floats then
-    DEVICE value_scale(ordinal least, ordinal greatest) : start(value_of(least)) {
-        const float span = value_of(greatest) - start;
+    DEVICE value_scale(ordinal least, ordinal greatest) : start(value_of(bits_of(least))) {
+        const float span = value_of(bits_of(greatest)) - start;
         if ((greatest - least) >> $problem.item.fraction_bits && fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f)
             scale = __fdividef((1 << 2 * DIGIT_BITS) - 2, span);
     }
 
-    DEVICE u32 digits_of(ordinal key) const {
-        return __float2uint_rz((value_of(key) - start) * scale);
+    DEVICE u32 digits_of(item_bits bits) const {
+        return __float2uint_rz((value_of(bits) - start) * scale);
     }
     //@ else
     DEVICE value_scale(ordinal, ordinal) {}
 
-    DEVICE u32 digits_of(ordinal) const {
+    DEVICE u32 digits_of(item_bits) const {
         return 0;
     }
     //@ end
 };
+
+// A network takes as long on any keys, so it serves small counts that do not spread.
+constexpr u32 NETWORK_RUN = $geometry.network_run;
+typedef indexed<ordinal, u32> network_entry;
 
 // With BARE a word is a whole ordinal, less the least. Otherwise it is two digits of that, above the key's index, and
 // the keys stay in `keys`. Afterwards the caller may use `keys` as room for `Staged` things.
@@ -47,6 +51,7 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
     union {
         spreader<ITEMS> spread;
         ranker<1u << DIGIT_BITS> ranks;
+        alignas(8) network_entry entries[THREADS * NETWORK_RUN];
     };
     block_extremes extremes;
     u32 ties[CAPACITY / 32 + 2]; // a bit for each word that ties with the next, from the second entry on
@@ -88,12 +93,12 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
 #pragma unroll
             for (u32 k = 0; k < ITEMS; k++)
                 held[k] =
-                    (digits_of(ordinal_of(loaded[k])) << (BARE ? 0 : INDEX_BITS)) + (BARE ? 0 : mine.first + 32 * k);
+                    (digits_of(loaded[k]) << (BARE ? 0 : INDEX_BITS)) + (BARE ? 0 : mine.first + 32 * k);
         };
         if (values.scale)
-            make_words([&](ordinal key) { return values.digits_of(key); });
+            make_words([&](item_bits bits) { return values.digits_of(bits); });
         else
-            make_words([&](ordinal key) { return (u32)((key - least) >> (BARE ? 0 : low)); });
+            make_words([&](item_bits bits) { return (u32)((ordinal_of(bits) - least) >> (BARE ? 0 : low)); });
         if (mine.has_padding())
             mine.each([&](u32 k, u32 i) { held[k] = mine.is_real(k) ? held[k] : BARE ? ~0u : ~INDEX_MASK | i; });
         if (width == 0) {
@@ -105,13 +110,24 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         const u32 top = values.scale ? ~0u
                         : BARE       ? (u32)(greatest - least)
                                      : (u32)((greatest - least) >> low) << INDEX_BITS | INDEX_MASK;
-        const bool may_spread = BARE || greatest - least >= mine.count / 4;
+        const bool may_spread = mine.count > THREADS && (BARE || greatest - least >= mine.count / 4);
         bool is_spread = USUALLY(may_spread) && spread.sort(mine, held, top, words);
         if (USUALLY(is_spread) && (BARE || low == 0))
             return least;
 
+        if (!is_spread && mine.count <= THREADS * NETWORK_RUN && (width > DIGIT_BITS || mine.count <= THREADS)) {
+            mine.each([&](u32 k, u32 i) { words[i] = held[k]; });
+            __syncthreads();
+            mine.count <= THREADS ? sort_by_network<1>(mine.count) : sort_by_network<NETWORK_RUN>(mine.count);
+            return least;
+        }
+
         // The second attempt takes every digit, and the third does not rely on the order of atomics either.
-        for (u32 attempt = 0, at = low;; is_spread = false) {
+        // Where the first would save one pass only, it is left out.
+        const bool skips_first = !is_spread && low > 0 && width <= 3 * DIGIT_BITS;
+        if (skips_first && !BARE)
+            take_back(mine, held, least, 0, true);
+        for (u32 attempt = skips_first, at = skips_first ? 0 : low;; is_spread = false) {
             for (u32 second = 0; !is_spread; second ^= 1) {
                 ranks.clear();
                 __syncthreads();
@@ -129,6 +145,27 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
     }
 
   private:
+    template <u32 RUN> DEVICE void sort_by_network(u32 count) {
+        const auto sort_entries = [&](auto last, auto entry_at, auto word_in) {
+            decltype(last) run[RUN];
+#pragma unroll
+            for (u32 k = 0, i = threadIdx.x * RUN; k < RUN; k++, i++)
+                run[k] = i < count ? entry_at(i) : last;
+            sort_in_teams(run, 1u << bit_width((count - 1) / RUN), (decltype(last) *)entries);
+#pragma unroll
+            for (u32 k = 0; k < RUN; k++)
+                words[threadIdx.x * RUN + k] = threadIdx.x * RUN + k < count ? word_in(run[k]) : 0;
+            __syncthreads();
+        };
+        if constexpr (BARE)
+            sort_entries(~0u, [&](u32 i) { return words[i]; }, [](u32 word) { return word; });
+        else if constexpr (sizeof(ordinal) == 4)
+            sort_entries(~0ull, [&](u32 i) { return (u64)key_of(i) << 32 | i; }, [](u64 own) { return (u32)own; });
+        else
+            sort_entries(network_entry{LAST_ORDINAL, ~0u}, [&](u32 i) { return network_entry{key_of(i), i}; },
+                         [](network_entry own) { return own.index; });
+    }
+
     DEVICE void sort_by_digit(const share<ITEMS> &mine, const u32 (&held)[ITEMS], u32 shift, bool in_order) {
         const u32 mask = 4 * (BARE ? min(DIGIT_MASK, ~0u >> shift) : DIGIT_MASK);
         const auto slot_of = [&](u32 k) { return __funnelshift_r(held[k], held[k], shift - 2) & mask; };

@@ -111,7 +111,7 @@ DEVICE void finish_part(const sort_args &args, const work &left, const part &own
     });
 
     const part &kept = room.current;
-    const columns<out_index> out = advanced(output_of(args), kept.target);
+    const columns<out_index> out = advanced<!HAS_PAYLOAD>(output_of(args), kept.target);
     if (!HAS_PAYLOAD || out.keys)
         mine.emit([&](u32 place) { return room.sorted.bits_at(place, least); },
                   [&](u32 place, item_bits bits) { out.keys[place] = bits; });

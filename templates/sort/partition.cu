@@ -43,7 +43,7 @@ KERNEL wt_sort_partition(WORK_PARAMETERS) {
         prefetch_lines<sizeof(item_bits)>(from.keys, own.count);
         prefetch_tile_payload(from, own.count);
         const binning chosen = room.samples.choose(input_of(args).keys + whole.start, whole.count, tasks_needed,
-                                                   slots_for(whole.count, MEAN_EVEN_TASK), (u32)args.seed);
+                                                   even_bins_for(whole.count), (u32)args.seed);
         load_tile(from.keys, mine, loaded);
         if (!before)
             room.samples.list_tasks(left.tasks + (u64)row * row_slots, row_slots, whole, tile, tasks_needed, chosen);

@@ -5,7 +5,7 @@ typedef u$(8 * problem.unit_bytes) value_unit; // as much as the values' alignme
 typedef u$(8 * problem.slice_bytes) value_slice;
 typedef u$(8 * geometry.staged_bytes) staged; // holds a slice or an index, in shared memory
 
-constexpr u32 SLICE_UNITS = sizeof(value_slice) / sizeof(value_unit), VALUE_UNITS = VALUE_BYTES / sizeof(value_unit);
+constexpr u32 SLICE_UNITS = $problem.slice_units, VALUE_UNITS = VALUE_BYTES / sizeof(value_unit);
 
 // `unit` is the slice's first.
 DEVICE value_slice load_slice(const u8 *values, u64 item, u32 unit) {
@@ -25,8 +25,9 @@ DEVICE void store_slice(u8 *values, u64 item, u32 unit, value_slice slice) {
             ((value_unit *)values)[item * VALUE_UNITS + unit + k] = (value_unit)(slice >> 8 * sizeof(value_unit) * k);
 }
 
-template <class Index> DEVICE columns<Index> advanced(const columns<Index> &start, u64 items) {
-    return {start.keys ? start.keys + items : nullptr, VALUE_BYTES ? start.values + items * VALUE_BYTES : nullptr,
+// Only the last of a sort's steps may have no keys to write.
+template <bool HAS_KEYS = true, class Index> DEVICE columns<Index> advanced(const columns<Index> &start, u64 items) {
+    return {HAS_KEYS || start.keys ? start.keys + items : nullptr, VALUE_BYTES ? start.values + items * VALUE_BYTES : nullptr,
             HAS_INDICES && start.indices ? start.indices + items : nullptr};
 }
 

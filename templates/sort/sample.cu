@@ -67,7 +67,7 @@ KERNEL wt_sort_sample(WORK_PARAMETERS) {
         if (!is_direct && count)
             chosen = room.samples.choose(from, count, slots,
                                          of_giants ? giant_slots(count, MEAN_EVEN_TASK, BINS * 7 / 8)
-                                                   : slots_for(count, MEAN_EVEN_TASK),
+                                                   : even_bins_for(count),
                                          (u32)args.seed);
         // Without lists, each row has the room of the longest.
         const u32 tile_room = is_direct ? 0 : ceil_div(HAS_LISTS ? count : (u32)args.length, TILE);

@@ -7,8 +7,12 @@ constexpr u32 SAMPLE_ITEMS = $geometry.sample_rows, MOST_SAMPLES_PER_SLOT = 32;
 // The tasks that a range needs. Even bins vary less in size, so they may be fuller.
 constexpr u32 MEAN_EVEN_TASK = $geometry.mean_even_task;
 
-DEVICE u32 slots_for(position count, u32 mean = MEAN_TASK) {
-    return (u32)min(ceil_div(count, mean), (position)BINS - 1);
+DEVICE u32 slots_for(position count) {
+    return (u32)min(ceil_div(count, MEAN_TASK), (position)BINS - 1);
+}
+
+DEVICE u32 even_bins_for(position count) {
+    return min(ceil_div(count, MEAN_EVEN_TASK) + 1, slots_for(count));
 }
 
 // Chooses splitters from a sample. It divides the sample evenly among `slots`. Neighbouring slots that start at the
@@ -77,7 +81,7 @@ struct sampler {
   private:
     // Whether bins of one width would do: no bin, and no 8 neighbours, have more of the sample than chance explains.
     DEVICE bool is_even(const ordinal (&run)[SAMPLE_ITEMS], u32 slots, u32 samples) {
-        const u32 each = ceil_div(samples, slots);
+        const u32 each = ceil_div(samples, max(slots, 2u) - 1);
         const auto is_taken = [=](u32 k) { return threadIdx.x * SAMPLE_ITEMS + k < samples; };
         ordinal least = LAST_ORDINAL, greatest = 0;
 #pragma unroll
@@ -92,6 +96,10 @@ struct sampler {
         if (slots < 2 || greatest - least < 8 * slots)
             return false;
 
+        // The range's true ends lie a little beyond the sample's, so the first and the last bin are left half empty.
+        const ordinal margin = (greatest - least) / (2 * slots - 2);
+        least -= min(margin, least);
+        greatest += min(margin, LAST_ORDINAL - greatest);
         const even_range even(least, greatest, slots);
 #pragma unroll
         for (u32 k = 0; k < SAMPLE_ITEMS; k++)

@@ -93,17 +93,18 @@ DEVICE void count_tile(const item_bits *keys, u32 count, const bin_search::finde
         for (u32 k = 0; k < BATCH; k++)
             loaded[k] = keys[min(first + k * THREADS, count - 1)];
         search.find(loaded, slots);
-        if (RARELY(count < TILE))
+        if (RARELY(count < TILE)) {
 #pragma unroll
             for (u32 k = 0; k < BATCH; k++)
                 slots[k] = first + k * THREADS < count ? slots[k] : 4 * BINS;
+        }
 #pragma unroll
         for (u32 k = 0; k < BATCH; k++)
             atomicAdd((u32 *)((u8 *)counts + slots[k]), 1);
     }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, $(problem.item.size < 8 and 1024 // threads or 1)) wt_sort_count(WORK_PARAMETERS) {
+extern "C" __global__ void __launch_bounds__(THREADS, $geometry.count_blocks) wt_sort_count(WORK_PARAMETERS) {
     count_room &room = shared_room<count_room, $geometry.shared.count>();
     const work left = WORK;
     enter_kernel();
@@ -116,28 +117,29 @@ extern "C" __global__ void __launch_bounds__(THREADS, $(problem.item.size < 8 an
     const item_bits *from = source_of(args, left, (u32)stage).keys + own.whole.start;
     const u32 bins = bins_of(left, giant), first = (blockIdx.x - own.first_chunk) * left.chunk_tiles;
     const auto prefetch = [&](u32 tile) {
-    if (tile < first + left.chunk_tiles)
-        prefetch_lines<sizeof(item_bits)>(from + (u64)tile * TILE, items_in_tile(own.whole, tile));
+        if (tile < first + left.chunk_tiles)
+            prefetch_lines<sizeof(item_bits)>(from + (u64)tile * TILE, items_in_tile(own.whole, tile));
     };
     prefetch(first);
-    each_own_bin(bins, [&](u32, u32 bin) {
-    room.counts[0][bin] = room.counts[1][bin] = 0; });
+    each_own_bin(bins, [&](u32, u32 bin) { room.counts[0][bin] = room.counts[1][bin] = 0; });
     const bin_search::finder search = prepare_search(room.search, left, giant, (u32)stage);
 
     u32 counted[OWN_BINS] = {};
     for (u32 tile = first; tile < first + left.chunk_tiles && items_in_tile(own.whole, tile); tile++) {
-    prefetch(tile + 1);
-    u32 *const counts = room.counts[tile % 2];
-    count_tile(from + (u64)tile * TILE, items_in_tile(own.whole, tile), search, counts);
-    __syncthreads();
-    each_own_bin(bins, [&](u32 k, u32 bin) {
-        left.tile_counts[(u64)(own.first_tile + tile) * BINS + bin] = counted[k];
-        counted[k] += counts[bin];
-        counts[bin] = 0;
-    });
+        if ($geometry.mode == 0)
+            prefetch(tile + 1);
+        u32 *const counts = room.counts[tile % 2];
+        count_tile(from + (u64)tile * TILE, items_in_tile(own.whole, tile), search, counts);
+        if ($geometry.mode == 2)
+            prefetch(tile + 1);
+        __syncthreads();
+        each_own_bin(bins, [&](u32 k, u32 bin) {
+            left.tile_counts[(u64)(own.first_tile + tile) * BINS + bin] = counted[k];
+            counted[k] += counts[bin];
+            counts[bin] = 0;
+        });
     }
-    each_own_bin(bins, [&](u32 k, u32 bin) {
-    left.chunk_counts[(u64)blockIdx.x * BINS + bin] = counted[k]; });
+    each_own_bin(bins, [&](u32 k, u32 bin) { left.chunk_counts[(u64)blockIdx.x * BINS + bin] = counted[k]; });
 }
 
 // A warp takes one bin of one giant, and each of its lanes some consecutive chunks.
@@ -221,7 +223,7 @@ KERNEL wt_sort_scatter(WORK_PARAMETERS) {
             continue;
         }
         const source from = advanced(source_of(args, left, pass), own.whole.start);
-        const source to = advanced(target_of(args, left, pass), own.whole.start);
+        const source to = advanced<!HAS_PAYLOAD>(target_of(args, left, pass), own.whole.start);
         const u32 bins = bins_of(left, giant);
         prefetch_lines<sizeof(item_bits)>(from.keys + (u64)tile * TILE, items_in_tile(own.whole, tile));
         find_starts(room, bins, left.totals + (u64)giant * BINS);

@@ -45,27 +45,46 @@ struct cell_grid {
 // Other cells, for where many splitters would share one of those: of one width in a float's value, or in the logarithm
 // of an integer's distance from the first splitter. Either way a greater ordinal never has a lesser cell.
 struct cell_curve {
-    ordinal least, greatest;
-    float start = 0, scale = 0;
+    //@ if problem.has_values_as_floats then
+    typedef float bound;
 
-    DEVICE cell_curve(ordinal from, ordinal to) : least(from), greatest(to) {
-        start = height_of(least);
-        const float span = height_of(greatest) - start;
-        scale = fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f ? __fdividef(CELLS - 3, span) : 0;
+    static DEVICE bound bound_of(item_bits bits) {
+        return value_of(bits);
+    }
+
+    // A NaN goes with the greatest value.
+    DEVICE float height_of(item_bits bits) const {
+        return fmaxf(fminf(value_of(bits), TURN ? first : last), TURN ? last : first);
+    }
+    //@ else
+    typedef ordinal bound;
+
+    static DEVICE bound bound_of(item_bits bits) {
+        return ordinal_of(bits);
+    }
+
+    DEVICE float height_of(item_bits bits) const {
+        return (float)bits_as<u32>((float)(min(max(ordinal_of(bits), first), last) - first) + 1);
+    }
+    //@ end
+
+    bound first, last;
+    float start, scale;
+
+    DEVICE cell_curve(ordinal from, ordinal to) : first(bound_of(bits_of(from))), last(bound_of(bits_of(to))) {
+        start = height_of(bits_of(from));
+        const float span = height_of(bits_of(to)) - start;
+        const bool serves = !is_nan(bits_of(from)) && !is_nan(bits_of(to)) && fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f;
+        scale = serves ? __fdividef(CELLS - 3, span) : 0;
     }
 
     // If it has a scale.
-    DEVICE u32 cell_of(ordinal key) const {
-        return __float2uint_rz((height_of(min(max(key, least), greatest)) - start) * scale);
+    DEVICE u32 cell_of_bits(item_bits bits) const {
+        return __float2uint_rz((height_of(bits) - start) * scale);
     }
 
-  private:
-    DEVICE float height_of(ordinal key) const {
-        //@ if problem.has_values_as_floats then
-        return value_of(key);
-        //@ else
-        return (float)bits_as<u32>((float)(key - least) + 1);
-        //@ end
+    DEVICE u32 cell_of(ordinal key) const {
+        return cell_of_bits(bits_of(key));
     }
 };
 
@@ -95,7 +114,7 @@ struct bin_search {
             if (way == BY_CURVE)
 #pragma unroll
                 for (u32 k = 0; k < ITEMS; k++)
-                    slots[k] = table.first_bins[curve.cell_of(ordinal_of(loaded[k]))];
+                    slots[k] = table.first_bins[curve.cell_of_bits(loaded[k])];
             else
 #pragma unroll
                 for (u32 k = 0; k < ITEMS; k++)
