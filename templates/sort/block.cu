@@ -92,8 +92,7 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         const auto make_words = [&](auto digits_of) {
 #pragma unroll
             for (u32 k = 0; k < ITEMS; k++)
-                held[k] =
-                    (digits_of(loaded[k]) << (BARE ? 0 : INDEX_BITS)) + (BARE ? 0 : mine.first + 32 * k);
+                held[k] = (digits_of(loaded[k]) << (BARE ? 0 : INDEX_BITS)) + (BARE ? 0 : mine.first + 32 * k);
         };
         if (values.scale)
             make_words([&](item_bits bits) { return values.digits_of(bits); });
@@ -162,8 +161,9 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         else if constexpr (sizeof(ordinal) == 4)
             sort_entries(~0ull, [&](u32 i) { return (u64)key_of(i) << 32 | i; }, [](u64 own) { return (u32)own; });
         else
-            sort_entries(network_entry{LAST_ORDINAL, ~0u}, [&](u32 i) { return network_entry{key_of(i), i}; },
-                         [](network_entry own) { return own.index; });
+            sort_entries(
+                network_entry{LAST_ORDINAL, ~0u}, [&](u32 i) { return network_entry{key_of(i), i}; },
+                [](network_entry own) { return own.index; });
     }
 
     DEVICE void sort_by_digit(const share<ITEMS> &mine, const u32 (&held)[ITEMS], u32 shift, bool in_order) {

@@ -27,7 +27,8 @@ DEVICE void store_slice(u8 *values, u64 item, u32 unit, value_slice slice) {
 
 // Only the last of a sort's steps may have no keys to write.
 template <bool HAS_KEYS = true, class Index> DEVICE columns<Index> advanced(const columns<Index> &start, u64 items) {
-    return {HAS_KEYS || start.keys ? start.keys + items : nullptr, VALUE_BYTES ? start.values + items * VALUE_BYTES : nullptr,
+    return {HAS_KEYS || start.keys ? start.keys + items : nullptr,
+            VALUE_BYTES ? start.values + items * VALUE_BYTES : nullptr,
             HAS_INDICES && start.indices ? start.indices + items : nullptr};
 }
 

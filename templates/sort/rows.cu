@@ -14,7 +14,8 @@ KERNEL wt_sort(const sort_args args) {
             const u32 before = BLOCK_ROWS > 1 ? min(row * length, rest) : 0;
             return short_segment<u32>{before, min(rest - before, length)};
         };
-        sort_short<(1u << WIDTH_BITS > 32 * RUN)>(advanced(input_of(args), first), advanced<!HAS_PAYLOAD>(output_of(args), first),
-                                                  room, WIDTH_BITS, rest == THREADS * RUN, row_at);
+        sort_short<(1u << WIDTH_BITS > 32 * RUN)>(advanced(input_of(args), first),
+                                                  advanced<!HAS_PAYLOAD>(output_of(args), first), room, WIDTH_BITS,
+                                                  rest == THREADS * RUN, row_at);
     }
 }

@@ -65,10 +65,9 @@ KERNEL wt_sort_sample(WORK_PARAMETERS) {
         const item_bits *from = source_at(args, left, flags, own.start).keys;
         binning chosen = {0, 0};
         if (!is_direct && count)
-            chosen = room.samples.choose(from, count, slots,
-                                         of_giants ? giant_slots(count, MEAN_EVEN_TASK, BINS * 7 / 8)
-                                                   : even_bins_for(count),
-                                         (u32)args.seed);
+            chosen = room.samples.choose(
+                from, count, slots, of_giants ? giant_slots(count, MEAN_EVEN_TASK, BINS * 7 / 8) : even_bins_for(count),
+                (u32)args.seed);
         // Without lists, each row has the room of the longest.
         const u32 tile_room = is_direct ? 0 : ceil_div(HAS_LISTS ? count : (u32)args.length, TILE);
         const u32 task_room = !HAS_LISTS ? slots_for((u32)args.length) : chosen.flags & EVEN ? chosen.bins : slots;

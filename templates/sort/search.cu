@@ -74,7 +74,8 @@ struct cell_curve {
     DEVICE cell_curve(ordinal from, ordinal to) : first(bound_of(bits_of(from))), last(bound_of(bits_of(to))) {
         start = height_of(bits_of(from));
         const float span = height_of(bits_of(to)) - start;
-        const bool serves = !is_nan(bits_of(from)) && !is_nan(bits_of(to)) && fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f;
+        const bool serves =
+            !is_nan(bits_of(from)) && !is_nan(bits_of(to)) && fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f;
         scale = serves ? __fdividef(CELLS - 3, span) : 0;
     }
 

@@ -35,6 +35,19 @@ static void every_kind_of_data_is_sorted(void **state) {
     }
 }
 
+/* A block that cannot spread its keys takes a network if they are few, and else sorts them by digits. */
+static void every_kind_of_data_is_sorted_by_one_block(void **state) {
+    (void)state;
+    for (uint64_t count = 200; count < 2048; count *= 3)
+        check_kinds("type=f32 descending=1", "gather threads=256 items=8 tile=4", count);
+}
+
+static void narrow_keys_are_counted_and_keep_their_zeros_and_nans(void **state) {
+    (void)state;
+    check_kinds("type=f16 offset=3", "tally piece=16384", 40009);
+    check_kinds("type=i8 offset=5 descending=1 in_place=1", "tally piece=16384", 40009);
+}
+
 /* The bins have more items than a block holds, so each takes the way out. */
 static void bins_that_overflow_are_sorted_in_parts(void **state) {
     (void)state;
@@ -57,20 +70,24 @@ static void every_variant_is_stable_in_place_with_a_count_on_the_device(void **s
     spot_check("sort", "type=u64 data=mixed no_keys=1 indices=4 values=16 by=length length=9000");
 }
 
-/* The stand-in takes every fourth. */
+/* The stand-in takes the long path for one type. */
 static void every_type_is_sorted_both_ways(void **state) {
     (void)state;
     for (wt_type type = WT_I8; type <= WT_F64; type++) {
         const char *name = wt_type_of(type)->name;
         spot_check("sort", "type=%s data=bits descending=%d by=length length=%d", name, type % 2, 3 * type);
-        if (is_thorough() || type % 4 == 0)
-            spot_check("sort", "type=%s data=mixed descending=%d", name, 1 - type % 2);
+        char spec[WT_RECORD_SIZE];
+        snprintf(spec, sizeof spec, "type=%s data=mixed descending=%d", name, 1 - type % 2);
+        if (is_thorough() || type == WT_I64)
+            check_policy("sort", spec, SMALL_GATHER);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_data_is_sorted),
+        cmocka_unit_test(every_kind_of_data_is_sorted_by_one_block),
+        cmocka_unit_test(narrow_keys_are_counted_and_keep_their_zeros_and_nans),
         cmocka_unit_test(bins_that_overflow_are_sorted_in_parts),
         cmocka_unit_test(segments_of_every_length_may_be_mixed),
         cmocka_unit_test(every_variant_is_stable_in_place_with_a_count_on_the_device),
