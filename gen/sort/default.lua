@@ -2,7 +2,7 @@
 
 local family = require("gen.family")
 
--- A policy without its bins, which are the fewest that suit the size.
+-- A policy without its bins, which are chosen to suit the size.
 ---@param variant string
 ---@param threads integer
 ---@param items integer
@@ -50,21 +50,18 @@ local function add_long(problem, size_class, add)
   add(size_class == 13, shaped("gather", 512, 24, 8, 33, "tiles"))
   add(size_class <= 15, shaped("gather", 256, 8, 4, 25, "tiles"))
   add(size_class <= 18, shaped("gather", 256, 16, 4, 25, "tiles"))
+  add(size_class <= 20 and size == 8, shaped("gather", 512, 24, 16, 33, "tiles"))
   add(size_class <= 20, shaped("gather", 512, 32, size_class == 20 and 16 or 8, 25, "tiles"))
-  add(size_class <= 20, shaped("gather", 512, 16, 16, 33, "tiles"))
-  local items = size == 8 and 24 or 32
   local tile = size == 8 and 16 or 32
-  add(
-    problem.row and problem.row <= 1 << 20,
-    shaped("gather", 256, size_class > 22 and items or 24, tile, size_class > 22 and 50 or 33, "kernel")
-  )
+  add(problem.row and problem.row <= 1 << 20, shaped("gather", 256, 24, tile, size_class > 22 and 50 or 33, "kernel"))
   add(size_class <= 22 and is_light, shaped("gather", 512, 32, 16, 33, "kernel"))
   add(size_class <= 23, shaped("scatter", 256, is_light and 32 or 16, 16, 33))
-  add(size_class <= 26 and not is_light, shaped("scatter", 256, 16, tile, 50))
-  add(true, shaped("scatter", 256, items, 32, 50))
+  local is_bare = size <= 4 and not problem.ties_show
+  add(size_class <= 26 and not is_bare, shaped("scatter", 256, 16, tile, 50))
+  add(true, shaped("scatter", 256, size == 8 and 24 or 32, 32, 50))
 end
 
--- Gives a policy the fewest bins, and the most items up to its own, that the problem and the device admit.
+-- Gives a policy few bins, and the most items up to its own, that the problem and the device admit.
 ---@param policy Policy
 ---@param variant Variant
 ---@param problem Problem
@@ -72,10 +69,14 @@ end
 ---@return boolean
 local function settle(policy, variant, problem, device)
   local all_bins = family.space(variant, problem, device).bins or { false }
+  -- The sample grows with the bins, and tasks that are half full overflow unless it is large.
+  local least_bins = policy.fill ~= 50 and 0
+    or policy.variant == "scatter" and 512
+    or math.min(problem.row // 1024, 1024)
   while true do
     for _, bins in ipairs(all_bins) do
       policy.bins = bins or nil
-      if family.admits(variant, policy, problem, device) then
+      if (bins or 0) >= least_bins and family.admits(variant, policy, problem, device) then
         return true
       end
     end

@@ -67,7 +67,6 @@ local function constants(policy, problem, device)
     most_pieces = math.max(threads, bins, 512),
     run = OFFSETS_RUN,
     count_blocks = problem.item.size < 8 and 1024 // threads or 1,
-    mode = policy.mode or 0,
     network_run = not is_digits and variant ~= "scatter" and threads <= 256 and policy.items >= 8 and 4 or 1,
     least_giant = is_digits and capacity + 1 or variant == "scatter" and (bins - 1) * mean_task + 1 or 1 << 62,
     margin_tasks = 4 * device.sm_count,

@@ -69,9 +69,9 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         return words[place] & INDEX_MASK;
     }
 
-    // `load(i)` gives a key's bits, and for padding those of any key. With `copies` the keys keep their order. It ends
-    // with a barrier, and gives the least ordinal.
-    template <class Load> DEVICE ordinal sort(const share<ITEMS> &mine, bool copies, Load load) {
+    // `load(i)` gives a key's bits, and for padding those of any key. With `copies` the keys keep their order.
+    // `is_alone` says that no other block has work. It ends with a barrier, and gives the least ordinal.
+    template <class Load> DEVICE ordinal sort(const share<ITEMS> &mine, bool copies, bool is_alone, Load load) {
         item_bits loaded[ITEMS] = {};
         mine.each_at_least([&](u32 k, u32 i) { loaded[k] = load(i); });
         spread.clear();
@@ -109,7 +109,7 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         const u32 top = values.scale ? ~0u
                         : BARE       ? (u32)(greatest - least)
                                      : (u32)((greatest - least) >> low) << INDEX_BITS | INDEX_MASK;
-        const bool may_spread = mine.count > THREADS && (BARE || greatest - least >= mine.count / 4);
+        const bool may_spread = mine.count > 64 && (BARE || greatest - least >= mine.count / 4);
         bool is_spread = USUALLY(may_spread) && spread.sort(mine, held, top, words);
         if (USUALLY(is_spread) && (BARE || low == 0))
             return least;
@@ -122,8 +122,8 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         }
 
         // The second attempt takes every digit, and the third does not rely on the order of atomics either.
-        // Where the first would save one pass only, it is left out.
-        const bool skips_first = !is_spread && low > 0 && width <= 3 * DIGIT_BITS;
+        // The first is left out where it would save one pass only, or two for a block whose worst case is the call's.
+        const bool skips_first = !is_spread && low > 0 && width <= (is_alone ? 4 : 3) * DIGIT_BITS;
         if (skips_first && !BARE)
             take_back(mine, held, least, 0, true);
         for (u32 attempt = skips_first, at = skips_first ? 0 : low;; is_spread = false) {

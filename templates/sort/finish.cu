@@ -104,7 +104,7 @@ DEVICE void finish_part(const sort_args &args, const work &left, const part &own
     const share<TASK_ITEMS> mine(own.count);
     const task_route route(room, table, mine);
     const source from = source_at(args, left, own.flags, own.start);
-    const ordinal least = room.sorted.sort(mine, own.flags & COPIES, [&](u32 i) {
+    const ordinal least = room.sorted.sort(mine, own.flags & COPIES, gridDim.x == 1, [&](u32 i) {
         const u32 item = route.source(i);
         prefetch_payload(from, item);
         return from.keys[item];

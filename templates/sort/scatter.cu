@@ -126,12 +126,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, $geometry.count_blocks) wt
 
     u32 counted[OWN_BINS] = {};
     for (u32 tile = first; tile < first + left.chunk_tiles && items_in_tile(own.whole, tile); tile++) {
-        if ($geometry.mode == 0)
-            prefetch(tile + 1);
         u32 *const counts = room.counts[tile % 2];
         count_tile(from + (u64)tile * TILE, items_in_tile(own.whole, tile), search, counts);
-        if ($geometry.mode == 2)
-            prefetch(tile + 1);
+        prefetch(tile + 1);
         __syncthreads();
         each_own_bin(bins, [&](u32 k, u32 bin) {
             left.tile_counts[(u64)(own.first_tile + tile) * BINS + bin] = counted[k];

@@ -112,14 +112,15 @@ struct bin_search {
                     slots[k] = even.slot_of(ordinal_of(loaded[k]));
                 return;
             }
-            if (way == BY_CURVE)
+            if (way == BY_CURVE) {
 #pragma unroll
                 for (u32 k = 0; k < ITEMS; k++)
                     slots[k] = table.first_bins[curve.cell_of_bits(loaded[k])];
-            else
+            } else {
 #pragma unroll
                 for (u32 k = 0; k < ITEMS; k++)
                     slots[k] = table.first_bins[grid.cell_of(ordinal_of(loaded[k]))];
+            }
 #pragma unroll 1
             for (u32 step = first_step; step > 0; step /= 2) {
                 const u8 *lasts = (const u8 *)&table.lasts[step - 1];
