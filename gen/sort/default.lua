@@ -61,6 +61,20 @@ local function add_long(problem, size_class, add)
   add(true, shaped("scatter", 256, size == 8 and 24 or 32, 32, 50))
 end
 
+-- The sample grows with the bins, and the fuller the tasks are, the larger it must be to keep them from overflowing.
+---@param policy Policy
+---@param problem Problem
+---@return integer
+local function least_bins(policy, problem)
+  if policy.fill == 50 then
+    return policy.variant == "scatter" and 512 or math.min(problem.row // 1024, 1024)
+  end
+  return policy.fill == 33
+      and policy.sampler == "tiles"
+      and math.min(math.min(problem.row or 1 << 20, 1 << problem.size_class) // 2048, 512)
+    or 0
+end
+
 -- Gives a policy few bins, and the most items up to its own, that the problem and the device admit.
 ---@param policy Policy
 ---@param variant Variant
@@ -69,14 +83,10 @@ end
 ---@return boolean
 local function settle(policy, variant, problem, device)
   local all_bins = family.space(variant, problem, device).bins or { false }
-  -- The sample grows with the bins, and tasks that are half full overflow unless it is large.
-  local least_bins = policy.fill ~= 50 and 0
-    or policy.variant == "scatter" and 512
-    or math.min(problem.row // 1024, 1024)
   while true do
     for _, bins in ipairs(all_bins) do
       policy.bins = bins or nil
-      if (bins or 0) >= least_bins and family.admits(variant, policy, problem, device) then
+      if (bins or 0) >= least_bins(policy, problem) and family.admits(variant, policy, problem, device) then
         return true
       end
     end
