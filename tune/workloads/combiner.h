@@ -81,7 +81,7 @@ typedef struct running {
         wt_wide integer;
         double real;
         struct running_moments {
-            long double base, sum, squares, count; /* the sums are of the items less `base` */
+            double base, sum, squares, count; /* the sums are of the items less `base` */
         } moments;
         running_number extremes[2]; /* of WT_MINMAX */
         unsigned char bytes[WT_MAX_STRUCT_SIZE];

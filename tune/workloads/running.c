@@ -55,7 +55,7 @@ static void join_extremes(const combiner *with, running_number *best, const runn
 }
 
 static void join_moments(struct running_moments *all, const struct running_moments *later) {
-    const long double shift = later->base - all->base;
+    const double shift = later->base - all->base;
     all->squares += later->squares + shift * (2 * later->sum + shift * later->count);
     all->sum += later->sum + shift * later->count;
     all->count += later->count;
@@ -66,7 +66,7 @@ static void lift(const combiner *with, running *item) {
     if (with->op == WT_MINMAX) {
         item->value.extremes[1] = item->value.extremes[0];
     } else if (wt_is_moment(with->op)) {
-        const long double x = item->value.real, base = isfinite(x) ? x : 0;
+        const double x = item->value.real, base = isfinite(x) ? x : 0;
         item->value.moments = (struct running_moments){base, x - base, (x - base) * (x - base), 1};
     }
 }

@@ -106,30 +106,53 @@ static uint64_t place_of(const segmented *own, uint64_t index) {
                    : index * MAX(own->inner, 1);
 }
 
-/* Each item of a column is on a cache line of its own, and the processor does not look so far ahead. */
-enum { FETCHED_AHEAD = 8 };
+enum { MOST_COLUMNS = 32, TURN_ROWS = 16 };
 
-/* The total of the items from `first` to `end`, within the count on the device, with its index counted from `first`. A
- * scan also writes their results. */
-static running walk(const job *self, uint64_t first, uint64_t end) {
+/* Adds the items from `first` to `end`, within the count on the device, to `sum`. A scan also writes their results. */
+static void walk(const job *self, uint64_t first, uint64_t end, running *sum) {
     const segmented *own = self->state;
     const job_array *out = &self->arrays[own->out];
-    const uint64_t start = place_of(own, first), step = MAX(own->inner, 1);
-    running sum = running_start(&own->with);
-    for (uint64_t k = first, place = start; k < MIN(end, own->extent.count); k++, place += step) {
-        if (step > 1 && k + FETCHED_AHEAD < end) {
-            __builtin_prefetch(job_item(self->arrays, self->arrays->data, place + FETCHED_AHEAD * step));
-            if (own->shape.scans)
-                __builtin_prefetch(job_item(out, out->expected, place + FETCHED_AHEAD * step), 1);
-        }
+    for (uint64_t k = first, place = place_of(own, first); k < MIN(end, own->extent.count);
+         k++, place += own->inner ?: 1) {
+        if (own->inner > 1 &&
+            place + TURN_ROWS * own->inner < self->count) /* the processor does not look so far ahead */
+            __builtin_prefetch(job_item(self->arrays, self->arrays->data, place + TURN_ROWS * own->inner));
         if (own->shape.exclusive)
-            running_store(&own->with, &sum, job_item(out, out->expected, place));
-        running_add(&own->with, &sum, extent_item(self, &own->extent, place), place);
+            running_store(&own->with, sum, job_item(out, out->expected, place));
+        running_add(&own->with, sum, extent_item(self, &own->extent, place), place);
         if (own->shape.scans && !own->shape.exclusive)
-            running_store(&own->with, &sum, job_item(out, out->expected, place));
+            running_store(&own->with, sum, job_item(out, out->expected, place));
     }
-    sum.index = sum.index == UINT64_MAX ? sum.index : (sum.index - start) / step;
-    return sum;
+}
+
+static void write_segment(const job *self, uint64_t segment, uint64_t first, const running *total) {
+    const segmented *own = self->state;
+    const job_array *out = &self->arrays[own->out], *keys = &self->arrays[OUT_KEYS],
+                    *indices = &self->arrays[OUT_INDICES];
+    if (!own->shape.scans && out->name)
+        running_store(&own->with, total, job_item(out, out->expected, segment * wt_output_count(own->with.op)));
+    if (indices->name) {
+        const uint64_t index =
+            total->index == UINT64_MAX ? UINT64_MAX : (total->index - place_of(own, first)) / (own->inner ?: 1);
+        memcpy(job_item(indices, indices->expected, segment), &index, indices->item_size);
+    }
+    if (keys->name)
+        memcpy(job_item(keys, keys->expected, segment), job_item(keys, self->arrays[MARKS].data, first),
+               keys->item_size);
+}
+
+/* Neighbouring columns share cache lines, so they take turns of a few rows. `bounds` starts at segment `first`. */
+static void expect_together(const job *self, uint64_t first, uint64_t count, const uint64_t *bounds) {
+    const segmented *own = self->state;
+    const uint64_t length = bounds[1] - bounds[0], turn = count > 1 ? TURN_ROWS : length;
+    running sums[MOST_COLUMNS];
+    for (uint64_t k = 0; k < count; k++)
+        sums[k] = running_start(&own->with);
+    for (uint64_t row = 0; row < length; row += turn)
+        for (uint64_t k = 0; k < count; k++)
+            walk(self, bounds[k] + row, bounds[k] + MIN(row + turn, length), &sums[k]);
+    for (uint64_t k = 0; k < count; k++)
+        write_segment(self, first + k, bounds[k], &sums[k]);
 }
 
 void segmented_expect(job *self) {
@@ -140,20 +163,14 @@ void segmented_expect(job *self) {
     while (own->shape.by != BY_OFFSETS && segments && bounds[segments - 1] >= own->extent.count)
         segments--;
 
-#pragma omp parallel for if (self->count > 1 << 20)
-    for (uint64_t segment = 0; segment < segments; segment++) {
-        const running total = walk(self, bounds[segment], bounds[segment + 1]);
-        if (!own->shape.scans && out->name)
-            running_store(&own->with, &total, job_item(out, out->expected, segment * outputs));
-        if (indices->name)
-            memcpy(job_item(indices, indices->expected, segment), &total.index, indices->item_size);
-        if (keys->name)
-            memcpy(job_item(keys, keys->expected, segment), job_item(keys, self->arrays[MARKS].data, bounds[segment]),
-                   keys->item_size);
-    }
+    const uint64_t together = own->inner > 1 ? MIN(howmany(segments, 16), MOST_COLUMNS) ?: 1 : 1;
+#pragma omp parallel for if (self->count > 1 << 16)
+    for (uint64_t segment = 0; segment < segments; segment += together)
+        expect_together(self, segment, MIN(together, segments - segment), bounds + segment);
     if (own->shape.scans && own->margins) {
-        walk(self, 0, bounds[0]);
-        walk(self, bounds[segments], self->count);
+        running before = running_start(&own->with), after = before;
+        walk(self, 0, bounds[0], &before);
+        walk(self, bounds[segments], self->count, &after);
     }
     if (out->name)
         out->written = own->shape.scans ? own->extent.count : segments * outputs;
