@@ -130,6 +130,7 @@ def test_a_bool_result_is_0_or_1(xp: Framework) -> None:
         (wt.reduce(flags[:0], "min"), 1),
         (wt.reduce(flags[:0], "minmax"), [1, 0]),
         (wt.reduce(flags, "max", init=5), 1),
+        (wt.top_k(flags, 3, offsets=xp.put([0, 2]), smallest=True)[0], [[0, 1, 1]]),
         (wt.scan(flags, "min", exclusive=True), [1, 1]),
     ]:
         assert xp.get(found).view(np.uint8).tolist() == wanted

@@ -119,7 +119,7 @@ def test_group_by(xp: Framework, seed: int, waits: bool) -> None:
 
 def test_group_by_sorts_integers_that_lie_far_apart(xp: Framework) -> None:
     keys, columns = xp.put([2**62, -(2**62), 2**62]), {"key": xp.put([4, 5, 6])}
-    agree(xp, wt.group_by(keys, columns, {"sum": ("sum", "key")}), ([-(2**62), 2**62], {"sum": [5, 10]}))
+    agree(xp, wt.group_by(keys, columns, {"sum": ("sum", "`key`")}), ([-(2**62), 2**62], {"sum": [5, 10]}))
     none = np.zeros(0, int)
     agree(xp, wt.group_by(keys[:0], {}, {"rows": "count"}), (none, {"rows": none}))
 

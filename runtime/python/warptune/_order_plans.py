@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ._arrays import FLOAT32, FLOAT64, INT64, UINT64, DType, View, dtype_of, float_for, number_in, whole
+from ._arrays import BOOL, FLOAT32, FLOAT64, INT64, UINT64, DType, View, dtype_of, float_for, number_in, whole
 from ._axes import Cut, one_axis
 from ._header import constant
 from ._inputs import offset_fields
@@ -39,6 +39,11 @@ class Rows:
 
     def output(self, out: Any, name: str, dtype: DType, shape: Sequence[int]) -> View:
         return self.plan.output(self.plan.out(out, name), shape, dtype, self.axes, name, self.order)
+
+    def mend_padding(self, items: View) -> None:
+        """The library pads a short segment with the greatest byte, which is no bool."""
+        if items.dtype == BOOL and ("offsets" in self.segments or self.fields["device_count"]):
+            map_items(self.plan, reading(items, BOOL, "$x != 0"), items)
 
     def picked(self, out: Any, name: str, dtype: DType, length: int | None) -> View:
         """For so many items from each row or segment, or for one and no axis."""
@@ -131,6 +136,7 @@ def top_k(
     if best.size:
         outputs = {"out": best, "out_indices": indices, "out_type": UINT64}
         plan.launch("top_k", rows.fields | outputs | {"k": k, "smallest": smallest})
+        rows.mend_padding(best)
     return best, indices
 
 
@@ -153,6 +159,7 @@ def kth(plan: Plan, a: Any, ranks: Any, axis: Any, offsets: Any, device_count: A
     plan.spellings["rank_count"] = "the number of ranks"
     if target.size:
         plan.launch("kth", rows.fields | rank_fields(places) | {"out": target})
+        rows.mend_padding(target)
     return target
 
 

@@ -122,16 +122,15 @@ class Query:
         )
         if op is None or (op.isidentifier() and op not in OPERATORS):
             raise ValueError(f"{name} has the op {op!r}, which must be an expression or one of {', '.join(OPERATORS)}")
-        usual = self.columns[value]["type"] if value in self.columns else FLOAT64
+        value = quoted(value) if value in self.columns else value
+        usual = next((column["type"] for name, column in self.columns.items() if quoted(name) == value), FLOAT64)
         usual = INT64 if op == "count" else widened(usual) if op == "sum" or usual == BOOL else usual
         result = dtype_of(dtype, f"the dtype of {name}") if dtype is not None else out.dtype if out else usual
         if result == BOOL:
             raise TypeError(f"{name} may give numbers other than 0 and 1, so it needs a dtype other than bool")
         self.plan.spellings[f"aggregations[{len(self.aggregations)}]"] = name
         own = {"op": op} if op in OPERATORS else {"op": "custom", "combine": op}
-        self.aggregations.append(
-            own | {"value": quoted(value) if value in self.columns else value, "identity": identity, "type": result}
-        )
+        self.aggregations.append(own | {"value": value, "identity": identity, "type": result})
         return result
 
     def launch(self, outs: list[View], members: dict[str, View | Number], **fields: Any) -> None:
