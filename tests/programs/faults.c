@@ -175,7 +175,7 @@ static void a_call_is_right_after_one_that_failed_between_its_steps(void **state
     (void)state;
     const variant_sample median = {workload_named("top"), "type=f32 rank_count=1 fractions=1 by=offsets length=600003",
                                    "passes blocks_per_sm=1"},
-                         gather = {workload_named("gather"), "missing=1", ""};
+                         gather = {workload_named("gather"), "missing=1 strays=1", ""};
     job *failing = upload_variant(&median, 600003, 1), *next = upload_variant(&gather, 20011, 1);
     assert_ok(call_variant(&median, failing, wt));
     standin->inject("cuLaunchKernelEx", 2, CUDA_ERROR_UNKNOWN);
