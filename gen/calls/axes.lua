@@ -10,6 +10,19 @@ local JOBS = {
   { "cumsum", "op=sum scans=1" },
 }
 
+-- Each size of a case along columns is a problem of its own, so tuning all would take most of `tune`'s time.
+local TUNED = {
+  sum_f32_rows32 = true,
+  sum_f32_rows128256 = true,
+  sum_f32_columns1024 = true,
+  sum_bf16_columns128256 = true,
+  argmax_bf16_rows128256 = true,
+  mean_variance_bf16_rows1024 = true,
+  mean_variance_bf16_columns32 = true,
+  cumsum_f32_columns32 = true,
+  cumsum_bf16_rows128256 = true,
+}
+
 -- A matrix has as many rows of `side` items as the count fills.
 ---@type Case[]
 local cases = {}
@@ -18,7 +31,8 @@ for _, job in ipairs(JOBS) do
     for _, along in ipairs({ { "rows", "length" }, { "columns", "inner" } }) do
       for _, side in ipairs({ 32, 1024, 128256 }) do
         local name = ("%s_%s_%s%d"):format(job[1], type, along[1], side)
-        cases[#cases + 1] = v.case(name, ("%s type=%s %s=%d"):format(job[2], type, along[2], side))
+        local role = not TUNED[name] and "scored_only" or nil
+        cases[#cases + 1] = v.case(name, ("%s type=%s %s=%d"):format(job[2], type, along[2], side), role)
       end
     end
   end

@@ -41,7 +41,7 @@
 ---@class Case
 ---@field name string
 ---@field spec string
----@field role "scored"|"unscored"|"tuning_only"|"untuned" see case_role in tune/workloads/job.h
+---@field role "scored"|"scored_only"|"unscored"|"tuning_only"|"untuned" see case_role in tune/workloads/job.h
 
 local vocabulary = {}
 
@@ -110,7 +110,7 @@ end
 
 ---@param name string
 ---@param spec string
----@param role? "unscored"|"tuning_only"|"untuned"
+---@param role? "scored_only"|"unscored"|"tuning_only"|"untuned"
 ---@return Case
 function vocabulary.case(name, spec, role)
   return { name = name, spec = spec, role = role or "scored" }

@@ -71,7 +71,7 @@ point_list matrix_points(const std::vector<uint64_t> &counts) {
             if (each->role != CASE_TUNING_ONLY)
                 for (const uint64_t count : counts)
                     points.push_back(
-                        point{*family, each->name, each->spec, count, MATRIX_SEED, each->role != CASE_SCORED});
+                        point{*family, each->name, each->spec, count, MATRIX_SEED, each->role == CASE_UNSCORED || each->role == CASE_UNTUNED});
     return points;
 }
 

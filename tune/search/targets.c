@@ -146,7 +146,7 @@ static void add_spec_case(target_list *list, const described_case *found, const 
 }
 
 static bool case_is_wanted(const selection *wanted, const workload_case *each) {
-    if (each->role == CASE_UNTUNED)
+    if (each->role == CASE_UNTUNED || (each->role == CASE_SCORED_ONLY && !wanted->case_count))
         return false;
     for (int k = 0; k < wanted->case_count; k++)
         if (fnmatch(wanted->cases[k], each->name, FNM_CASEFOLD) == 0)

@@ -44,6 +44,7 @@ typedef struct job {
 
 typedef enum {
     CASE_SCORED,
+    CASE_SCORED_ONLY, /* likewise, but `tune` takes it only when --case names it */
     CASE_TUNING_ONLY, /* it keeps the tuner honest, and is no cell of the benchmark */
     CASE_UNSCORED,    /* the benchmark times it beside CUB, and leaves it out of the scores */
     CASE_UNTUNED      /* likewise, and `tune` passes it over: it stands for a user's code, which borrows a policy */
