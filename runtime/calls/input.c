@@ -231,7 +231,9 @@ wt_status wt_take_operator(wt_call *call, wt_op op, wt_type out_type, uintptr_t 
                            const wt_code *code) {
     const char *name = wt_op_name(op);
     if (!name)
-        return op ? wt_refuse("op is %d, which is no operator", op) : wt_refuse("op is required");
+        return op == WT_COUNT ? wt_refuse("op is count, which only wt_aggregate has")
+               : op           ? wt_refuse("op is %d, which is no operator", op)
+                              : wt_refuse("op is required");
     wt_add_word(&call->signature, "op", name);
     const void *device_init = WT_RARELY(init->kind == WT_SCALAR_DEVICE) ? init->as.pointer : NULL;
     WT_TRY(take_result(call, out_type, outputs | (uintptr_t)device_init, code));
