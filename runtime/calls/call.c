@@ -23,7 +23,7 @@ WT_SELDOM static wt_status check_rows(const wt_call *call) {
     return WT_OK;
 }
 
-static wt_status check_apart(const wt_call *call) {
+wt_status wt_check_apart(const wt_call *call) {
     const unsigned same = WT_SAME_ITEMS | WT_SAME_VALUES | WT_SAME_COUNT | WT_SAME_SCALAR;
     for (const wt_span *a = call->spans + 1; a < call->spans + call->span_count; a++)
         for (const wt_span *b = call->spans; b < a; b++)
@@ -74,19 +74,26 @@ static wt_status run_steps(const wt_schedule *schedule, wt_call *call, CUstream 
                                                : wt_launch_step(schedule, 0, &call->launch, stream);
 }
 
+/* What wt_with_buffer holds for this thread's inner call. */
+static _Thread_local wt_memory lent;
+
 WT_SELDOM static wt_status run_with_buffers(wt_handle *handle, const wt_context *context, CUstream stream,
                                             const wt_schedule *schedule, wt_call *call) {
     wt_launch *launch = &call->launch;
     if (call->prepare)
         return WT_OK;
-    WT_TRY(wt_take_buffers(&handle->scratch, context, stream, launch->buffer_bytes, &launch->buffers));
+    const bool borrows = call->inner && launch->buffer_bytes <= lent.bytes;
+    if (borrows)
+        launch->buffers = lent.start;
+    else
+        WT_TRY(wt_take_buffers(&handle->scratch, context, stream, launch->buffer_bytes, &launch->buffers));
     wt_status status = handle->poisons_buffers
                            ? WT_CUDA(MemsetD8Async, wt_address(launch->buffers), 0xff, launch->buffer_bytes, stream)
                            : WT_OK;
     if (status == WT_OK)
         status = run_each_step(schedule, call, stream);
     const wt_status returned =
-        wt_return_buffers(&handle->scratch, context, stream, launch->buffer_bytes, launch->buffers);
+        borrows ? WT_OK : wt_return_buffers(&handle->scratch, context, stream, launch->buffer_bytes, launch->buffers);
     return returned ?: status;
 }
 
@@ -145,9 +152,7 @@ WT_SELDOM static wt_status run_inner(wt_handle *handle, const wt_context *contex
         wt_hash_settings(&unpinned);
     }
     WT_TRY(wt_hold_plan(&unpinned, context, &call->signature, &plan));
-    const size_t outer_bytes = handle->buffer_bytes;
     const wt_status status = run_plan(handle, context, stream, plan, call);
-    handle->buffer_bytes += outer_bytes;
     wt_release_plan(plan);
     return status;
 }
@@ -192,10 +197,11 @@ WT_SELDOM static wt_status keep_text(const char **text) {
 }
 
 wt_status wt_run_call(wt_handle *handle, wt_call *call) {
-    WT_TRY(check_apart(call));
+    WT_TRY(wt_check_apart(call));
     if (WT_RARELY(handle->described)) {
-        if (!call->inner)
-            wt_signature_problem(&call->signature, handle->described);
+        if (call->inner)
+            return WT_OK;
+        wt_signature_problem(&call->signature, handle->described);
         return keep_text(&handle->described->code[WT_TEXT_MAP]);
     }
 
@@ -207,7 +213,8 @@ wt_status wt_run_call(wt_handle *handle, wt_call *call) {
     return status;
 }
 
-WT_SELDOM wt_status wt_with_buffer(wt_handle *handle, size_t bytes, wt_status (*use)(void *, char *), void *context) {
+WT_SELDOM wt_status wt_with_buffer(wt_handle *handle, size_t bytes, size_t inner_bytes,
+                                   wt_status (*use)(void *, char *), void *context) {
     CUstream stream = handle->stream;
     wt_context entered;
     char *memory = NULL;
@@ -216,7 +223,9 @@ WT_SELDOM wt_status wt_with_buffer(wt_handle *handle, size_t bytes, wt_status (*
     wt_status status = wt_take_buffers(&handle->scratch, &entered, stream, bytes, &memory);
     pthread_mutex_unlock(&handle->lock);
     if (status == WT_OK) {
+        lent = (wt_memory){.start = memory + bytes - inner_bytes, .bytes = inner_bytes};
         status = use(context, memory);
+        lent = (wt_memory){0};
         pthread_mutex_lock(&handle->lock);
         const wt_status returned = wt_return_buffers(&handle->scratch, &entered, stream, bytes, memory);
         pthread_mutex_unlock(&handle->lock);

@@ -48,9 +48,9 @@ static inline unsigned wt_span_argument(const wt_span *span) {
 typedef struct wt_call {
     wt_signature signature;
     bool prepare;
-    bool inner; /* it is a step of another call, to which a pinned policy, a wish to tune and wt_policy belong */
-    wt_element item;             /* set by wt_take_input */
-    wt_element result;           /* likewise, to the item, until wt_take_operator */
+    bool inner;        /* it is a step of another call, to which a pinned policy, a wish to tune and wt_policy belong */
+    wt_element item;   /* set by wt_take_input */
+    wt_element result; /* likewise, to the item, until wt_take_operator */
     const struct wt_input *rows; /* the input, if it has gaps between its rows */
     const void *params;          /* the user's, in the kernel's arguments; set only if the problem has that field */
     size_t span_count;
@@ -74,14 +74,19 @@ static inline void wt_clear_args(void *kernel_args, scalar_args *last) {
     __builtin_memset(kernel_args, 0, (uintptr_t)last->words - (uintptr_t)kernel_args);
 }
 
+/* Refuses arrays that overlap where they may not. */
+wt_status wt_check_apart(const wt_call *call);
+
 /* Checks that the arrays lie apart, then finds the plan and runs its steps on the launch's arguments and sizes. */
 wt_status wt_run_call(wt_handle *handle, wt_call *call);
 
-/* Calls use(context, memory) with `bytes` of device memory, more than 0, for calls that pass it between them. */
-wt_status wt_with_buffer(wt_handle *handle, size_t bytes, wt_status (*use)(void *, char *), void *context);
+/* Calls use(context, memory) with `bytes` of device memory, for calls that pass it between them. The last
+ * `inner_bytes`, which start at a multiple of 256, are the buffers of an inner call that `use` makes. */
+wt_status wt_with_buffer(wt_handle *handle, size_t bytes, size_t inner_bytes, wt_status (*use)(void *, char *),
+                         void *context);
 
-/* As wt_run_call, for a typed call, whose one argument is a struct. `kernel_args` is its first field, and is filled in here if
- * the plan has scratch. */
+/* As wt_run_call, for a typed call, whose one argument is a struct. `kernel_args` is its first field, and is filled in
+ * here if the plan has scratch. */
 static inline wt_status wt_run(wt_handle *handle, wt_call *call, scratch_args *kernel_args) {
     call->launch.argument_count = 1;
     call->launch.arguments[0] = kernel_args;

@@ -55,33 +55,31 @@ static wt_status start_call(wt_call *call, const wt_input *input, const wt_segme
     return WT_OK;
 }
 
-/* A top-k that no block can sort: its kernel writes the best items in the order of their indices, and a sort follows.
+/* A top-k that no block can sort. Its kernel writes the best items in the order of their indices, and a sort ends it.
  */
 typedef struct large_top {
     wt_handle *handle;
     wt_call *call;
     top_args *kernel;
     wt_sort_args sort;
-    size_t offsets_bytes;
+    size_t offsets_bytes, keys_bytes; /* of the sort's arrays that the caller's cannot serve as, in this order */
 } large_top;
 
-/* `memory` has the sort's offsets, and then its keys, where it needs either. */
+static void place_arrays(large_top *self, char *memory) {
+    if (self->offsets_bytes)
+        self->sort.segments.offsets = self->kernel->sort_offsets = (u64 *)memory;
+    if (self->keys_bytes)
+        self->kernel->out = memory + self->offsets_bytes;
+    self->sort.in = self->sort.out = self->kernel->out;
+}
+
 static wt_status compact_and_sort(void *context, char *memory) {
     large_top *self = context;
-    top_args *kernel = self->kernel;
-    if (self->offsets_bytes) {
-        self->sort.segments.offsets = kernel->sort_offsets = (u64 *)memory;
-        WT_TRY(wt_take_array(self->call, "the sort's offsets", memory, self->sort.segments.count + 1,
-                             wt_element_of(WT_U64), WT_WRITTEN));
-    }
-    if (!kernel->out) {
-        kernel->out = memory + self->offsets_bytes;
-        WT_TRY(wt_take_array(self->call, "the sort's keys", kernel->out, kernel->segments * kernel->k, self->call->item,
-                             WT_WRITTEN));
-    }
-    self->sort.in = self->sort.out = self->kernel->out;
+    place_arrays(self, memory);
+    WT_TRY(wt_take_array(self->call, "the sort's arrays", memory, self->offsets_bytes + self->keys_bytes,
+                         wt_element_of(WT_U8), WT_WRITTEN));
     WT_TRY(wt_run(self->handle, self->call, &self->kernel->scratch));
-    return self->call->launch.units ? wt_sort_inside(self->handle, &self->sort) : WT_OK;
+    return self->sort.prepare ? WT_OK : wt_sort_inside(self->handle, &self->sort);
 }
 
 WT_SELDOM static wt_status run_large(wt_handle *handle, const wt_top_k_args *args, const top_shape *shape,
@@ -93,7 +91,9 @@ WT_SELDOM static wt_status run_large(wt_handle *handle, const wt_top_k_args *arg
                                .values = args->out_indices,
                                .out_values = args->out_indices,
                                .descending = !args->smallest,
-                               .prepare = args->prepare}};
+                               .prepare = true}};
+    if (!call->launch.units)
+        return wt_run(handle, call, &kernel->scratch);
     if (shape->by == BY_WHOLE) {
         self.sort.count = MIN(args->k, args->count);
         self.sort.device_count = args->device_count;
@@ -103,12 +103,20 @@ WT_SELDOM static wt_status run_large(wt_handle *handle, const wt_top_k_args *arg
     } else {
         self.sort.segments.length = args->k;
     }
-    const size_t bytes = self.offsets_bytes + (args->out ? 0 : shape->segments * args->k * shape->item.size);
-    /* A call that launches nothing still has its arrays checked, so they get an address that no other has. */
-    const bool needs_memory = bytes && call->launch.units && !args->prepare && !handle->described;
-    const wt_status status = needs_memory ? wt_with_buffer(handle, bytes, compact_and_sort, &self)
-                                          : compact_and_sort(&self, wt_pointer(3ULL << 62));
-    handle->buffer_bytes += bytes;
+    self.keys_bytes = args->out ? 0 : roundup(shape->segments * args->k * shape->item.size, 256);
+
+    /* The sort is prepared first, so that nothing is written unless both have their kernels and their memory. Until
+     * there is memory, the arrays have an address that no other has. */
+    char *const nowhere = wt_pointer(3ULL << 62);
+    place_arrays(&self, nowhere);
+    WT_TRY(wt_check_apart(call));
+    WT_TRY(wt_sort_inside(handle, &self.sort));
+    const size_t sort_bytes = handle->buffer_bytes, bytes = self.offsets_bytes + self.keys_bytes + sort_bytes;
+    self.sort.prepare = args->prepare;
+    const wt_status status = bytes && !args->prepare && !handle->described
+                                 ? wt_with_buffer(handle, bytes, sort_bytes, compact_and_sort, &self)
+                                 : compact_and_sort(&self, nowhere);
+    handle->buffer_bytes = bytes;
     return status;
 }
 

@@ -157,6 +157,44 @@ static void a_graph_of_a_large_top_k_with_no_out_sees_new_items(void **state) {
     assert_ok(WT_CUDA(StreamDestroy, stream));
 }
 
+static void *allocate_few(void *allowed, size_t bytes, void *stream) {
+    (void)stream;
+    return bytes <= *(size_t *)allowed ? to_device(NULL, bytes) : NULL;
+}
+
+static void keep(void *allowed, void *memory, size_t bytes, void *stream) {
+    (void)allowed, (void)memory, (void)bytes, (void)stream;
+}
+
+static void with_too_little_memory_a_large_top_k_names_all_it_needs_and_writes_nothing(void **state) {
+    (void)state;
+    enum { COUNT = 60000 };
+    size_t allowed = SIZE_MAX;
+    wt_handle *handle;
+    assert_ok(wt_create(&handle, &(wt_options){.untuned = true, .allocator = {allocate_few, keep, &allowed}}));
+    uint32_t *many = to_device(NULL, COUNT * sizeof *many);
+    wt_top_k_args args = {WT_F32,
+                          to_device(NULL, COUNT * sizeof(float)),
+                          COUNT,
+                          .k = COUNT - 1,
+                          .out_indices = many,
+                          .out_type = WT_U32,
+                          .prepare = true};
+    assert_ok(wt_top_k(handle, &args));
+    assert_in_range(wt_buffer_bytes(handle), 2 * args.k * sizeof(float), SIZE_MAX);
+    char needed[64];
+    snprintf(needed, sizeof needed, "needs %zu bytes", wt_buffer_bytes(handle));
+
+    args.prepare = false;
+    allowed = wt_buffer_bytes(handle) - 1;
+    assert_fails(wt_top_k(handle, &args), WT_OUT_OF_MEMORY, needed);
+    assert_device_holds(many, uint32_t, 0xa5a5a5a5);
+    allowed++;
+    assert_ok(wt_top_k(handle, &args));
+    assert_device_holds(many + COUNT - 3, uint32_t, COUNT - 3, COUNT - 2, 0xa5a5a5a5);
+    wt_destroy(handle);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_best_come_first_and_ties_go_to_the_lowest_index),
@@ -170,6 +208,7 @@ int main(void) {
         cmocka_unit_test(bad_arguments_are_refused_by_name),
         cmocka_unit_test(offsets_out_of_order_write_nothing_stray_and_spoil_no_later_call),
         cmocka_unit_test(a_graph_of_a_large_top_k_with_no_out_sees_new_items),
+        cmocka_unit_test(with_too_little_memory_a_large_top_k_names_all_it_needs_and_writes_nothing),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
 }
