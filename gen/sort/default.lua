@@ -71,7 +71,7 @@ local function least_bins(policy, problem)
   end
   return policy.fill == 33
       and policy.sampler == "tiles"
-      and math.min(math.min(problem.row or 1 << 20, 1 << problem.size_class) // 2048, 512)
+      and math.min(math.min(problem.row or math.maxinteger, 1 << problem.size_class) // 2048, 512)
     or 0
 end
 
