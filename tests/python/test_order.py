@@ -77,7 +77,7 @@ def test_argsort_gives_a_single_item_an_axis(xp: Framework) -> None:
     agree(xp, wt.argsort(xp.put(3, np.float32)), np.argsort(np.float32(3)))
 
 
-def test_a_large_top_k_holds_two_buffers_at_once(xp: Framework) -> None:
+def test_a_large_top_k_keeps_its_buffers_to_the_end(xp: Framework) -> None:
     host = dice("large", 0).permutation(6000).astype(np.float32).reshape(2, 3000)
     agree(xp, wt.top_k(xp.put(host), 2500, smallest=True), (np.sort(host)[:, :2500], np.argsort(host)[:, :2500]))
 
