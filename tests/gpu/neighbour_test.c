@@ -72,17 +72,49 @@ static void call_beside_spinners(const variant_sample *variant, uint64_t count, 
     job_destroy(work);
 }
 
+typedef struct sized_case {
+    variant_sample variant;
+    uint64_t count;
+} sized_case;
+
+enum { COMPILERS = 16 };
+static sized_case cases[512];
+static size_t case_count;
+
+static wt_status make_first_call(const sized_case *own) {
+    job *work = NULL;
+    wt_handle *handle = NULL;
+    wt_status status = job_create(own->variant.family, own->variant.spec, own->count, 1, &work);
+    status = status ?: job_upload(work, 1);
+    status = status ?: wt_create(&handle, NULL);
+    status = status ?: job_run(work, handle);
+    wt_destroy(handle);
+    job_destroy(work);
+    return status;
+}
+
+static wt_status compile_cases(size_t first, void *context) {
+    WT_TRY(WT_CUDA(CtxSetCurrent, context));
+    for (size_t k = first; k < case_count; k += COMPILERS)
+        WT_TRY(make_first_call(&cases[k]));
+    return WT_OK;
+}
+
 /* The cases have every call among them. */
 static void every_case_ends_beside_a_spinner_with_default_options(void **state) {
     (void)state;
-    wt_handle *handle;
-    assert_ok(wt_create(&handle, &(wt_options){.stream = stream}));
     for (const workload *const *family = workloads; *family; family++)
         for (const workload_case *each = (*family)->cases; each->name; each++) {
-            const variant_sample variant = {*family, each->spec, ""};
-            call_beside_spinners(&variant, (each - (*family)->cases) % 2 ? 20011 : 500009, handle);
-            call_beside_spinners(&variant, 6000011, handle);
+            assert_true(case_count + 2 <= LENGTH(cases));
+            cases[case_count++] =
+                (sized_case){{*family, each->spec, ""}, (each - (*family)->cases) % 2 ? 20011 : 500009};
+            cases[case_count++] = (sized_case){{*family, each->spec, ""}, 6000011};
         }
+    run_threads(COMPILERS, compile_cases, current_context());
+    wt_handle *handle;
+    assert_ok(wt_create(&handle, &(wt_options){.stream = stream}));
+    for (size_t k = 0; k < case_count; k++)
+        call_beside_spinners(&cases[k].variant, cases[k].count, handle);
     wt_destroy(handle);
 }
 

@@ -1,6 +1,8 @@
 /* Calls that follow a kernel which lets its dependents start long before it has written their input. */
 #include "tests/support/programs.h"
 
+#include <string.h>
+
 /* `produce` idles for some milliseconds and then copies. `peek` is a dependent that fails to wait for it. */
 static const char source[] =
     "struct copy { char *to; const char *from; unsigned long long bytes; };\n"
@@ -95,8 +97,10 @@ static void every_variant_waits_for_its_input_and_its_count(void **state) {
     char specs[MAX_VARIANTS][WT_RECORD_SIZE];
     add_families(&set);
     for (size_t k = 0; k < set.count; k++) {
+        const char *family = set.variants[k].family->name;
         snprintf(specs[k], sizeof *specs, "%s device_count=1", set.variants[k].spec);
-        set.variants[k].spec = specs[k];
+        if (strcmp(family, "arrays") != 0 && strcmp(family, "axes") != 0) /* these have no count on the device */
+            set.variants[k].spec = specs[k];
     }
     add_variants(&set, &test_device);
     compile_samples(&set, &test_device);

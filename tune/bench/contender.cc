@@ -42,6 +42,13 @@ const char *contender::verify() {
     return nullptr;
 }
 
+double contender::time_once() {
+    const double start = timer_now_microseconds();
+    check(call(0));
+    check(WT_CUDA(CtxSynchronize));
+    return timer_now_microseconds() - start;
+}
+
 timed contender::subject() {
     timed_call *const forward = [](void *self, CUstream, size_t copy) {
         return static_cast<contender *>(self)->call(copy);

@@ -17,6 +17,9 @@ class contender {
     /* Runs it once and holds the result to the reference. Returns why it differs, if the baseline says that it may. */
     const char *verify();
 
+    /* The wall time of one more call, in microseconds. */
+    double time_once();
+
     timed subject();
 
     owned_handle handle; /* null for CUB */

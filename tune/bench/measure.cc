@@ -3,6 +3,7 @@
 #include "tune/bench/rig.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -67,6 +68,32 @@ contender_map checked_contenders(point &at, job *work, const rig &bench, bool de
     return contenders;
 }
 
+/* A peer's call that is far slower than another cannot be the best, and sampling it could take minutes. So it leaves
+ * the contest. Gives the least such time of each implementation. */
+std::map<implementation, double> drop_outrun_peers(contender_map &contenders) {
+    constexpr double FACTOR = 4, MARGIN_MICROSECONDS = 100;
+    std::map<const contender *, double> times;
+    double best = INFINITY;
+    for (auto &[which, each] : contenders)
+        if (is_peer(which))
+            best = std::min(best, times[each.get()] = each->time_once());
+    std::map<implementation, double> outrun;
+    for (auto at = contenders.begin(); at != contenders.end();) {
+        double &time = times[at->second.get()];
+        const auto is_outrun = [&] { return time > FACTOR * best + MARGIN_MICROSECONDS; };
+        if (is_outrun()) /* the host may have been held up */
+            time = std::min(time, at->second->time_once());
+        if (is_outrun()) {
+            double &least = outrun.try_emplace(at->first, time).first->second;
+            least = std::min(least, time);
+            at = contenders.erase(at);
+        } else {
+            ++at;
+        }
+    }
+    return outrun;
+}
+
 /* Further samples join the earlier ones, so timing a cell again cannot pick its luckier figure. */
 void time_mode(point &at, timer_mode mode, timer *clock, const std::vector<implementation> &owners,
                const std::vector<timed> &subjects) {
@@ -109,7 +136,11 @@ void measure_point(point &at, rig &bench) {
     }
     if (at.bytes < LARGE_BYTES)
         bench.jobs.settle();
+    const std::map<implementation, double> outrun = drop_outrun_peers(contenders);
     for (const timer_mode mode : timer_modes) {
+        for (auto [which, time] : outrun)
+            if (at.cells[mode][which].wanted)
+                at.cells[mode][which].time = summarise_samples(&time, 1);
         std::vector<implementation> owners;
         std::vector<timed> subjects;
         for (auto &[which, each] : contenders) {

@@ -10,10 +10,13 @@
 
 enum { SIZES_MIXED, SIZES_EVEN, SIZES_GIANT };
 
+/* The list follows from the count and not the seed, since a graph that keeps it may be replayed on another seed's data.
+ */
 static double weight_of(const job *self, int sizes, uint64_t index, uint64_t count) {
     if (sizes == SIZES_MIXED)
-        return job_random(self->seed + 7, index) % 32 || index == 0 ? exp2(20 * job_uniform(self->seed + 8, index)) : 0;
-    return sizes == SIZES_GIANT && index == self->seed % count ? 20.0 * (double)count : 1;
+        return job_random(self->count + 7, index) % 32 || index == 0 ? exp2(20 * job_uniform(self->count + 8, index))
+                                                                     : 0;
+    return sizes == SIZES_GIANT && index == self->count % count ? 20.0 * (double)count : 1;
 }
 
 /* An array that is not `apart` starts at a multiple of 16 items, as one from an allocator does. */
@@ -26,7 +29,7 @@ static void cut_pieces(const job *self, listing *own, int sizes, bool apart) {
         so_far += weight_of(self, sizes, k, count);
         const uint64_t cut = (uint64_t)(so_far / all * (double)self->count);
         const uint64_t end = k + 1 == count ? self->count : MIN(self->count, apart ? cut : cut / 16 * 16);
-        const uint64_t skipped = apart ? MIN(end - first, job_random(self->seed + 9, k) % 4) : 0;
+        const uint64_t skipped = apart ? MIN(end - first, job_random(self->count + 9, k) % 4) : 0;
         own->pieces[k] = (struct listed_piece){first + skipped, end - first - skipped};
         if (own->shape.small)
             own->pieces[k].count = MIN(own->pieces[k].count, SMALL_ARRAY_BYTES / own->with.item_size);
