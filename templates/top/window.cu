@@ -4,7 +4,7 @@
 //@ include("top/walk.cu")
 
 // The least and the greatest of some ordinals, held so that zeros stand for none.
-struct ordinal_range {
+struct alignas(2 * sizeof(ordinal)) ordinal_range {
     ordinal inverted_least, most;
 
     DEVICE void widen(const ordinal_range &other) {
@@ -20,7 +20,10 @@ struct ordinal_range {
 
 // The entries with ordinals from `least` to `most`, in the vectors from `first` to `last`. The vectors are narrowed
 // only when there is one ordinal, so the entries are consecutive in sorted order.
-struct window {
+//
+// It fills whole vectors. Otherwise the compiler's wide loads of one in shared memory take in its neighbours too, and
+// race with their writers.
+struct alignas(16) window {
     ordinal least, most;
     position first, last;
     position before, inside; // how many entries
