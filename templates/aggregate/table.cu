@@ -53,7 +53,9 @@ DEVICE auto wt_counted_$number($parameters) {
 DEVICE auto wt_value_$number($parameters) {
     //@ local fits = check:format(result.integer and is_integer or true, field, "is a float", result.name)
     //@ paste(field .. "value", "const auto wt_found = (" .. value.code .. "\n); " .. fits)
-    //@ if column and column.integer == result.integer and column.size > result.size then
+    //@ local orders = column and column.integer and (aggregate.op == "min" or aggregate.op == "max")
+    //@ local flips = orders and column.kind ~= result.kind and (column.kind == "signed" or column.size == result.size)
+    //@ if column and column.integer == result.integer and (column.size > result.size or flips) then
     //@ paste(field .. "value", check:format(false, field, "is a column of " .. column.name, result.name))
     //@ end
     return wt_found;

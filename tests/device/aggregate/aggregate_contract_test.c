@@ -192,24 +192,26 @@ static void mistakes_in_expressions_are_named(void **state) {
     (void)state;
     static const struct {
         const char *where, *group, *value, *words;
+        wt_op op;
     } mistakes[] = {
-        {"prise > 0", NULL, "n", "prise"},
-        {NULL, NULL, "`order total`", "no column has the name `order total`"},
-        {"!is_null(`\"); x`)", NULL, "n", "no column has the name"},
-        {NULL, "price", "n", "group is not an integer"},
-        {NULL, NULL, "price * n", "aggregations[0].value is a float, which the type i32 cannot hold"},
-        {NULL, NULL, "wide", "aggregations[0].value is a column of i64, which the type i32 cannot hold"},
+        {"prise > 0", NULL, "n", "prise", WT_SUM},
+        {NULL, NULL, "`order total`", "no column has the name `order total`", WT_SUM},
+        {"!is_null(`\"); x`)", NULL, "n", "no column has the name", WT_SUM},
+        {NULL, "price", "n", "group is not an integer", WT_SUM},
+        {NULL, NULL, "price * n", "aggregations[0].value is a float, which the type i32 cannot hold", WT_SUM},
+        {NULL, NULL, "wide", "aggregations[0].value is a column of i64, which the type i32 cannot hold", WT_SUM},
+        {NULL, NULL, "natural", "aggregations[0].value is a column of u32, which the type i32 cannot hold", WT_MIN},
     };
     const void *in = ON_DEVICE(int64_t, 1);
     uint32_t *out = to_device(NULL, sizeof *out);
     for (size_t k = 0; k < LENGTH(mistakes); k++) {
-        const wt_aggregate_args args = {
-            COLUMNS(column("price", WT_F32, in), column("n", WT_I32, in), column("wide", WT_I64, in)),
-            .count = 1,
-            .where = mistakes[k].where,
-            .group = mistakes[k].group,
-            .groups = 1,
-            AGGREGATIONS(of(WT_SUM, mistakes[k].value, WT_I32, out))};
+        const wt_aggregate_args args = {COLUMNS(column("price", WT_F32, in), column("n", WT_I32, in),
+                                                column("wide", WT_I64, in), column("natural", WT_U32, in)),
+                                        .count = 1,
+                                        .where = mistakes[k].where,
+                                        .group = mistakes[k].group,
+                                        .groups = 1,
+                                        AGGREGATIONS(of(mistakes[k].op, mistakes[k].value, WT_I32, out))};
         assert_fails(wt_aggregate(wt, &args), WT_COMPILE_FAILED, mistakes[k].words);
     }
     assert_device_holds(out, uint32_t, 0xa5a5a5a5);
