@@ -49,7 +49,10 @@ local vocabulary = {}
 ---@return fun(name: string, type: string, length: string, options: ArrayOptions?): Member
 local function array(role)
   return function(name, type, length, options)
-    return setmetatable({ role = role, name = name, type = type, length = length }, { __index = options })
+    ---@type Member
+    local member = { role = role, name = name, type = type, length = length }
+    setmetatable(member, { __index = options })
+    return member
   end
 end
 

@@ -70,8 +70,8 @@ point_list matrix_points(const std::vector<uint64_t> &counts) {
         for (const workload_case *each = (*family)->cases; each->name; each++)
             if (each->role != CASE_TUNING_ONLY)
                 for (const uint64_t count : counts)
-                    points.push_back(
-                        point{*family, each->name, each->spec, count, MATRIX_SEED, each->role == CASE_UNSCORED || each->role == CASE_UNTUNED});
+                    points.push_back(point{*family, each->name, each->spec, count, MATRIX_SEED,
+                                           each->role == CASE_UNSCORED || each->role == CASE_UNTUNED});
     return points;
 }
 
