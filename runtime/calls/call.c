@@ -127,8 +127,6 @@ static wt_status run_plan(wt_handle *handle, const wt_context *context, CUstream
     if (status == WT_OK)
         status = WT_RARELY(launch->buffer_bytes) ? run_with_buffers(handle, context, stream, schedule, call)
                                                  : run_steps(schedule, call, stream);
-    if (WT_RARELY(status != WT_OK) && schedule->step_count > 1)
-        wt_spoil_scratch(&handle->scratch, context);
     wt_mark_scratch(&handle->scratch, context);
     pthread_mutex_unlock(&handle->lock);
     return status;

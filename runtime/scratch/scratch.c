@@ -21,7 +21,6 @@ typedef struct wt_stream_scratch {
     /* Freeing waits for the device, so outgrown regions stay. Together they are smaller than the newest. */
     wt_memory outgrown[WT_REGION_COUNT * MAX_GROWTHS];
     size_t outgrown_count;
-    bool spoiled; /* the zeroed region may not be */
 } stream_scratch;
 
 /* This thread's own stream may not be the one that used the memory, but the legacy stream waits for them all. */
@@ -144,14 +143,6 @@ static wt_status grow(const wt_allocator *allocator, stream_scratch *own, const 
     return WT_OK;
 }
 
-WT_SELDOM static wt_status clear_again(stream_scratch *own) {
-    const wt_memory *zeroed = &own->regions[WT_REGION_ZEROED];
-    if (zeroed->bytes)
-        WT_TRY(WT_CUDA(MemsetD8Async, wt_address(zeroed->start), 0, zeroed->bytes, own->stream));
-    own->spoiled = false;
-    return WT_OK;
-}
-
 static scratch_args point_at(const wt_memory regions[WT_REGION_COUNT]) {
     return (scratch_args){.zeroed = regions[WT_REGION_ZEROED].start,
                           .tagged = regions[WT_REGION_TAGGED].start,
@@ -171,8 +162,6 @@ wt_status wt_take_scratch(wt_scratch *scratch, const wt_context *context, CUstre
     if (WT_RARELY(!scratch->streams || !serves(scratch->streams, context)))
         WT_TRY(bring_forward(scratch, context, stream));
     stream_scratch *own = scratch->streams;
-    if (WT_RARELY(own->spoiled))
-        WT_TRY(clear_again(own));
     const wt_status status = grow(&scratch->allocator, own, bytes);
     *args = point_at(own->regions);
     if (WT_RARELY(status != WT_OK) && !args->zeroed && !args->tagged && !args->plain) {
@@ -193,11 +182,6 @@ void wt_mark_scratch(wt_scratch *scratch, const wt_context *context) {
     stream_scratch *own = scratch->streams;
     if (own && WT_RARELY(own->idle) && !context->capturing && serves(own, context))
         record_use(own);
-}
-
-void wt_spoil_scratch(wt_scratch *scratch, const wt_context *context) {
-    if (scratch->streams && !context->capturing && serves(scratch->streams, context))
-        scratch->streams->spoiled = true;
 }
 
 size_t wt_scratch_size(const wt_scratch *scratch) {

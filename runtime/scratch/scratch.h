@@ -22,8 +22,5 @@ wt_status wt_take_scratch(wt_scratch *scratch, const wt_context *context, CUstre
 /* Follows wt_take_scratch, even one that failed, once the kernel is launched. */
 void wt_mark_scratch(wt_scratch *scratch, const wt_context *context);
 
-/* Follows a plan that failed between its steps, and so may not have left zeros behind. The next call clears them. */
-void wt_spoil_scratch(wt_scratch *scratch, const wt_context *context);
-
 size_t wt_scratch_size(const wt_scratch *scratch);
 void wt_release_scratch(wt_scratch *scratch);

@@ -1,6 +1,5 @@
 /* Fails each call of the driver and NVRTC, and each allocation on the host, in turn. Every fault gets a process of its
  * own, so that it meets a first call, and so that LeakSanitizer checks its end. */
-#include "runtime/calls/handle.h"
 #include "tests/programs/allocations.h"
 #include "tests/standin/control.h"
 #include "tests/support/programs.h"
@@ -171,28 +170,20 @@ static void faults_in_each_familys_first_call(void **state) {
     }
 }
 
-/* The memset stands for the counts that a first kernel may leave in the zeroed scratch, for a second to clear. */
-static void scratch_is_cleared_after_a_call_that_failed_between_its_steps(void **state) {
+/* The first kernel of this median leaves a count in the scratch for the second to clear. A gather counts there too. */
+static void a_call_is_right_after_one_that_failed_between_its_steps(void **state) {
     (void)state;
     const variant_sample median = {workload_named("top"), "type=f32 rank_count=1 fractions=1 by=offsets length=600003",
-                                   "passes blocks_per_sm=4"};
-    job *failing = upload_variant(&median, 600003, 1);
+                                   "passes blocks_per_sm=1"},
+                         gather = {workload_named("gather"), "missing=1 strays=1", ""};
+    job *failing = upload_variant(&median, 600003, 1), *next = upload_variant(&gather, 20011, 1);
     assert_ok(call_variant(&median, failing, wt));
-    wt_context context;
-    scratch_args scratch;
-    const size_t no_more[WT_REGION_COUNT] = {0};
-    assert_ok(wt_enter_context(wt->stream, &context));
-    assert_ok(wt_take_scratch(&wt->scratch, &context, wt->stream, no_more, &scratch));
-
     standin->inject("cuLaunchKernelEx", 2, CUDA_ERROR_UNKNOWN);
     assert_fails(call_variant(&median, failing, wt), WT_CUDA_ERROR, "cuLaunchKernelEx");
-    uint64_t word;
-    assert_ok(WT_CUDA(MemsetD8Async, wt_address(scratch.zeroed), 1, sizeof word, wt->stream));
-    assert_ok(wt_take_scratch(&wt->scratch, &context, wt->stream, no_more, &scratch));
-    from_device(&word, scratch.zeroed, sizeof word);
-    assert_int_equal(word, 0);
-    wt_leave_context(&context);
+    assert_ok(call_variant(&gather, next, wt));
+    verify_variant(&gather, next, "after a failed call");
     job_destroy(failing);
+    job_destroy(next);
 }
 
 static void a_warm_call_allocates_nothing_on_the_host(void **state) {
@@ -229,7 +220,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_while_a_process_starts),
         cmocka_unit_test(faults_in_each_familys_first_call),
-        cmocka_unit_test(scratch_is_cleared_after_a_call_that_failed_between_its_steps),
+        cmocka_unit_test(a_call_is_right_after_one_that_failed_between_its_steps),
         cmocka_unit_test(a_warm_call_allocates_nothing_on_the_host),
         cmocka_unit_test(faults_while_a_handle_is_destroyed_do_no_other_harm),
     };

@@ -10,15 +10,7 @@ static void check_shape(const char *spec, const char *policy, uint64_t outer, ui
     char whole[2 * WT_RECORD_SIZE];
     const uint64_t seed = job_random(seed_of(spec), outer + length + inner);
     snprintf(whole, sizeof whole, "%s length=%" PRIu64 " inner=%" PRIu64, spec, length, inner);
-    job *made = NULL;
-    assert_ok(job_create(workload_named("axes"), whole, outer * length * inner, seed, &made));
-    assert_ok(job_upload(made, 1));
-    wt_pin_policy(wt, policy);
-    const wt_status status = job_check(made, wt);
-    wt_pin_policy(wt, NULL);
-    job_destroy(made);
-    if (status != WT_OK)
-        fail_msg("%s, outer %" PRIu64 ", policy %s: %s", whole, outer, policy, wt_message());
+    check_count("axes", whole, policy, outer * length * inner, seed);
 }
 
 /* The policy is pinned and `inner` is always `step` times an odd number, so a few kernels serve all these sides. With a
