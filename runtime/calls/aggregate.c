@@ -92,7 +92,7 @@ static wt_status take_table(table *to, const wt_aggregate_args *args) {
         return wt_refuse("groups is %" PRIu64 ", which needs a group", args->groups);
     to->shape = (aggregate_shape){.count = args->count,
                                   .groups = args->groups ?: 1,
-                                  .group_class = wt_group_class(args->groups),
+                                  .group_class = wt_ceil_log2(args->groups),
                                   .columns = (int64_t)args->column_count,
                                   .filtered = args->where != NULL};
     wt_element elements[WT_MAX_COLUMNS];

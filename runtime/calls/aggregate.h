@@ -3,11 +3,6 @@
 
 #include "runtime/calls/call.h"
 
-/* Class c holds the numbers of groups up to 2^c. */
-static inline int wt_group_class(uint64_t groups) {
-    return groups > 1 ? 64 - __builtin_clzll(groups - 1) : 0;
-}
-
 /* Whether a column cannot be loaded four items, or 16 bytes, at a time. */
 static inline bool wt_splits_vectors(const void *column, wt_element element) {
     return (uintptr_t)column & (element.size < 4 ? 4 * element.size - 1 : 15);

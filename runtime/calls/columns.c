@@ -133,7 +133,7 @@ wt_status wt_take_moved_columns(wt_call *call, wt_moved_columns *list, uint64_t 
     }
     if (WT_RARELY(pieces)) {
         wt_add_number(&call->signature, "piece", (int64_t)(pieces & -pieces));
-        wt_add_number(&call->signature, "struct_bytes", 1LL << (64 - __builtin_clzll(struct_bytes - 1)));
+        wt_add_number(&call->signature, "struct_bytes", (int64_t)wt_ceil_power(struct_bytes));
     }
     for (struct wt_moved_column *column = list->at; column < list->at + list->count; column++) {
         column->slot = next[kind_of(column)]++;

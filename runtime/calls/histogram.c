@@ -145,7 +145,7 @@ static wt_status take_counter(const wt_histogram_args *args, histogram_shape *sh
 }
 
 static int bin_class(uint64_t bins) {
-    return bins <= 1 << LEAST_BIN_CLASS ? LEAST_BIN_CLASS : MIN(64 - __builtin_clzll(bins - 1), WT_GREATEST_BIN_CLASS);
+    return bins <= 1 << LEAST_BIN_CLASS ? LEAST_BIN_CLASS : MIN(wt_ceil_log2(bins), WT_GREATEST_BIN_CLASS);
 }
 
 /* Each of the `distinct` channels, which messages call by `names`, stands for `repeats` of those that are counted. */
@@ -196,7 +196,7 @@ WT_SELDOM static wt_status take_weights(wt_call *call, const wt_histogram_args *
     kernel->weights = args->weights;
     call->launch.units = kernel->channels[0].bins;
     wt_add_word(&call->signature, "weight", weight.info->name);
-    wt_add_number(&call->signature, "group_class", wt_group_class(call->launch.units));
+    wt_add_number(&call->signature, "group_class", wt_ceil_log2(call->launch.units));
     wt_add_number(&call->signature, "unaligned",
                   wt_splits_vectors(args->in, call->item) || wt_splits_vectors(args->weights, weight));
     return WT_OK;

@@ -142,7 +142,7 @@ static void add_fields(invocation *self, bool with_sizes) {
         else if (declared->role == WT_ROLE_CONSTANT)
             wt_add_field(signature, (struct wt_field){declared->name, NULL, number});
         else if (declared->role == WT_ROLE_SIZE && with_sizes && !is_first_size)
-            wt_add_number(signature, declared->name, number > 1 ? 1LL << (64 - __builtin_clzll(number - 1)) : 1);
+            wt_add_number(signature, declared->name, (int64_t)wt_ceil_power((uint64_t)number));
         is_first_size &= declared->role != WT_ROLE_SIZE;
     }
 }

@@ -37,16 +37,11 @@ static wt_status take_offsets(const wt_segments *segments, segments_shape *shape
     return WT_OK;
 }
 
-/* The least power of two that is no less. */
-static uint64_t round_up(uint64_t side) {
-    return side > 1 ? 1ULL << (64 - __builtin_clzll(side - 1)) : 1;
-}
-
 enum { GREATEST_SIDE = 1 << 18 };
 
 /* The greatest side of its class. The class past GREATEST_SIDE is 0. */
 static int64_t side_class(uint64_t side) {
-    return side <= GREATEST_SIDE ? (int64_t)round_up(side) : 0;
+    return side <= GREATEST_SIDE ? (int64_t)wt_ceil_power(side) : 0;
 }
 
 /* How many items of the last axis one load can take, and one store of a scan. */
@@ -137,7 +132,7 @@ static wt_status take_shared_fields(wt_call *call, const wt_input *input, wt_op 
         shape->width = width_of(shape, input->in, out);
     }
     /* The further sizes of gen/axes/layout.lua. */
-    const uint64_t sizes[] = {shape->outer, shape->length, MAX(shape->inner, 1), round_up(shape->length)};
+    const uint64_t sizes[] = {shape->outer, shape->length, MAX(shape->inner, 1), wt_ceil_power(shape->length)};
     __builtin_memcpy(&call->launch.values[3], sizes, sizeof sizes);
     return WT_OK;
 }

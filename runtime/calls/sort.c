@@ -60,7 +60,7 @@ static wt_status run_sort(wt_handle *handle, const wt_sort_args *args, bool inne
                         .boundaries = bounds.boundaries,
                         .segments = bounds.segments,
                         .length = longest,
-                        .row = row ? 1LL << (63 - __builtin_clzll(2 * row - 1)) : 0,
+                        .row = row ? (int64_t)wt_ceil_power(row) : 0,
                         .large = longest > 1ULL << WT_GREATEST_SIZE_CLASS && longest <= GREATEST_ROW,
                         .huge = longest > GREATEST_ROW,
                         .descending = args->descending,

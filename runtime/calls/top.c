@@ -11,7 +11,7 @@
 enum { MOST_KEPT = 2048, LEAST_KEPT = 8, LEAST_ROW = 8, WARP_ROW = 1024, GREATEST_ROW = 1 << 20 };
 
 static int64_t class_of(uint64_t number, uint64_t least, uint64_t most) {
-    return 1LL << (64 - __builtin_clzll(2 * MIN(MAX(number, least), most) - 1) - 1);
+    return (int64_t)wt_ceil_power(MIN(MAX(number, least), most));
 }
 
 /* Rows that are too long for a warp have a class for every other power of two. */

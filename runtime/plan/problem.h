@@ -3,6 +3,7 @@
 
 #include "runtime/base/hash.h"
 #include "runtime/base/hints.h"
+#include "runtime/base/powers.h"
 #include "templates/common/limits.h"
 #include "warptune.h"
 
@@ -36,7 +37,7 @@ typedef struct wt_problem {
 static inline int wt_size_class(uint64_t count) {
     if (count <= 1ULL << WT_LEAST_SIZE_CLASS)
         return WT_LEAST_SIZE_CLASS;
-    return count > 1ULL << WT_GREATEST_SIZE_CLASS ? WT_GREATEST_SIZE_CLASS : 64 - __builtin_clzll(count - 1);
+    return count > 1ULL << WT_GREATEST_SIZE_CLASS ? WT_GREATEST_SIZE_CLASS : wt_ceil_log2(count);
 }
 
 struct wt_field {

@@ -1,6 +1,7 @@
 /* One piece of device memory for scratch, from the driver or from the caller's allocator. */
 #pragma once
 
+#include "runtime/base/powers.h"
 #include "runtime/cuda/context.h"
 
 typedef struct wt_memory {
@@ -11,7 +12,7 @@ typedef struct wt_memory {
 
 /* Of 512 at least. */
 static inline size_t wt_power_of_two_from(size_t bytes) {
-    return bytes <= 512 ? 512 : (size_t)1 << (64 - __builtin_clzll(bytes - 1));
+    return bytes <= 512 ? 512 : wt_ceil_power(bytes);
 }
 
 /* Calls the caller's allocator, and checks what it gives. */
