@@ -3,12 +3,17 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-static wt_status take_offsets(const wt_segments *segments, wt_bounds *taken) {
-    WT_TRY(wt_take_type("segments.offset_type", segments->offset_type, &taken->marks));
-    if (!wt_is_integer(taken->marks.info) || taken->marks.size < 4)
-        return wt_refuse("segments.offset_type is %s, and must be a 32- or 64-bit integer", taken->marks.info->name);
+wt_status wt_check_offsets(const wt_segments *segments, wt_element *offset) {
+    WT_TRY(wt_take_type("segments.offset_type", segments->offset_type, offset));
+    if (!wt_is_integer(offset->info) || offset->size < 4)
+        return wt_refuse("segments.offset_type is %s, and must be a 32- or 64-bit integer", offset->info->name);
     if (segments->count > WT_MAX_COUNT)
         return wt_refuse("segments.count is %" PRIu64 ", above the limit of 2^44", segments->count);
+    return WT_OK;
+}
+
+static wt_status take_offsets(const wt_segments *segments, wt_bounds *taken) {
+    WT_TRY(wt_check_offsets(segments, &taken->marks));
     taken->by = WT_BY_OFFSETS;
     taken->segments = segments->count;
     taken->boundaries = segments->count ? segments->count + 1 : 0;

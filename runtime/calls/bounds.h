@@ -14,6 +14,9 @@ typedef struct wt_bounds {
     uint64_t boundaries; /* how many offsets are read */
 } wt_bounds;
 
+/* For any call with offsets: checks their type, which it gives, and the number of segments. */
+wt_status wt_check_offsets(const wt_segments *segments, wt_element *offset);
+
 /* `count` is at most WT_MAX_COUNT. The caller takes the array of offsets. */
 wt_status wt_take_bounds(const wt_segments *segments, uint64_t count, wt_bounds *taken);
 

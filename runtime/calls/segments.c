@@ -1,5 +1,6 @@
 /* wt_reduce_segments and wt_scan_segments. */
 #include "described/segments/take.h"
+#include "runtime/calls/bounds.h"
 #include "runtime/calls/operators.h"
 
 #include <inttypes.h>
@@ -26,11 +27,7 @@ enum { SEGMENT_ITEMS = 4 };
 
 /* With no segments, a scan is still cut at the one offset, if that is given. */
 static wt_status take_offsets(const wt_segments *segments, segments_shape *shape) {
-    WT_TRY(wt_take_type("segments.offset_type", segments->offset_type, &shape->marks));
-    if (!wt_is_integer(shape->marks.info) || shape->marks.size < 4)
-        return wt_refuse("segments.offset_type is %s, and must be a 32- or 64-bit integer", shape->marks.info->name);
-    if (segments->count > WT_MAX_COUNT)
-        return wt_refuse("segments.count is %" PRIu64 ", above the limit of 2^44", segments->count);
+    WT_TRY(wt_check_offsets(segments, &shape->marks));
     shape->boundaries = segments->count || (shape->scans && segments->offsets) ? segments->count + 1 : 0;
     if (segments->count && shape->count % segments->count == 0)
         shape->length = shape->count / segments->count;
