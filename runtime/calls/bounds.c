@@ -38,12 +38,3 @@ wt_status wt_take_bounds(const wt_segments *segments, uint64_t count, wt_bounds 
     }
     return WT_OK;
 }
-
-wt_status wt_take_index_type(wt_type type, uint64_t longest, wt_element *taken) {
-    WT_TRY(wt_take_type("out_type", type, taken));
-    if (type != WT_U32 && type != WT_U64)
-        return wt_refuse("out_type is %s, and indices must be u32 or u64", taken->info->name);
-    if (type == WT_U32 && longest > UINT32_MAX)
-        return wt_refuse("out_type is u32, too narrow for the indices of %" PRIu64 " items", longest);
-    return WT_OK;
-}

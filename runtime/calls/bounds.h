@@ -19,6 +19,3 @@ wt_status wt_check_offsets(const wt_segments *segments, wt_element *offset);
 
 /* `count` is at most WT_MAX_COUNT. The caller takes the array of offsets. */
 wt_status wt_take_bounds(const wt_segments *segments, uint64_t count, wt_bounds *taken);
-
-/* The type of indices that count up to `longest` items, in the field out_type. */
-wt_status wt_take_index_type(wt_type type, uint64_t longest, wt_element *taken);

@@ -127,6 +127,9 @@ static inline wt_status wt_take_word(wt_call *call, const char *name, const uint
     return wt_take_array(call, name, word, 1, wt_element_of(WT_U64), use);
 }
 
+/* The type of an output of indices or lengths, none of which is above `greatest`. */
+wt_status wt_take_index_type(const char *name, wt_type type, const char *output, uint64_t greatest, wt_element *taken);
+
 /* `count` bits from `*first_bit` on. Moves `*bits` to their first byte, and leaves `*first_bit` below 8. */
 wt_status wt_take_bits(wt_call *call, const char *name, const void **bits, uint64_t *first_bit, uint64_t count,
                        unsigned use);

@@ -1,6 +1,7 @@
-/* Checks single fields: bit ranges and scalars. */
+/* Checks single fields: bit ranges, index types and scalars. */
 #include "runtime/calls/call.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -60,4 +61,13 @@ wt_status wt_take_scalar(wt_call *call, const char *name, const wt_scalar *scala
         return wt_refuse("%s is no scalar: make it with wt_int, wt_uint, wt_real, wt_host_value or wt_device_value",
                          name);
     }
+}
+
+wt_status wt_take_index_type(const char *name, wt_type type, const char *output, uint64_t greatest, wt_element *taken) {
+    if (type != WT_U32 && type != WT_U64)
+        return wt_refuse("%s needs %s WT_U32 or WT_U64", output, name);
+    if (type == WT_U32 && greatest > UINT32_MAX)
+        return wt_refuse("%s is u32, which %s could overflow: it may hold %" PRIu64, name, output, greatest);
+    *taken = wt_element_of(type);
+    return WT_OK;
 }

@@ -137,12 +137,10 @@ static wt_status take_shared_fields(wt_call *call, const wt_input *input, wt_op 
 static wt_status take_indices(const wt_reduce_segments_args *args, segments_shape *shape) {
     if (!wt_is_indexed(args->op))
         return wt_refuse("%s needs op WT_ARGMIN or WT_ARGMAX", args->out_indices ? "out_indices" : "index_type");
-    if (args->index_type != WT_U32 && args->index_type != WT_U64)
-        return wt_refuse("index_type must be WT_U32 or WT_U64");
-    const uint64_t longest = shape->by == BY_LENGTH ? shape->length : args->count;
-    if (args->index_type == WT_U32 && longest > UINT32_MAX)
-        return wt_refuse("index_type is u32, too narrow for a segment of %" PRIu64 " items", longest);
-    shape->indices = args->index_type == WT_U32 ? 4 : 8;
+    wt_element index;
+    WT_TRY(wt_take_index_type("index_type", args->index_type, "out_indices",
+                              shape->by == BY_LENGTH ? shape->length : args->count, &index));
+    shape->indices = (int64_t)index.size;
     shape->no_out = !args->out;
     return WT_OK;
 }

@@ -1,17 +1,13 @@
 /* wt_select and wt_partition. */
 #include "runtime/calls/select.h"
 
-#include <inttypes.h>
-
 wt_status wt_take_width(const wt_call *call, const char *name, const void *out, wt_type out_type, uint64_t greatest,
                         int64_t *bytes) {
     if (!WT_RARELY(out))
         return out_type && call->launch.items ? wt_refuse("out_type is the type of %s, which is NULL", name) : WT_OK;
-    if (out_type != WT_U32 && out_type != WT_U64)
-        return wt_refuse("%s needs out_type WT_U32 or WT_U64", name);
-    if (out_type == WT_U32 && call->launch.items && greatest > UINT32_MAX)
-        return wt_refuse("out_type is u32, which %s could overflow at a count of %" PRIu64, name, call->launch.items);
-    *bytes = out_type == WT_U32 ? 4 : 8;
+    wt_element number;
+    WT_TRY(wt_take_index_type("out_type", out_type, name, call->launch.items ? greatest : 0, &number));
+    *bytes = (int64_t)number.size;
     return WT_OK;
 }
 

@@ -29,7 +29,8 @@ static wt_status take_outputs(const wt_sort_args *args, sort_shape *shape) {
     if (args->out_values || (is_empty && args->value_type))
         WT_TRY(take_values(args, shape));
     if (args->out_indices || (is_empty && args->out_type))
-        WT_TRY(wt_take_index_type(args->out_type, shape->length ?: args->count, &shape->index));
+        WT_TRY(
+            wt_take_index_type("out_type", args->out_type, "out_indices", shape->length ?: args->count, &shape->index));
     shape->indices = (int64_t)shape->index.size;
     if (!args->out && !shape->values && !shape->indices && !is_empty)
         return wt_refuse("give at least one of out, out_values and out_indices");

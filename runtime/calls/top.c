@@ -128,7 +128,8 @@ static wt_status top_k(wt_handle *handle, const wt_top_k_args *args) {
     if (!args->out && !args->out_indices && call.launch.units)
         return wt_refuse("give out, out_indices or both");
     if (args->out_indices)
-        WT_TRY(wt_take_index_type(args->out_type, shape.length ?: args->count, &shape.indices));
+        WT_TRY(
+            wt_take_index_type("out_type", args->out_type, "out_indices", shape.length ?: args->count, &shape.indices));
     shape.descending = !args->smallest;
 
     const uint64_t kept = MIN(args->k, args->segments.length ?: args->k);

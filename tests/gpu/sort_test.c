@@ -71,7 +71,7 @@ static void indices_count_past_2_to_the_32(void **state) {
     assert_ok(wt_sort(wt, &args));
     assert_int_equal(run("check_indices", MOST, (uintptr_t)args.out_indices), MOST);
     args.out_type = WT_U32;
-    assert_refused(wt_sort(wt, &args), "too narrow");
+    assert_refused(wt_sort(wt, &args), "could overflow");
 }
 
 int main(void) {

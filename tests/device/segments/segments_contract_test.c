@@ -162,11 +162,11 @@ static void a_bad_call_names_its_field_and_writes_nothing(void **state) {
                    "only a reduce");
     assert_refused(REDUCE(.out = out, BY_OFFSETS, .out_indices = keys), "out_indices needs op");
     wt_reduce_segments_args argmax = {WT_I32, items, 7, out, WT_ARGMAX, BY_OFFSETS};
-    assert_refused(wt_reduce_segments(wt, &argmax), "index_type must be");
+    assert_refused(wt_reduce_segments(wt, &argmax), "out_indices needs index_type");
     argmax.index_type = WT_U32;
     assert_refused(wt_reduce_segments(wt, &argmax), "out_indices is NULL");
     argmax.count = 1ULL << 32;
-    assert_refused(wt_reduce_segments(wt, &argmax), "index_type is u32, too narrow");
+    assert_refused(wt_reduce_segments(wt, &argmax), "index_type is u32, which out_indices could overflow");
     assert_device_holds(out, int32_t, 9, 9, 9, 9, 9, 9, 9);
     assert_device_holds(items, int32_t, 1, 2, 3, 4, 5, 6, 7);
     assert_device_holds(offsets, int32_t, 1, 1, 3, 3, 6);

@@ -79,8 +79,8 @@ static void bad_arguments_are_refused_by_name(void **state) {
     REFUSED("value_size is 17", out, WT_STRUCT, 17, values, .out_values = values);
     REFUSED("value_size needs", out, WT_U8, 1, values, .out_values = values);
     REFUSED("overlaps", out, WT_I32, 0, values, .out_values = in);
-    REFUSED("out_type is required", .out_indices = out);
-    REFUSED("out_type is i32", .out_indices = out, .out_type = WT_I32);
+    REFUSED("out_indices needs out_type", .out_indices = out);
+    REFUSED("out_type WT_U32 or WT_U64", .out_indices = out, .out_type = WT_I32);
     REFUSED("overlaps", .out_indices = in, .out_type = WT_U32);
     REFUSED("segments.keys", out, .segments = {.keys = values, .key_type = WT_U8});
     assert_refused(wt_sort(wt, &(wt_sort_args){WT_STRUCT, in, 4, .out = out}), "type");

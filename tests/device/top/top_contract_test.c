@@ -100,9 +100,10 @@ static void bad_arguments_are_refused_by_name(void **state) {
     (void)state;
     assert_refused(wt_top_k(wt, &(wt_top_k_args){WT_STRUCT, seven, 7, out, .k = 1}), "type cannot be WT_STRUCT");
     assert_refused(TOP(.in = seven, .count = 7, .k = 2), "give out, out_indices or both");
-    assert_refused(TOP(.in = seven, .count = 7, .k = 2, .out_indices = indices), "out_type is required");
-    assert_refused(TOP(.in = seven, .count = 7, .k = 2, .out_indices = indices, .out_type = WT_I16), "u32 or u64");
-    assert_refused(TOP(.in = seven, .count = 1ULL << 33, .k = 2, BOTH), "too narrow");
+    assert_refused(TOP(.in = seven, .count = 7, .k = 2, .out_indices = indices), "out_indices needs out_type");
+    assert_refused(TOP(.in = seven, .count = 7, .k = 2, .out_indices = indices, .out_type = WT_I16),
+                   "WT_U32 or WT_U64");
+    assert_refused(TOP(.in = seven, .count = 1ULL << 33, .k = 2, BOTH), "could overflow");
     assert_refused(TOP(.in = seven, .count = 7, .k = 2, .out = seven + 6), "out overlaps in");
     assert_refused(TOP(.in = seven, .count = 7, .k = LARGE_K, .out_indices = seven, .out_type = WT_U32), "overlaps in");
     assert_refused(TOP(.in = seven, .count = 7, .k = UINT64_MAX / 2, BOTH, .segments.length = 2), "limit of 2^44");
