@@ -1,7 +1,8 @@
 // What a mean and a variance are made of. f16 and bf16 are worked on as f32.
 //@ include("common/types.cu")
+//@ local is_f64 = problem.result.size == 8
 
-typedef $(problem.result.size == 8 and "f64" or "f32") real;
+typedef $(is_f64 and "f64" or "f32") real;
 
 struct counted_sum {
     real sum, count;
@@ -49,25 +50,31 @@ DEVICE moments merge(const moments &a, const moments &b) {
     return {mean, step - (mean - heavy.mean), squares, count};
 }
 
-// The items that count, in two passes: for a rough mean, and for their distances from that.
+// The items that count, in two passes: for a rough mean, and for their distances from that. Both are scaled by powers
+// of two, so that only the result itself can overflow: the mere rounding of a huge mean has too large a square.
 template <u32 COUNT> DEVICE moments moments_of(const result (&items)[COUNT], const bool (&counts)[COUNT]) {
+    static_assert(COUNT <= 128, "the sum might overflow");
+    constexpr real GREATEST = $(is_f64 and "0x1.fffffffffffffp1023" or "0x1.fffffep127f");
+    constexpr real ROOT = $(is_f64 and "0x1p512" or "0x1p64f"); // of that
     real sum = -0.0f, off = 0, squares = 0;
     u32 counted = 0;
 #pragma unroll
     for (u32 k = 0; k < COUNT; k++)
         if (counts[k])
-            sum += (real)items[k], counted++;
+            sum = fma((real)items[k], (real)1 / 256, sum), counted++;
     const real count = counted, divisor = max(count, (real)1);
-    const real rough = sum * share_of(1, divisor);
+    const real rough = isfinite(sum) ? max(min(sum * share_of(256, divisor), GREATEST), -GREATEST) : sum;
+    const bool is_huge = fabs(sum) > ROOT;
+    const real scale = is_huge ? 1 / ROOT : 1, back = is_huge ? ROOT : 1;
 #pragma unroll
     for (u32 k = 0; k < COUNT; k++) {
-        const real distance = (real)items[k] - rough;
+        const real distance = fma((real)items[k], scale, -rough * scale);
         if (counts[k])
             off += distance, squares = fma(distance, distance, squares);
     }
     // Equal items get a variance of exactly 0.
-    const real rest = isfinite(rough) ? quotient_of(off, divisor) : 0;
-    return {rough, rest, fma(-off, rest, squares), count};
+    const real rest = isfinite(off) ? quotient_of(off, divisor) : 0;
+    return {rough, rest * back, fma(-rest * count, rest, squares) * back * back, count};
 }
 
 DEVICE real mean_of(const moments &all) {

@@ -1,6 +1,7 @@
 /* Means and variances, of whole arrays and of segments. */
 #include "tests/support/support.h"
 
+#include <float.h>
 #include <math.h>
 
 #define REDUCE(...) wt_reduce(wt, &(wt_reduce_args){__VA_ARGS__})
@@ -48,6 +49,31 @@ static void equal_items_have_no_variance_and_an_outlier_spoils_nothing(void **st
                (float)(gap * gap / count));
 }
 
+static void only_a_result_that_is_too_large_overflows(void **state) {
+    (void)state;
+    static const float values[] = {1e-40F, 1.234567e19F, 7.654321e21F, 1.234567e30F, -3.3e38F, FLT_MAX};
+    static float items[1001];
+    for (const float *value = values; value < values + LENGTH(values); value++) {
+        for (size_t k = 0; k < LENGTH(items); k++)
+            items[k] = *value;
+        const float *on_device = to_device(items, sizeof items);
+        check_both(on_device, 7, 0, *value, 0);
+        check_both(on_device, LENGTH(items), 0, *value, 0);
+    }
+    const float near = 0x1p86F, next = near + 0x1p63F;
+    check_both(ON_DEVICE(float, near, next, near, next), 4, 0, near, 0x1p124F);
+    check_both(ON_DEVICE(float, FLT_MAX, FLT_MAX, -FLT_MAX, -FLT_MAX), 4, 0, 0, INFINITY);
+    check_both(ON_DEVICE(float, 0x1p127F, 0x1p127F, 0x1p127F, -0x1p127F), 4, 0, 0x1p126F, INFINITY);
+
+    double wide[7], found[2], *out = to_device(NULL, sizeof found);
+    for (size_t k = 0; k < LENGTH(wide); k++)
+        wide[k] = 1.234567e308;
+    assert_ok(wt_reduce_segments(wt, &(wt_reduce_segments_args){WT_F64, to_device(wide, sizeof wide), LENGTH(wide), out,
+                                                                WT_MEAN_VARIANCE, .segments.length = LENGTH(wide)}));
+    from_device(found, out, sizeof found);
+    assert_true(found[0] == wide[0] && found[1] == 0);
+}
+
 static void every_variant_is_stable_when_the_mean_is_a_million_deviations(void **state) {
     (void)state;
     sweep("reduce", EACH_VARIANT, "op=mean_variance type=f32 data=far ddof=1");
@@ -70,6 +96,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_are_numpys),
         cmocka_unit_test(equal_items_have_no_variance_and_an_outlier_spoils_nothing),
+        cmocka_unit_test(only_a_result_that_is_too_large_overflows),
         cmocka_unit_test(every_variant_is_stable_when_the_mean_is_a_million_deviations),
         cmocka_unit_test(a_bad_call_names_its_field),
     };
