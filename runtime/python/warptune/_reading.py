@@ -42,12 +42,18 @@ def gathering(a: View) -> tuple[dict[str, View | Number], str]:
             f"{a.name} has {len(runs)} axes that do not follow each other in memory; the limit is {MOST_RUNS}"
         )
     members: dict[str, View | Number] = {"items": a}
-    members |= {f"stride{k}": Number(stride, INT64) for k, (_, stride) in enumerate(runs)}
-    members |= {f"length{k}": Number(length, index) for k, (length, _) in enumerate(runs) if k}
-    inner = "".join(
-        f"at += i64(i % p.length{k}) * p.stride{k}; i /= p.length{k}; " for k in range(len(runs) - 1, 0, -1)
-    )
-    body = f"i64 at = 0; {inner}return p.items[at + i64(i) * p.stride0];"
+    # Each run's quotient counts the times that it has ended, and the address then jumps to the next one's start.
+    members["step"], body = Number(runs[-1][1] if runs else 0, INT64), ""
+    for k in range(len(runs) - 1, 0, -1):
+        length, stride = runs[k]
+        if index == UINT32:  # a multiplication is quicker still
+            divisor, quotient = (2**63 - 1) // length + 1, f"__umul64hi(2 * p.divisor{k}, i)"
+        else:
+            divisor, quotient = length, f"i / p.divisor{k}"
+        members[f"divisor{k}"] = Number(divisor, UINT64)
+        members[f"jump{k}"] = Number(runs[k - 1][1] - length * stride, INT64)
+        body += f"i = {quotient}; at += i64(i) * p.jump{k}; "
+    body = f"i64 at = i64(i) * p.step; {body}return p.items[at];"
     return members, f"auto item(const params &p, {index.library} i) {{ {body} }}"
 
 
