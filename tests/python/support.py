@@ -1,6 +1,7 @@
 """The frameworks under test, behind one interface, and seeded arrays of every type and layout."""
 
 import contextlib
+import ctypes
 import importlib
 import os
 import zlib
@@ -13,6 +14,16 @@ ON_STANDIN = "STANDIN_BUILD" in os.environ
 INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 FLOATS = ["float16", "float32", "float64"]
 TYPES = ["bool", *INTEGERS, *FLOATS]
+
+
+def driver_loads() -> tuple[int, int]:
+    """How many kernels the stand-in has compiled, and how many it holds: fields of tests/standin/control.h."""
+
+    class Counts(ctypes.Structure):
+        _fields_ = (("numbers", ctypes.c_long * 11), ("failed", ctypes.c_char * 64))
+
+    counts = ctypes.CFUNCTYPE(Counts).in_dll(ctypes.CDLL("libcuda.so.1"), "standin_control")()
+    return counts.numbers[1], counts.numbers[7]
 
 
 def seeds(on_standin: int, on_gpu: int) -> range:

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import warptune as wt
-from support import ON_STANDIN, Framework, agree
+from support import ON_STANDIN, Framework, agree, driver_loads
 from warptune import _frameworks, _plan, _planning
 
 ITEMS = np.arange(24).reshape(4, 6)
@@ -121,6 +121,32 @@ def test_prepare_compiles_and_writes_nothing(xp: Framework) -> None:
     with pytest.raises(wt.CompileError, match="oops"):
         wt.prepare(wt.reduce, array, map="oops")
     agree(xp, wt.sum(array), ITEMS.sum())
+
+
+@pytest.mark.skipif(not ON_STANDIN, reason="only the stand-in counts its kernels")
+def test_after_a_range_is_prepared_no_size_in_it_compiles(xp: Framework) -> None:
+    array, seen = xp.put(np.ones(3 * 2000, np.int16)), []
+
+    def work(rows: int) -> Any:
+        seen.append(rows)
+        return wt.max(array[: 3 * rows].reshape((rows, 3)), axis=1, initial=7)
+
+    before = driver_loads()
+    wt.prepare_range(work, range(2000, 0, -1))
+    assert {1, 2000} <= set(seen) and len(seen) < 1000
+    loaded = driver_loads()
+    assert loaded != before
+    for rows in (1, 2, 341, 342, 683, 1365, 1366, 1999):
+        agree(xp, work(rows), np.full(rows, 7, np.int16))
+    assert driver_loads() == loaded
+
+    wt.prepare_range(pytest.fail, range(0))
+    with pytest.raises(wt.CompileError, match="oops"):
+        wt.prepare_range(lambda n: wt.reduce(array[:n], map="oops"), range(1, 99))
+    with pytest.raises(ValueError, match="negative size"):
+        wt.prepare_range(work, range(-1, 5))
+    with pytest.raises(TypeError, match="sizes must be a range, not list"):
+        wt.prepare_range(work, [1, 2])
 
 
 def test_work_runs_on_the_current_stream(xp: Framework) -> None:

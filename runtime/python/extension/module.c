@@ -2,6 +2,7 @@
 #include "runtime/python/extension/extension.h"
 
 #include "runtime/calls/handle.h"
+#include "runtime/calls/ranges.h"
 #include "runtime/plan/family.h"
 
 PyObject *planning;
@@ -44,6 +45,28 @@ static PyObject *swap_scope(PyObject *Py_UNUSED(module), PyObject *next) {
 
 static PyObject *current_scope(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
     return Py_NewRef(scope ?: Py_None);
+}
+
+typedef struct sized_work {
+    PyObject *work;
+    uint64_t size;
+} sized_work;
+
+static wt_status prepare_once(wt_handle *Py_UNUSED(handle), const void *context) {
+    const sized_work *self = context;
+    PyObject *result = PyObject_CallFunction(self->work, "K", (unsigned long long)self->size);
+    Py_XDECREF(result);
+    return result ? WT_OK : WT_BAD_ARGUMENT;
+}
+
+static PyObject *prepare_range(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *work;
+    Py_ssize_t least, greatest, step;
+    if (!PyArg_ParseTuple(arguments, "Onnn", &work, &least, &greatest, &step))
+        return NULL;
+    sized_work self = {work, (uint64_t)greatest};
+    const wt_size_range range = {"the size", &self.size, (uint64_t)least, (uint64_t)step};
+    return wt_prepare_ranges(NULL, prepare_once, &self, &range, 1) == WT_OK ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *policy(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
@@ -178,6 +201,7 @@ static PyMethodDef functions[] = {
     {"call", (PyCFunction)(void (*)(void))call, METH_FASTCALL, NULL},
     {"swap_scope", swap_scope, METH_O, NULL},
     {"scope", current_scope, METH_NOARGS, NULL},
+    {"prepare_range", prepare_range, METH_VARARGS, NULL},
     {"policy", policy, METH_NOARGS, NULL},
     {"seat", seat, METH_NOARGS, NULL},
     {"make_reader", make_reader, METH_VARARGS, NULL},

@@ -38,7 +38,7 @@ from ._numpy import (
 from ._order import argsort, kth, quantile, sort, top_k, unique
 from ._running import CompileError, Error, policy
 from ._tables import aggregate, group_by, take
-from ._tuning import Family, load_family, pinned, prepare, tuning
+from ._tuning import Family, load_family, pinned, prepare, prepare_range, tuning
 
 __all__ = [
     "CompileError",
@@ -69,6 +69,7 @@ __all__ = [
     "pinned",
     "policy",
     "prepare",
+    "prepare_range",
     "prod",
     "quantile",
     "reduce",

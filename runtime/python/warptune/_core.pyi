@@ -9,6 +9,9 @@ def swap_scope(scope: object, /) -> object:
     """Sets what this thread's plans are given as their scope, and returns what that was."""
 
 def scope() -> tuple[Any, ...] | None: ...
+def prepare_range(work: object, least: int, greatest: int, step: int, /) -> None:
+    """Calls work(size), which prepares calls, for enough sizes to meet every plan. `least` may not be the greater."""
+
 def policy() -> str: ...
 def seat() -> int:
     """A number that no other live thread has. It passes to a new thread when this one ends."""

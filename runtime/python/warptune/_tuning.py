@@ -1,6 +1,7 @@
 """Your own kernels, which policy calls run, and when they compile."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from . import _core
 from ._running import Array, DTypeLike, Prepared, Scope, runner
 
+VECTOR_BYTES = 16
 LOADED: dict[str, tuple[int, dict[str, str]]] = {}  # by name and edition: the address, and each argument's role
 
 
@@ -51,6 +53,21 @@ def prepare(function: Callable[..., object], /, *arguments: Any, **options: Any)
     """
     with _scope(prepares=True), contextlib.suppress(Prepared):
         function(*arguments, **options)
+
+
+def prepare_range(work: Callable[[int], object], sizes: range) -> None:
+    """Prepares the calls that work(n) makes, for every n in `sizes`. It runs `work` for only some of them.
+
+    wt.prepare_range(lambda n: wt.sum(x[:n], axis=1), range(1, 257))
+    """
+    if not isinstance(sizes, range):
+        raise TypeError(f"sizes must be a range, not {type(sizes).__name__}")
+    falling = sizes if sizes.step < 0 else sizes[::-1]
+    if falling and falling[-1] < 0:
+        raise ValueError(f"sizes is {sizes}, which holds a negative size")
+    # The search needs each plan to serve one run of sizes, and a kernel may also depend on a size's remainder.
+    for alike in filter(None, (falling[first::VECTOR_BYTES] for first in range(VECTOR_BYTES))):
+        _core.prepare_range(functools.partial(prepare, work), alike[-1], alike[0], -alike.step)
 
 
 def tuning(seconds: float = 10) -> contextlib.AbstractContextManager[None]:
