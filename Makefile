@@ -37,7 +37,7 @@ RUNTIME_SOURCES := $(filter-out runtime/python/%,$(call sources,runtime))
 WORKLOAD_SOURCES := $(call sources,tune/workloads)
 TUNE_SOURCES := $(filter-out tune/bench/%,$(call sources,tune))
 WARM_SOURCES := $(call sources,runtime/calls runtime/cuda/context.c runtime/cuda/driver.c runtime/base/types.c \
-	runtime/plan/plan.c runtime/plan/launch.c runtime/scratch/scratch.c)
+	runtime/plan/plan.c runtime/plan/launch.c runtime/plan/replay.c runtime/scratch/scratch.c)
 RUNTIME_OBJECTS := $(call objects,$(filter-out $(WARM_SOURCES),$(RUNTIME_SOURCES))) $(BUILD)/obj/warm.o \
 	$(BUILD)/obj/embedded.o
 TUNE_OBJECTS := $(call objects,$(TUNE_SOURCES))

@@ -1,8 +1,8 @@
-/* The path of every call, from its checked fields to its launch. */
+/* The path of every call, from its checked fields to its plan. */
 #include "runtime/calls/call.h"
 
+#include "runtime/calls/steps.h"
 #include "runtime/calls/tuning.h"
-#include "runtime/scratch/buffers.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -33,105 +33,6 @@ wt_status wt_check_apart(const wt_call *call) {
     return WT_RARELY(call->rows) ? check_rows(call) : WT_OK;
 }
 
-WT_SELDOM static wt_status clear(const wt_schedule *schedule, const wt_parameter *target, const wt_call *call,
-                                 CUstream stream) {
-    if (target->from == WT_FROM_BUFFER) {
-        const CUdeviceptr start = wt_address(call->launch.buffers) + call->launch.buffer_starts[target->index];
-        const size_t bytes = (size_t)wt_operand_value(schedule->buffers[target->index], call->launch.values);
-        return bytes ? WT_CUDA(MemsetD8Async, start, 0, bytes, stream) : WT_OK;
-    }
-    for (const wt_span *span = call->spans; span < call->spans + call->span_count; span++)
-        if (wt_span_argument(span) == target->index)
-            WT_TRY(WT_CUDA(MemsetD8Async, span->start, 0, span->end - span->start, stream));
-    return WT_OK;
-}
-
-/* A step may leave zeroed scratch for a later one to put back. */
-WT_SELDOM static wt_status abandon_steps(const wt_schedule *schedule, const wt_call *call, CUstream stream,
-                                         wt_status status) {
-    const size_t bytes = schedule->has_scratch ? call->launch.scratch_bytes[WT_REGION_ZEROED] : 0;
-    if (bytes)
-        wt_cuda.MemsetD8Async(wt_address(((const scratch_args *)call->launch.arguments[0])->zeroed), 0, bytes, stream);
-    return status;
-}
-
-WT_SELDOM static wt_status run_each_step(const wt_schedule *schedule, wt_call *call, CUstream stream) {
-    for (size_t k = 0; k < schedule->step_count; k++) {
-        const wt_step *step = &schedule->steps[k];
-        const wt_status status = step->function ? wt_launch_step(schedule, k, &call->launch, stream)
-                                                : clear(schedule, step->parameters, call, stream);
-        if (status != WT_OK)
-            return k > 0 ? abandon_steps(schedule, call, stream, status) : status;
-    }
-    return WT_OK;
-}
-
-/* Every plan launches a kernel, so that is what a lone step does. */
-static wt_status run_steps(const wt_schedule *schedule, wt_call *call, CUstream stream) {
-    if (WT_RARELY(call->prepare))
-        return WT_OK;
-    return WT_RARELY(schedule->step_count > 1) ? run_each_step(schedule, call, stream)
-                                               : wt_launch_step(schedule, 0, &call->launch, stream);
-}
-
-/* What wt_with_buffer holds for this thread's inner call. */
-static _Thread_local wt_memory lent;
-
-WT_SELDOM static wt_status run_with_buffers(wt_handle *handle, const wt_context *context, CUstream stream,
-                                            const wt_schedule *schedule, wt_call *call) {
-    wt_launch *launch = &call->launch;
-    if (call->prepare)
-        return WT_OK;
-    const bool borrows = call->inner && launch->buffer_bytes <= lent.bytes;
-    if (borrows)
-        launch->buffers = lent.start;
-    else
-        WT_TRY(wt_take_buffers(&handle->scratch, context, stream, launch->buffer_bytes, &launch->buffers));
-    wt_status status = handle->poisons_buffers
-                           ? WT_CUDA(MemsetD8Async, wt_address(launch->buffers), 0xff, launch->buffer_bytes, stream)
-                           : WT_OK;
-    if (status == WT_OK)
-        status = run_each_step(schedule, call, stream);
-    const wt_status returned =
-        borrows ? WT_OK : wt_return_buffers(&handle->scratch, context, stream, launch->buffer_bytes, launch->buffers);
-    return returned ?: status;
-}
-
-/* Driver 580 can stall for good when a stream is destroyed with a dependent launch pending. The legacy stream never is.
- * A graph may be launched on any stream, and has streams of its own, so no promise covers a capture. */
-static bool may_start_early(const wt_handle *handle, const wt_context *context, CUstream stream) {
-    return wt_is_legacy_stream(stream) || (handle->streams_outlive_work && !context->capturing);
-}
-
-/* Scratch is pointed to by the start of a typed call's one argument. */
-static wt_status run_plan(wt_handle *handle, const wt_context *context, CUstream stream, const wt_plan *plan,
-                          wt_call *call) {
-    const wt_schedule *schedule = plan->schedule;
-    wt_launch *launch = &call->launch;
-    WT_TRY(wt_size_launch(schedule, launch));
-    atomic_store_explicit(&handle->buffer_bytes, launch->buffer_bytes, memory_order_relaxed);
-    launch->waits = !may_start_early(handle, context, stream);
-    if (WT_RARELY(call->prepare))
-        wt_note_prepared(plan);
-    if (WT_RARELY(context->capturing))
-        WT_TRY(wt_share_plan_with_graph(plan, stream));
-    else if (WT_RARELY(call->prepare))
-        WT_TRY(wt_reserve_stacks(schedule));
-    if (!schedule->has_scratch && !WT_RARELY(launch->buffer_bytes))
-        return run_steps(schedule, call, stream);
-
-    pthread_mutex_lock(&handle->lock);
-    wt_status status = WT_OK;
-    if (schedule->has_scratch)
-        status = wt_take_scratch(&handle->scratch, context, stream, launch->scratch_bytes, launch->arguments[0]);
-    if (status == WT_OK)
-        status = WT_RARELY(launch->buffer_bytes) ? run_with_buffers(handle, context, stream, schedule, call)
-                                                 : run_steps(schedule, call, stream);
-    wt_mark_scratch(&handle->scratch, context);
-    pthread_mutex_unlock(&handle->lock);
-    return status;
-}
-
 WT_SELDOM static wt_status tune_first(wt_handle *handle, const wt_context *context, CUstream stream, wt_call *call) {
     const wt_plan *plan;
     if (call->prepare)
@@ -150,7 +51,7 @@ WT_SELDOM static wt_status run_inner(wt_handle *handle, const wt_context *contex
         wt_hash_settings(&unpinned);
     }
     WT_TRY(wt_hold_plan(&unpinned, context, &call->signature, &plan));
-    const wt_status status = run_plan(handle, context, stream, plan, call);
+    const wt_status status = wt_run_plan(handle, context, stream, plan, call);
     wt_release_plan(plan);
     return status;
 }
@@ -162,7 +63,7 @@ static wt_status run_in_context(wt_handle *handle, const wt_context *context, CU
     if (WT_RARELY(atomic_load_explicit(&handle->tuning, memory_order_relaxed)))
         WT_TRY(tune_first(handle, context, stream, call));
     WT_TRY(wt_hold_plan(&handle->settings, context, &call->signature, &plan));
-    const wt_status status = run_plan(handle, context, stream, plan, call);
+    const wt_status status = wt_run_plan(handle, context, stream, plan, call);
     /* The handle keeps one hold on its last plan, for wt_policy. */
     const bool is_last = atomic_load_explicit(&handle->last_plan, memory_order_relaxed) == plan;
     wt_release_plan(is_last ? plan : atomic_exchange(&handle->last_plan, plan));
@@ -208,27 +109,5 @@ wt_status wt_run_call(wt_handle *handle, wt_call *call) {
     WT_TRY(wt_enter_context(stream, &context));
     const wt_status status = run_in_context(handle, &context, stream, call);
     wt_leave_context(&context);
-    return status;
-}
-
-WT_SELDOM wt_status wt_with_buffer(wt_handle *handle, size_t bytes, size_t inner_bytes,
-                                   wt_status (*use)(void *, char *), void *context) {
-    CUstream stream = handle->stream;
-    wt_context entered;
-    char *memory = NULL;
-    WT_TRY(wt_enter_context(stream, &entered));
-    pthread_mutex_lock(&handle->lock);
-    wt_status status = wt_take_buffers(&handle->scratch, &entered, stream, bytes, &memory);
-    pthread_mutex_unlock(&handle->lock);
-    if (status == WT_OK) {
-        lent = (wt_memory){.start = memory + bytes - inner_bytes, .bytes = inner_bytes};
-        status = use(context, memory);
-        lent = (wt_memory){0};
-        pthread_mutex_lock(&handle->lock);
-        const wt_status returned = wt_return_buffers(&handle->scratch, &entered, stream, bytes, memory);
-        pthread_mutex_unlock(&handle->lock);
-        status = status ?: returned;
-    }
-    wt_leave_context(&entered);
     return status;
 }

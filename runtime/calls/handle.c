@@ -47,6 +47,7 @@ static wt_status create(wt_handle **made, const wt_options *given, size_t size) 
     if (!handle)
         return wt_out_of_memory();
     *handle = (wt_handle){.stream = options.stream,
+                          .replays = strcmp(getenv("WARPTUNE_GRAPHS") ?: "", "0") != 0,
                           .streams_outlive_work = options.streams_outlive_work,
                           .settings.untuned = options.untuned,
                           .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -11,6 +11,7 @@
 struct wt_handle {
     _Atomic(CUstream) stream;
     bool streams_outlive_work;
+    bool replays; /* see WARPTUNE_GRAPHS in docs/programs.md */
     wt_settings settings;
     wt_problem *described;                      /* see wt_describe_calls */
     _Atomic(const wt_plan *) last_plan;         /* held */

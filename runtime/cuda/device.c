@@ -6,12 +6,18 @@
 
 enum { LEAST_ARCH = 75 };
 
+wt_status wt_count_all_sms(int *count) {
+    CUdevice device;
+    WT_TRY(WT_CUDA(CtxGetDevice, &device));
+    return WT_CUDA(DeviceGetAttribute, count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+}
+
 /* Each way of sharing a GPU shows in another place: MPS's thread percentage in the device's attribute, a green context
  * in its resource, and an MPS context's own limit in its affinity. Where there is none, that is 0 or is refused. */
-static wt_status count_sms(CUcontext context, CUdevice device, int *count) {
+static wt_status count_sms(CUcontext context, int *count) {
     CUdevResource share = {0};
     CUexecAffinityParam affinity = {0};
-    WT_TRY(WT_CUDA(DeviceGetAttribute, count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device));
+    WT_TRY(wt_count_all_sms(count));
     WT_TRY(WT_CUDA(CtxGetDevResource, context, &share, CU_DEV_RESOURCE_TYPE_SM));
     if ((int)share.sm.smCount < *count) { /* a green context has no affinity to ask for */
         *count = (int)share.sm.smCount;
@@ -42,7 +48,7 @@ wt_status wt_current_device(wt_device *device) {
         return wt_fail(WT_NO_DEVICE, "%s is sm_%d, and sm_%d or later is needed", device->name, device->arch,
                        LEAST_ARCH);
 
-    return count_sms(context, handle, &device->sm_count);
+    return count_sms(context, &device->sm_count);
 }
 
 wt_status wt_use_device(int ordinal) {

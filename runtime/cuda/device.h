@@ -15,6 +15,9 @@ typedef struct wt_device {
 /* Describes the current context's device. */
 wt_status wt_current_device(wt_device *device);
 
+/* All the SMs of the current context's device, which may be more than the context may use. */
+wt_status wt_count_all_sms(int *count);
+
 /* Makes the primary context of device `ordinal` current on this thread. For programs that own their process. */
 wt_status wt_use_device(int ordinal);
 

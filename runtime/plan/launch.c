@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-enum { BUFFER_ALIGNMENT = 256 };
-
 static void set_attributes(wt_step *step) {
     CUlaunchAttribute *next = step->config.attrs = step->attributes;
     if (step->cluster > 1) {
@@ -140,7 +138,7 @@ WT_SELDOM static wt_status size_the_rest(const wt_schedule *schedule, wt_launch 
         const int64_t bytes = wt_operand_value(schedule->buffers[k], launch->values);
         if (bytes < 0)
             return wt_fail(WT_BAD_ARGUMENT, "at these sizes a buffer has %" PRId64 " bytes", bytes);
-        launch->buffer_starts[k] = roundup(launch->buffer_bytes, BUFFER_ALIGNMENT);
+        launch->buffer_starts[k] = roundup(launch->buffer_bytes, WT_BUFFER_ALIGNMENT);
         launch->buffer_bytes = launch->buffer_starts[k] + (size_t)bytes;
     }
     return WT_OK;
@@ -158,31 +156,39 @@ wt_status wt_size_launch(const wt_schedule *schedule, wt_launch *launch) {
     return WT_RARELY(schedule->step_count + schedule->buffer_count > 1) ? size_the_rest(schedule, launch) : WT_OK;
 }
 
-/* A kernel with a 4-byte parameter reads the first bytes of its word. */
-WT_SELDOM static wt_status launch_any(const wt_step *step, const wt_launch *launch, CUlaunchConfig *config) {
-    config->gridDimY = (unsigned)wt_operand_value(step->grid[1], launch->values);
-    config->gridDimZ = (unsigned)wt_operand_value(step->grid[2], launch->values);
-    if (!config->gridDimX || !config->gridDimY || !config->gridDimZ)
-        return WT_OK;
-    int64_t words[WT_MAX_ARGUMENTS];
-    void *list[WT_MAX_ARGUMENTS];
-    for (size_t k = 0; k < step->parameter_count; k++) {
-        const wt_parameter *parameter = &step->parameters[k];
-        words[k] = parameter->from == WT_FROM_BUFFER
-                       ? (int64_t)((uintptr_t)launch->buffers + launch->buffer_starts[parameter->index])
-                       : wt_operand_value(parameter->amount, launch->values);
-        list[k] = parameter->from == WT_FROM_ARGUMENT ? launch->arguments[parameter->index] : &words[k];
-    }
-    return WT_CUDA(LaunchKernelEx, config, step->function, list, NULL);
+bool wt_step_has_blocks(const wt_schedule *schedule, size_t index, const wt_launch *launch) {
+    const wt_step *step = &schedule->steps[index];
+    return launch->blocks[index] && (step->is_plain || (wt_operand_value(step->grid[1], launch->values) &&
+                                                        wt_operand_value(step->grid[2], launch->values)));
 }
 
-wt_status wt_launch_step(const wt_schedule *schedule, size_t index, wt_launch *launch, CUstream stream) {
+/* A kernel with a 4-byte parameter reads the first bytes of its word. */
+void wt_bind_step(const wt_schedule *schedule, size_t index, const wt_launch *launch, wt_bound_step *bound) {
     const wt_step *step = &schedule->steps[index];
+    bound->grid[0] = launch->blocks[index];
+    bound->grid[1] = (unsigned)wt_operand_value(step->grid[1], launch->values);
+    bound->grid[2] = (unsigned)wt_operand_value(step->grid[2], launch->values);
+    for (size_t k = 0; k < step->parameter_count; k++) {
+        const wt_parameter *parameter = &step->parameters[k];
+        bound->words[k] = parameter->from == WT_FROM_BUFFER
+                              ? (int64_t)((uintptr_t)launch->buffers + launch->buffer_starts[parameter->index])
+                              : wt_operand_value(parameter->amount, launch->values);
+        bound->parameters[k] =
+            parameter->from == WT_FROM_ARGUMENT ? launch->arguments[parameter->index] : &bound->words[k];
+    }
+}
+
+wt_status wt_launch_step(const wt_schedule *schedule, size_t index, const wt_launch *launch, CUstream stream) {
+    const wt_step *step = &schedule->steps[index];
+    if (WT_RARELY(!wt_step_has_blocks(schedule, index, launch)))
+        return WT_OK;
+    wt_bound_step bound;
+    wt_bind_step(schedule, index, launch, &bound);
     CUlaunchConfig config = step->config;
-    config.gridDimX = launch->blocks[index];
+    config.gridDimX = bound.grid[0];
+    config.gridDimY = bound.grid[1];
+    config.gridDimZ = bound.grid[2];
     config.numAttrs -= launch->waits & step->dependent; /* that attribute is the last */
     config.hStream = stream;
-    return WT_RARELY(!step->is_plain || !config.gridDimX)
-               ? launch_any(step, launch, &config)
-               : WT_CUDA(LaunchKernelEx, &config, step->function, launch->arguments, NULL);
+    return WT_CUDA(LaunchKernelEx, &config, step->function, bound.parameters, NULL);
 }

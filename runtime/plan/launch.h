@@ -3,6 +3,8 @@
 
 #include "runtime/plan/plan.h"
 
+enum { WT_BUFFER_ALIGNMENT = 256 };
+
 typedef struct wt_launch {
     /* ---- What the call gives. */
     size_t argument_count;
@@ -19,7 +21,7 @@ typedef struct wt_launch {
     /* ---- What wt_size_launch adds. */
     unsigned blocks[WT_MAX_STEPS];         /* along x */
     size_t scratch_bytes[WT_REGION_COUNT]; /* if the plan has scratch */
-    size_t buffer_bytes;                   /* of all the buffers, each of which starts at a multiple of 256 */
+    size_t buffer_bytes;                   /* of all the buffers, each of which is aligned */
     size_t buffer_starts[WT_MAX_BUFFERS];
     char *buffers; /* for the caller to set, unless `buffer_bytes` is 0 */
 } wt_launch;
@@ -35,5 +37,14 @@ wt_status wt_reserve_stacks(const wt_schedule *schedule);
 /* WT_BAD_ARGUMENT if any step is too large, so that none need be launched. */
 wt_status wt_size_launch(const wt_schedule *schedule, wt_launch *launch);
 
-/* `index` is that of a kernel's step. */
-wt_status wt_launch_step(const wt_schedule *schedule, size_t index, wt_launch *launch, CUstream stream);
+/* A kernel's step as one call launches it. */
+typedef struct wt_bound_step {
+    unsigned grid[3];
+    void *parameters[WT_MAX_ARGUMENTS]; /* into the call's arguments, or into `words` */
+    int64_t words[WT_MAX_ARGUMENTS];
+} wt_bound_step;
+
+/* In these three, `index` is that of a kernel's step. */
+bool wt_step_has_blocks(const wt_schedule *schedule, size_t index, const wt_launch *launch);
+void wt_bind_step(const wt_schedule *schedule, size_t index, const wt_launch *launch, wt_bound_step *bound);
+wt_status wt_launch_step(const wt_schedule *schedule, size_t index, const wt_launch *launch, CUstream stream);

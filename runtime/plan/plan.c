@@ -63,6 +63,9 @@ static wt_status try_policy(void *context, const char *policy) {
 static wt_status choose_and_load(planner *self) {
     const wt_settings *settings = self->asked.settings;
     WT_TRY(wt_current_device(&self->device));
+    int all_sms;
+    WT_TRY(wt_count_all_sms(&all_sms));
+    self->plan->is_on_share = self->device.sm_count < all_sms;
     if (*settings->forced) {
         memcpy(self->choice.policy, settings->forced, sizeof settings->forced);
         strcpy(self->choice.reason, "the caller");
@@ -144,11 +147,14 @@ wt_status wt_hold_plan(const wt_settings *settings, const wt_context *context, w
     return WT_OK;
 }
 
+const wt_plan *wt_hold_plan_again(const wt_plan *plan) {
+    return wt_hold_again(&plans, plan->entry);
+}
+
 static void let_go(void *entry) {
     wt_let_go(entry);
 }
 
 WT_SELDOM wt_status wt_share_plan_with_graph(const wt_plan *plan, CUstream stream) {
-    wt_hold_again(&plans, plan->entry);
-    return wt_give_to_graph(stream, plan->entry, let_go);
+    return wt_give_to_graph(stream, wt_hold_plan_again(plan)->entry, let_go);
 }

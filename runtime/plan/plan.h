@@ -10,6 +10,7 @@ typedef struct wt_plan {
     wt_entry *entry;
     const wt_module *module;
     wt_schedule *schedule;
+    bool is_on_share; /* its context has only some of the GPU's SMs, as a green one does */
     struct wt_hashed_fields serves;
     char description[]; /* the policy and where it came from */
 } wt_plan;
@@ -28,6 +29,9 @@ void wt_hash_settings(wt_settings *settings);
  * wt_release_plan. */
 wt_status wt_hold_plan(const wt_settings *settings, const wt_context *context, wt_signature *signature,
                        const wt_plan **plan);
+
+/* Of a plan that the caller holds. */
+const wt_plan *wt_hold_plan_again(const wt_plan *plan);
 
 /* Calls no CUDA function. `plan` may be NULL. */
 static inline void wt_release_plan(const wt_plan *plan) {

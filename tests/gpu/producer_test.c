@@ -1,4 +1,5 @@
 /* Calls that follow a kernel which lets its dependents start long before it has written their input. */
+#include "runtime/plan/replay.h"
 #include "tests/support/programs.h"
 
 #include <string.h>
@@ -109,7 +110,7 @@ static void every_variant_waits_for_its_input_and_its_count(void **state) {
 }
 
 enum { BRIEF_STREAMS = 32, BRIEF_COUNT = 1 << 24 };
-typedef enum brief_use { DIRECTLY, FIRST_ONE_OLD, BY_GRAPHS } brief_use;
+typedef enum brief_use { DIRECTLY, FIRST_ONE_OLD, BY_GRAPHS, REPLAYED } brief_use;
 
 static void sum_twice(CUstream on, const wt_reduce_args *sum) {
     assert_ok(wt_set_stream(wt, on));
@@ -118,15 +119,25 @@ static void sum_twice(CUstream on, const wt_reduce_args *sum) {
     assert_ok(wt_set_stream(wt, stream));
 }
 
+/* Often enough for the sort's kernels to be launched as one graph. */
+static void sort_often(CUstream on, uint8_t *items) {
+    assert_ok(wt_set_stream(wt, on));
+    for (int call = 0; call <= WT_FIRST_REPLAYED_CALL; call++)
+        assert_ok(wt_sort(wt, &(wt_sort_args){WT_U32, items, BRIEF_COUNT / 16, .out = items + BRIEF_COUNT}));
+    assert_ok(wt_set_stream(wt, stream));
+}
+
 /* With dependent launches on all of these streams, driver 580 never finishes. */
 static void sum_on_streams_that_are_destroyed_while_they_wait(brief_use use) {
     if (!produce)
         skip();
-    uint8_t *in = to_device(NULL, BRIEF_COUNT);
+    uint8_t *in = to_device(NULL, 2 * BRIEF_COUNT);
     uint64_t *sums = to_device(NULL, BRIEF_STREAMS * sizeof *sums), found[BRIEF_STREAMS];
     wt_reduce_args sum = {WT_U8, in, BRIEF_COUNT, sums, WT_SUM, .out_type = WT_U64};
     CUgraphExec graphs[BRIEF_STREAMS] = {0};
     sum_twice(stream, &sum);
+    if (use == REPLAYED)
+        sort_often(stream, in);
     for (int k = 0; use == BY_GRAPHS && k < BRIEF_STREAMS; k++) {
         sum.out = sums + k;
         assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
@@ -152,6 +163,8 @@ static void sum_on_streams_that_are_destroyed_while_they_wait(brief_use use) {
             assert_ok(WT_CUDA(GraphLaunch, graphs[k], brief));
         else
             sum_twice(brief, &sum);
+        if (use == REPLAYED)
+            sort_often(brief, in);
         assert_ok(WT_CUDA(StreamDestroy, brief));
     }
 
@@ -179,6 +192,11 @@ static void so_do_graphs_of_calls(void **state) {
     sum_on_streams_that_are_destroyed_while_they_wait(BY_GRAPHS);
 }
 
+static void so_do_calls_that_repeat_as_graphs(void **state) {
+    (void)state;
+    sum_on_streams_that_are_destroyed_while_they_wait(REPLAYED);
+}
+
 static int tear_down(void **state) {
     wt_destroy(eager);
     return close_device(state);
@@ -191,6 +209,7 @@ int main(void) {
         cmocka_unit_test(calls_end_on_streams_that_are_destroyed_while_they_wait),
         cmocka_unit_test(so_they_do_when_the_first_stream_has_had_many_calls),
         cmocka_unit_test(so_do_graphs_of_calls),
+        cmocka_unit_test(so_do_calls_that_repeat_as_graphs),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

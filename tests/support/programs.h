@@ -67,6 +67,7 @@ CUgraphExec end_capture(CUstream stream);
 /* From watch_driver on, this process's successful calls through wt_cuda. Free memory would count other processes'. */
 extern struct driver_calls {
     atomic_long allocations, frees, loads, unloads, launches, dependent_launches;
+    atomic_long graphs_made, graphs_destroyed, graph_launches; /* of executable ones */
 } driver_calls;
 void watch_driver(void);
 

@@ -73,6 +73,18 @@ static CUresult launch(const CUlaunchConfig *config, CUfunction function, void *
     return counted(&driver_calls.launches, unwatched.LaunchKernelEx(config, function, parameters, extra));
 }
 
+static CUresult make_graph(CUgraphExec *executable, CUgraph graph, unsigned long long flags) {
+    return counted(&driver_calls.graphs_made, unwatched.GraphInstantiateWithFlags(executable, graph, flags));
+}
+
+static CUresult destroy_graph(CUgraphExec executable) {
+    return counted(&driver_calls.graphs_destroyed, unwatched.GraphExecDestroy(executable));
+}
+
+static CUresult launch_graph(CUgraphExec executable, CUstream stream) {
+    return counted(&driver_calls.graph_launches, unwatched.GraphLaunch(executable, stream));
+}
+
 void watch_driver(void) {
     assert_ok(wt_open_driver());
     unwatched = wt_cuda;
@@ -81,6 +93,9 @@ void watch_driver(void) {
     wt_cuda.ModuleLoadData = load;
     wt_cuda.ModuleUnload = unload;
     wt_cuda.LaunchKernelEx = launch;
+    wt_cuda.GraphInstantiateWithFlags = make_graph;
+    wt_cuda.GraphExecDestroy = destroy_graph;
+    wt_cuda.GraphLaunch = launch_graph;
 }
 
 /* Under a sanitizer, glibc's malloc is not the one in use. */

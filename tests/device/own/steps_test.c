@@ -119,12 +119,12 @@ static void a_warm_call_loads_nothing_and_keeps_no_memory(void **state) {
     assert_ok(invoke(wt, out, COUNT));
     assert_right(out, COUNT);
     const long loads = driver_calls.loads, launches = driver_calls.launches, early = driver_calls.dependent_launches;
-    const long bytes = standin ? standin->counts().bytes : 0;
+    const long graphs = driver_calls.graph_launches, bytes = standin ? standin->counts().bytes : 0;
     for (int turn = 0; turn < 10; turn++)
         assert_ok(invoke(wt, out, COUNT));
     assert_right(out, COUNT);
     assert_int_equal(driver_calls.loads, loads);
-    assert_int_equal(driver_calls.launches, launches + 20);
+    assert_int_equal(driver_calls.launches - launches + 2 * (driver_calls.graph_launches - graphs), 20);
     assert_int_equal(driver_calls.dependent_launches, early); /* plain CUDA does not wait for the kernel before it */
     assert_int_equal(standin ? standin->counts().bytes : 0, bytes);
 }

@@ -155,7 +155,9 @@ static long dependent_launches_of(int calls, const wt_options *options, bool cap
     const wt_reduce_args sum = {WT_U32, to_device(NULL, 40), 10, to_device(NULL, 4), .op = WT_SUM};
     const long before = driver_calls.dependent_launches;
     wt_handle *handle;
+    setenv("WARPTUNE_GRAPHS", "0", 1); /* so that every call is a launch; a replayed one is never dependent */
     assert_ok(wt_create(&handle, options));
+    unsetenv("WARPTUNE_GRAPHS");
     if (captured)
         assert_ok(WT_CUDA(StreamBeginCapture, options->stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
     for (int call = 0; call < calls; call++)

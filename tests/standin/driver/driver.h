@@ -108,6 +108,7 @@ CUstream first_stream(void);
 CUresult submit(CUstream stream, CUresult (*run)(const operation *), const void *payload, size_t bytes);
 unsigned long long last_submitted(void);
 void make_last_wait_for(unsigned long long number);
+operation *make_operation(CUresult (*run)(const operation *), const void *payload, size_t bytes);
 operation *copy_operation(const operation *work);
 void cancel_operations(CUresult (*run)(const operation *), const void *payload, size_t bytes);
 bool is_pending(unsigned long long number);
@@ -117,6 +118,8 @@ void finish_all(void);
 
 /* graph.c */
 CUresult capture_operation(CUgraph graph, operation *work); /* takes `work` */
+CUresult add_node(CUgraph graph, const CUgraphNode *dependencies, size_t count, operation *work, CUgraphNode *node);
+operation *find_node(CUgraphExec executable, CUgraphNode node);
 CUresult invalidate(CUstream stream, CUresult error);
 CUresult refuse_if_capturing(CUstream stream);
 CUresult refuse_legacy_beside_capture(CUstream stream);

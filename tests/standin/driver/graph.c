@@ -171,6 +171,31 @@ CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *statu
     return cuStreamGetCaptureInfo(stream, status, id, graph, dependencies, NULL, count);
 }
 
+CUresult cuGraphCreate(CUgraph *graph, unsigned flags) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(!flags, INVALID_VALUE);
+    *graph = create_graph();
+    return CUDA_SUCCESS;
+}
+
+/* Takes `work`. Only a chain is modelled, so each node must follow the one before it. */
+CUresult add_node(CUgraph graph, const CUgraphNode *dependencies, size_t count, operation *work, CUgraphNode *node) {
+    const operation *last = TAILQ_LAST(&graph->work, operation_list);
+    work->number = new_id();
+    TAILQ_INSERT_TAIL(&graph->work, work, link);
+    *node = (CUgraphNode)work;
+    REQUIRE(last ? count == 1 && (const operation *)*dependencies == last : count == 0, NOT_SUPPORTED);
+    return CUDA_SUCCESS;
+}
+
+/* The executable graph's copy of a node. */
+operation *find_node(CUgraphExec executable, CUgraphNode node) {
+    operation *work = TAILQ_FIRST(&((CUgraph)executable)->work);
+    while (work && work->number != ((const operation *)node)->number)
+        work = TAILQ_NEXT(work, link);
+    return work;
+}
+
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph, unsigned long long flags) {
     ENTER(NEEDS_CONTEXT);
     (void)flags;
@@ -198,10 +223,11 @@ CUresult cuGraphDestroy(CUgraph graph) {
     return destroy_graph(graph);
 }
 
-/* Its launches end first, since they keep its user objects alive. */
+/* If it has user objects, its launches end first, since they keep those alive. */
 CUresult cuGraphExecDestroy(CUgraphExec executable) {
     ENTER(NEEDS_INIT);
-    finish_all();
+    if (executable && ((CUgraph)executable)->object_count)
+        finish_all();
     return destroy_graph((CUgraph)executable);
 }
 

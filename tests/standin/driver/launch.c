@@ -62,33 +62,42 @@ static CUresult read_attributes(CUfunction function, const CUlaunchConfig *confi
     return CUDA_SUCCESS;
 }
 
-static CUresult launch_kernel(const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra) {
-    CUstream stream = config->hStream;
-    TRY(find_stream(&stream));
+static CUresult freeze(const CUlaunchConfig *config, CUfunction function, void **parameters, frozen_launch *frozen) {
     TRY(check_function(function));
-    REQUIRE(function->context == stream->context, INVALID_HANDLE);
-    REQUIRE(!extra, NOT_SUPPORTED);
-    frozen_launch frozen;
     const standin_kernel *kernel = &function->kernel;
-    frozen.function = function;
-    frozen.launch = (engine_launch){.kernel = *kernel,
-                                    .name = function->name,
-                                    .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
-                                    .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
-                                    .dynamic_bytes = config->sharedMemBytes};
-    TRY(read_attributes(function, config, &frozen.launch));
+    frozen->function = function;
+    frozen->launch = (engine_launch){.kernel = *kernel,
+                                     .name = function->name,
+                                     .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
+                                     .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
+                                     .dynamic_bytes = config->sharedMemBytes};
+    TRY(read_attributes(function, config, &frozen->launch));
 
     REQUIRE(config->gridDimY <= UINT16_MAX && config->gridDimZ <= UINT16_MAX, INVALID_VALUE);
     const unsigned long long blocks = (unsigned long long)config->gridDimX * config->gridDimY * config->gridDimZ;
     const unsigned long long room = (unsigned long long)resident_blocks(function, config);
-    REQUIRE(frozen.launch.cluster <= (unsigned)machine.most_cluster, INVALID_CLUSTER_SIZE);
+    REQUIRE(frozen->launch.cluster <= (unsigned)machine.most_cluster, INVALID_CLUSTER_SIZE);
     REQUIRE(blocks >= 1 && blocks <= INT32_MAX && room, INVALID_VALUE);
 
     const size_t argument_bytes = argument_offset(kernel, kernel->parameter_count);
     REQUIRE(argument_bytes <= MAX_ARGUMENT_BYTES && (parameters || !kernel->parameter_count), INVALID_VALUE);
     for (unsigned i = 0; i < kernel->parameter_count; i++)
-        memcpy(frozen.arguments + argument_offset(kernel, i), parameters[i], kernel->parameter_bytes[i]);
-    TRY(submit(stream, run_launch, &frozen, offsetof(frozen_launch, arguments) + argument_bytes));
+        memcpy(frozen->arguments + argument_offset(kernel, i), parameters[i], kernel->parameter_bytes[i]);
+    return CUDA_SUCCESS;
+}
+
+static size_t frozen_bytes(CUfunction function) {
+    return offsetof(frozen_launch, arguments) + argument_offset(&function->kernel, function->kernel.parameter_count);
+}
+
+static CUresult launch_kernel(const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra) {
+    CUstream stream = config->hStream;
+    TRY(find_stream(&stream));
+    REQUIRE(!extra, NOT_SUPPORTED);
+    frozen_launch frozen;
+    TRY(freeze(config, function, parameters, &frozen));
+    REQUIRE(function->context == stream->context, INVALID_HANDLE);
+    TRY(submit(stream, run_launch, &frozen, frozen_bytes(function)));
     counts.launches++;
     return CUDA_SUCCESS;
 }
@@ -104,6 +113,48 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     ENTER(NEEDS_INIT);
     const CUlaunchConfig config = {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, NULL, 0};
     return launch_kernel(&config, function, parameters, extra);
+}
+
+static CUresult freeze_node(const CUDA_KERNEL_NODE_PARAMS *node, unsigned cluster, frozen_launch *frozen) {
+    CUlaunchAttribute attribute = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = {cluster, 1, 1}};
+    const CUlaunchConfig config = {node->gridDimX,  node->gridDimY,  node->gridDimZ,       node->blockDimX,
+                                   node->blockDimY, node->blockDimZ, node->sharedMemBytes, NULL,
+                                   &attribute,      cluster > 1};
+    REQUIRE(!node->extra, NOT_SUPPORTED);
+    return freeze(&config, node->func, node->kernelParams, frozen);
+}
+
+CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies, size_t count,
+                              const CUDA_KERNEL_NODE_PARAMS *settings) {
+    ENTER(NEEDS_CONTEXT);
+    frozen_launch frozen;
+    TRY(freeze_node(settings, 1, &frozen));
+    return add_node(graph, dependencies, count, make_operation(run_launch, &frozen, frozen_bytes(settings->func)),
+                    node);
+}
+
+CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID id, const CUkernelNodeAttrValue *value) {
+    ENTER(NEEDS_INIT);
+    frozen_launch *frozen = (frozen_launch *)((operation *)node)->payload;
+    if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE)
+        return CUDA_SUCCESS;
+    REQUIRE(id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, INVALID_VALUE);
+    const CUlaunchConfig config = {
+        .gridDimX = frozen->launch.grid.x, .attrs = &(CUlaunchAttribute){.id = id, .value = *value}, .numAttrs = 1};
+    return read_attributes(frozen->function, &config, &frozen->launch);
+}
+
+/* A node keeps its kernel here, and so its size. */
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS *settings) {
+    ENTER(NEEDS_INIT);
+    operation *work = find_node(executable, node);
+    REQUIRE(work, INVALID_VALUE);
+    frozen_launch changed, *frozen = (frozen_launch *)work->payload;
+    REQUIRE(settings->func == frozen->function, NOT_SUPPORTED);
+    TRY(freeze_node(settings, frozen->launch.cluster, &changed));
+    memcpy(frozen, &changed, work->payload_bytes);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads, size_t bytes) {

@@ -7,6 +7,14 @@ static operation_list pending = TAILQ_HEAD_INITIALIZER(pending);
 static int pending_count;
 static unsigned long long last_number;
 
+operation *make_operation(CUresult (*run)(const operation *), const void *payload, size_t bytes) {
+    operation *work = malloc(sizeof *work + bytes);
+    *work = (operation){.run = run, .payload_bytes = bytes};
+    if (bytes)
+        memcpy(work->payload, payload, bytes);
+    return work;
+}
+
 operation *copy_operation(const operation *work) {
     return memcpy(malloc(sizeof *work + work->payload_bytes), work, sizeof *work + work->payload_bytes);
 }
@@ -66,16 +74,12 @@ CUresult submit(CUstream stream, CUresult (*run)(const operation *), const void 
     if (pending_count >= MAX_PENDING)
         finish_all();
     TRY(stream->context->fault);
-    operation *work = malloc(sizeof *work + bytes);
-    *work = (operation){.run = run,
-                        .number = ++last_number,
-                        .stream_id = stream->id,
-                        .context = stream->context,
-                        .legacy = stream->legacy,
-                        .blocking = !(stream->flags & CU_STREAM_NON_BLOCKING),
-                        .payload_bytes = bytes};
-    if (bytes)
-        memcpy(work->payload, payload, bytes);
+    operation *work = make_operation(run, payload, bytes);
+    work->number = ++last_number;
+    work->stream_id = stream->id;
+    work->context = stream->context;
+    work->legacy = stream->legacy;
+    work->blocking = !(stream->flags & CU_STREAM_NON_BLOCKING);
     if (stream->capture)
         return capture_operation(stream->capture, work);
     TAILQ_INSERT_TAIL(&pending, work, link);
