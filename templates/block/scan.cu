@@ -71,10 +71,14 @@ using prefix_tree = wt::prefix_tree<operator_scanner, COUNT, PER_LANE, TREES>;
 //@ end
 
 // A block's scan, in the form that the policy's `scan` names: each warp has put its total in shared memory, and after a
-// barrier any warp may call this.
-template <u32 COUNT> DEVICE auto block_scan(room_for<value, COUNT> &totals) {
+// barrier any warp may call this. `total_of(k)` reads warp k's.
+template <u32 COUNT, class TotalOf> DEVICE auto block_scan(TotalOf total_of) {
     constexpr u32 PER_LANE = wt::totals_per_lane<COUNT, wt::$scan>;
     prefix_tree<COUNT, PER_LANE> tree;
-    wt::scan_totals<PER_LANE>(tree, totals);
+    wt::scan_totals<COUNT, PER_LANE>(tree, total_of);
     return tree;
+}
+
+template <u32 COUNT> DEVICE auto block_scan(room_for<value, COUNT> &totals) {
+    return block_scan<COUNT>([&](u32 k) { return totals[k]; });
 }

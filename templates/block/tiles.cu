@@ -6,6 +6,7 @@
 //   stage(loader, args, count, part)   static; starts the part's loads, or with a prefetcher touches no memory
 //   reduce(part, kept)            once they have landed; gives lane 31 the part's total, and may fill a Job::kept;
 //                                 the last part's total goes unused
+//   arrange(part, kept)           optional; work that needs no prefix, done while the totals travel between blocks
 //   finish(part, kept, prefix)    once reduce() has returned for all of this tile and of those before it
 //
 // So a job may work in place, and may overwrite a count on the device with one that is no larger.
@@ -79,4 +80,13 @@ DEVICE void reduce_part(Job &job, const part &at, u64 *barrier, u32 parity, type
     const value found = at.is_live() ? job.reduce(at, kept) : neutral();
     if (lane() == 31)
         total = found;
+}
+
+template <class Job, class = void> constexpr bool ARRANGES = false;
+template <class Job> constexpr bool ARRANGES<Job, decltype(void(&Job::arrange))> = true;
+
+template <class Job> DEVICE void arrange_part(Job &job, const part &at, typename Job::kept &kept) {
+    if constexpr (ARRANGES<Job>)
+        if (at.is_live())
+            job.arrange(at, kept);
 }

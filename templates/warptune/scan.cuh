@@ -104,11 +104,11 @@ constexpr unsigned totals_per_lane =
 
 // The middle of a block's scan: each warp has put its total in shared memory, and after a barrier any warp may build a
 // tree of them.
-template <unsigned PerLane, class Tree, class Value, unsigned Count>
-__device__ __forceinline__ void scan_totals(Tree &tree, room_for<Value, Count> &totals) {
+template <unsigned Count, unsigned PerLane, class Tree, class TotalOf>
+__device__ __forceinline__ void scan_totals(Tree &tree, TotalOf total_of) {
 #pragma unroll
     for (unsigned k = 0; k < PerLane; k++)
-        tree.held[k] = lane() * PerLane + k < Count ? totals[lane() * PerLane + k] : tree.scanner.padding();
+        tree.held[k] = lane() * PerLane + k < Count ? total_of(lane() * PerLane + k) : tree.scanner.padding();
     tree.build();
 }
 
@@ -135,7 +135,7 @@ __device__ inline scanned<Value> block_scan(Value mine, Value identity, Operator
         totals[warp()] = in_warp.total;
     __syncthreads();
     prefix_tree<plain_scanner<Value, Operator>, warps, per_lane> tree = {{}, {identity, combine}};
-    scan_totals<per_lane>(tree, totals);
+    scan_totals<warps, per_lane>(tree, [&](unsigned k) { return totals[k]; });
     __syncthreads();
     return {combine(tree.extend(identity, warp()), in_warp.before), tree.total()};
 }

@@ -45,9 +45,11 @@ struct mailbox_tiles {
     }
 };
 
-// Every thread passes the tile's total, and gets that of the tiles before it.
-DEVICE value exchange(const scratch_args &scratch, const ticket &held, const value &total, u32 place) {
+// Every thread passes the tile's total, and gets that of the tiles before it. It calls `meanwhile()` before it waits.
+template <class Work>
+DEVICE value exchange(const scratch_args &scratch, const ticket &held, const value &total, u32 place, Work meanwhile) {
     __shared__ room_for<value, 1> before;
+    meanwhile();
     return wt::exchange_totals(mailbox_tiles{scratch, held}, held.number, total, place, before);
 }
 //@ include("block/tiles/ticketed.cu")

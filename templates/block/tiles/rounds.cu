@@ -120,9 +120,12 @@ DEVICE void work_rounds(const Args &args, Job &job, u32 last_tile, u32 place, ro
     typename Job::kept kept[AHEAD + 1] = {};
     for (u32 round = 0; tiles[0] <= last_tile; round++) {
         const u32 landed = round - LEAD;
-        if (round >= LEAD && tiles[AHEAD] <= last_tile)
-            reduce_part<LEAD - 1>(job, part_of(tiles[AHEAD], landed), &shared.barriers[place][landed % STAGES],
-                                  landed / STAGES % 2, kept[AHEAD], shared.totals[landed % STAGES][place]);
+        if (round >= LEAD && tiles[AHEAD] <= last_tile) {
+            const part at = part_of(tiles[AHEAD], landed);
+            reduce_part<LEAD - 1>(job, at, &shared.barriers[place][landed % STAGES], landed / STAGES % 2, kept[AHEAD],
+                                  shared.totals[landed % STAGES][place]);
+            arrange_part(job, at, kept[AHEAD]);
+        }
         ptx_meet();
         const u32 claimed = __shfl_sync(ALL_LANES, shared.tile_of(round), 0); // so the compiler knows it is uniform
         if (round >= STAGES) {

@@ -11,17 +11,17 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
     // Some block will draw this one's index, so the tile can travel while the ticket does.
     if (AHEAD == 0 || blockIdx.x < AHEAD)
         prefetch_early<Job>(args, blockIdx.x, place);
-    if (place == 0 && gridDim.x > 1)
+    if (place == 0)
         prefetch_boxes(args.scratch);
     open_barriers(barriers + place);
     enter_kernel();
 
-    const u64 drawn = threadIdx.x == 0 && gridDim.x > 1 ? draw_ticket(args.scratch) : 0;
+    const u64 drawn = threadIdx.x == 0 ? draw_ticket(args.scratch) : 0;
     Job job(args);
     if (AHEAD)
         prefetch_part<Job>(args, job.count, blockIdx.x + AHEAD, place);
     if (threadIdx.x == 0)
-        shared_ticket = gridDim.x > 1 ? read_ticket(args.scratch, drawn, gridDim.x) : ticket{};
+        shared_ticket = read_ticket(args.scratch, drawn, gridDim.x);
     __syncthreads();
     const ticket held = shared_ticket;
     if (!is_live_tile(job.count, held.number))
@@ -34,7 +34,8 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
     __syncthreads();
 
     const auto parts = block_scan(totals);
-    const value before = gridDim.x > 1 ? exchange(args.scratch, held, parts.total(), place) : neutral();
+    const auto arrange = [&] { arrange_part(job, at, kept); };
+    const value before = exchange(args.scratch, held, parts.total(), place, arrange);
     if (at.is_live())
         job.finish(at, kept, parts.extend(before, place));
 }

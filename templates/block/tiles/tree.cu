@@ -27,12 +27,14 @@ DEVICE void prefetch_boxes(const scratch_args &scratch) {
         ptx_prefetch(box_in_group<PER_LANE>(scratch, group_of(level, blockIdx.x), member));
 }
 
-// Every thread passes the tile's total, and gets that of the tiles before it.
-DEVICE value exchange(const scratch_args &scratch, const ticket &held, value total, u32 place) {
+// Every thread passes the tile's total, and gets that of the tiles before it. It calls `meanwhile()` before it waits.
+template <class Work>
+DEVICE value exchange(const scratch_args &scratch, const ticket &held, value total, u32 place, Work meanwhile) {
     __shared__ room_for<value, 32> nodes; // by the digits of the tile's number, or for a fixed order by its bits
     const u32 tile = held.number;
     if (threadIdx.x == 0)
         post(box_of(scratch, 0, tile), bare(total), held.tag + 1);
+    meanwhile();
 
     // The first warp takes the levels at which this tile ends a group, and one more. Any others share the rest.
     const u32 ended = (__ffs(~tile) - 1) / DIGIT_BITS;
