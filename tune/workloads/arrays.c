@@ -2,6 +2,7 @@
  * where its allocation does, so that a memory checker sees a read past it. */
 #include "runtime/calls/internal.h"
 #include "runtime/cuda/driver.h"
+#include "tune/workloads/items.h"
 #include "tune/workloads/job_private.h"
 
 #include <assert.h>
@@ -63,6 +64,11 @@ void job_device_arrays(const job *self, size_t copy, void *device[JOB_MAX_ARRAYS
         char *allocation = self->own->allocations[slot];
         device[slot] = allocation ? allocation + copy * stride(self, slot) + job_lead(self, slot) : NULL;
     }
+}
+
+const void *job_guarded_array(const job *self, int slot, size_t *bytes) {
+    *bytes = self->own->allocations[slot] ? extent(self, slot) : 0;
+    return self->own->allocations[slot];
 }
 
 wt_status job_call(const job *self, wt_handle *handle, size_t copy) {
@@ -185,7 +191,7 @@ static bool items_agree(const job_array *array, const void *found, const void *w
         return true;
     if (type->kind != WT_FLOAT || array->item_size != type->size)
         return false;
-    const double a = wt_load_real(type, found), b = wt_load_real(type, wanted);
+    const double a = load_real(type, found), b = load_real(type, wanted);
     return (isnan(a) && isnan(b)) ||
            (array->tolerance > 0 && isfinite(b) && fabs(a - b) <= array->tolerance * fmax(fabs(b), array->magnitude));
 }
@@ -193,9 +199,9 @@ static bool items_agree(const job_array *array, const void *found, const void *w
 static const char *show_item(const job_array *array, const void *item, char text[64]) {
     const wt_type_info *type = wt_type_of(array->type);
     if (type->kind == WT_FLOAT)
-        snprintf(text, 64, "%.17g", wt_load_real(type, item));
+        snprintf(text, 64, "%.17g", load_real(type, item));
     else if (type->kind != WT_OPAQUE)
-        snprintf(text, 64, "%.0Lf", (long double)wt_load_integer(type, item));
+        snprintf(text, 64, "%.0Lf", (long double)load_integer(type, item));
     else
         for (size_t byte = 0; byte < MIN(array->item_size, 24); byte++)
             snprintf(text + 2 * byte, 3, "%02x", ((const unsigned char *)item)[byte]);

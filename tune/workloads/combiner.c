@@ -3,14 +3,16 @@
 
 #include "runtime/base/error.h"
 #include "tune/workloads/blob.h"
+#include "tune/workloads/items.h"
 
 #include <string.h>
+#include <sys/param.h>
 
-static void store_number(const wt_type_info *type, void *to, long double number) {
+static void store_number(const wt_type_info *type, void *to, double number) {
     if (type->kind == WT_FLOAT)
-        wt_store_real(type, to, number);
+        store_real(type, to, number);
     else
-        wt_store_integer(type, to, (wt_wide)number);
+        store_integer(type, to, (int64_t)number);
 }
 
 static wt_status adopt_code(job *self, combiner *made) {
@@ -135,15 +137,15 @@ static int exact_number(const combiner *with, uint64_t random, uint64_t count) {
 static void mixed_item(const combiner *with, void *to, uint64_t random, uint64_t count) {
     const wt_type_info *type = with->item;
     if (is_extreme(with->op) && type->kind == WT_FLOAT)
-        wt_store_real(type, to, (double)(random >> 11) * 0x1p-52 - 1);
+        store_real(type, to, (double)(random >> 11) * 0x1p-52 - 1);
     else if (is_extreme(with->op))
-        wt_store_integer(type, to, wt_least(type) + 2 + random % (uint64_t)(wt_greatest(type) - wt_least(type) - 3));
+        store_integer(type, to, wt_least(type) + 2 + random % (uint64_t)(wt_greatest(type) - wt_least(type) - 3));
     else if (with->result->kind == WT_FLOAT)
         store_number(type, to, exact_number(with, random, count));
     else if (with->op == WT_AND || with->op == WT_PRODUCT)
-        wt_store_integer(type, to, random | (with->op == WT_AND ? 15 : 1));
+        store_integer(type, to, random | (with->op == WT_AND ? 15 : 1));
     else
-        wt_store_integer(type, to, with->op == WT_OR ? random & ~15ULL : random);
+        store_integer(type, to, with->op == WT_OR ? random & ~15ULL : random);
 }
 
 /* Puts in the few items that decide the result: often last or first, where kernels lose them, and some twice. */
@@ -155,11 +157,11 @@ static void plant(const job *self, const combiner *with, char *items) {
         void *to = items + places[k < 2 ? 3 : random % 4] * type->size;
         const bool low = (k % 2 == 1) == (with->op == WT_MIN || with->op == WT_ARGMIN);
         if (with->op == WT_AND || with->op == WT_OR)
-            wt_store_integer(type, to, wt_load_integer(type, to) ^ 1 << k);
+            store_integer(type, to, load_integer(type, to) ^ 1 << k);
         else if (is_extreme(with->op) && (k >= 2 || random % 2) && type->kind == WT_FLOAT)
-            wt_store_real(type, to, low ? -2 : 2);
+            store_real(type, to, low ? -2 : 2);
         else if (is_extreme(with->op) && (k >= 2 || random % 2))
-            wt_store_integer(type, to, low ? wt_least(type) + 1 : wt_greatest(type) - 1);
+            store_integer(type, to, low ? wt_least(type) + 1 : wt_greatest(type) - 1);
     }
 }
 
@@ -191,16 +193,27 @@ static void make_item(const job *self, const combiner *with, void *to, uint64_t 
     else if (with->data == DATA_FAR)
         store_number(with->item, to, 1e6 + 3.46 * job_uniform(self->seed, index));
     else if (with->data == DATA_REAL && with->item->kind == WT_FLOAT)
-        wt_store_real(with->item, to, job_uniform(self->seed, index));
+        store_real(with->item, to, job_uniform(self->seed, index));
     else
-        wt_store_integer(with->item, to, random);
+        store_integer(with->item, to, random);
+}
+
+/* Large inputs of plain numbers repeat. Partial sums then drift, so a longer input has a longer period. A product's few
+ * twos must not come round again. */
+static uint64_t period_of(const job *self, const combiner *with) {
+    enum { MIDDLING_PERIOD = 16777213 };
+    if (with->type == WT_STRUCT || with->data == DATA_RISING || with->op == WT_PRODUCT || self->count > 3ULL << 31)
+        return UINT64_MAX;
+    return self->count <= 1 << 28 ? JOB_PERIOD : MIDDLING_PERIOD;
 }
 
 void combiner_fill(const job *self, const combiner *with) {
     char *items = self->arrays[0].data;
-#pragma omp parallel for if (self->count > 1 << 20)
-    for (uint64_t index = 0; index < self->count; index++)
+    const uint64_t drawn = MIN(self->count, period_of(self, with));
+#pragma omp parallel for if (drawn > 1 << 17)
+    for (uint64_t index = 0; index < drawn; index++)
         make_item(self, with, items + index * with->item_size, index);
+    job_repeat(&self->arrays[0], drawn, self->count);
     if (self->count && with->type != WT_STRUCT && !with->no_in && with->data == DATA_MIXED)
         plant(self, with, items);
     if (with->init == INIT_DEVICE)

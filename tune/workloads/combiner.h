@@ -88,8 +88,8 @@ typedef struct running {
     } value;
 } running;
 
-/* The initial value, or no item. */
-running running_start(const combiner *);
+/* Sets it to the initial value, or to no item. */
+void running_start(const combiner *, running *);
 
 /* An `item` that is NULL is passed over. */
 void running_add(const combiner *, running *, const void *item, uint64_t index);
@@ -99,6 +99,20 @@ void running_join(const combiner *, running *, const running *later);
 
 /* Writes it as the operator's one or two results; with no item, the identity. */
 void running_store(const combiner *, const running *, void *result);
+
+/* Lines of a job's items that lie side by side. Item k of line j is at first + k * step + j. */
+typedef struct running_lines {
+    const job *owner;
+    const combiner *with;
+    const job_extent *extent;
+    uint64_t first, length, step, count;
+    const job_array *out; /* of a scan, whose results are then written; else NULL */
+    bool exclusive;
+} running_lines;
+
+/* Adds each line's items to its own of `sums`. Long lines are cut into stretches, only so that the threads of the
+ * enclosing parallel region share them. */
+void running_walk(const running_lines *, running *sums);
 
 /* The map of map=1 is x * (i % 3) + COMBINER_BIAS, in the output's type. */
 enum { COMBINER_BIAS = 1 };

@@ -2,17 +2,24 @@
 #include "runtime/base/error.h"
 #include "tune/workloads/job_private.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
+#include <string.h>
+#include <sys/param.h>
 
-/* With small pages, most of the time to fill a large array goes on faults. */
-void *job_allocate(size_t bytes) {
-    enum { HUGE_PAGE = 2 << 20 };
-    char *zeros = calloc(bytes, 1);
-    const size_t lead = -(uintptr_t)zeros % HUGE_PAGE;
-    if (zeros && bytes > lead + HUGE_PAGE)
-        madvise(zeros + lead, bytes - lead, MADV_HUGEPAGE);
-    return zeros;
+void job_repeat(const job_array *array, uint64_t period, uint64_t count) {
+    if (period >= count)
+        return;
+#pragma omp parallel for schedule(dynamic) if (count > 2 * period)
+    for (uint64_t first = period; first < count; first += period)
+        memcpy(job_item(array, array->data, first), array->data, MIN(period, count - first) * array->item_size);
+}
+
+uint64_t job_equal_periods(const job_array *array, uint64_t periods) {
+    uint64_t equal = periods;
+#pragma omp parallel for reduction(min : equal) schedule(dynamic) if (periods > 2)
+    for (uint64_t period = 1; period < periods; period++)
+        if (memcmp(array->data, job_item(array, array->data, period * JOB_PERIOD), JOB_PERIOD * array->item_size) != 0)
+            equal = MIN(equal, period);
+    return equal;
 }
 
 wt_status job_allocate_arrays(job *self, job_role role) {

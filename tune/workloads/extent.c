@@ -3,20 +3,14 @@
 #include <string.h>
 #include <sys/param.h>
 
-job_extent extent_define(job *self, unsigned features) {
+job_extent extent_read(job *self, unsigned features) {
     job_extent extent = {.count = self->count, .length = self->count};
     extent.device_count = job_number(self, "device_count", 0);
-    if (extent.device_count)
-        job_declare(self, SLOT_DEVICE_COUNT, "device_count", JOB_INPUT, WT_U64, 1);
     if (extent.device_count == 1)
         extent.count -= self->count / 3;
 
     extent.nullable = features & EXTENT_NULLS ? job_number(self, "nullable", 0) : 0;
-    if (extent.nullable) {
-        extent.validity_first_bit = self->seed % 19;
-        job_declare(self, SLOT_VALIDITY, "validity", JOB_INPUT, WT_U8,
-                    howmany(extent.validity_first_bit + self->count, 8));
-    }
+    extent.validity_first_bit = extent.nullable ? self->seed % 19 : 0;
 
     if (features & EXTENT_ROWS && job_number(self, "rows", 0)) {
         extent.row_length = (uint64_t)MAX(1, job_number(self, "row_length", 1000));
@@ -24,6 +18,16 @@ job_extent extent_define(job *self, unsigned features) {
         if (self->count)
             extent.length += (self->count - 1) / extent.row_length * (extent.row_pitch - extent.row_length);
     }
+    return extent;
+}
+
+job_extent extent_define(job *self, unsigned features) {
+    const job_extent extent = extent_read(self, features);
+    if (extent.device_count)
+        job_declare(self, SLOT_DEVICE_COUNT, "device_count", JOB_INPUT, WT_U64, 1);
+    if (extent.nullable)
+        job_declare(self, SLOT_VALIDITY, "validity", JOB_INPUT, WT_U8,
+                    howmany(extent.validity_first_bit + self->count, 8));
     return extent;
 }
 
@@ -42,7 +46,9 @@ void extent_fill(job *self, const job_extent *extent) {
     if (extent->device_count)
         *(uint64_t *)self->arrays[SLOT_DEVICE_COUNT].data = extent->device_count == 1 ? extent->count : UINT64_MAX;
     const job_array *validity = &self->arrays[SLOT_VALIDITY];
-    for (uint64_t byte = 0; extent->nullable == 1 && byte < validity->length; byte++) {
+    const uint64_t drawn = extent->nullable == 1 ? validity->length : 0;
+#pragma omp parallel for if (drawn > 1 << 17)
+    for (uint64_t byte = 0; byte < drawn; byte++) {
         const uint64_t random = job_random(~self->seed, byte);
         ((uint8_t *)validity->data)[byte] = (uint8_t)(random | random >> 8);
     }

@@ -21,6 +21,9 @@ typedef struct job_extent {
 } job_extent;
 
 /* `features` says which of the EXTENT_ fields the family has, beside device_count. */
+job_extent extent_read(job *, unsigned features);
+
+/* Likewise, and declares its arrays. */
 job_extent extent_define(job *, unsigned features);
 
 /* Fills its own arrays, and spreads the first `count` items of arrays[0] over the rows. */

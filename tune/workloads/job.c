@@ -60,8 +60,8 @@ void job_destroy(job *self) {
         free(self->own->spec);
     }
     for (int slot = 0; slot < JOB_MAX_ARRAYS; slot++) {
-        free(self->arrays[slot].data);
-        free(self->arrays[slot].expected);
+        job_release(self->arrays[slot].data);
+        job_release(self->arrays[slot].expected);
     }
     free(self->own);
     free(self->state);

@@ -79,6 +79,8 @@ struct workload {
     const char *reference;   /* optional: a policy */
     const wt_family *folder; /* for a user's family */
     const char *recording;   /* for one call that a program recorded: its file */
+    double effort; /* optional: how many times the usual share of `tune`'s time a problem needs, for slow compiles or
+                      calls */
 };
 
 /* The built-in families and then those that were opened, ended by NULL. */
@@ -126,6 +128,9 @@ uint64_t job_footprint(const job *);
 
 /* The arrays of one copy, by slot. */
 void job_device_arrays(const job *, size_t copy, void *device[JOB_MAX_ARRAYS]);
+
+/* The bytes of one array of copy 0 with the guards around it, from a multiple of 256. */
+const void *job_guarded_array(const job *, int slot, size_t *bytes);
 
 /* Makes the call on one copy, and does not wait. */
 wt_status job_call(const job *, wt_handle *, size_t copy);
@@ -177,8 +182,20 @@ job_array *job_declare_elements(job *, int slot, const char *name, job_role role
 /* Moves the output arrays[out] onto the input arrays[in], to be written in place. Returns `in`. */
 int job_work_in_place(job *, int out, int in);
 
-/* As calloc, for a large array. */
+/* As calloc, malloc and free, for a large array. */
 void *job_allocate(size_t bytes);
+void *job_allocate_unset(size_t bytes);
+void job_release(void *);
+
+/* Where a large input may repeat, its period is a prime, and so no multiple of a tile or a row. */
+enum { JOB_PERIOD = 1048573 };
+
+/* Repeats the first `period` items of an input's `data`, up to `count`. */
+void job_repeat(const job_array *, uint64_t period, uint64_t count);
+
+/* How many of the first `periods` of JOB_PERIOD items are the same. The caller may have changed the data since `fill`.
+ */
+uint64_t job_equal_periods(const job_array *, uint64_t periods);
 
 /* Random bits that depend on `seed` and `index` alone, so that fills can run in parallel. */
 static inline uint64_t job_random(uint64_t seed, uint64_t index) {

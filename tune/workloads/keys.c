@@ -2,10 +2,10 @@
 
 #include "runtime/calls/bounds.h"
 #include "tune/cli/memory.h"
+#include "tune/workloads/items.h"
 #include "tune/workloads/segments/segmented.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -35,19 +35,38 @@ int keys_define(job *self) {
     return kind == MIXED ? (int)(job_random(self->seed, self->count) % MIXED) : kind;
 }
 
+enum { STEPS = 4096, STEEP_STEPS = 64 };
+
+/* Box and Muller's radius and cosine, at even steps from 0 to 1. */
+static float radii[STEPS + 1], cosines[STEPS + 1];
+
+__attribute__((constructor)) static void fill_tables(void) {
+    for (int step = 0; step <= STEPS; step++) {
+        radii[step] = sqrtf(-2 * logf((float)step / STEPS));
+        cosines[step] = cosf((float)step * (float)(2 * M_PI / STEPS));
+    }
+}
+
+static float between_steps(const float *table, uint32_t fraction) {
+    const uint32_t step = fraction >> 20;
+    return table[step] + (table[step + 1] - table[step]) * (float)(fraction & 0xfffff) * 0x1p-20F;
+}
+
 static double normal(uint64_t random) {
-    const float radius = sqrtf(-2 * logf(((float)(random >> 40) + 0.5F) * 0x1p-24F));
-    return radius * cosf((float)(uint32_t)random * (float)(M_PI * 0x1p-31));
+    const uint32_t high = (uint32_t)(random >> 32);
+    const float radius =
+        high >> 20 < STEEP_STEPS ? sqrtf(-2 * logf(((float)high + 0.5F) * 0x1p-32F)) : between_steps(radii, high);
+    return (double)radius * between_steps(cosines, (uint32_t)random);
 }
 
 /* The bits of `number`. For an integer type, -8 to 8 stands for its whole range. */
 static uint64_t scaled(const wt_type_info *type, double number) {
     uint64_t bits = 0;
     if (type->kind == WT_FLOAT) {
-        wt_store_real(type, &bits, number);
-        return bits;
+        store_real(type, &bits, number);
+        return load_bits(&bits, type->size);
     }
-    bits = (uint64_t)(int64_t)(fmin(fmax(number, -7.99), 7.99) * 0x1p60) ^ (type->kind == WT_SIGNED ? 0 : 1ULL << 63);
+    bits = (uint64_t)(int64_t)(MIN(MAX(number, -7.99), 7.99) * 0x1p60) ^ (type->kind == WT_SIGNED ? 0 : 1ULL << 63);
     return bits >> (64 - 8 * type->size);
 }
 
@@ -101,26 +120,20 @@ static uint64_t bits_at(const wt_type_info *type, int kind, uint64_t seed, uint6
     }
 }
 
-void keys_fill(const job *self, const job_array *array, int kind) {
+enum { FILLED_TOGETHER = 1 << 16 };
+
+__attribute__((flatten)) static void fill_some(const job *self, const job_array *array, int kind, uint64_t first) {
     const wt_type_info *type = wt_type_of(array->type);
-#pragma omp parallel for if (array->length > 1 << 20)
-    for (uint64_t index = 0; index < array->length; index++) {
+    for (uint64_t index = first, end = MIN(first + FILLED_TOGETHER, array->length); index < end; index++) {
         const uint64_t bits = bits_at(type, kind, self->seed, index, array->length);
-        memcpy(job_item(array, array->data, index), &bits, type->size);
+        store_bits(job_item(array, array->data, index), bits, type->size);
     }
 }
 
-uint64_t keys_order(const wt_type_info *type, const void *item, bool descending) {
-    const uint64_t middle = 1ULL << 63;
-    uint64_t order;
-    if (type->kind == WT_FLOAT) {
-        const double number = wt_load_real(type, item), size = fabs(number);
-        memcpy(&order, &size, sizeof order);
-        order = isnan(number) ? UINT64_MAX : number < 0 ? middle - order : middle + order;
-    } else {
-        order = (uint64_t)wt_load_integer(type, item) + (type->kind == WT_SIGNED ? middle : 0);
-    }
-    return descending ? ~order : order;
+void keys_fill(const job *self, const job_array *array, int kind) {
+#pragma omp parallel for schedule(dynamic) if (array->length > FILLED_TOGETHER)
+    for (uint64_t first = 0; first < array->length; first += FILLED_TOGETHER)
+        fill_some(self, array, kind, first);
 }
 
 static uint64_t draw(const job *self, const keys_segments *segments, uint64_t *bounds) {
@@ -146,7 +159,7 @@ wt_status keys_define_segments(job *self, int by, uint64_t items, uint64_t usual
 }
 
 uint64_t *keys_bounds(const job *self, const keys_segments *segments) {
-    uint64_t *bounds = zeroed(segments->count + 1, sizeof *bounds);
+    uint64_t *bounds = needed(job_allocate((segments->count + 1) * sizeof *bounds));
     if (segments->by == WT_WHOLE)
         bounds[1] = segments->items;
     else
@@ -159,8 +172,8 @@ void keys_fill_offsets(const job *self, const keys_segments *segments, const job
         return;
     uint64_t *bounds = keys_bounds(self, segments);
     for (uint64_t k = 0; k < offsets->length; k++)
-        memcpy(job_item(offsets, offsets->data, k), &bounds[k], offsets->item_size);
-    free(bounds);
+        store_bits(job_item(offsets, offsets->data, k), bounds[k], offsets->item_size);
+    job_release(bounds);
 }
 
 wt_segments keys_call_segments(const keys_segments *segments, const void *device_offsets) {

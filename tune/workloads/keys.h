@@ -9,6 +9,7 @@
  *   length, lengths, margins, marks   as in segments/segmented.h */
 #pragma once
 
+#include "tune/workloads/items.h"
 #include "tune/workloads/job.h"
 
 /* The kinds of data, ended by NULL. `mixed` is the last. */
@@ -19,8 +20,16 @@ int keys_define(job *);
 
 void keys_fill(const job *, const job_array *array, int kind);
 
-/* A number that is less for an item that sorts earlier, and the same for items that tie. */
-uint64_t keys_order(const wt_type_info *type, const void *item, bool descending);
+/* A number of the item's width that is less for an item that sorts earlier, and the same for items that tie. */
+static inline uint64_t keys_order(const wt_type_info *type, const void *item, bool descending) {
+    const uint64_t bits = load_bits(item, type->size), middle = 1ULL << (8 * type->size - 1), most = 2 * middle - 1;
+    uint64_t order = type->kind == WT_SIGNED ? bits ^ middle : bits;
+    if (type->kind == WT_FLOAT) {
+        const uint64_t size = bits & ~middle, infinity = middle - (1ULL << type->fraction_bits);
+        order = size > infinity ? most : middle + size - 2 * size * (bits >= middle);
+    }
+    return descending ? most - order : order;
+}
 
 typedef struct keys_segments {
     int by; /* a wt_cut */
@@ -34,7 +43,7 @@ typedef struct keys_segments {
 /* Reads the segments' fields, for so many items. Without a field `length` it is `usual_length`. */
 wt_status keys_define_segments(job *, int by, uint64_t items, uint64_t usual_length, keys_segments *defined);
 
-/* The segments' starts and then the last one's end. The caller frees them. */
+/* The segments' starts and then the last one's end. The caller gives them to job_release. */
 uint64_t *keys_bounds(const job *, const keys_segments *);
 
 /* Does nothing unless the segments are by offsets. */

@@ -1,6 +1,8 @@
 /* The CPU reference of every operator: a plain loop's running value. Floats run in double. */
+#include "tune/cli/memory.h"
 #include "tune/workloads/blob.h"
 #include "tune/workloads/combiner.h"
+#include "tune/workloads/items.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,25 +14,24 @@ static void load(const combiner *with, const wt_type_info *type, const void *fro
     if (type->kind == WT_OPAQUE) {
         memcpy(to->value.bytes, from, with->result_size);
     } else if (with->result->kind != WT_FLOAT) {
-        wt_store_integer(with->result, &stored, wt_load_integer(type, from));
-        to->value.integer = wt_load_integer(with->result, &stored);
+        to->value.integer = as_integer(with->result, (uint64_t)load_integer(type, from));
     } else if (type->kind == WT_FLOAT && (type == with->result || type->size < with->result->size)) {
-        to->value.real = wt_load_real(type, from);
+        to->value.real = load_real(type, from);
     } else {
         wt_store_real(with->result, &stored,
-                      type->kind == WT_FLOAT ? wt_load_real(type, from) : (long double)wt_load_integer(type, from));
-        to->value.real = wt_load_real(with->result, &stored);
+                      type->kind == WT_FLOAT ? load_real(type, from) : (long double)load_integer(type, from));
+        to->value.real = load_real(with->result, &stored);
     }
 }
 
 static void apply_map(const combiner *with, running *item) {
     uint64_t stored;
     if (with->result->kind == WT_FLOAT) {
-        wt_store_real(with->result, &stored, item->value.real * (double)(item->index % 3) + COMBINER_BIAS);
-        item->value.real = wt_load_real(with->result, &stored);
+        store_real(with->result, &stored, item->value.real * (double)(item->index % 3) + COMBINER_BIAS);
+        item->value.real = load_real(with->result, &stored);
     } else {
-        wt_store_integer(with->result, &stored, item->value.integer * (item->index % 3) + COMBINER_BIAS);
-        item->value.integer = wt_load_integer(with->result, &stored);
+        item->value.integer =
+            as_integer(with->result, (uint64_t)item->value.integer * (item->index % 3) + COMBINER_BIAS);
     }
 }
 
@@ -86,13 +87,26 @@ static uint64_t wrap(wt_op op, uint64_t a, uint64_t b) {
     }
 }
 
+/* The room for a struct is large, and seldom used. */
+static void take_over(const combiner *with, running *sum, const running *later) {
+    sum->present = true;
+    sum->index = later->index;
+    if (with->result->kind == WT_OPAQUE)
+        memcpy(sum->value.bytes, later->value.bytes, with->result_size);
+    else if (with->result->kind != WT_FLOAT || with->op == WT_MINMAX)
+        memcpy(sum->value.extremes, later->value.extremes, sizeof sum->value.extremes);
+    else if (wt_is_moment(with->op))
+        sum->value.moments = later->value.moments;
+    else
+        sum->value.real = later->value.real;
+}
+
 void running_join(const combiner *with, running *sum, const running *later) {
     const bool extreme = with->op == WT_MIN || with->op == WT_MAX || wt_is_indexed(with->op);
     if (!later->present)
         return;
-    /* The room for a struct is large, and seldom used. */
     if (!sum->present || (extreme && beats(with, with->op, later->value.extremes, sum->value.extremes)))
-        memcpy(sum, later, offsetof(running, value) + MAX(with->result_size, sizeof sum->value.moments));
+        take_over(with, sum, later);
     else if (with->op == WT_MINMAX)
         join_extremes(with, sum->value.extremes, later->value.extremes);
     else if (wt_is_moment(with->op))
@@ -107,15 +121,13 @@ void running_join(const combiner *with, running *sum, const running *later) {
         sum->value.real += later->value.real;
 }
 
-running running_start(const combiner *with) {
-    running start;
-    start.present = with->init != INIT_NONE;
-    start.index = UINT64_MAX;
-    if (start.present) {
-        load(with, with->result, with->init_value, &start);
-        lift(with, &start);
+void running_start(const combiner *with, running *start) {
+    start->present = with->init != INIT_NONE;
+    start->index = UINT64_MAX;
+    if (start->present) {
+        load(with, with->result, with->init_value, start);
+        lift(with, start);
     }
-    return start;
 }
 
 void running_add(const combiner *with, running *sum, const void *item, uint64_t index) {
@@ -141,9 +153,9 @@ static void store_identity(const combiner *with, wt_op op, void *result) {
     if (with->own)
         with->own->identity(result, with->result_size);
     else if (type->kind == WT_FLOAT)
-        wt_store_real(type, result, least ? INFINITY : greatest ? -INFINITY : wt_is_moment(op) ? NAN : (float)plain);
+        store_real(type, result, least ? INFINITY : greatest ? -INFINITY : wt_is_moment(op) ? NAN : (float)plain);
     else
-        wt_store_integer(type, result, least ? wt_greatest(type) : greatest ? wt_least(type) : plain);
+        store_integer(type, result, least ? wt_greatest(type) : greatest ? wt_least(type) : plain);
 }
 
 /* `op` has one result, which is number `k` of the combiner's. */
@@ -154,14 +166,14 @@ static void store_one(const combiner *with, const running *sum, wt_op op, int k,
     else if (with->own)
         memcpy(result, sum->value.bytes, with->result_size);
     else if (op == WT_MEAN)
-        wt_store_real(with->result, result, all->base + all->sum / all->count);
+        store_real(with->result, result, all->base + all->sum / all->count);
     else if (op == WT_VARIANCE)
-        wt_store_real(with->result, result,
-                      (all->squares - all->sum * all->sum / all->count) / MAX(all->count - with->ddof, 0));
+        store_real(with->result, result,
+                   (all->squares - all->sum * all->sum / all->count) / MAX(all->count - with->ddof, 0));
     else if (with->result->kind == WT_FLOAT)
-        wt_store_real(with->result, result, sum->value.extremes[k].real);
+        store_real(with->result, result, sum->value.extremes[k].real);
     else
-        wt_store_integer(with->result, result, sum->value.extremes[k].integer);
+        store_integer(with->result, result, sum->value.extremes[k].integer);
 }
 
 void running_store(const combiner *with, const running *sum, void *result) {
@@ -169,4 +181,81 @@ void running_store(const combiner *with, const running *sum, void *result) {
     store_one(with, sum, op == WT_MINMAX ? WT_MIN : op == WT_MEAN_VARIANCE ? WT_MEAN : op, 0, result);
     if (wt_output_count(op) == 2)
         store_one(with, sum, op == WT_MINMAX ? WT_MAX : WT_VARIANCE, 1, (char *)result + with->result_size);
+}
+
+enum { STRETCHES = 64, SHARED_ITEMS = 1 << 17, ROWS_AHEAD = 8 };
+
+/* The rows from `first` to `end`. With `is_plain`, there are no nulls and no gaps. */
+static inline void walk_rows(const running_lines *lines, const combiner *with, bool is_plain, uint64_t first,
+                             uint64_t end, running *restrict sums, char *restrict results) {
+    const char *items = lines->owner->arrays[0].data;
+    const uint64_t origin = lines->first, step = lines->step, count = lines->count;
+    const bool before = results && lines->exclusive, after = results && !lines->exclusive;
+    for (uint64_t row = first; row < end; row++) {
+        const uint64_t start = origin + row * step;
+        if (step > 1 && row + ROWS_AHEAD < end) /* the processor does not look so far ahead */
+            __builtin_prefetch(items + (start + ROWS_AHEAD * step) * with->item_size);
+        for (uint64_t line = 0, place = start; line < count; line++, place++) {
+            if (before)
+                running_store(with, &sums[line], results + place * with->result_size);
+            running_add(with, &sums[line],
+                        is_plain ? items + place * with->item_size : extent_item(lines->owner, lines->extent, place),
+                        place);
+            if (after)
+                running_store(with, &sums[line], results + place * with->result_size);
+        }
+    }
+}
+
+static const wt_type_info bf16 = {"bf16", 2, WT_FLOAT, 7}, f32 = {"f32", 4, WT_FLOAT, 23},
+                          f64 = {"f64", 8, WT_FLOAT, 52};
+
+/* The same loop runs several times as fast where the compiler knows the operator and the type. */
+#define WALK_IF_KNOWN(known_op, info, bytes)                                                                           \
+    if (is_plain && op == (known_op) && with->item->size == (bytes) &&                                                 \
+        with->item->fraction_bits == (info).fraction_bits) {                                                           \
+        static const combiner known = {known_op, .item = &(info), .result = &(info), .item_size = (bytes),             \
+                                       .result_size = (bytes)};                                                        \
+        walk_rows(lines, &known, true, first, end, sums, results);                                                     \
+        return;                                                                                                        \
+    }
+
+__attribute__((flatten, noinline)) static void walk_stretch(const running_lines *lines, uint64_t first, uint64_t end,
+                                                            running *restrict sums, const job_array *out) {
+    const combiner *with = lines->with;
+    const wt_op op = with->op == WT_CUSTOM ? WT_SUM : with->op;
+    const bool is_plain =
+        with->item == with->result && !with->code.map && !lines->extent->nullable && !lines->extent->row_length;
+    char *results = out ? out->expected : NULL;
+    WALK_IF_KNOWN(WT_SUM, f32, 4)
+    WALK_IF_KNOWN(WT_SUM, bf16, 2)
+    WALK_IF_KNOWN(WT_SUM, f64, 8)
+    WALK_IF_KNOWN(WT_ARGMAX, f32, 4)
+    WALK_IF_KNOWN(WT_ARGMAX, bf16, 2)
+    WALK_IF_KNOWN(WT_MEAN_VARIANCE, f32, 4)
+    WALK_IF_KNOWN(WT_MEAN_VARIANCE, bf16, 2)
+    walk_rows(lines, with, false, first, end, sums, results);
+}
+
+void running_walk(const running_lines *lines, running *sums) {
+    const uint64_t count = lines->count, length = lines->length;
+    if (length * count < MAX(SHARED_ITEMS, lines->owner->count / 16)) {
+        walk_stretch(lines, 0, length, sums, lines->out);
+        return;
+    }
+    running *parts = zeroed(STRETCHES * count, sizeof *parts);
+#pragma omp taskloop grainsize(1)
+    for (uint64_t stretch = 0; stretch < STRETCHES; stretch++)
+        walk_stretch(lines, length * stretch / STRETCHES, length * (stretch + 1) / STRETCHES, parts + stretch * count,
+                     NULL);
+    for (uint64_t k = 0; k < STRETCHES * count; k++) {
+        const running before = sums[k % count];
+        running_join(lines->with, &sums[k % count], &parts[k]);
+        parts[k] = before;
+    }
+#pragma omp taskloop grainsize(1)
+    for (uint64_t stretch = 0; stretch < (lines->out ? STRETCHES : 0); stretch++)
+        walk_stretch(lines, length * stretch / STRETCHES, length * (stretch + 1) / STRETCHES, parts + stretch * count,
+                     lines->out);
+    free(parts);
 }

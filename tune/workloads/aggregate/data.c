@@ -1,23 +1,20 @@
 /* The columns of an aggregate job. Each row follows from the seed and its index alone. */
 #include "tune/workloads/aggregate/query.h"
+#include "tune/workloads/items.h"
 
 #include <math.h>
-#include <string.h>
+#include <sys/param.h>
 
-static void store_real(const job_array *array, uint64_t row, double value) {
-    if (array->type == WT_F32)
-        ((float *)array->data)[row] = (float)value;
-    else if (array->type == WT_F64)
-        ((double *)array->data)[row] = value;
+static void put_real(const job_array *array, uint64_t row, double value) {
+    const wt_type_info *type = wt_type_of(array->type);
+    if (type->kind == WT_FLOAT)
+        store_real(type, job_item(array, array->data, row), value);
     else
-        store_number(wt_type_of(array->type), job_item(array, array->data, row), value);
+        store_number(type, job_item(array, array->data, row), value);
 }
 
-static void store_bits(const job_array *array, uint64_t row, uint64_t bits) {
-    if (array->item_size == 4)
-        ((uint32_t *)array->data)[row] = (uint32_t)bits;
-    else
-        memcpy(job_item(array, array->data, row), &bits, array->item_size);
+static void put_bits(const job_array *array, uint64_t row, uint64_t bits) {
+    store_bits(job_item(array, array->data, row), bits, array->item_size);
 }
 
 /* As dbgen draws them: an order's day, its shipping and its receipt, and the flags by the day 1995-06-17. */
@@ -26,13 +23,13 @@ static void fill_line_item(const job *self, int columns, uint64_t row) {
     const uint64_t a = job_random(self->seed, 2 * row), b = job_random(self->seed, 2 * row + 1);
     const uint64_t shipped = FIRST_DAY + (a & 0xffffff) % ORDER_DAYS + 1 + (a >> 24 & 0xffff) % 121;
     const uint64_t quantity = 1 + (b & 0xffff) % 50, cents = 90000 + (b >> 16 & 0xffffff) % 120000;
-    store_bits(&self->arrays[SHIP_DATE], row, shipped);
-    store_real(&self->arrays[DISCOUNT], row, (double)((b >> 40) % 11) / 100);
-    store_real(&self->arrays[QUANTITY], row, (double)quantity);
-    store_real(&self->arrays[PRICE], row, (double)(quantity * cents) / 100);
+    put_bits(&self->arrays[SHIP_DATE], row, shipped);
+    put_real(&self->arrays[DISCOUNT], row, (double)((b >> 40) % 11) / 100);
+    put_real(&self->arrays[QUANTITY], row, (double)quantity);
+    put_real(&self->arrays[PRICE], row, (double)(quantity * cents) / 100);
     if (columns <= TAX)
         return;
-    store_real(&self->arrays[TAX], row, (double)((b >> 48) % 9) / 100);
+    put_real(&self->arrays[TAX], row, (double)((b >> 48) % 9) / 100);
     ((uint8_t *)self->arrays[RETURN_FLAG].data)[row] = shipped + 1 + (a >> 48) % 30 > TODAY ? 1 : a >> 40 & 2;
     ((uint8_t *)self->arrays[LINE_STATUS].data)[row] = shipped > TODAY;
 }
@@ -83,19 +80,19 @@ static void fill_row(const job *self, const query *own, double log_groups, uint6
     const job_array *keys = &self->arrays[0];
     uint64_t group = self->seed;
     if (own->kind == QUERY_WEIGHTED) {
-        store_real(keys, row, place * 100 / (double)own->groups);
+        put_real(keys, row, place * 100 / (double)own->groups);
         group = own->values == VALUES_SIGNED ? 0 : axis_bin(&own->bins, &own->range, job_item(keys, keys->data, row));
     } else if (own->groups) {
         group = (uint64_t)(int64_t)floor(place) & UINT64_MAX >> (64 - 8 * keys->item_size); /* a narrow key wraps */
-        store_bits(keys, row, group);
+        put_bits(keys, row, group);
     }
     for (int k = own->groups > 0; k < own->column_count; k++) {
         const job_array *array = &self->arrays[k];
         const uint64_t random = job_random(self->seed + 1 + (uint64_t)k, row);
         if (wt_is_integer(wt_type_of(array->type)))
-            store_bits(array, row, random);
+            put_bits(array, row, random);
         else
-            store_real(array, row, draw_real(own, array->type, group, (double)row / (double)self->count, random));
+            put_real(array, row, draw_real(own, array->type, group, (double)row / (double)self->count, random));
     }
 }
 
@@ -103,12 +100,12 @@ static void fill_row(const job *self, const query *own, double log_groups, uint6
 static void fill_bins(const job *self, query *own) {
     const job_array *edges = &self->arrays[SLOT_EDGES], *sums = &self->arrays[SLOT_RESULTS];
     for (uint64_t k = 0; k < edges->length; k++)
-        store_real(edges, k, 100 * pow((double)k / (double)(edges->length - 1), 2));
+        put_real(edges, k, 100 * pow((double)k / (double)(edges->length - 1), 2));
     own->bins.edges = own->has_edges ? edges->data : NULL;
     own->range = axis_range_of(&own->bins);
     for (uint64_t bin = 0; own->accumulate && bin < sums->length; bin++)
-        store_real(sums, bin,
-                   wt_is_integer(wt_type_of(sums->type)) ? 7 : draw_real(own, own->columns[1].type, bin, 0, bin));
+        put_real(sums, bin,
+                 wt_is_integer(wt_type_of(sums->type)) ? 7 : draw_real(own, own->columns[1].type, bin, 0, bin));
 }
 
 void query_fill(job *self) {
@@ -116,14 +113,18 @@ void query_fill(job *self) {
     if (own->kind == QUERY_WEIGHTED)
         fill_bins(self, own);
     const double log_groups = log((double)own->groups + 1);
-#pragma omp parallel for if (self->count > 1 << 16)
-    for (uint64_t row = 0; row < self->count; row++)
+    /* The rows repeat where a period has plenty for each group. */
+    const bool repeats = own->groups <= JOB_PERIOD / 10 && own->keys != KEYS_RISING && own->values == VALUES_SIGNED;
+    const uint64_t drawn = repeats ? MIN(self->count, JOB_PERIOD) : self->count;
+#pragma omp parallel for if (drawn > 1 << 16)
+    for (uint64_t row = 0; row < drawn; row++)
         if (own->kind == QUERY_Q1 || own->kind == QUERY_Q6)
             fill_line_item(self, own->column_count, row);
         else
             fill_row(self, own, log_groups, row);
     extent_fill(self, &own->extent);
     for (int k = 0; k < own->column_count; k++) {
+        job_repeat(&self->arrays[k], drawn, self->count);
         const job_array *bitmap = &self->arrays[bitmap_slot(k)];
         for (uint64_t byte = 0; own->columns[k].nullable && byte < bitmap->length; byte++) {
             const uint64_t random = job_random(~self->seed - (uint64_t)k, byte);

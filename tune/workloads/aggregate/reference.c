@@ -1,13 +1,13 @@
 /* The CPU reference of an aggregate job: a loop over the rows, with floats in double. */
 #include "tune/workloads/aggregate/query.h"
+#include "tune/workloads/items.h"
 
 #include <assert.h>
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 /* Each thread has its own totals for the first groups, which are the commonest. It shares those of the others. */
-enum { OWN_GROUPS = 1 << 14 };
+enum { OWN_GROUPS = 1 << 17 };
 
 typedef union number {
     double real;
@@ -22,18 +22,16 @@ static bool is_null(const job *self, int column, uint64_t row) {
 
 static wt_wide integer_at(const job *self, int column, uint64_t row) {
     const job_array *array = &self->arrays[column];
-    return array->type == WT_I32 ? ((const int32_t *)array->data)[row]
-                                 : wt_load_integer(wt_type_of(array->type), job_item(array, array->data, row));
+    return load_integer(wt_type_of(array->type), job_item(array, array->data, row));
 }
 
 static double real_at(const job *self, int column, uint64_t row) {
     const job_array *array = &self->arrays[column];
-    if (array->type == WT_F32)
-        return ((const float *)array->data)[row];
-    if (array->type == WT_I32)
-        return ((const int32_t *)array->data)[row];
-    return array->type == WT_F64 ? ((const double *)array->data)[row]
-                                 : (double)load_number(wt_type_of(array->type), job_item(array, array->data, row));
+    const wt_type_info *type = wt_type_of(array->type);
+    if (type->kind == WT_FLOAT)
+        return load_real(type, job_item(array, array->data, row));
+    const wt_wide whole = integer_at(self, column, row);
+    return type->kind == WT_SIGNED ? (double)(int64_t)whole : (double)(uint64_t)whole;
 }
 
 /* -1 for a row that is dropped. */
@@ -103,7 +101,7 @@ static void combine_shared(const query_aggregate *each, number *total, number mo
 /* Group g's total of aggregate k is at g * aggregate_count + k. */
 static number *make_totals(const query *own, uint64_t groups) {
     const uint64_t width = (uint64_t)own->aggregate_count;
-    number *totals = calloc(groups * width, sizeof *totals);
+    number *totals = job_allocate(groups * width * sizeof *totals);
     assert(totals);
     for (uint64_t k = 0; k < width; k++) {
         const number identity = identity_of(&own->aggregates[k]);
@@ -113,34 +111,56 @@ static number *make_totals(const query *own, uint64_t groups) {
     return totals;
 }
 
-static void add_rows(const job *self, const query *own, number *totals) {
+/* How many rows from the start are whole periods that equal the first. */
+static uint64_t repeated_rows(const job *self, const query *own) {
+    uint64_t periods = own->extent.count / JOB_PERIOD;
+    for (int k = 0; k < own->column_count; k++)
+        periods = own->columns[k].nullable ? 0 : job_equal_periods(&self->arrays[k], periods);
+    return periods * JOB_PERIOD;
+}
+
+/* What so many equal values come to. */
+static number repeated(const query_aggregate *each, number one, uint64_t times) {
+    if (times == 1 || each->op == WT_MIN || each->op == WT_MAX)
+        return one;
+    if (!wt_is_integer(wt_type_of(each->type)))
+        return (number){one.real * (double)times};
+    return (number){.bits = one.bits * (each->op == WT_CUSTOM ? times % 2 : times)};
+}
+
+/* Of the first `repeats` rows, one period stands for all. */
+__attribute__((flatten)) static void add_rows(const job *self, const query *own, uint64_t repeats, number *totals) {
     const uint64_t width = (uint64_t)own->aggregate_count, own_groups = MIN(own->groups ?: 1, OWN_GROUPS);
+    const uint64_t skipped = repeats ? repeats - JOB_PERIOD : 0;
     number *near = make_totals(own, own_groups);
 #pragma omp for nowait
-    for (uint64_t row = 0; row < own->extent.count; row++) {
+    for (uint64_t row = skipped; row < own->extent.count; row++) {
         const int64_t group = group_of(self, own, row);
         for (uint64_t k = 0; group >= 0 && k < width; k++) {
             const query_aggregate *each = &own->aggregates[k];
             const uint64_t place = (uint64_t)group * width + k;
             if (each->form == FORM_COLUMN && is_null(self, each->column, row))
                 continue;
+            const number value = repeated(each, value_of(self, each, row), row < repeats ? repeats / JOB_PERIOD : 1);
             if (group < OWN_GROUPS)
-                near[place] = combine(each, near[place], value_of(self, each, row));
+                near[place] = combine(each, near[place], value);
             else
-                combine_shared(each, &totals[place], value_of(self, each, row));
+                combine_shared(each, &totals[place], value);
         }
     }
     for (uint64_t place = 0; place < own_groups * width; place++)
-        combine_shared(&own->aggregates[place % width], &totals[place], near[place]);
-    free(near);
+        if (near[place].bits != identity_of(&own->aggregates[place % width]).bits)
+            combine_shared(&own->aggregates[place % width], &totals[place], near[place]);
+    job_release(near);
 }
 
 void query_expect(job *self) {
     const query *own = self->state;
     const uint64_t groups = own->groups ?: 1, width = (uint64_t)own->aggregate_count;
     number *totals = make_totals(own, groups);
-#pragma omp parallel if (self->count > 1 << 16)
-    add_rows(self, own, totals);
+    const uint64_t repeats = repeated_rows(self, own);
+#pragma omp parallel if (self->count > 1 << 18)
+    add_rows(self, own, repeats, totals);
     for (uint64_t k = 0; k < width; k++) {
         const job_array *out = &self->arrays[SLOT_RESULTS + k];
         const wt_type_info *type = wt_type_of(out->type);
@@ -149,13 +169,11 @@ void query_expect(job *self) {
             number total = totals[group * width + k];
             if (own->accumulate)
                 total = combine(own->aggregates, total, number_at(self, SLOT_RESULTS, group, out->type));
-            if (out->type == WT_F32)
-                ((float *)out->expected)[group] = (float)total.real;
-            else if (wt_is_integer(type))
-                wt_store_integer(type, job_item(out, out->expected, group), total.bits);
+            if (wt_is_integer(type))
+                store_integer(type, job_item(out, out->expected, group), total.bits);
             else
-                wt_store_real(type, job_item(out, out->expected, group), total.real);
+                store_real(type, job_item(out, out->expected, group), total.real);
         }
     }
-    free(totals);
+    job_release(totals);
 }

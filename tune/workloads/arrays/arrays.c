@@ -2,6 +2,7 @@
 #include "described/arrays/job.h"
 #include "runtime/base/error.h"
 #include "templates/common/args.h"
+#include "tune/cli/memory.h"
 #include "tune/workloads/arrays/listing.h"
 
 #include "templates/arrays/list.h"
@@ -64,15 +65,23 @@ static void fill(job *self) {
     combiner_fill(self, &((const listing *)self->state)->with);
 }
 
-static running total_of(const job *self, const combiner *with, struct listed_piece piece) {
+enum { PART_ITEMS = 1 << 18 };
+
+/* Appends a piece's items to `sum`, in parts that the cores share. */
+static void add_piece(const job *self, const combiner *with, struct listed_piece piece, running *sum) {
     const job_array *in = &self->arrays[IN];
     const bool squares = ((const listing *)self->state)->squares;
-    running sum = {0};
-    for (uint64_t k = 0; k < piece.count; k++) {
-        const void *item = job_item(in, in->data, piece.first + k);
-        running_add(with, &sum, squares ? &(float){*(const float *)item * *(const float *)item} : item, k);
-    }
-    return sum;
+    const uint64_t count = howmany(piece.count, PART_ITEMS);
+    running *parts = zeroed(count, sizeof *parts);
+#pragma omp taskloop grainsize(1) if (count > 1)
+    for (uint64_t part = 0; part < count; part++)
+        for (uint64_t k = part * PART_ITEMS; k < MIN((part + 1) * PART_ITEMS, piece.count); k++) {
+            const void *item = job_item(in, in->data, piece.first + k);
+            running_add(with, &parts[part], squares ? &(float){*(const float *)item * *(const float *)item} : item, k);
+        }
+    for (uint64_t part = 0; part < count; part++)
+        running_join(with, sum, &parts[part]);
+    free(parts);
 }
 
 static void expect(job *self) {
@@ -80,19 +89,22 @@ static void expect(job *self) {
     const job_array *out = &self->arrays[OUT];
     combiner with = own->with;
     with.code.map = own->squares ? NULL : with.code.map;
-    running all = running_start(&with);
-#pragma omp parallel for ordered schedule(dynamic) if (self -> count > 1 << 20)
+    running all, *pieces = zeroed(own->shape.arrays_in_all, sizeof *pieces);
+#pragma omp parallel for schedule(dynamic) if (self->count > 1 << 18)
+    for (uint64_t k = 0; k < own->shape.arrays_in_all; k++)
+        add_piece(self, &with, own->pieces[k], &pieces[k]);
+    running_start(&with, &all);
     for (uint64_t k = 0; k < own->shape.arrays_in_all; k++) {
-        const running items = total_of(self, &with, own->pieces[k]);
-        running each = running_start(&with);
-        running_join(&with, &each, &items);
+        running each;
+        running_start(&with, &each);
+        running_join(&with, &each, &pieces[k]);
+        running_join(&with, &all, &pieces[k]);
         if (out->name)
             running_store(&with, &each, job_item(out, out->expected, k));
-#pragma omp ordered
-        running_join(&with, &all, &items);
     }
     if (own->shape.total)
         running_store(&with, &all, self->arrays[OUT_TOTAL].expected);
+    free(pieces);
 }
 
 static wt_status call(const job *self, wt_handle *handle, void *const *device) {

@@ -6,6 +6,7 @@
  *               for a count they are otherwise 32-bit words */
 #include "described/bits/job.h"
 #include "described/select/job.h"
+#include "tune/workloads/items.h"
 #include "tune/workloads/select/selection.h"
 
 #include <sys/param.h>
@@ -67,8 +68,8 @@ static void expect(job *self) {
         if (!out->name)
             set += (uint64_t)__builtin_popcount(bits);
         for (; out->name && bits; bits &= bits - 1)
-            wt_store_integer(wt_type_of(out->type), job_item(out, out->expected, set++),
-                             8 * byte + (uint64_t)__builtin_ctz(bits) - own->first_bit);
+            store_integer(wt_type_of(out->type), job_item(out, out->expected, set++),
+                          8 * byte + (uint64_t)__builtin_ctz(bits) - own->first_bit);
     }
     out->written = set;
     *(uint64_t *)self->arrays[own->out_count].expected = set;

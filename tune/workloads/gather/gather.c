@@ -2,6 +2,7 @@
 #include "described/gather/job.h"
 #include "runtime/base/error.h"
 #include "tune/workloads/gather/gathering.h"
+#include "tune/workloads/items.h"
 
 #include <string.h>
 
@@ -42,14 +43,14 @@ static void fill(job *self) {
     const gathering *own = self->state;
     const job_array *indices = &self->arrays[GATHER_IN];
     const uint64_t in_count = MAX(own->shape.in_count, 1);
-#pragma omp parallel for if (self->count > 1 << 20)
+#pragma omp parallel for if (self->count > 1 << 17)
     for (uint64_t k = 0; k < self->count; k++) {
         const uint64_t random = job_random(self->seed, k);
         const wt_wide index = own->strays && random >> 61 == 0 ? stray_index(random, own->shape.in_count)
                               : own->order == ORDER_RISING   ? ((wt_wide)k * in_count + random % in_count) / self->count
                               : own->order == ORDER_CONSTANT ? self->seed % in_count
                                                              : random % in_count;
-        wt_store_integer(wt_type_of(indices->type), job_item(indices, indices->data, k), index);
+        store_integer(wt_type_of(indices->type), job_item(indices, indices->data, k), index);
     }
     columns_fill(self, &own->columns);
     extent_fill(self, &own->extent);
@@ -59,7 +60,7 @@ static void fill(job *self) {
 static int64_t row_at(const job *self, uint64_t place) {
     const gathering *own = self->state;
     const job_array *indices = &self->arrays[GATHER_IN];
-    wt_wide index = wt_load_integer(wt_type_of(indices->type), job_item(indices, indices->data, place));
+    wt_wide index = load_integer(wt_type_of(indices->type), job_item(indices, indices->data, place));
     if (index < 0 && own->shape.wrap)
         index += own->shape.in_count;
     return index >= 0 && index < own->shape.in_count ? (int64_t)index : -1;
@@ -68,7 +69,7 @@ static int64_t row_at(const job *self, uint64_t place) {
 static void expect(job *self) {
     const gathering *own = self->state;
     uint64_t missing = 0;
-#pragma omp parallel for reduction(+ : missing) if (self->count > 1 << 20)
+#pragma omp parallel for reduction(+ : missing) if (self->count > 1 << 17)
     for (uint64_t place = 0; place < own->extent.count; place++) {
         const int64_t row = row_at(self, place);
         missing += row < 0;
@@ -77,7 +78,7 @@ static void expect(job *self) {
             if (row < 0)
                 memset(job_item(out, out->expected, place), 0, out->item_size);
             else
-                memcpy(job_item(out, out->expected, place), job_item(in, in->data, (uint64_t)row), out->item_size);
+                copy_item(job_item(out, out->expected, place), job_item(in, in->data, (uint64_t)row), out->item_size);
         }
     }
     for (size_t k = 0; k < own->columns.count; k++)

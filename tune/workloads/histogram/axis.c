@@ -1,18 +1,26 @@
 #include "tune/workloads/histogram/axis.h"
 
+#include "tune/workloads/items.h"
+
 #include <math.h>
 #include <string.h>
 
 long double load_number(const wt_type_info *type, const void *from) {
     if (!wt_is_integer(type))
-        return wt_load_real(type, from);
-    const wt_wide value = wt_load_integer(type, from);
+        return load_real(type, from);
+    const wt_wide value = load_integer(type, from);
     return value < 0 ? (long double)(int64_t)value : (long double)(uint64_t)value;
 }
 
 void store_number(const wt_type_info *type, void *to, long double value) {
     if (!wt_is_integer(type)) {
         wt_store_real(type, to, value);
+        return;
+    }
+    const double near = (double)value;
+    if (near == value && near >= 0 && near < (double)(uint64_t)wt_greatest(type) &&
+        near < 0x1p53) { /* most are, and these are quick */
+        store_integer(type, to, (int64_t)near);
         return;
     }
     const wt_wide least = wt_least(type), greatest = wt_greatest(type);
@@ -51,7 +59,7 @@ axis_range axis_range_of(const axis *self) {
 
 uint64_t axis_bin(const axis *self, const axis_range *range, const void *sample) {
     if (range->exact) {
-        const wt_wide whole = wt_load_integer(self->sample, sample);
+        const wt_wide whole = load_integer(self->sample, sample);
         if (whole < range->first || whole >= range->end)
             return self->closed_last && whole == range->end ? self->bins - 1 : self->bins;
         return (uint64_t)((whole - range->first) * self->bins / (range->end - range->first));
@@ -60,7 +68,12 @@ uint64_t axis_bin(const axis *self, const axis_range *range, const void *sample)
     if (!(x >= range->lower && x < range->upper))
         return self->closed_last && x == range->upper ? self->bins - 1 : self->bins;
 
-    uint64_t low = 0, high = self->bins;
+    /* Even bins are mostly where a proportion puts them, which spares the search. */
+    const double guess = (double)(x - range->lower) / (double)(range->upper - range->lower) * (double)self->bins;
+    uint64_t low = guess < (double)self->bins ? (uint64_t)guess : 0, high = self->bins;
+    if (x >= rounded_edge(self, low) && x < rounded_edge(self, low + 1))
+        return low;
+    low = 0;
     while (high - low > 1) {
         const uint64_t middle = low + (high - low) / 2;
         if (x >= rounded_edge(self, middle))

@@ -135,32 +135,26 @@ static void fill_edges(job *self, histogram_case *own) {
 
 static void draw_sample(const axis *along, int data, uint64_t random, void *sample) {
     const double u = (double)(random >> 40) * 0x1p-24, cube = u * u * u;
+    const double share = data == UNIFORM ? u : data == SKEWED ? cube * cube : 0.3;
     if (data == BITS)
         memcpy(sample, &random, along->sample->size);
     else if (data == ON_EDGES || data == NEAR_EDGES)
         axis_near_edge(along, (random >> 8) % (along->bins + 1), data == ON_EDGES ? 0 : (int)(random % 3) - 1, sample);
     else
-        store_number(along->sample, sample,
-                     along->lower + (along->upper - along->lower) * (data == UNIFORM  ? u
-                                                                     : data == SKEWED ? cube * cube
-                                                                                      : 0.3));
+        store_number(along->sample, sample, along->lower + (along->upper - along->lower) * share);
 }
 
-/* Drawing and binning samples is slow, so large inputs repeat. The period is prime, and so no multiple of a tile. */
-enum { PERIOD = 1048573 };
-
+/* Drawing and binning samples is slow, so large inputs repeat. */
 static void fill(job *self) {
     histogram_case *own = self->state;
     const job_array *in = &self->arrays[HISTOGRAM_IN], *out = &self->arrays[HISTOGRAM_OUT];
     if (own->edge_type)
         fill_edges(self, own);
 #pragma omp parallel for if (self->count > 1 << 16)
-    for (uint64_t k = 0; k < MIN(self->count, PERIOD) * own->channels; k++)
+    for (uint64_t k = 0; k < MIN(self->count, JOB_PERIOD) * own->channels; k++)
         draw_sample(&own->axes[k % own->channels % own->counted], own->data, job_random(self->seed, k),
                     (char *)in->data + k * in->alignment);
-#pragma omp parallel for if (self->count > PERIOD)
-    for (uint64_t first = PERIOD; first < self->count; first += PERIOD)
-        memcpy(job_item(in, in->data, first), in->data, MIN(PERIOD, self->count - first) * in->item_size);
+    job_repeat(in, JOB_PERIOD, self->count);
     extent_fill(self, &own->extent);
     for (uint64_t bin = 0; own->accumulate && bin < out->length; bin++)
         wt_store_integer(wt_type_of(out->type), job_item(out, out->data, bin), UINT32_MAX - bin % 3);
@@ -192,27 +186,17 @@ static void count_pixels(const job *self, uint32_t channel, uint64_t first, uint
     }
 }
 
-/* How many whole periods at the start are the same. The caller may have changed the data since `fill`. */
-static uint64_t equal_periods(const job *self, const job_extent *extent) {
-    const job_array *in = &self->arrays[HISTOGRAM_IN];
-    const uint64_t periods = extent->nullable || extent->row_length ? 0 : extent->count / PERIOD;
-    uint64_t equal = periods;
-#pragma omp parallel for reduction(min : equal) if (periods > 1)
-    for (uint64_t period = 1; period < periods; period++)
-        if (memcmp(in->data, job_item(in, in->data, period * PERIOD), PERIOD * in->item_size) != 0)
-            equal = MIN(equal, period);
-    return equal;
-}
-
 static void expect(job *self) {
     const histogram_case *own = self->state;
     const job_array *out = &self->arrays[HISTOGRAM_OUT];
     if (own->accumulate)
         memcpy(out->expected, out->data, out->length * out->item_size);
-    const uint64_t periods = equal_periods(self, &own->extent);
+    const bool is_dense = !own->extent.nullable && !own->extent.row_length;
+    const uint64_t periods =
+        job_equal_periods(&self->arrays[HISTOGRAM_IN], is_dense ? own->extent.count / JOB_PERIOD : 0);
     for (uint32_t channel = 0; channel < own->counted; channel++) {
-        count_pixels(self, channel, 0, periods ? PERIOD : 0, periods);
-        count_pixels(self, channel, periods * PERIOD, own->extent.count, 1);
+        count_pixels(self, channel, 0, periods ? JOB_PERIOD : 0, periods);
+        count_pixels(self, channel, periods * JOB_PERIOD, own->extent.count, 1);
     }
 }
 

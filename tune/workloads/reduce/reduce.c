@@ -31,27 +31,14 @@ static void fill(job *self) {
     extent_fill(self, &own->extent);
 }
 
-/* One loop over the items, cut into stretches only so that the cores share it. */
-static running total_of(const job *self, const combiner *with) {
-    enum { STRETCHES = 64 };
-    const job_extent *extent = &((const state *)self->state)->extent;
-    running parts[STRETCHES];
-#pragma omp parallel for if (extent->count > 1 << 20)
-    for (uint64_t part = 0; part < STRETCHES; part++) {
-        running sum = {0};
-        for (uint64_t k = extent->count * part / STRETCHES; k < extent->count * (part + 1) / STRETCHES; k++)
-            running_add(with, &sum, extent_item(self, extent, k), k);
-        parts[part] = sum;
-    }
-    running total = running_start(with);
-    for (size_t part = 0; part < STRETCHES; part++)
-        running_join(with, &total, &parts[part]);
-    return total;
-}
-
 static void expect(job *self) {
-    const combiner *with = &((const state *)self->state)->with;
-    const running total = total_of(self, with);
+    const state *own = self->state;
+    const combiner *with = &own->with;
+    running total;
+    running_start(with, &total);
+#pragma omp parallel master if (self->count > 1 << 17)
+    running_walk(&(running_lines){self, with, &own->extent, .length = own->extent.count, .step = 1, .count = 1},
+                 &total);
     if (self->arrays[OUT].name)
         running_store(with, &total, self->arrays[OUT].expected);
     if (self->arrays[OUT_INDEX].name)

@@ -35,43 +35,18 @@ static void fill(job *self) {
     extent_fill(self, &own->extent);
 }
 
-/* Adds the items from `first` to `end` to `sum`, and with an `out` writes their results. */
-static void walk(const job *self, uint64_t first, uint64_t end, running *sum, const job_array *out) {
-    const state *own = self->state;
-    for (uint64_t k = first; k < end; k++) {
-        if (out && own->shape.exclusive)
-            running_store(&own->with, sum, job_item(out, out->expected, k));
-        running_add(&own->with, sum, extent_item(self, &own->extent, k), k);
-        if (out && !own->shape.exclusive)
-            running_store(&own->with, sum, job_item(out, out->expected, k));
-    }
-}
-
-/* One loop over the items, cut into stretches only so that the cores share it. */
 static void expect(job *self) {
-    enum { STRETCHES = 64 };
     const state *own = self->state;
-    const uint64_t count = own->extent.count, stretches = count > 1 << 20 ? STRETCHES : 1;
-    running starts[STRETCHES] = {running_start(&own->with)};
-#pragma omp parallel for if (stretches > 1)
-    for (uint64_t part = 1; part < stretches; part++) {
-        running sum = part == 1 ? starts[0] : (running){0};
-        walk(self, count * (part - 1) / stretches, count * part / stretches, &sum, NULL);
-        starts[part] = sum;
-    }
-    for (uint64_t part = 2; part < stretches; part++) {
-        running sum = starts[part - 1];
-        running_join(&own->with, &sum, &starts[part]);
-        starts[part] = sum;
-    }
-#pragma omp parallel for if (stretches > 1)
-    for (uint64_t part = 0; part < stretches; part++) {
-        running sum = starts[part];
-        walk(self, count * part / stretches, count * (part + 1) / stretches, &sum, &self->arrays[own->out]);
-        if (part == stretches - 1 && self->arrays[OUT_TOTAL].name)
-            running_store(&own->with, &sum, self->arrays[OUT_TOTAL].expected);
-    }
-    self->arrays[own->out].written = count;
+    job_array *out = &self->arrays[own->out];
+    running total;
+    running_start(&own->with, &total);
+#pragma omp parallel master if (self->count > 1 << 17)
+    running_walk(
+        &(running_lines){self, &own->with, &own->extent, 0, own->extent.count, 1, 1, out, own->shape.exclusive},
+        &total);
+    if (self->arrays[OUT_TOTAL].name)
+        running_store(&own->with, &total, self->arrays[OUT_TOTAL].expected);
+    out->written = own->extent.count;
 }
 
 static wt_status call(const job *self, wt_handle *handle, void *const *device) {

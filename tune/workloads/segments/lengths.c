@@ -48,8 +48,13 @@ static uint64_t length_of(const job *self, uint64_t index) {
 uint64_t segmented_draw(const job *self, uint64_t *bounds) {
     const segmented *own = self->state;
     const uint64_t margin = own->margins ? self->count / 7 : 0, end = self->count - margin;
-    if (!bounds && own->lengths == LENGTHS_EVEN)
-        return howmany(end - margin, own->length);
+    if (own->lengths == LENGTHS_EVEN) {
+        const uint64_t even = howmany(end - margin, own->length), written = bounds ? even + 1 : 0;
+#pragma omp parallel for if (written > 1 << 17)
+        for (uint64_t k = 0; k < written; k++)
+            bounds[k] = k < even ? margin + k * own->length : end;
+        return even;
+    }
 
     /* Mixed segments also end in empty ones, even when there are no items. */
     uint64_t count = 0, trailing = own->lengths == LENGTHS_MIXED ? job_random(self->seed, self->count) % 3000 : 0;

@@ -2,6 +2,7 @@
 #include "described/segments/job.h"
 #include "runtime/base/error.h"
 #include "tune/cli/memory.h"
+#include "tune/workloads/items.h"
 #include "tune/workloads/segments/segmented.h"
 
 #include <string.h>
@@ -68,7 +69,7 @@ wt_status segmented_define(job *self) {
 /* The caller frees them. */
 static uint64_t *draw_bounds(const job *self) {
     const segmented *own = self->state;
-    uint64_t *bounds = zeroed(own->segments + 1, sizeof *bounds);
+    uint64_t *bounds = needed(job_allocate((own->segments + 1) * sizeof *bounds));
     segmented_draw(self, bounds);
     return bounds;
 }
@@ -84,19 +85,21 @@ void segmented_fill(job *self) {
     const job_array *marks = &self->arrays[MARKS];
     combiner_fill(self, &own->with);
     extent_fill(self, &own->extent);
+    if (own->shape.by == BY_LENGTH)
+        return;
 
     uint64_t *bounds = draw_bounds(self);
 #pragma omp parallel for if (self->count > 1 << 20)
     for (uint64_t segment = 0; segment <= own->segments; segment++) {
         if (own->shape.by == BY_OFFSETS)
-            memcpy(job_item(marks, marks->data, segment), &bounds[segment], marks->item_size);
+            store_bits(job_item(marks, marks->data, segment), bounds[segment], marks->item_size);
         if (own->shape.by != BY_KEYS || segment == own->segments)
             continue;
         const uint64_t key = key_of(self, segment, marks->item_size);
         for (uint64_t k = bounds[segment]; k < bounds[segment + 1]; k++)
-            memcpy(job_item(marks, marks->data, k), &key, marks->item_size);
+            store_bits(job_item(marks, marks->data, k), key, marks->item_size);
     }
-    free(bounds);
+    job_release(bounds);
 }
 
 /* Where an item lies, if it is counted down one column after another. */
@@ -106,23 +109,16 @@ static uint64_t place_of(const segmented *own, uint64_t index) {
                    : index * MAX(own->inner, 1);
 }
 
-enum { MOST_COLUMNS = 32, TURN_ROWS = 16 };
+enum { MOST_COLUMNS = 32 };
 
-/* Adds the items from `first` to `end`, within the count on the device, to `sum`. A scan also writes their results. */
-static void walk(const job *self, uint64_t first, uint64_t end, running *sum) {
+/* Adds the items from `first` to `end`, within the count on the device, to the first of `sums`, and those of further
+ * columns to the others. A scan also writes their results. */
+static void walk(const job *self, uint64_t first, uint64_t end, uint64_t columns, running *sums) {
     const segmented *own = self->state;
-    const job_array *out = &self->arrays[own->out];
-    for (uint64_t k = first, place = place_of(own, first); k < MIN(end, own->extent.count);
-         k++, place += own->inner ?: 1) {
-        if (own->inner > 1 &&
-            place + TURN_ROWS * own->inner < self->count) /* the processor does not look so far ahead */
-            __builtin_prefetch(job_item(self->arrays, self->arrays->data, place + TURN_ROWS * own->inner));
-        if (own->shape.exclusive)
-            running_store(&own->with, sum, job_item(out, out->expected, place));
-        running_add(&own->with, sum, extent_item(self, &own->extent, place), place);
-        if (own->shape.scans && !own->shape.exclusive)
-            running_store(&own->with, sum, job_item(out, out->expected, place));
-    }
+    const uint64_t length = MAX(MIN(end, own->extent.count), first) - first;
+    running_walk(&(running_lines){self, &own->with, &own->extent, place_of(own, first), length, own->inner ?: 1,
+                                  columns, own->shape.scans ? &self->arrays[own->out] : NULL, own->shape.exclusive},
+                 sums);
 }
 
 static void write_segment(const job *self, uint64_t segment, uint64_t first, const running *total) {
@@ -141,16 +137,13 @@ static void write_segment(const job *self, uint64_t segment, uint64_t first, con
                keys->item_size);
 }
 
-/* Neighbouring columns share cache lines, so they take turns of a few rows. `bounds` starts at segment `first`. */
+/* Neighbouring columns share cache lines, so they are walked together. `bounds` starts at segment `first`. */
 static void expect_together(const job *self, uint64_t first, uint64_t count, const uint64_t *bounds) {
     const segmented *own = self->state;
-    const uint64_t length = bounds[1] - bounds[0], turn = count > 1 ? TURN_ROWS : length;
     running sums[MOST_COLUMNS];
     for (uint64_t k = 0; k < count; k++)
-        sums[k] = running_start(&own->with);
-    for (uint64_t row = 0; row < length; row += turn)
-        for (uint64_t k = 0; k < count; k++)
-            walk(self, bounds[k] + row, bounds[k] + MIN(row + turn, length), &sums[k]);
+        running_start(&own->with, &sums[k]);
+    walk(self, bounds[0], bounds[1], count, sums);
     for (uint64_t k = 0; k < count; k++)
         write_segment(self, first + k, bounds[k], &sums[k]);
 }
@@ -163,14 +156,19 @@ void segmented_expect(job *self) {
     while (own->shape.by != BY_OFFSETS && segments && bounds[segments - 1] >= own->extent.count)
         segments--;
 
-    const uint64_t together = own->inner > 1 ? MIN(howmany(segments, 16), MOST_COLUMNS) ?: 1 : 1;
-#pragma omp parallel for if (self->count > 1 << 16)
-    for (uint64_t segment = 0; segment < segments; segment += together)
-        expect_together(self, segment, MIN(together, segments - segment), bounds + segment);
+    const uint64_t inner = own->inner ?: 1, groups = howmany(inner, MOST_COLUMNS); /* in each slab */
+#pragma omp parallel for schedule(guided) if (self->count > 1 << 16)
+    for (uint64_t group = 0; group < segments / inner * groups; group++) {
+        const uint64_t column = inner > 1 ? group % groups * MOST_COLUMNS : 0;
+        const uint64_t segment = inner > 1 ? group / groups * inner + column : group;
+        expect_together(self, segment, MIN(MOST_COLUMNS, inner - column), bounds + segment);
+    }
     if (own->shape.scans && own->margins) {
-        running before = running_start(&own->with), after = before;
-        walk(self, 0, bounds[0], &before);
-        walk(self, bounds[segments], self->count, &after);
+        running margins[2];
+        for (int side = 0; side < 2; side++) {
+            running_start(&own->with, &margins[side]);
+            walk(self, side ? bounds[segments] : 0, side ? self->count : bounds[0], 1, &margins[side]);
+        }
     }
     if (out->name)
         out->written = own->shape.scans ? own->extent.count : segments * outputs;
@@ -178,7 +176,7 @@ void segmented_expect(job *self) {
     indices->written = MIN(indices->length, segments);
     if (self->arrays[OUT_COUNT].name)
         *(uint64_t *)self->arrays[OUT_COUNT].expected = segments;
-    free(bounds);
+    job_release(bounds);
 }
 
 static wt_segments segments_of(const segmented *own, const void *marks) {

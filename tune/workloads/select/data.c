@@ -1,4 +1,5 @@
 /* The inputs of a select job. */
+#include "tune/workloads/items.h"
 #include "tune/workloads/select/selection.h"
 
 #include <math.h>
@@ -19,11 +20,11 @@ static uint64_t edge_bits(const wt_type_info *type, uint64_t random) {
 /* The number that a share `below` of the type's random items lies below. Floats are spread over [-1, 1). */
 static void store_quantile(const wt_type_info *type, void *to, double below) {
     if (type->kind == WT_FLOAT) {
-        wt_store_real(type, to, 2 * below - 1);
+        store_real(type, to, 2 * below - 1);
         return;
     }
     const uint64_t fraction = below >= 1 ? UINT64_MAX : (uint64_t)(MAX(0, below) * 0x1p64);
-    wt_store_integer(type, to, wt_least(type) + (fraction >> (64 - 8 * type->size)));
+    store_integer(type, to, wt_least(type) + (fraction >> (64 - 8 * type->size)));
 }
 
 void selection_choose_value(const job *self, selection *own) {
@@ -44,16 +45,16 @@ static void make_item(const job *self, void *to, uint64_t index) {
         for (size_t byte = 0; byte < size; byte++)
             ((uint8_t *)to)[byte] = (uint8_t)job_random(random, byte);
     else if (own->data == ITEMS_EDGES)
-        wt_store_integer(type, to, edge_bits(type, random));
+        store_integer(type, to, edge_bits(type, random));
     else if (type->kind == WT_FLOAT)
         store_quantile(type, to, (double)random * 0x1p-64);
     else
-        wt_store_integer(type, to, random);
+        store_integer(type, to, random);
 }
 
 /* Runs of 1 to 2 * run - 1 items, so that their ends fall anywhere in a vector. */
 static void fill_runs(const job *self, uint64_t run) {
-    enum { STRETCH = 1 << 22 };
+    enum { STRETCH = 1 << 18 };
     const job_array *in = &self->arrays[IN];
 #pragma omp parallel for if (self->count > STRETCH)
     for (uint64_t start = 0; start < self->count; start += STRETCH)
@@ -81,7 +82,7 @@ void selection_fill_bits(const job_array *bits, uint64_t seed, selection_data da
 
 /* A set flag is any byte but 0. */
 static void fill_flags(const job *self, const selection *own) {
-#pragma omp parallel for if (self->count > 1 << 20)
+#pragma omp parallel for if (self->count > 1 << 17)
     for (uint64_t k = 0; k < self->count; k++) {
         const uint8_t set = own->data == ITEMS_EDGES ? 1U << job_random(self->seed + 1, k) % 8 : 1 + k % 255;
         ((uint8_t *)self->arrays[MARKS].data)[k] = selection_draw(~self->seed, own->data, own->keep, k) ? set : 0;
@@ -94,16 +95,19 @@ void selection_fill(job *self) {
     if (own->shape.test == TEST_UNIQUE) {
         fill_runs(self, own->run);
     } else {
-#pragma omp parallel for if (self->count > 1 << 20)
-        for (uint64_t k = 0; k < self->count; k++)
+        const uint64_t drawn = MIN(self->count, JOB_PERIOD);
+#pragma omp parallel for if (drawn > 1 << 17)
+        for (uint64_t k = 0; k < drawn; k++)
             make_item(self, job_item(in, in->data, k), k);
+        job_repeat(in, drawn, self->count);
     }
     if (own->shape.test == TEST_FLAGS)
         fill_flags(self, own);
     if (own->shape.test == TEST_MASK)
         selection_fill_bits(&self->arrays[MARKS], self->seed + 2, own->data, own->keep);
+#pragma omp parallel for if (values->length > 1 << 17)
     for (uint64_t k = 0; k < values->length; k++)
-        wt_store_integer(wt_type_of(values->type), job_item(values, values->data, k), job_random(self->seed + 3, k));
+        store_integer(wt_type_of(values->type), job_item(values, values->data, k), job_random(self->seed + 3, k));
     if (self->arrays[VALUE].name)
         memcpy(self->arrays[VALUE].data, &own->value, in->item_size);
     columns_fill(self, &own->columns);

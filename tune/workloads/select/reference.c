@@ -1,8 +1,9 @@
 /* The CPU reference of select, partition and unique: one loop over the items, cut into stretches only so that the cores
  * share it. */
+#include "tune/cli/memory.h"
+#include "tune/workloads/items.h"
 #include "tune/workloads/select/selection.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 enum { STRETCHES = 64, SECTOR_BYTES = 32 };
@@ -25,8 +26,8 @@ static bool compare_integers(wt_compare comparison, wt_wide a, wt_wide b) {
 
 static bool compare(const wt_type_info *type, wt_compare comparison, const void *a, const void *b) {
     if (type->kind == WT_FLOAT)
-        return compare_reals(comparison, wt_load_real(type, a), wt_load_real(type, b));
-    return compare_integers(comparison, wt_load_integer(type, a), wt_load_integer(type, b));
+        return compare_reals(comparison, load_real(type, a), load_real(type, b));
+    return compare_integers(comparison, load_integer(type, a), load_integer(type, b));
 }
 
 /* The last byte of a row's item in the column that has a name, or -1 if none has. */
@@ -63,10 +64,9 @@ typedef enum { KEPT, REJECTED, SECOND, PARTS } part;
 
 static part part_of(const job *self, uint64_t index) {
     const selection *own = self->state;
-    if (is_kept(self, index))
-        return KEPT;
-    if (!own->where_second)
-        return REJECTED;
+    const bool kept = is_kept(self, index);
+    if (!own->where_second || kept)
+        return (part)!kept;
     const job_array *in = &self->arrays[IN];
     const uint64_t number = own->columns.at->name ? (uint64_t)named_byte(self, index)
                             : own->no_in          ? index
@@ -79,11 +79,6 @@ static uint64_t stretch_start(uint64_t count, uint64_t stretch) {
     return MIN(count, roundup(count * stretch / STRETCHES, 8));
 }
 
-static void move_item(const job_array *to, uint64_t place, const job_array *from, uint64_t index) {
-    if (to->role & JOB_OUTPUT)
-        memcpy(job_item(to, to->expected, place), job_item(from, from->data, index), to->item_size);
-}
-
 /* The output of `in`, for the column -1, or of a further column. NULL if there is none. */
 static job_array *output_of(job *self, int column, part which) {
     const selection *own = self->state;
@@ -92,20 +87,31 @@ static job_array *output_of(job *self, int column, part which) {
     return slot || (column < 0 && which == KEPT) ? &self->arrays[slot] : NULL;
 }
 
-static void move_row(job *self, part which, uint64_t place, uint64_t index) {
+enum { BATCH = 1024 };
+
+/* Some rows that go to one part. */
+typedef struct batch {
+    uint64_t count, indices[BATCH];
+} batch;
+
+/* They go to the places from `first` on, rising or falling by `step`. */
+static void move_items(const job_array *to, uint64_t first, int step, const job_array *from, const batch *rows) {
+    const size_t size = to ? to->item_size : 0;
+    for (uint64_t k = 0; to && to->role & JOB_OUTPUT && k < rows->count; k++)
+        copy_item((char *)to->expected + (first + k * (uint64_t)step) * size,
+                  (char *)from->data + rows->indices[k] * size, size);
+}
+
+static void move_rows(job *self, part which, uint64_t first, int step, const batch *rows) {
     const job_columns *columns = &((const selection *)self->state)->columns;
-    for (int column = -1; column < (int)columns->count; column++) {
-        const job_array *out = output_of(self, column, which);
-        if (out)
-            move_item(out, place, &self->arrays[column < 0 ? IN : columns->at[column].in], index);
-    }
+    for (int column = -1; column < (int)columns->count; column++)
+        move_items(output_of(self, column, which), first, step, &self->arrays[column < 0 ? IN : columns->at[column].in],
+                   rows);
 }
 
 static void write_kept(const job *self, uint64_t place, uint64_t index) {
     const selection *own = self->state;
     const job_array *numbers = &self->arrays[OUT_NUMBERS];
-    if (own->shape.test == TEST_UNIQUE)
-        move_item(&self->arrays[own->out_values], place, &self->arrays[VALUES], index);
     if (self->arrays[OUT_MASK].name)
         ((uint8_t *)self->arrays[OUT_MASK].expected)[index / 8] |= 1 << index % 8;
     if (!numbers->name)
@@ -113,40 +119,72 @@ static void write_kept(const job *self, uint64_t place, uint64_t index) {
     uint64_t next = index + 1;
     while (own->shape.test == TEST_UNIQUE && next < own->extent.count && !is_kept(self, next))
         next++;
-    wt_store_integer(wt_type_of(numbers->type), job_item(numbers, numbers->expected, place),
-                     own->shape.test == TEST_UNIQUE ? next - index : index);
+    store_integer(wt_type_of(numbers->type), job_item(numbers, numbers->expected, place),
+                  own->shape.test == TEST_UNIQUE ? next - index : index);
+}
+
+__attribute__((flatten)) static void judge_stretch(const job *self, uint64_t stretch, uint8_t *restrict parts,
+                                                   uint64_t counts[PARTS]) {
+    const uint64_t count = ((const selection *)self->state)->extent.count, first = stretch_start(count, stretch),
+                   end = stretch_start(count, stretch + 1);
+    uint64_t kept = 0, second = 0;
+    for (uint64_t k = first; k < end; k++) {
+        parts[k] = part_of(self, k);
+        kept += parts[k] == KEPT;
+        second += parts[k] == SECOND;
+    }
+    counts[KEPT] = kept;
+    counts[SECOND] = second;
+    counts[REJECTED] = end - first - kept - second;
+}
+
+static void write_batch(job *self, part which, uint64_t place, const batch *rows) {
+    const selection *own = self->state;
+    if (which == REJECTED && own->shape.rejects == REJECTS_BACK)
+        move_rows(self, KEPT, own->extent.count - 1 - place, -1, rows);
+    else
+        move_rows(self, which, place, 1, rows);
+    if (which == KEPT && own->shape.test == TEST_UNIQUE)
+        move_items(&self->arrays[own->out_values], place, 1, &self->arrays[VALUES], rows);
+    for (uint64_t k = 0; which == KEPT && (own->shape.out_mask || self->arrays[OUT_NUMBERS].name) && k < rows->count;
+         k++)
+        write_kept(self, place + k, rows->indices[k]);
 }
 
 /* `next` holds the first place in each part. */
-static void write_stretch(job *self, uint64_t stretch, uint64_t next[PARTS]) {
+static void write_stretch(job *self, uint64_t stretch, const uint8_t *parts, uint64_t next[PARTS]) {
     const selection *own = self->state;
     const uint64_t count = own->extent.count, end = stretch_start(count, stretch + 1);
-    for (uint64_t k = stretch_start(count, stretch); k < end; k++) {
-        const part which = part_of(self, k);
-        const uint64_t place = next[which]++;
-        if (which == REJECTED && own->shape.rejects == REJECTS_BACK)
-            move_row(self, KEPT, count - 1 - place, k);
-        else
-            move_row(self, which, place, k);
-        if (which == KEPT)
-            write_kept(self, place, k);
-    }
+    const part last = own->where_second ? SECOND : own->shape.rejects ? REJECTED : KEPT;
+    batch rows;
+    for (uint64_t first = stretch_start(count, stretch); first < end; first += BATCH)
+        for (part which = KEPT; which <= last; which++) {
+            uint64_t listed = 0;
+            for (uint64_t k = first; k < MIN(first + BATCH, end); k++) {
+                rows.indices[listed] = k;
+                listed += parts[k] == which;
+            }
+            rows.count = listed;
+            write_batch(self, which, next[which], &rows);
+            next[which] += listed;
+        }
 }
 
 void selection_expect(job *self) {
     const selection *own = self->state;
     const uint64_t count = own->extent.count;
-    _Alignas(64) uint64_t before[STRETCHES + 1][8] = {0}; /* a cache line for each */
-#pragma omp parallel for if (count > 1 << 17)
+    uint64_t before[STRETCHES + 1][PARTS] = {0};
+    uint8_t *parts = needed(job_allocate_unset(count + 1));
+#pragma omp parallel for schedule(dynamic) if (count > 1 << 17)
     for (uint64_t stretch = 0; stretch < STRETCHES; stretch++)
-        for (uint64_t k = stretch_start(count, stretch), end = stretch_start(count, stretch + 1); k < end; k++)
-            before[stretch + 1][part_of(self, k)]++;
+        judge_stretch(self, stretch, parts, before[stretch + 1]);
     for (size_t stretch = 0; stretch < STRETCHES; stretch++)
         for (part which = KEPT; which < PARTS; which++)
             before[stretch + 1][which] += before[stretch][which];
-#pragma omp parallel for if (count > 1 << 17)
+#pragma omp parallel for schedule(dynamic) if (count > 1 << 17)
     for (uint64_t stretch = 0; stretch < STRETCHES; stretch++)
-        write_stretch(self, stretch, before[stretch]);
+        write_stretch(self, stretch, parts, before[stretch]);
+    job_release(parts);
 
     const uint64_t *totals = before[STRETCHES], kept = totals[KEPT];
     for (int column = -1; column < (int)own->columns.count; column++)

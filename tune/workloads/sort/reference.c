@@ -1,116 +1,168 @@
-/* The reference: a stable sort of each segment's keys with their indices, by merging, or if they are many by digits. */
+/* The reference: a stable sort of each segment's keys with their indices, from the highest digit down. */
 #include "tune/cli/memory.h"
 #include "tune/workloads/sort/sorting.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-enum { MOST_MERGED = 256, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { MOST_INSERTED = 16, MOST_DIGIT_BITS = 11, ITEMS_AHEAD = 32 };
 enum { SHARED_ITEMS = 1 << 16, MOST_PARTS = 64 }; /* the cores share a range in parts of at least so many items */
 
 typedef struct entry {
     uint64_t order, index;
 } entry;
 
-/* The two arrays start with the same entries, and `to` ends sorted. */
-// NOLINTNEXTLINE(misc-no-recursion): its depth is the logarithm of the count
-static void merge_sort(entry *to, entry *spare, uint64_t count) {
-    const uint64_t half = count / 2;
-    if (count < 2)
+/* The two may be one array. */
+static void sort_by_insertion(const entry *from, entry *to, uint64_t count) {
+    for (uint64_t k = 0; k < count; k++) {
+        const entry next = from[k];
+        uint64_t place = k;
+        for (; place && to[place - 1].order > next.order; place--)
+            to[place] = to[place - 1];
+        to[place] = next;
+    }
+}
+
+/* A range of entries on its way to another array, by one digit. */
+typedef struct pass {
+    const entry *from;
+    entry *to;
+    uint64_t count, parts, digits;
+    int shift;
+} pass;
+
+typedef enum { FIND_DIFFERING, COUNT_DIGITS, MOVE } pass_stage;
+
+/* `own` is the part's differing bits, or its counts, or its places. */
+static void work_on_part(const pass *self, pass_stage stage, uint64_t part, uint64_t *restrict own) {
+    const entry *each = self->from + self->count * part / self->parts,
+                *end = self->from + self->count * (part + 1) / self->parts;
+    for (; stage == FIND_DIFFERING && each < end; each++)
+        *own |= each->order ^ self->from->order;
+    for (; stage == COUNT_DIGITS && each < end; each++)
+        own[each->order >> self->shift & (self->digits - 1)]++;
+    for (; each < end; each++)
+        self->to[own[each->order >> self->shift & (self->digits - 1)]++] = *each;
+}
+
+static void work_on_parts(const pass *self, pass_stage stage, uint64_t *places) {
+    if (self->parts == 1) { /* tasks would cost a short range more than its sort */
+        work_on_part(self, stage, 0, places);
         return;
-    merge_sort(spare, to, half);
-    merge_sort(spare + half, to + half, count - half);
-    uint64_t a = 0, b = half, k = 0;
-    for (; a < half && b < count; k++) {
-        const bool takes_right = spare[b].order < spare[a].order;
-        to[k] = spare[takes_right ? b : a];
-        a += !takes_right;
-        b += takes_right;
     }
-    memcpy(to + k, spare + (a < half ? a : b), (count - k) * sizeof *to);
+#pragma omp taskloop grainsize(1)
+    for (uint64_t part = 0; part < self->parts; part++)
+        work_on_part(self, stage, part, places + part * self->digits);
 }
 
-static void sort_by_digit(const entry *from, entry *to, uint64_t count, int shift) {
-    const uint64_t parts = MIN(howmany(count, SHARED_ITEMS), MOST_PARTS);
-    uint64_t (*places)[DIGITS] = zeroed(parts, sizeof *places);
-#pragma omp taskloop grainsize(1) if (parts > 1)
-    for (uint64_t part = 0; part < parts; part++)
-        for (uint64_t k = count * part / parts, end = count * (part + 1) / parts; k < end; k++)
-            places[part][(from[k].order >> shift) % DIGITS]++;
-    for (uint64_t k = 0, before = 0; k < parts * DIGITS; k++) {
-        const uint64_t own = places[k % parts][k / parts];
-        places[k % parts][k / parts] = before;
-        before += own;
+/* Moves the entries by the highest bits that differ, and leaves each digit's end in `ends`. Returns whether any do. */
+static bool split(pass *self, uint64_t *ends) {
+    uint64_t *places = self->parts > 1 ? zeroed(self->parts * self->digits, sizeof *places) : ends, differing = 0;
+    *places = 0;
+    work_on_parts(self, FIND_DIFFERING, places);
+    for (uint64_t part = 0; part < self->parts; part++)
+        differing |= places[part * self->digits];
+    if (differing) {
+        self->shift = MAX(__builtin_clzll(self->digits) + 1 - __builtin_clzll(differing), 0);
+        memset(places, 0, self->parts * self->digits * sizeof *places);
+        work_on_parts(self, COUNT_DIGITS, places);
+        for (uint64_t digit = 0, before = 0; digit < self->digits; digit++)
+            for (uint64_t *place = places + digit; place < places + self->parts * self->digits; place += self->digits) {
+                before += *place;
+                *place = before - *place;
+            }
+        work_on_parts(self, MOVE, places);
     }
-#pragma omp taskloop grainsize(1) if (parts > 1)
-    for (uint64_t part = 0; part < parts; part++)
-        for (uint64_t k = count * part / parts, end = count * (part + 1) / parts; k < end; k++)
-            to[places[part][(from[k].order >> shift) % DIGITS]++] = from[k];
-    free((void *)places);
-}
-
-/* From the lowest digit up, passing over bits that all the keys share. Returns the array that ends sorted. */
-static entry *radix_sort(entry *from, entry *to, uint64_t count) {
-    uint64_t differing = 0;
-#pragma omp taskloop grainsize(SHARED_ITEMS) reduction(| : differing)
-    for (uint64_t k = 0; k < count; k++)
-        differing |= from[k].order ^ from[0].order;
-    while (differing) {
-        const int shift = __builtin_ctzll(differing);
-        entry *const sorted = to;
-        sort_by_digit(from, to, count, shift);
-        differing &= ~((DIGITS - 1ULL) << shift);
-        to = from;
-        from = sorted;
+    if (self->parts > 1) {
+        memcpy(ends, places + (self->parts - 1) * self->digits, self->digits * sizeof *ends);
+        free(places);
     }
-    return from;
+    return differing;
 }
 
-/* Those that lie outside every segment stay where they are. Indices then count from each range's start. */
-static void sort_range(entry *entries, entry *spare, uint64_t first, uint64_t end, bool sorts) {
-    const entry *sorted = entries;
-    if (sorts && end - first > MOST_MERGED)
-        sorted = radix_sort(entries + first, spare + first, end - first) - first;
-    else if (sorts)
-        merge_sort(entries + first, spare + first, end - first);
-#pragma omp taskloop grainsize(SHARED_ITEMS) if (end - first > SHARED_ITEMS)
-    for (uint64_t k = first; k < end; k++)
-        entries[k] = (entry){sorted[k].index - first, sorted[k].index};
+/* Sorts `from` into `sorted`, which is `from` or `spare`. */
+// NOLINTNEXTLINE(misc-no-recursion): each level takes some bits of the key
+static void sort_entries(entry *from, entry *spare, entry *sorted, uint64_t count) {
+    const int bits = MIN(64 - __builtin_clzll(count | 1), count > SHARED_ITEMS ? 8 : MOST_DIGIT_BITS);
+    pass step = {from, spare, count, MAX(MIN(count / SHARED_ITEMS, MOST_PARTS), 1), 1ULL << bits, 0};
+    uint64_t ends[1 << MOST_DIGIT_BITS];
+    if (count <= MOST_INSERTED || !split(&step, ends)) {
+        if (count <= MOST_INSERTED || from != sorted)
+            sort_by_insertion(from, sorted, count);
+        return;
+    }
+    /* Short neighbours are left to one insertion sort, which moves no entry beyond its digit's. */
+    uint64_t done = 0;
+    for (uint64_t digit = 0, first = 0; digit < step.digits; first = ends[digit++]) {
+        const uint64_t length = ends[digit] - first;
+        if (length <= MOST_INSERTED)
+            continue;
+        sort_by_insertion(spare + done, sorted + done, first - done);
+        done = ends[digit];
+        if (step.parts == 1)
+            sort_entries(spare + first, from + first, sorted + first, length);
+        else
+#pragma omp task
+            sort_entries(spare + first, from + first, sorted + first, length);
+    }
+    sort_by_insertion(spare + done, sorted + done, count - done);
+    if (step.parts > 1) {
+#pragma omp taskwait
+    }
 }
 
-static void copy_item(const job *self, int to, uint64_t place, int from, uint64_t index) {
+static void move_item(const job *self, int to, uint64_t place, int from, uint64_t index, uint64_t later_index) {
     const job_array *out = &self->arrays[to], *in = &self->arrays[from];
-    if (out->name)
-        memcpy(job_item(out, out->expected, place), job_item(in, in->data, index), out->item_size);
+    if (!out->name)
+        return;
+    __builtin_prefetch(job_item(in, in->data, later_index));
+    copy_item(job_item(out, out->expected, place), job_item(in, in->data, index), out->item_size);
+}
+
+/* Indices count from `start`, that of their range. */
+static void write_sorted(const job *self, const entry *sorted, uint64_t start, uint64_t first, uint64_t end) {
+    const sorting *own = self->state;
+    const job_array *indices = &self->arrays[OUT_INDICES];
+    for (uint64_t k = first; k < end; k++) {
+        const uint64_t index = sorted[k].index, later = sorted[MIN(k + ITEMS_AHEAD, end - 1)].index;
+        move_item(self, own->out, k, IN, index, later);
+        move_item(self, own->out_values, k, VALUES, index, later);
+        if (indices->name)
+            store_bits(job_item(indices, indices->expected, k), index - start, indices->item_size);
+    }
+}
+
+/* Those that lie outside every segment stay where they are. */
+static void expect_range(const job *self, entry *entries, entry *spare, uint64_t first, uint64_t end, bool sorts) {
+    if (sorts)
+        sort_entries(entries + first, spare + first, entries + first, end - first);
+    if (end - first <= SHARED_ITEMS) {
+        write_sorted(self, entries, first, first, end);
+        return;
+    }
+#pragma omp taskloop
+    for (uint64_t k = first; k < end; k += SHARED_ITEMS)
+        write_sorted(self, entries, first, k, MIN(k + SHARED_ITEMS, end));
 }
 
 void sorting_expect(job *self) {
     const sorting *own = self->state;
     const uint64_t count = own->extent.count, segments = own->segments.count;
-    const job_array *in = &self->arrays[IN], *indices = &self->arrays[OUT_INDICES];
+    const job_array *in = &self->arrays[IN];
     const wt_type_info *type = wt_type_of(own->type);
-    entry *entries = needed(job_allocate((count + 1) * sizeof *entries)),
-          *spare = needed(job_allocate((count + 1) * sizeof *spare));
+    entry *entries = needed(job_allocate_unset((2 * count + 1) * sizeof *entries));
     uint64_t *bounds = keys_bounds(self, &own->segments);
 #pragma omp parallel if (count > SHARED_ITEMS)
     {
 #pragma omp for
         for (uint64_t k = 0; k < count; k++)
-            entries[k] = spare[k] = (entry){keys_order(type, job_item(in, in->data, k), own->shape.descending), k};
+            entries[k] = (entry){keys_order(type, job_item(in, in->data, k), own->shape.descending), k};
 #pragma omp for schedule(guided)
         for (uint64_t range = 0; range < segments + 2; range++)
-            sort_range(entries, spare, range ? MIN(bounds[range - 1], count) : 0,
-                       range <= segments ? MIN(bounds[range], count) : count, range > 0 && range <= segments);
-#pragma omp for
-        for (uint64_t k = 0; k < count; k++) {
-            copy_item(self, own->out, k, IN, entries[k].index);
-            copy_item(self, own->out_values, k, VALUES, entries[k].index);
-            if (indices->name)
-                memcpy(job_item(indices, indices->expected, k), &entries[k].order, indices->item_size);
-        }
+            expect_range(self, entries, entries + count, range ? MIN(bounds[range - 1], count) : 0,
+                         range <= segments ? MIN(bounds[range], count) : count, range > 0 && range <= segments);
     }
     self->arrays[own->out].written = self->arrays[own->out_values].written = self->arrays[OUT_INDICES].written = count;
-    free(bounds);
-    free(spare);
-    free(entries);
+    job_release(bounds);
+    job_release(entries);
 }

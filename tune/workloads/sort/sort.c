@@ -3,8 +3,6 @@
 #include "runtime/base/error.h"
 #include "tune/workloads/sort/sorting.h"
 
-#include <string.h>
-
 /* WT_STRUCT if there is none. */
 static wt_type unsigned_of(int64_t size) {
     return size == 1 ? WT_U8 : size == 2 ? WT_U16 : size == 4 ? WT_U32 : size == 8 ? WT_U64 : WT_STRUCT;
@@ -63,10 +61,10 @@ static void fill(job *self) {
     extent_fill(self, &own->extent);
 
     const job_array *values = &self->arrays[VALUES];
-#pragma omp parallel for if (values->length > 1 << 20)
+#pragma omp parallel for if (values->length > 1 << 17)
     for (uint64_t k = 0; k < values->length; k++) {
         const uint64_t words[] = {job_random(self->seed + 5, k), ~k};
-        memcpy(job_item(values, values->data, k), words, values->item_size);
+        copy_item(job_item(values, values->data, k), words, values->item_size);
     }
 }
 
@@ -93,4 +91,5 @@ const workload sort_workload = {.name = "sort",
                                 .define = define,
                                 .fill = fill,
                                 .expect = sorting_expect,
-                                .call = call};
+                                .call = call,
+                                .effort = 3.5};

@@ -31,9 +31,9 @@ static void count_bytes(const uint64_t *orders, uint64_t length, uint64_t prefix
 }
 
 /* What a stable sort puts at `place`. Its order is found a byte at a time, and it is then one of the ties. */
-static ordered at_place(const uint64_t *orders, uint64_t length, uint64_t place) {
+static ordered at_place(const uint64_t *orders, uint64_t length, size_t size, uint64_t place) {
     ordered found = {0};
-    for (int shift = 56; shift >= 0; shift -= 8) {
+    for (int shift = 8 * (int)size - 8; shift >= 0; shift -= 8) {
         uint64_t counts[256] = {0}, byte = 0;
         count_bytes(orders, length, found.order, shift, counts);
         for (; place >= counts[byte]; byte++)
@@ -71,7 +71,8 @@ static void expect_ranks(const job *self, const segment *of) {
         if (place < 0 || place >= length)
             store_identity(own->shape.item.info, to, place >= 0);
         else
-            memcpy(to, of->items + at_place(of->orders, of->length, (uint64_t)place).index * out->item_size,
+            memcpy(to,
+                   of->items + at_place(of->orders, of->length, out->item_size, (uint64_t)place).index * out->item_size,
                    out->item_size);
     }
 }
@@ -81,7 +82,7 @@ static void expect_top(const job *self, const segment *of) {
     const job_array *out = &self->arrays[OUT], *indices = &self->arrays[OUT_INDICES];
     const uint64_t kept = MIN(own->shape.k, of->length);
     ordered *best = zeroed(kept + 1, sizeof *best);
-    const ordered last = kept ? at_place(of->orders, of->length, kept - 1) : *best;
+    const ordered last = kept ? at_place(of->orders, of->length, own->shape.item.size, kept - 1) : *best;
     for (uint64_t index = 0, listed = 0; listed < kept; index++)
         if (of->orders[index] < last.order || (of->orders[index] == last.order && index <= last.index))
             best[listed++] = (ordered){of->orders[index], index};
@@ -103,7 +104,8 @@ void top_expect(job *self) {
     const top_job *own = self->state;
     const job_array *in = &self->arrays[IN];
     const uint64_t count = MIN(own->extent.count, in->length);
-    uint64_t *bounds = keys_bounds(self, &own->segments), *orders = zeroed(count + 1, sizeof *orders);
+    uint64_t *bounds = keys_bounds(self, &own->segments),
+             *orders = needed(job_allocate_unset((count + 1) * sizeof *orders));
 #pragma omp parallel for if (count > LONG_SEGMENT)
     for (uint64_t k = 0; k < count; k++)
         orders[k] = keys_order(own->shape.item.info, job_item(in, in->data, k), own->shape.descending);
@@ -114,6 +116,6 @@ void top_expect(job *self) {
         const segment of = {number, end - first, job_item(in, in->data, first), orders + first};
         (own->is_kth ? expect_ranks : expect_top)(self, &of);
     }
-    free(orders);
-    free(bounds);
+    job_release(orders);
+    job_release(bounds);
 }

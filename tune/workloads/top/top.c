@@ -86,4 +86,5 @@ const workload top_workload = {.name = "top",
                                .define = define,
                                .fill = fill,
                                .expect = top_expect,
-                               .call = call};
+                               .call = call,
+                               .effort = 1.5};
