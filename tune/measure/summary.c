@@ -1,6 +1,7 @@
 /* The median and the quartiles of samples. */
 #include "tune/measure/summary.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static int by_value(const void *left, const void *right) {
@@ -20,4 +21,8 @@ sample_summary summarise_samples(double *samples, size_t count) {
     qsort(samples, count, sizeof *samples, by_value);
     return (sample_summary){.median = quantile(samples, count, 0.5),
                             .spread = (quantile(samples, count, 0.75) - quantile(samples, count, 0.25)) / 2};
+}
+
+double median_error(double spread, size_t count) {
+    return count ? 1.86 * spread / sqrt((double)count) : 0;
 }

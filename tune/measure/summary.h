@@ -10,3 +10,6 @@ typedef struct sample_summary {
 
 /* Sorts the samples, of which there must be at least one. */
 sample_summary summarise_samples(double *samples, size_t count);
+
+/* The standard error of the median of so many normal samples, in the unit of their spread. */
+double median_error(double spread, size_t count);

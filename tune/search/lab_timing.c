@@ -27,9 +27,6 @@ enum {
 /* How far behind the best cold time a candidate may be, and still get more cold samples, or a stream sample. */
 static const double WORTH_SAMPLING = 1.25, WORTH_STREAMING = 1.1;
 
-/* The standard error of a median, in half-distances between the quartiles, for one normal sample. */
-static const double MEDIAN_ERROR = 1.86;
-
 typedef struct forced_call {
     job *work;
     wt_handle *handle;
@@ -98,12 +95,12 @@ static sample_summary over_subjects(contest *self, timer_mode mode, int first, i
 static timing timing_over(contest *self, int first, int count) {
     const sample_summary cold = over_subjects(self, TIMER_COLD, first, count),
                          stream = over_subjects(self, TIMER_STREAM, first, count);
-    const double doubt = hypot(cold.spread / sqrt((double)self->taken[TIMER_COLD]),
-                               stream.spread / sqrt((double)MAX(self->taken[TIMER_STREAM], 1)));
+    const double doubt = hypot(median_error(cold.spread, self->taken[TIMER_COLD]),
+                               median_error(stream.spread, self->taken[TIMER_STREAM]));
     return (timing){cold.median,
                     stream.median,
                     cold.spread,
-                    MEDIAN_ERROR * doubt / 2,
+                    doubt / 2,
                     (int)self->taken[TIMER_COLD],
                     self->subject_count > self->cases};
 }

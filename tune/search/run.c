@@ -56,9 +56,14 @@ static wt_status put_untuned_first(tuner *self, target_list *targets) {
     return WT_OK;
 }
 
-/* Each further case adds timing and loading, but no compiling. Each further size adds a little of all three. */
+/* Each further case adds timing and loading, but no compiling. Each size adds a little of all three, and the largest
+ * much loading. */
 static double weight(const target *subject) {
-    return (1 + 0.5 * (subject->case_count - 1)) * (1 + 0.2 * (__builtin_popcount(subject->sizes) - 1));
+    double of_cases = 0.2;
+    FOR_EACH_SIZE (size, subject->sizes)
+        of_cases += 0.1 + ldexp(0.5, size - WT_GREATEST_SIZE_CLASS);
+    const double effort = target_workload(subject) ? target_workload(subject)->effort : 0;
+    return fmax(effort, 1) * (0.4 + 0.1 * __builtin_popcount(subject->sizes) + of_cases * subject->case_count);
 }
 
 /* Each target gets its share of what is left, so time that one saves or overdraws is spread over the rest. */
@@ -138,6 +143,8 @@ static wt_status run(tuner *self, target_list *targets) {
     WT_TRY(wt_store_init(&self->store, &settings->library));
     WT_TRY(records_open(self->store.database, RECORDS_WRITE, &self->database));
     WT_TRY(records_load(NULL, 0, &self->winners));
+    /* The worker's threads must not spin between its parallel loops, since the compilers need those cores. */
+    setenv("OMP_WAIT_POLICY", "passive", false);
     /* The worker and this process each need a core. */
     self->pool_size = settings->jobs ? settings->jobs : MIN(MAX(usable_cores() - 2, 2), POOL_MAX_SIZE);
     WT_TRY(pool_create(&settings->library, self->pool_size, &self->pool));

@@ -9,7 +9,7 @@
 enum { RELATIVES_A_SIZE = 2, LOADING = -2 };
 
 /* About how many calls a short search makes of each case at one size. */
-enum { CALLS_A_SIZE = 400 };
+enum { CALLS_A_SIZE = 120 };
 
 /* At most so much is lost when a run is killed. */
 static const double SAVE_PERIOD = 0.5;

@@ -10,7 +10,7 @@
 
 /* The part of a target's time that the finals get, the most seconds that they can use for each size and case, and the
  * part that loading may take, unless the sizes were asked for. */
-static const double FINALS_SHARE = 0.4, FINALS_SECONDS = 0.5, LOADING_SHARE = 0.3;
+static const double FINALS_SHARE = 0.4, FINALS_SECONDS = 0.5, LOADING_SHARE = 0.8;
 
 /* A user's own call may be slow, and has a reference to run at its full size. */
 static const double OWN_FINALS_SECONDS = 2;
