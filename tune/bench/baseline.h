@@ -39,9 +39,11 @@ struct baseline {
     /* Further calls that do the job. All are checked and timed, and a cell has the time of the fastest. */
     std::vector<function> alternatives = {};
 
-    /* Adds the call of `other`, if it has one, to the alternatives. */
+    /* Adds the call of `other`, if it has one. */
     baseline &offer(const baseline &other) {
-        if (other.call)
+        if (!call)
+            call = other.call;
+        else if (other.call)
             alternatives.push_back(other.call);
         return *this;
     }

@@ -98,8 +98,9 @@ baseline make(job *work) {
 std::string draw(dice &random, uint64_t &) {
     const std::string spec =
         random.pick({"op=sum type=f32 squares=1 total=1", "op=max type=f32", "op=sum type=bf16 out=f32"});
-    const std::string arrays = std::to_string(random.magnitude(13));
-    return spec + " each=1 arrays=" + arrays + " sizes=" + random.pick({"mixed", "mixed", "even", "giant"});
+    const std::string arrays = std::to_string(random.magnitude(13)),
+                      sizes = random.pick({"mixed", "mixed", "even", "giant"});
+    return spec + (random.below(4) ? "" : " apart=1") + " each=1 arrays=" + arrays + " sizes=" + sizes;
 }
 
 const family_baselines registered("arrays", CUB_VERSION, make, nullptr, draw);

@@ -1,6 +1,6 @@
 // The bits family's jobs, done with CUB, which has no call for bit fields: the count as a reduce over words, and the
 // indices as a select over a counting iterator.
-#include "tune/bench/baseline.h"
+#include "tune/bench/cub/types.cuh"
 
 extern "C" {
 #include "described/bits/shape.h"
@@ -13,8 +13,6 @@ extern "C" {
 #include <cub/version.cuh>
 
 #include <cuda/std/functional>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
 
 namespace {
 
@@ -33,11 +31,11 @@ struct bit_is_set {
 
 bool is_plain(job *work) {
     const job_array &out = work->arrays[OUT_NUMBERS];
-    return !job_number(work, "ragged", 0) && !work->arrays[SLOT_DEVICE_COUNT].name && (!out.name || out.type == WT_U32);
+    return !job_number(work, "ragged", 0) && (!out.name || out.type == WT_U32);
 }
 
 baseline make(job *work) {
-    const int count = static_cast<int>(work->count);
+    const int count = count_of(work);
     if (!is_plain(work))
         return {};
     if (!work->arrays[OUT_NUMBERS].name)
@@ -75,30 +73,30 @@ __global__ void write_indices(const uint32_t *words, const uint32_t *ends, uint3
 
 // The indices from a scan of the words' counts.
 baseline compose(job *work) {
-    if (!is_plain(work) || !work->arrays[OUT_NUMBERS].name || work->count % 32 || !work->count)
+    if (!is_plain(work) || !work->arrays[OUT_NUMBERS].name || count_of(work) % 32 || !count_of(work))
         return {};
-    const uint32_t count = work->count / 32;
+    const uint32_t count = count_of(work) / 32;
     return {[=](baseline_args &args) {
-        const size_t ends_bytes = (count * sizeof(uint32_t) + 255) / 256 * 256;
-        const auto *words = args.array<const uint32_t>(IN);
-        auto *ends = static_cast<uint32_t *>(args.scratch);
-        size_t scan_bytes = ends ? args.scratch_bytes - ends_bytes : 0;
-        const cudaError_t status =
-            cub::DeviceScan::InclusiveSum(ends ? static_cast<char *>(args.scratch) + ends_bytes : nullptr, scan_bytes,
-                                          thrust::make_transform_iterator(words, bits_in_word<uint32_t>{}), ends,
-                                          static_cast<int>(count), args.stream);
-        if (!ends)
-            args.scratch_bytes = ends_bytes + scan_bytes;
-        if (!ends || status != cudaSuccess)
-            return status;
-        write_indices<<<(count + 255) / 256, 256, 0, args.stream>>>(
-            words, ends, count, args.array<uint32_t>(OUT_NUMBERS), args.array<uint64_t>(OUT_COUNT));
-        return cudaGetLastError();
+        return with_room(args, count * sizeof(uint32_t), [&](baseline_args &rest, void *room) {
+            const auto *words = args.array<const uint32_t>(IN);
+            auto *ends = static_cast<uint32_t *>(room);
+            const cudaError_t status = cub::DeviceScan::InclusiveSum(
+                rest.scratch, rest.scratch_bytes, thrust::make_transform_iterator(words, bits_in_word<uint32_t>{}),
+                ends, static_cast<int>(count), args.stream);
+            if (!ends || status != cudaSuccess)
+                return status;
+            write_indices<<<(count + 255) / 256, 256, 0, args.stream>>>(
+                words, ends, count, args.array<uint32_t>(OUT_NUMBERS), args.array<uint64_t>(OUT_COUNT));
+            return cudaGetLastError();
+        });
     }};
 }
 
-std::string draw(dice &random, uint64_t &) {
-    const std::string gives = "gives=" + random.pick({"count", "indices", "indices"});
+// Counts of whole words, on the device too, let the composed baseline run.
+std::string draw(dice &random, uint64_t &count) {
+    count -= count > 96 ? count % 96 : 0;
+    std::string gives = "gives=" + random.pick({"count", "indices", "indices"});
+    gives += draw_device_count(random);
     return gives + " keep=" + random.pick({"0", "1", "5", "20", "50", "90", "100"}) +
            " data=" + random.pick({"random", "random", "bursts"});
 }

@@ -13,18 +13,18 @@ namespace {
 
 template <class Item> struct look_up {
     const Item *items;
-    __device__ Item operator()(uint32_t index) const {
+    template <class Index> __device__ Item operator()(Index index) const {
         return items[index];
     }
 };
 
-template <class Item, int COLUMNS> struct copy_row {
-    const uint32_t *indices;
+template <class Item, int COLUMNS, class Index> struct copy_row {
+    const Index *indices;
     const Item *in[COLUMNS];
     Item *out[COLUMNS];
 
     __device__ void operator()(int place) const {
-        const uint32_t index = indices[place];
+        const Index index = indices[place];
         Item row[COLUMNS];
         for (int k = 0; k < COLUMNS; k++)
             row[k] = in[k][index];
@@ -33,20 +33,20 @@ template <class Item, int COLUMNS> struct copy_row {
     }
 };
 
-template <class Item, int COLUMNS> baseline gather(const job *work) {
+template <class Item, int COLUMNS, class Index = uint32_t> baseline gather(job *work) {
     const job_columns &columns = static_cast<const gathering *>(work->state)->columns;
-    const int count = static_cast<int>(work->count);
+    const int count = count_of(work);
     const auto in_turn = [=](baseline_args &args) {
         cudaError_t status = cudaSuccess;
         for (int k = 0; k < COLUMNS && args.scratch && status == cudaSuccess; k++)
             status = cub::DeviceTransform::Transform(
-                args.array<const uint32_t>(GATHER_IN), args.array<Item>(columns.at[k].out[0]), count,
+                args.array<const Index>(GATHER_IN), args.array<Item>(columns.at[k].out[0]), count,
                 look_up<Item>{args.array<const Item>(columns.at[k].in)}, args.stream);
         args.scratch_bytes = 1;
         return status;
     };
     const auto together = [=](baseline_args &args) {
-        copy_row<Item, COLUMNS> copy = {args.array<const uint32_t>(GATHER_IN)};
+        copy_row<Item, COLUMNS, Index> copy = {args.array<const Index>(GATHER_IN)};
         for (int k = 0; k < COLUMNS; k++) {
             copy.in[k] = args.array<const Item>(columns.at[k].in);
             copy.out[k] = args.array<Item>(columns.at[k].out[0]);
@@ -56,16 +56,48 @@ template <class Item, int COLUMNS> baseline gather(const job *work) {
     return baseline{in_turn}.offer(baseline{together});
 }
 
-template <class Item> baseline gather_columns(const job *work, size_t columns) {
-    return columns == 1 ? gather<Item, 1>(work) : columns == 5 ? gather<Item, 5>(work) : baseline{};
+template <class Item> baseline gather_columns(job *work, size_t columns) {
+    if (work->arrays[GATHER_IN].type == WT_I64)
+        return columns == 1 ? gather<Item, 1, int64_t>(work) : baseline{};
+    return columns == 1   ? gather<Item, 1>(work)
+           : columns == 2 ? gather<Item, 2>(work)
+           : columns == 5 ? gather<Item, 5>(work)
+                          : baseline{};
+}
+
+// A struct is copied by a thread for each 16 bytes.
+struct copy_piece {
+    const uint32_t *indices;
+    const uint4 *in;
+    uint4 *out;
+    unsigned pieces;
+
+    __device__ void operator()(unsigned place) const {
+        out[place] = in[size_t{indices[place / pieces]} * pieces + place % pieces];
+    }
+};
+
+baseline gather_structs(job *work, const job_column &column) {
+    const auto pieces = static_cast<unsigned>(column.element.size / sizeof(uint4));
+    const auto call = [=, count = count_of(work) * pieces](baseline_args &args) {
+        const auto *indices = args.array<const uint32_t>(GATHER_IN);
+        const copy_piece copy = {indices, args.array<const uint4>(column.in), args.array<uint4>(column.out[0]), pieces};
+        return cub::DeviceFor::Bulk(args.scratch, args.scratch_bytes, count, copy, args.stream);
+    };
+    return {call, nullptr, INT_MAX / pieces};
 }
 
 baseline make(job *work) {
     const gathering &own = *static_cast<const gathering *>(work->state);
-    const size_t columns = own.columns.count, size = own.columns.at[0].element.size;
-    if (work->arrays[GATHER_IN].type != WT_U32 || own.strays || own.shape.missing || own.extent.device_count ||
-        own.columns.at[columns - 1].element.size != size || !own.columns.at[columns - 1].element.info->size)
+    const job_column &first = own.columns.at[0];
+    const size_t columns = own.columns.count, size = first.element.size;
+    const wt_type index = work->arrays[GATHER_IN].type;
+    if ((index != WT_U32 && index != WT_I64) || own.strays || own.shape.missing ||
+        own.columns.at[columns - 1].element.size != size)
         return {};
+    if (!own.columns.at[columns - 1].element.info->size)
+        return columns == 1 && index == WT_U32 && size % 16 == 0 && !first.skew ? gather_structs(work, first)
+                                                                                : baseline{};
     return size == 1   ? gather_columns<uint8_t>(work, columns)
            : size == 2 ? gather_columns<uint16_t>(work, columns)
            : size == 4 ? gather_columns<uint32_t>(work, columns)
@@ -73,9 +105,13 @@ baseline make(job *work) {
 }
 
 std::string draw(dice &random, uint64_t &) {
-    const std::string width = random.pick({"1", "2", "4", "4", "8"}), columns = random.pick({"1", "1", "5"});
-    const std::string from = random.pick({"1", "10", "100", "100", "400"});
-    return "width" + width + "=" + columns + " from=" + from + " order=" + random.pick({"random", "random", "rising"});
+    const std::string width = random.pick({"1", "2", "4", "4", "8"}),
+                      columns = random.pick({"1", "1 type=i64", "2", "5"});
+    std::string spec = random.below(5) ? "width" + width + "=" + columns
+                                       : "structs=1 size=" + std::to_string(16 * random.magnitude(8));
+    spec += " from=" + random.pick({"1", "10", "100", "100", "400"});
+    spec += " order=" + random.pick({"random", "random", "rising"});
+    return spec + draw_device_count(random);
 }
 
 const family_baselines registered("gather", CUB_VERSION, make, nullptr, draw);

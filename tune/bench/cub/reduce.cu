@@ -1,6 +1,6 @@
 // The reduce family's jobs, done with cub::DeviceReduce.
 #include "tune/bench/cub/determinism.cuh"
-#include "tune/bench/cub/types.cuh"
+#include "tune/bench/cub/operators.cuh"
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/version.cuh>
@@ -12,15 +12,13 @@ namespace {
 
 enum { IN, OUT, OUT_INDEX };
 
-template <class T> constexpr bool is_half = std::is_same_v<T, __half> || std::is_same_v<T, __nv_bfloat16>;
-
 // The narrowest type that a sum of many such items is useful in.
 template <class T>
 using sum_type = std::conditional_t<
     is_half<T>, float,
     std::conditional_t<(sizeof(T) >= 4), T, std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>>>;
 
-template <class In, class Out, class Op> baseline fold(const job *work, Op op, Out identity) {
+template <class In, class Out, class Op> baseline fold(job *work, Op op, Out identity) {
     return with_count<In, Out>(work, [=](baseline_args &args, const In *in, Out *out, auto count) {
         return cub::DeviceReduce::Reduce(args.scratch, args.scratch_bytes, in, out, count, op, identity, args.stream);
     });
@@ -60,16 +58,16 @@ template <class In> baseline sum(job *work, In) {
         return PLAIN(Sum, In, sum_type<In>).offer(sum_by_atomics<In>(work));
 }
 
-template <class In> baseline maximum(const job *work, In) {
+template <class In> baseline maximum(job *work, In) {
     return PLAIN(Max, In, In);
 }
 
-template <class In> baseline argmax(const job *work, In) {
+template <class In> baseline argmax(job *work, In) {
     return INDEXED(ArgMax, In);
 }
 
 #if BENCH_DRAWS
-template <class In> baseline other_operator(const job *work, wt_op op, In) {
+template <class In> baseline other_operator(job *work, wt_op op, In) {
     if (op == WT_MIN)
         return PLAIN(Min, In, In);
     if (op == WT_ARGMIN)
@@ -88,21 +86,19 @@ template <class In> baseline other_operator(const job *work, wt_op op, In) {
     return {};
 }
 
-template <class T> struct extremes {
-    T least, greatest;
-    __device__ extremes operator()(T item) const {
-        return {item, item};
-    }
-    __device__ extremes operator()(extremes a, extremes b) const {
-        return {b.least < a.least ? b.least : a.least, b.greatest > a.greatest ? b.greatest : a.greatest};
-    }
-};
+using further_operators =
+    operator_list<both_extremes<uint8_t>, both_extremes<int16_t>, both_extremes<int32_t>, both_extremes<float>,
+                  both_extremes<double>, averaging<float>, averaging<__nv_bfloat16>, welford<float, WT_VARIANCE>,
+                  welford<double>, welford<__half>, with_nulls<summing<float>>, with_nulls<summing<int64_t>>,
+                  with_nulls<summing<uint8_t, uint64_t>>, with_nulls<greatest<int32_t>>, with_nulls<averaging<double>>,
+                  mapped<summing<float>>, mapped<summing<int32_t>>, mapped<summing<__half, float>>>;
 
-template <class In> baseline minmax(const job *work, In) {
-    constexpr extremes<In> none{std::numeric_limits<In>::max(), std::numeric_limits<In>::lowest()};
-    return {[none, count = static_cast<int>(work->count)](baseline_args &args) {
-        return cub::DeviceReduce::TransformReduce(args.scratch, args.scratch_bytes, args.array<const In>(IN),
-                                                  args.array<extremes<In>>(OUT), count, none, none, none, args.stream);
+template <class Op> baseline reduce(job *work, Op) {
+    return {[extent = extent_of(work)](baseline_args &args) {
+        return cub::DeviceReduce::Reduce(args.scratch, args.scratch_bytes, values_of<Op>(args, extent),
+                                         lowered<Op>(args.array<typename Op::written>(OUT)),
+                                         static_cast<int>(extent.count), typename Op::combine{}, Op::identity(),
+                                         args.stream);
     }};
 }
 
@@ -117,7 +113,7 @@ template <class In> struct item_of_region {
 template <class In> baseline sum_of_region(job *work, In) {
     const auto length = static_cast<unsigned>(job_number(work, "row_length", 0));
     const auto gap = static_cast<unsigned>(job_number(work, "row_gap", 0));
-    return {[=, count = static_cast<int>(work->count)](baseline_args &args) {
+    return {[=, count = count_of(work)](baseline_args &args) {
         return cub::DeviceReduce::TransformReduce(
             args.scratch, args.scratch_bytes, thrust::counting_iterator<unsigned>(0), args.array<sum_type<In>>(OUT),
             count, cuda::std::plus<>{}, item_of_region<In>{args.array<const In>(IN), length, gap}, sum_type<In>{0},
@@ -133,8 +129,8 @@ struct colour {
     }
 };
 
-baseline sum_of_colours(const job *work) {
-    return {[count = static_cast<int>(work->count)](baseline_args &args) {
+baseline sum_of_colours(job *work) {
+    return {[count = count_of(work)](baseline_args &args) {
         return cub::DeviceReduce::Reduce(args.scratch, args.scratch_bytes, args.array<const colour>(IN),
                                          args.array<colour>(OUT), count, cuda::std::plus<>{}, colour{}, args.stream);
     }};
@@ -147,9 +143,16 @@ std::string sum_fields(const std::string &type) {
     return " type=" + type + (info->size < 4 ? wider : "");
 }
 
-std::string draw(dice &random, uint64_t &count) {
-    const std::string kind = random.pick({"sum", "sum", "sum", "custom", "min", "max", "argmin", "argmax", "minmax",
-                                          "product", "and", "or", "xor", "struct", "region"});
+// The map's sums pass 2^24, so as floats they round.
+std::string with_data(const std::string &spec) {
+    return spec.find("map=") == std::string::npos ? spec : spec + " data=real";
+}
+
+std::string draw_job(dice &random, uint64_t &count) {
+    if (random.below(5) < 2)
+        return with_data(further_operators::draw(random));
+    const std::string kind = random.pick({"sum", "sum", "sum", "custom", "min", "max", "argmin", "argmax", "product",
+                                          "and", "or", "xor", "struct", "region"});
     if (kind == "struct")
         return "op=custom own=rgb";
     if (kind == "region") {
@@ -163,13 +166,18 @@ std::string draw(dice &random, uint64_t &count) {
     return "op=" + kind + (kind == "sum" || kind == "custom" ? sum_fields(type) : " type=" + type) + " data=" + data;
 }
 
+std::string draw(dice &random, uint64_t &count) {
+    const std::string spec = draw_job(random, count);
+    return spec.find("rows=") == std::string::npos ? spec + draw_device_count(random) : spec;
+}
+
 baseline drawn_only(job *work, wt_op op, wt_type type) {
+    if (op == WT_MINMAX || wt_is_moment(op) || reads_otherwise(work))
+        return further_operators::find(work, [=](auto each) { return reduce(work, each); });
     if (type == WT_STRUCT)
         return sum_of_colours(work);
     if (op == WT_SUM)
         return with_type<uint8_t, float>(type, [=](auto item) { return sum_of_region(work, item); });
-    if (op == WT_MINMAX)
-        return with_type<uint8_t, int16_t, int32_t, float, double>(type, [=](auto item) { return minmax(work, item); });
     return with_drawn_type(type, [=](auto item) { return other_operator(work, op, item); });
 }
 #else
@@ -181,21 +189,26 @@ baseline drawn_only(job *, wt_op, wt_type) {
 #endif
 
 // A custom operator on a built-in type is a sum, written as a user's text.
-baseline make(job *work) {
+baseline by_operator(job *work) {
     const wt_type type = work->arrays[IN].type;
     const wt_op op = wt_op_named(job_word(work, "op", "sum"));
-    if ((op == WT_SUM || op == WT_CUSTOM) && type != WT_STRUCT && !job_number(work, "rows", 0)) {
-        baseline made =
-            with_drawn_type<uint8_t, __half, int32_t, float, double>(type, [=](auto item) { return sum(work, item); });
-        if (work->arrays[OUT].tolerance > 0)
-            made.inexact = "CUB states no bound on the rounding error of a sum";
-        return made;
-    }
+    if (reads_otherwise(work))
+        return drawn_only(work, op, type);
+    if ((op == WT_SUM || op == WT_CUSTOM) && type != WT_STRUCT && !job_number(work, "rows", 0))
+        return with_drawn_type<uint8_t, __half, int32_t, float, double>(type,
+                                                                        [=](auto item) { return sum(work, item); });
     if (op == WT_MAX)
         return with_drawn_type<uint8_t>(type, [=](auto item) { return maximum(work, item); });
     if (op == WT_ARGMAX)
         return with_drawn_type<uint8_t, float>(type, [=](auto item) { return argmax(work, item); });
     return drawn_only(work, op, type);
+}
+
+baseline make(job *work) {
+    baseline made = by_operator(work);
+    if (work->arrays[OUT].tolerance > 0)
+        made.inexact = "CUB states no bound on the rounding error of a sum";
+    return made;
 }
 
 const family_baselines registered("reduce", CUB_VERSION, make, nullptr, draw);

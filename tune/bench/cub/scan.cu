@@ -1,6 +1,6 @@
 // The scan family's jobs, done with cub::DeviceScan.
 #include "tune/bench/cub/determinism.cuh"
-#include "tune/bench/cub/types.cuh"
+#include "tune/bench/cub/operators.cuh"
 
 #include <cub/device/device_scan.cuh>
 #include <cub/version.cuh>
@@ -13,7 +13,7 @@ namespace {
 enum { IN, OUT };
 
 // On sm_90, a float sum that must repeat looks ahead, and the plain call looks back.
-template <class T, bool EXCLUSIVE> baseline repeatable_sum([[maybe_unused]] const job *work) {
+template <class T, bool EXCLUSIVE> baseline repeatable_sum([[maybe_unused]] job *work) {
 #if CUB_TAKES_DETERMINISM
     if constexpr (std::is_floating_point_v<T>)
         return with_count<T, T>(work, [](baseline_args &args, const T *in, T *out, auto count) {
@@ -29,14 +29,14 @@ template <class T, bool EXCLUSIVE> baseline repeatable_sum([[maybe_unused]] cons
         return {};
 }
 
-template <class T> baseline inclusive_sum(const job *work, T) {
+template <class T> baseline inclusive_sum(job *work, T) {
     baseline plain = with_count<T, T>(work, [](baseline_args &args, const T *in, T *out, auto count) {
         return cub::DeviceScan::InclusiveSum(args.scratch, args.scratch_bytes, in, out, count, args.stream);
     });
     return plain.offer(repeatable_sum<T, false>(work));
 }
 
-template <class T> baseline exclusive_sum(const job *work, T) {
+template <class T> baseline exclusive_sum(job *work, T) {
     baseline plain = with_count<T, T>(work, [](baseline_args &args, const T *in, T *out, auto count) {
         return cub::DeviceScan::ExclusiveSum(args.scratch, args.scratch_bytes, in, out, count, args.stream);
     });
@@ -44,14 +44,14 @@ template <class T> baseline exclusive_sum(const job *work, T) {
 }
 
 #if BENCH_DRAWS
-template <class T, class Op> baseline inclusive(const job *work, Op op) {
+template <class T, class Op> baseline inclusive(job *work, Op op) {
     return with_count<T, T>(work, [=](baseline_args &args, const T *in, T *out, auto count) {
         return cub::DeviceScan::InclusiveScan(args.scratch, args.scratch_bytes, in, out, op, count, args.stream);
     });
 }
 
 // The type of the initial value is the one that CUB sums in.
-template <class In, class Out> baseline widening_sum(const job *work) {
+template <class In, class Out> baseline widening_sum(job *work) {
     return with_count<In, Out>(work, [](baseline_args &args, const In *in, Out *out, auto count) {
         return cub::DeviceScan::ExclusiveScan(args.scratch, args.scratch_bytes, in, out, cuda::std::plus<Out>{}, Out{0},
                                               count, args.stream);
@@ -66,7 +66,20 @@ struct affine {
     }
 };
 
-std::string draw(dice &random, uint64_t &) {
+using further_operators = operator_list<with_nulls<summing<float>>, with_nulls<summing<int64_t>>,
+                                        mapped<summing<int32_t>>, summing<__nv_bfloat16>>;
+
+template <class Op> baseline scan(job *work, Op) {
+    return {[extent = extent_of(work)](baseline_args &args) {
+        return cub::DeviceScan::InclusiveScan(args.scratch, args.scratch_bytes, values_of<Op>(args, extent),
+                                              lowered<Op>(args.array<typename Op::written>(OUT)),
+                                              typename Op::combine{}, static_cast<int>(extent.count), args.stream);
+    }};
+}
+
+std::string draw_job(dice &random) {
+    if (random.below(3) == 0)
+        return further_operators::draw(random);
     const std::string kind = random.pick(
         {"sum", "sum", "exclusive", "exclusive", "wider", "custom", "min", "max", "xor", "product", "struct"});
     if (kind == "struct")
@@ -79,7 +92,14 @@ std::string draw(dice &random, uint64_t &) {
     return "op=" + kind + " type=" + draw_type(random);
 }
 
-baseline drawn_only(const job *work, wt_op op, wt_type type) {
+std::string draw(dice &random, uint64_t &) {
+    const std::string spec = draw_job(random);
+    return spec + draw_device_count(random);
+}
+
+baseline drawn_only(job *work, wt_op op, wt_type type) {
+    if (reads_otherwise(work) || (type == WT_BF16 && !job_number(work, "exclusive", 0)))
+        return further_operators::find(work, [=](auto each) { return scan(work, each); });
     if (type == WT_STRUCT)
         return inclusive<affine>(work, cuda::std::plus<>{});
     if (op == WT_MIN)
@@ -101,13 +121,13 @@ baseline drawn_only(const job *work, wt_op op, wt_type type) {
                             : baseline{};
 }
 
-// CUB would sum 16-bit floats in 16 bits, which is another job.
+// With plain pointers CUB would sum 16-bit floats in 16 bits, which is another job.
 #define INCLUSIVE_TYPES int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, uint64_t, float, double
 #define EXCLUSIVE_TYPES uint8_t, int16_t, int32_t, uint32_t, int64_t, float, double
 #else
 constexpr family_baselines::drawer draw = nullptr;
 
-baseline drawn_only(const job *, wt_op, wt_type) {
+baseline drawn_only(job *, wt_op, wt_type) {
     return {};
 }
 
@@ -119,7 +139,8 @@ baseline drawn_only(const job *, wt_op, wt_type) {
 baseline make(job *work) {
     const wt_type type = work->arrays[IN].type;
     const wt_op op = wt_op_named(job_word(work, "op", "sum"));
-    if ((op != WT_SUM && op != WT_CUSTOM) || type == WT_STRUCT || work->arrays[OUT].type != type)
+    if ((op != WT_SUM && op != WT_CUSTOM) || type == WT_STRUCT || work->arrays[OUT].type != type || type == WT_BF16 ||
+        reads_otherwise(work))
         return drawn_only(work, op, type);
     if (job_number(work, "exclusive", 0))
         return with_type<EXCLUSIVE_TYPES>(type, [=](auto item) { return exclusive_sum(work, item); });

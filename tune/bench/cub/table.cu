@@ -11,6 +11,8 @@ extern "C" {
 #include <cub/version.cuh>
 #include <thrust/iterator/zip_iterator.h>
 
+#include <algorithm>
+
 namespace {
 
 struct below {
@@ -44,31 +46,43 @@ const selection &selection_of(const job *work) {
     return *static_cast<const selection *>(work->state);
 }
 
-baseline five_columns(const job *work, below test) {
+// `Items` are the types of the further columns.
+template <class... Items, size_t... K> baseline numbered_columns(job *work, below test, std::index_sequence<K...>) {
     const job_column *columns = selection_of(work).columns.at;
-    const int count = static_cast<int>(work->count);
+    const int count = count_of(work);
+    if (selection_of(work).columns.count != sizeof...(K) || ((columns[K].element.size != sizeof(Items)) || ...))
+        return {};
     const auto zipped = [=](baseline_args &args) {
-        const auto in = [&](int k) { return args.array<const int32_t>(k < 0 ? IN : columns[k].in); };
-        const auto out = [&](int k) { return args.array<int32_t>(k < 0 ? OUT : columns[k].out[0]); };
-        return cub::DeviceSelect::If(args.scratch, args.scratch_bytes,
-                                     thrust::make_zip_iterator(in(-1), in(0), in(1), in(2), in(3)),
-                                     thrust::make_zip_iterator(out(-1), out(0), out(1), out(2), out(3)),
-                                     args.array<uint64_t>(OUT_COUNT), count, test, args.stream);
+        return cub::DeviceSelect::If(
+            args.scratch, args.scratch_bytes,
+            thrust::make_zip_iterator(args.array<const int32_t>(IN), args.array<const Items>(columns[K].in)...),
+            thrust::make_zip_iterator(args.array<int32_t>(OUT), args.array<Items>(columns[K].out[0])...),
+            args.array<uint64_t>(OUT_COUNT), count, test, args.stream);
     };
     const auto in_turn = [=](baseline_args &args) {
+        size_t most = 1;
         cudaError_t status = cudaSuccess;
-        for (int k = -1; k < 4 && status == cudaSuccess; k++)
-            status = cub::DeviceSelect::FlaggedIf(
-                args.scratch, args.scratch_bytes, args.array<const int32_t>(k < 0 ? IN : columns[k].in),
-                args.array<const int32_t>(IN), args.array<int32_t>(k < 0 ? OUT : columns[k].out[0]),
-                args.array<uint64_t>(OUT_COUNT), count, test, args.stream);
+        const auto move = [&](const auto *in, auto *out) {
+            size_t bytes = args.scratch_bytes;
+            if (status == cudaSuccess)
+                status = cub::DeviceSelect::FlaggedIf(args.scratch, bytes, in, args.array<const int32_t>(IN), out,
+                                                      args.array<uint64_t>(OUT_COUNT), count, test, args.stream);
+            most = std::max(most, bytes);
+        };
+        move(args.array<const int32_t>(IN), args.array<int32_t>(OUT));
+        (move(args.array<const Items>(columns[K].in), args.array<Items>(columns[K].out[0])), ...);
+        args.scratch_bytes = most;
         return status;
     };
     return baseline{zipped}.offer(baseline{in_turn});
 }
 
-baseline three_parts(const job *work, below test) {
-    return {[=, &own = selection_of(work), count = static_cast<int>(work->count)](baseline_args &args) {
+template <class... Items> baseline columns_of(job *work, below test) {
+    return numbered_columns<Items...>(work, test, std::index_sequence_for<Items...>{});
+}
+
+baseline three_parts(job *work, below test) {
+    return {[=, &own = selection_of(work), count = count_of(work)](baseline_args &args) {
         const two_counts counts = {args.array<uint64_t>(OUT_COUNT), args.array<uint64_t>(own.out_second_count)};
         return cub::DevicePartition::If(args.scratch, args.scratch_bytes, args.array<const int32_t>(IN),
                                         args.array<int32_t>(OUT), args.array<int32_t>(own.out_second),
@@ -79,7 +93,7 @@ baseline three_parts(const job *work, below test) {
 
 baseline make(job *work) {
     const selection &own = selection_of(work);
-    for (const int slot : {+OUT_NUMBERS, +OUT_MASK, +SLOT_VALIDITY, +SLOT_DEVICE_COUNT})
+    for (const int slot : {+OUT_NUMBERS, +OUT_MASK, +SLOT_VALIDITY})
         if (work->arrays[slot].name)
             return {};
     if (own.type != WT_I32 || own.compare != WT_LESS || !work->arrays[OUT].name || own.columns.at->name)
@@ -87,15 +101,25 @@ baseline make(job *work) {
     const below test = {static_cast<int32_t>(own.value)};
     if (own.where_second)
         return own.columns.count == 0 ? three_parts(work, test) : baseline{};
-    const bool is_five =
-        own.columns.count == 4 && own.columns.at[0].element.size == 4 && own.columns.at[3].element.size == 4;
-    return is_five && !own.shape.rejects ? five_columns(work, test) : baseline{};
+    if (own.shape.rejects)
+        return {};
+#if BENCH_DRAWS
+    for (const baseline &made :
+         {columns_of<int64_t>(work, test), columns_of<int8_t, int16_t, int32_t, int64_t>(work, test),
+          columns_of<int64_t, int64_t, int64_t>(work, test)})
+        if (made.call)
+            return made;
+#endif
+    return columns_of<int32_t, int32_t, int32_t, int32_t>(work, test);
 }
 
 std::string draw(dice &random, uint64_t &) {
-    const std::string spec = "type=i32 " + random.pick({"width4=5", "width4=5", "width4=1 rejects=apart second=1"});
-    const std::string keep = random.pick({"0", "1", "10", "30", "50", "70", "90", "99", "100"});
-    return spec + " keep=" + keep + " data=" + random.pick({"random", "random", "bursts"});
+    std::string spec =
+        "type=i32 " + random.pick({"width4=5", "width4=1 width8=1", "width4=1 width8=3",
+                                   "width1=1 width2=1 width4=2 width8=1", "width4=1 rejects=apart second=1"});
+    spec += " keep=" + random.pick({"0", "1", "10", "30", "50", "70", "90", "99", "100"});
+    spec += " data=" + random.pick({"random", "random", "bursts"});
+    return spec + draw_device_count(random);
 }
 
 const family_baselines registered("table", CUB_VERSION, make, nullptr, draw);

@@ -25,33 +25,25 @@ const top_job &state_of(const job *work) {
     return *static_cast<const top_job *>(work->state);
 }
 
-// Gives `run` the arguments with `bytes` of the scratch set apart, and their address.
-template <class Run> cudaError_t with_room(baseline_args &args, size_t bytes, Run run) {
-    bytes = (bytes + 255) / 256 * 256;
-    baseline_args rest = args;
-    if (args.scratch) {
-        rest.scratch = static_cast<char *>(args.scratch) + bytes;
-        rest.scratch_bytes -= bytes;
-    }
-    const cudaError_t error = run(rest, args.scratch);
-    args.scratch_bytes = rest.scratch_bytes + bytes;
-    return error;
+// Those within the count on the device.
+uint64_t items_of(const top_job &own) {
+    return std::min(own.segments.items, own.extent.count);
 }
 
 uint64_t place_of(const top_job &own) {
-    return static_cast<uint64_t>(own.fractions[0] * static_cast<double>(own.segments.items - 1));
+    return static_cast<uint64_t>(own.fractions[0] * static_cast<double>(items_of(own) - 1));
 }
 
-// Reading the item from the sorted array is left to whoever wants it, and so is not timed.
+// Reading the items from the sorted array is left to whoever wants them, and so is not timed.
 template <class T> baseline rank_by_sort(const top_job &own) {
-    return {[count = static_cast<int>(own.segments.items)](baseline_args &args) {
+    return {[count = static_cast<int>(items_of(own))](baseline_args &args) {
                 return with_room(args, count * sizeof(T), [&](baseline_args &rest, void *sorted) {
                     return cub::DeviceRadixSort::SortKeys(rest.scratch, rest.scratch_bytes, args.array<const T>(IN),
                                                           static_cast<T *>(sorted), count, 0, 8 * sizeof(T),
                                                           args.stream);
                 });
             },
-            "the item is left in the sorted array"};
+            "the items are left in the sorted array"};
 }
 
 #if CUB_VERSION >= 300600
@@ -63,7 +55,7 @@ auto unsorted(cudaStream_t stream) {
 }
 
 template <class T> baseline whole_top_k(const top_job &own) {
-    return {[count = static_cast<int>(own.segments.items), k = static_cast<int>(own.shape.k)](baseline_args &args) {
+    return {[count = static_cast<int>(items_of(own)), k = static_cast<int>(own.shape.k)](baseline_args &args) {
         return cub::DeviceTopK::MaxPairs(args.scratch, args.scratch_bytes, args.array<const T>(IN), args.array<T>(OUT),
                                          cuda::counting_iterator<uint32_t>(0), args.array<uint32_t>(OUT_INDICES), count,
                                          k, unsorted(args.stream));
@@ -76,7 +68,7 @@ template <class T> auto rows_of(T *first, int64_t length) {
 
 // CUB picks its algorithm by bounds that it knows as it is compiled.
 template <class T, int LONGEST, int MOST_K> baseline batched_top_k(const top_job &own) {
-    const uint64_t items = own.segments.items, k = own.shape.k;
+    const uint64_t items = items_of(own), k = own.shape.k;
     const uint64_t length = own.shape.by == BY_WHOLE ? items : std::min(own.segments.length, items);
     if (length > LONGEST || k > MOST_K || items % length)
         return {};
@@ -95,26 +87,19 @@ template <class T, int LONGEST, int MOST_K> baseline batched_top_k(const top_job
 }
 
 template <class T> baseline top_k(const top_job &own) {
-    std::vector<baseline> calls = {batched_top_k<T, 1024, 64>(own), batched_top_k<T, 1 << 21, 64>(own)};
+    baseline made{nullptr, "its ties are arbitrary, and its top-k of a whole array is not sorted"};
+    made.offer(batched_top_k<T, 1024, 64>(own)).offer(batched_top_k<T, 1 << 21, 64>(own));
     if constexpr (cuda::std::is_same_v<T, float>) {
-        calls.push_back(batched_top_k<T, 256, 8>(own));
+        made.offer(batched_top_k<T, 256, 8>(own));
         if (own.shape.k > 64)
-            calls.insert(calls.end(), {batched_top_k<T, 1024, 1024>(own), batched_top_k<T, 1 << 21, 1024>(own)});
+            made.offer(batched_top_k<T, 1024, 1024>(own)).offer(batched_top_k<T, 1 << 21, 1024>(own));
     }
-    if (own.segments.count == 1)
-        calls.push_back(whole_top_k<T>(own));
-    baseline best{nullptr, "its ties are arbitrary, and its top-k of a whole array is not sorted"};
-    for (const baseline &next : calls)
-        if (best.call)
-            best.offer(next);
-        else
-            best.call = next.call;
-    return best;
+    return own.segments.count == 1 ? made.offer(whole_top_k<T>(own)) : made;
 }
 
 template <class T> baseline rank_by_top_k(const top_job &own) {
-    return {[count = static_cast<int>(own.segments.items),
-             k = static_cast<int>(own.segments.items - place_of(own))](baseline_args &args) {
+    return {[count = static_cast<int>(items_of(own)),
+             k = static_cast<int>(items_of(own) - place_of(own))](baseline_args &args) {
         return with_room(args, k * sizeof(T), [&](baseline_args &rest, void *room) {
             T *upper = static_cast<T *>(room);
             size_t min_bytes = rest.scratch_bytes;
@@ -139,13 +124,13 @@ template <class T> baseline rank_by_top_k(const top_job &) {
 
 bool is_plain(const job *work) {
     const top_job &own = state_of(work);
-    return own.shape.by != BY_OFFSETS && !own.extent.device_count && own.segments.items && own.shape.k;
+    return own.shape.by != BY_OFFSETS && (own.shape.by == BY_WHOLE || !own.extent.device_count) && own.shape.k &&
+           own.shape.k <= items_of(own);
 }
 
-bool is_one_quantile(const job *work) {
+bool is_quantiles(const job *work) {
     const top_job &own = state_of(work);
-    return is_plain(work) && own.is_kth && own.shape.by == BY_WHOLE && own.shape.k == 1 && own.has_fractions &&
-           !own.ranks[0];
+    return is_plain(work) && own.is_kth && own.shape.by == BY_WHOLE && own.has_fractions && !own.ranks[0];
 }
 
 // CUB is slow to compile, so the draws take only a few types.
@@ -158,7 +143,7 @@ template <class... Types, class Make> baseline with_key_type(const job *work, Ma
 
 baseline make(job *work) {
     const top_job &own = state_of(work);
-    if (is_one_quantile(work))
+    if (is_quantiles(work))
         return with_key_type<float>(work, [&](auto item) { return rank_by_sort<decltype(item)>(own); });
     if (!is_plain(work) || !own.shape.descending || own.shape.no_out || work->arrays[OUT_INDICES].type != WT_U32)
         return {};
@@ -166,7 +151,7 @@ baseline make(job *work) {
 }
 
 baseline compose(job *work) {
-    if (!is_one_quantile(work))
+    if (!is_quantiles(work) || state_of(work).shape.k != 1)
         return {};
     baseline made =
         with_key_type<float>(work, [&](auto item) { return rank_by_top_k<decltype(item)>(state_of(work)); });
@@ -176,14 +161,18 @@ baseline compose(job *work) {
 
 std::string draw(dice &random, uint64_t &count) {
     const std::string data = " data=" + random.pick({"normal", "normal", "uniform", "rising", "few", "zipf", "period"});
-    if (random.below(4) == 0)
-        return "rank_count=1 fractions=1 type=" + random.pick({"i32", "f32", "f64"}) + data;
-    std::string spec = "descending=1 indices=u32 type=" + random.pick({"bf16", "i32", "f32", "f64"}) + data;
+    const std::string whole = data + draw_device_count(random);
+    if (random.below(4) == 0) {
+        const std::string type = random.pick({"i32", "f32", "f64"});
+        return "rank_count=" + random.pick({"1", "1", "3", "9"}) + " fractions=1 type=" + type + whole;
+    }
+    const std::string type = random.pick({"bf16", "i32", "f32", "f32", "f64"}),
+                      spec = "descending=1 indices=u32 type=" + type;
     if (random.below(2))
-        return spec + " k=" + std::to_string(std::min(random.magnitude(14), count));
-    const uint64_t length = std::min(8 * random.magnitude(15), count);
-    return spec + " by=length full_rows=1 length=" + std::to_string(length) +
-           " k=" + std::to_string(std::min(random.magnitude(6), length));
+        return spec + whole + " k=" + std::to_string(std::min(random.magnitude(14), count));
+    const uint64_t length = std::min(random.below(2) ? 8 * random.magnitude(15) : random.magnitude(18), count);
+    return spec + data + " by=length full_rows=1 length=" + std::to_string(length) +
+           " k=" + std::to_string(std::min(random.magnitude(type == "f32" ? 10 : 6), length));
 }
 
 const family_baselines registered("top", CUB_VERSION, make, compose, draw);
