@@ -32,10 +32,15 @@ wt_status contender::call(size_t copy) {
     return error == cudaSuccess ? WT_OK : wt_fail(WT_CUDA_ERROR, "CUB failed with CUDA runtime error %d", error);
 }
 
-const char *contender::verify() {
+const char *contender::verify(fingerprints *proven) {
     check(job_reset(work));
     check(call(0));
+    const std::optional<uint64_t> print = proven ? proven->take(work) : std::nullopt;
+    if (print && proven->right.count(*print))
+        return nullptr;
     const wt_status status = job_verify(work);
+    if (print && status == WT_OK)
+        proven->right.insert(*print);
     if (status == JOB_WRONG && cub.inexact)
         return cub.inexact;
     check(status);

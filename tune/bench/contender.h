@@ -1,6 +1,7 @@
 /* A contender: warptune or CUB, set up to run on every copy of one job's data. */
 #pragma once
 
+#include "tune/bench/fingerprints.h"
 #include "tune/bench/point.h"
 
 #include <array>
@@ -14,8 +15,9 @@ class contender {
     contender &operator=(const contender &) = delete;
     ~contender();
 
-    /* Runs it once and holds the result to the reference. Returns why it differs, if the baseline says that it may. */
-    const char *verify();
+    /* Runs it once and holds the result to the reference. Returns why it differs, if the baseline says that it may. A
+     * result whose fingerprint is among the `proven` ones need not be fetched again. */
+    const char *verify(fingerprints *proven = nullptr);
 
     /* The wall time of one more call, in microseconds. */
     double time_once();

@@ -22,8 +22,8 @@ struct silent_reporter : benchmark::BenchmarkReporter {
 class suite {
   public:
     explicit suite(bench_options parsed) : options(std::move(parsed)) {
-        points =
-            options.draws ? drawn_points(options.draws, options.seed, options.largest) : matrix_points(options.counts);
+        points = options.draws ? drawn_points(options.draws, options.seed, options.largest, options.family)
+                               : matrix_points(options.counts);
         if (!options.draws)
             costs = list_costs(points, options.shared.gpu);
         for (point &at : points)
@@ -128,14 +128,14 @@ class suite {
         bench = std::make_unique<rig>(options.shared);
         printf("%s, sm_%d, %d SMs\n", bench->device.name, bench->device.arch, bench->device.sm_count);
         const std::string folder = folder_of_gpu(bench->device.name);
-        const std::string usual = "results/" + folder + (options.draws ? "/draws.json" : "/bench.json");
+        const std::string usual = "results/" + folder + (options.draws ? "/draws" : "/bench") +
+                                  (options.family ? std::string("-") + options.family->name : "") + ".json";
         if (options.results || !folder.empty())
             results.emplace(options.results ? options.results : usual, bench->device, options);
         else
             puts("That is no NVIDIA product's name, so nothing is saved without --results");
         bench->compile(points);
-        if (!options.draws)
-            bench->jobs.expect(points);
+        bench->jobs.expect(points);
         return *bench;
     }
 

@@ -15,11 +15,24 @@ using contender_map = std::multimap<implementation, std::unique_ptr<contender>>;
 constexpr uint64_t LARGE_BYTES = uint64_t{1} << 27;
 constexpr size_t RETIMING_FACTOR = 3;
 
+/* A median whose standard error is within this fraction of it gets no further samples. */
+constexpr double PRECISION = 0.003;
+/* Nor does a call that is so much slower than another of its implementation, since the cell has the fastest. */
+constexpr double BEATEN = 1.25;
+
+/* A call this long is steady, and may stop at the least number of samples. */
+constexpr double LONG_MICROSECONDS = 1000;
+constexpr size_t LEAST_SAMPLES = 3;
+
+struct sample_counts {
+    size_t usual, most;
+};
+
 /* Short calls are the noisy ones, and a stream sample is a mean of many calls already. */
-size_t samples_for(timer_mode mode, uint64_t bytes) {
+sample_counts samples_for(timer_mode mode, uint64_t bytes) {
     if (mode == TIMER_COLD)
-        return bytes < LARGE_BYTES ? 41 : 11;
-    return bytes < LARGE_BYTES ? 9 : 5;
+        return bytes < LARGE_BYTES ? sample_counts{15, 41} : sample_counts{5, 11};
+    return bytes < LARGE_BYTES ? sample_counts{3, 9} : sample_counts{3, 5};
 }
 
 bool wants_mode(const point &at, timer_mode mode) {
@@ -29,10 +42,11 @@ bool wants_mode(const point &at, timer_mode mode) {
 
 /* One that fails its check is left out, and the others go on. */
 template <class... Arguments>
-void enter(contender_map &contenders, point &at, implementation which, const Arguments &...arguments) {
+void enter(contender_map &contenders, fingerprints &proven, point &at, implementation which,
+           const Arguments &...arguments) {
     try {
         auto made = std::make_unique<contender>(arguments...);
-        if (const char *difference = made->verify())
+        if (const char *difference = made->verify(&proven))
             at.inexact[which] = difference;
         contenders.emplace(which, std::move(made));
     } catch (const failure &error) {
@@ -48,7 +62,9 @@ bool has_default_policy(const point &at, job *work, const rig &bench) {
     return bench.gets_default(work);
 }
 
-contender_map checked_contenders(point &at, job *work, const rig &bench, bool default_is_ours) {
+contender_map checked_contenders(point &at, job *work, rig &bench, bool default_is_ours) {
+    fingerprints &proven = bench.proven.value();
+    proven.right.clear();
     contender_map contenders;
     for (const implementation which : implementations) {
         if (!at.wants(which) || which == FLOOR || (which == DEFAULT && default_is_ours))
@@ -57,13 +73,13 @@ contender_map checked_contenders(point &at, job *work, const rig &bench, bool de
             wt_options options = bench.options;
             options.untuned = which == DEFAULT;
             options.streams_outlive_work = which == EARLY;
-            enter(contenders, at, which, work, options);
+            enter(contenders, proven, at, which, work, options);
             continue;
         }
         const baseline peer = baseline_for(work, which);
-        enter(contenders, at, which, work, peer, timer_stream(bench.clock.get()));
+        enter(contenders, proven, at, which, work, peer, timer_stream(bench.clock.get()));
         for (const baseline::function &call : peer.alternatives)
-            enter(contenders, at, which, work, baseline{call, peer.inexact}, timer_stream(bench.clock.get()));
+            enter(contenders, proven, at, which, work, baseline{call, peer.inexact}, timer_stream(bench.clock.get()));
     }
     return contenders;
 }
@@ -71,19 +87,24 @@ contender_map checked_contenders(point &at, job *work, const rig &bench, bool de
 /* A peer's call that is far slower than another cannot be the best, and sampling it could take minutes. So it leaves
  * the contest. Gives the least such time of each implementation. */
 std::map<implementation, double> drop_outrun_peers(contender_map &contenders) {
-    constexpr double FACTOR = 4, MARGIN_MICROSECONDS = 100;
+    constexpr double FACTOR = 4, OWN_FACTOR = 1.5, MARGIN_MICROSECONDS = 100, HELD_UP_MICROSECONDS = 20000;
     std::map<const contender *, double> times;
+    std::map<implementation, double> own_best, outrun;
     double best = INFINITY;
-    for (auto &[which, each] : contenders)
-        if (is_peer(which))
-            best = std::min(best, times[each.get()] = each->time_once());
-    std::map<implementation, double> outrun;
+    for (auto &[which, each] : contenders) {
+        if (!is_peer(which))
+            continue;
+        const double time = times[each.get()] = each->time_once();
+        double &own = own_best.try_emplace(which, time).first->second;
+        own = std::min(own, time);
+        best = std::min(best, time);
+    }
     for (auto at = contenders.begin(); at != contenders.end();) {
         double &time = times[at->second.get()];
-        const auto is_outrun = [&] { return time > FACTOR * best + MARGIN_MICROSECONDS; };
-        if (is_outrun()) /* the host may have been held up */
+        const double limit = std::min(FACTOR * best, OWN_FACTOR * own_best[at->first]) + MARGIN_MICROSECONDS;
+        if (time > limit && time < limit + HELD_UP_MICROSECONDS) /* the host may have been held up */
             time = std::min(time, at->second->time_once());
-        if (is_outrun()) {
+        if (time > limit) {
             double &least = outrun.try_emplace(at->first, time).first->second;
             least = std::min(least, time);
             at = contenders.erase(at);
@@ -94,28 +115,54 @@ std::map<implementation, double> drop_outrun_peers(contender_map &contenders) {
     return outrun;
 }
 
+struct entrant {
+    implementation owner;
+    timed subject;
+    std::vector<double> samples = {};
+    sample_summary summary = {};
+};
+
 /* Further samples join the earlier ones, so timing a cell again cannot pick its luckier figure. */
-void time_mode(point &at, timer_mode mode, timer *clock, const std::vector<implementation> &owners,
-               const std::vector<timed> &subjects) {
-    std::vector<std::vector<double>> all_samples(subjects.size());
-    const auto take = [&](size_t samples) {
-        std::vector<double> taken(subjects.size() * samples);
-        check(timer_measure(clock, mode, subjects.data(), subjects.size(), samples, taken.data()));
-        for (const implementation which : owners)
-            at.cells[mode][which].time.reset();
-        const double *next = taken.data();
-        for (size_t k = 0; k < subjects.size(); k++, next += samples) {
-            std::vector<double> &own = all_samples[k];
-            own.insert(own.end(), next, next + samples);
-            const sample_summary summary = summarise_samples(own.data(), own.size());
-            std::optional<sample_summary> &fastest = at.cells[mode][owners[k]].time;
-            if (!fastest || summary.median < fastest->median)
-                fastest = summary;
+template <class Test>
+void sample(point &at, timer_mode mode, timer *clock, std::vector<entrant> &entrants, size_t samples, Test is_due) {
+    std::vector<entrant *> due;
+    std::vector<timed> subjects;
+    for (entrant &each : entrants) {
+        if (is_due(each)) {
+            due.push_back(&each);
+            subjects.push_back(each.subject);
         }
+    }
+    std::vector<double> taken(due.size() * samples);
+    check(timer_measure(clock, mode, subjects.data(), due.size(), samples, taken.data()));
+    const double *next = taken.data();
+    for (entrant *each : due) {
+        each->samples.insert(each->samples.end(), next, next + samples);
+        each->summary = summarise_samples(each->samples.data(), each->samples.size());
+        next += samples;
+    }
+    for (const entrant &each : entrants)
+        at.cells[mode][each.owner].time = each.summary;
+    for (const entrant &each : entrants)
+        if (auto &fastest = at.cells[mode][each.owner].time; fastest && each.summary.median < fastest->median)
+            fastest = each.summary;
+}
+
+void time_mode(point &at, timer_mode mode, timer *clock, std::vector<entrant> &entrants) {
+    const sample_counts counts = samples_for(mode, at.bytes);
+    const auto may_lead = [&](const entrant &each) {
+        return each.summary.median <= BEATEN * at.cells[mode][each.owner].time.value_or(each.summary).median;
     };
-    take(samples_for(mode, at.bytes));
+    const auto is_imprecise = [&](const entrant &each) {
+        return may_lead(each) &&
+               median_error(each.summary.spread, each.samples.size()) > PRECISION * each.summary.median;
+    };
+    sample(at, mode, clock, entrants, LEAST_SAMPLES, [](const entrant &) { return true; });
+    sample(at, mode, clock, entrants, counts.usual - LEAST_SAMPLES,
+           [&](const entrant &each) { return each.summary.median < LONG_MICROSECONDS || is_imprecise(each); });
+    sample(at, mode, clock, entrants, counts.most - counts.usual, is_imprecise);
     if (at.loses(mode))
-        take(samples_for(mode, at.bytes) * RETIMING_FACTOR);
+        sample(at, mode, clock, entrants, counts.most * RETIMING_FACTOR, may_lead);
 }
 
 void measure_point(point &at, rig &bench) {
@@ -134,26 +181,21 @@ void measure_point(point &at, rig &bench) {
         at.scratch_bytes = wt_scratch_bytes(ours->second->handle.get());
         at.policy = wt_policy(ours->second->handle.get());
     }
-    if (at.bytes < LARGE_BYTES)
+    if (at.bytes < LARGE_BYTES && wants_mode(at, TIMER_STREAM))
         bench.jobs.settle();
     const std::map<implementation, double> outrun = drop_outrun_peers(contenders);
     for (const timer_mode mode : timer_modes) {
         for (auto [which, time] : outrun)
             if (at.cells[mode][which].wanted)
                 at.cells[mode][which].time = summarise_samples(&time, 1);
-        std::vector<implementation> owners;
-        std::vector<timed> subjects;
-        for (auto &[which, each] : contenders) {
-            if (at.cells[mode][which].wanted) {
-                owners.push_back(which);
-                subjects.push_back(each->subject());
-            }
-        }
-        if (at.cells[mode][FLOOR].wanted) {
-            owners.push_back(FLOOR);
-            check(floor_fit(bench.floor.get(), mode, read, written, &subjects.emplace_back()));
-        }
-        time_mode(at, mode, bench.clock.get(), owners, subjects);
+        std::vector<entrant> entrants;
+        for (auto &[which, each] : contenders)
+            if (at.cells[mode][which].wanted)
+                entrants.push_back({which, each->subject()});
+        if (at.cells[mode][FLOOR].wanted)
+            check(
+                floor_fit(bench.floor.get(), mode, read, written, &entrants.emplace_back(entrant{FLOOR, {}}).subject));
+        time_mode(at, mode, bench.clock.get(), entrants);
         if (default_is_ours && at.cells[mode][DEFAULT].wanted)
             at.cells[mode][DEFAULT].time = at.cells[mode][WARPTUNE].time;
     }

@@ -7,7 +7,7 @@
 
 namespace {
 
-enum { SIZES = 256, RESULTS, VERBOSE, DRAWS, SEED, LARGEST, PORTABLE };
+enum { SIZES = 256, RESULTS, VERBOSE, DRAWS, SEED, LARGEST, FAMILY, PORTABLE };
 constexpr int MOST_DRAWS = 100000;
 
 const argp_option option_list[] = {
@@ -17,6 +17,7 @@ const argp_option option_list[] = {
     {"draws", DRAWS, "N", 0, "Time so many drawn cases, in place of the matrix", 0},
     {"seed", SEED, "N", 0, "Which cases are drawn (default: 1)", 0},
     {"largest", LARGEST, "COUNT", 0, "The most items in a draw", 0},
+    {"family", FAMILY, "NAME", 0, "Draw from this family alone, into draws-NAME.json", 0},
     {"portable", PORTABLE, nullptr, 0, "Keep warptune's kernels to the instructions of sm_75; give --results too", 0},
     {}};
 
@@ -49,11 +50,18 @@ error_t parse_option(int key, char *text, argp_state *state) {
     case LARGEST:
         check_option(state, "--largest", parse_count(text, &options.largest));
         return 0;
+    case FAMILY:
+        options.family = workload_named(text);
+        check_option(state, "--family",
+                     options.family ? WT_OK : wt_fail(WT_BAD_ARGUMENT, "there is no family '%.64s'", text));
+        return 0;
     case PORTABLE:
         wt_limit_instructions(PORTABLE_ARCH);
         options.portable = true;
         return 0;
     case ARGP_KEY_END:
+        if (options.family && !options.draws)
+            argp_error(state, "--family needs --draws; for a part of the matrix give --benchmark_filter");
         if (options.portable && !options.results)
             argp_error(state, "--portable needs --results, so that it replaces no other results");
         return 0;

@@ -14,6 +14,7 @@ struct bench_options {
     bool verbose = false;
     int draws = 0, seed = 1;
     uint64_t largest = UINT64_MAX;
+    const workload *family = nullptr; /* of all the draws */
 
     /* Whether --benchmark_filter lets a name through. */
     bool selects(const std::string &name) const {

@@ -21,7 +21,7 @@ bool can_run(const point &drawn) {
     const owned_job work(made);
     wt_problem problem;
     return job_footprint(made) <= LARGEST_DRAWN_FOOTPRINT && job_problem(made, &problem) == WT_OK &&
-           baseline_for(made, CUB).call;
+           (baseline_for(made, CUB).call || baseline_for(made, CUB_COMPOSED).call);
 }
 
 point draw_point(const workload *family, int number, dice random, uint64_t largest) {
@@ -75,13 +75,14 @@ point_list matrix_points(const std::vector<uint64_t> &counts) {
     return points;
 }
 
-point_list drawn_points(int draws, uint64_t seed, uint64_t largest) {
+point_list drawn_points(int draws, uint64_t seed, uint64_t largest, const workload *only) {
     std::vector<const workload *> families;
     for (const workload *const *family = workloads; *family; family++)
-        if (baselines_of(*family) && baselines_of(*family)->draw_case)
+        if ((!only || only == *family) && baselines_of(*family) && baselines_of(*family)->draw_case)
             families.push_back(*family);
     if (families.empty())
-        throw failure(WT_BAD_ARGUMENT, "no family in this program can draw cases; see `make bench-draws`");
+        throw failure(WT_BAD_ARGUMENT, std::string("this program can draw no cases of ") +
+                                           (only ? only->name : "any family") + "; see `make bench-draws`");
 
     point_list points;
     for (int draw = 0; draw < draws; draw++)

@@ -86,5 +86,6 @@ std::string cub_version();
 /* Every family's cases at each count. */
 point_list matrix_points(const std::vector<uint64_t> &counts);
 
-/* Cases that nobody tuned for, each of at most `largest` items, shared evenly among the families that can draw. */
-point_list drawn_points(int draws, uint64_t seed, uint64_t largest);
+/* Cases that nobody tuned for, each of at most `largest` items, of `only`, or if that is null shared evenly among the
+ * families that can draw. */
+point_list drawn_points(int draws, uint64_t seed, uint64_t largest, const workload *only);

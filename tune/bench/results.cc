@@ -56,10 +56,11 @@ results_file::results_file(std::filesystem::path file, const wt_device &device, 
     query("CREATE TABLE lines (name TEXT NOT NULL UNIQUE, line TEXT)");
     context = query("SELECT json_patch('{}', json_object('gpu', %Q, 'arch', %d, 'sm_count', %d, 'driver', %Q,"
                     "  'cuda', '%d.%d', 'cub', nullif(%Q, ''), 'warptune', %Q, 'date', date(), 'seed', %s,"
-                    "  'portable', json(%Q)))",
+                    "  'portable', json(%Q), 'family', %Q))",
                     device.name, device.arch, device.sm_count, driver_release().c_str(), CUDART_VERSION / 1000,
                     CUDART_VERSION % 1000 / 10, cub_version().c_str(), wt_version(),
-                    drawn ? std::to_string(options.seed).c_str() : "NULL", options.portable ? "true" : "null");
+                    drawn ? std::to_string(options.seed).c_str() : "NULL", options.portable ? "true" : "null",
+                    options.family ? options.family->name : nullptr);
     if (partial && std::filesystem::exists(path))
         load_earlier();
     if (path.has_parent_path())
@@ -70,7 +71,7 @@ void results_file::load_earlier() {
     std::ostringstream contents;
     contents << std::ifstream(path).rdbuf();
     const std::string earlier = without_prefix(contents.str(), "\xEF\xBB\xBF");
-    for (const char *field : {"gpu", "sm_count", "cub", "seed", "portable"}) {
+    for (const char *field : {"gpu", "sm_count", "cub", "seed", "portable", "family"}) {
         const std::string was = query("SELECT json_extract(%Q, '$.context.%q')", earlier.c_str(), field);
         const std::string is = query("SELECT json_extract(%Q, '$.%q')", context.c_str(), field);
         if (was != is)

@@ -1,6 +1,7 @@
 /* The rig: a GPU with its timer and its floor, on which points are checked and timed. */
 #pragma once
 
+#include "tune/bench/fingerprints.h"
 #include "tune/bench/prefetch.h"
 
 class rig {
@@ -20,6 +21,7 @@ class rig {
     wt_options options; /* for handles that are to be timed */
     owned<timer, timer_close> clock;
     owned<floor_probe, floor_destroy> floor;
+    std::optional<fingerprints> proven;
     prefetcher jobs;
 
   private:

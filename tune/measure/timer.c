@@ -5,6 +5,7 @@
 #include "tune/workloads/job.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <time.h>
 
@@ -12,9 +13,11 @@ enum {
     L2_MULTIPLE = 2, /* L2 does not evict in strict order, so reading it once over could leave some of it */
     FLUSH_THREADS = 256,
     FLUSH_VECTORS = 4,
-    LEAST_CALLS = 4,
+    LEAST_CALLS = 2,
     MOST_CALLS = 256, /* in a stream sample, and so the most copies that one can use */
-    STREAM_SAMPLE_MICROSECONDS = 1600
+    STREAM_SAMPLE_MICROSECONDS = 1600,
+    WAITED_MICROSECONDS = 10000, /* a call that takes the host so long has waited for the gate to give way */
+    HOLDING_FLUSHES = 8
 };
 
 const char *const timer_mode_names[TIMER_MODE_COUNT] = {"cold", "stream"};
@@ -113,12 +116,17 @@ static wt_status queue_between_events(timer *self, const timed *subject) {
 }
 
 /* One sample to a gate. With more queued behind it, each reads up to a microsecond high and varies several times as
- * much; and nothing would be saved, since the host queues this one while the flush runs. */
-static wt_status time_cold_call(timer *self, const timed *subject, double *microseconds) {
-    WT_TRY(flush_l2(self));
-    WT_TRY(launch_gate(self, false));
+ * much; and nothing would be saved, since the host queues this one while the flush runs.
+ *
+ * A call that is found to wait for its stream is held by further flushes instead, which end by themselves. */
+static wt_status time_cold_call(timer *self, const timed *subject, bool *waits, double *microseconds) {
+    for (int flush = 0; flush < (*waits ? HOLDING_FLUSHES : 1); flush++)
+        WT_TRY(flush_l2(self));
+    WT_TRY(launch_gate(self, *waits));
+    const double start = timer_now_microseconds();
     const wt_status queued = queue_between_events(self, subject);
     *self->gate_open = true;
+    *waits |= timer_now_microseconds() - start > WAITED_MICROSECONDS;
     const CUresult ended = wt_cuda.StreamSynchronize(self->stream);
     WT_TRY(queued);
     WT_TRY(wt_driver_status(ended, "cuStreamSynchronize"));
@@ -140,25 +148,27 @@ static wt_status time_loop(timer *self, const timed *subject, size_t calls, doub
     return WT_OK;
 }
 
-/* A sample's length comes from the one before it, or else from a short trial. */
+/* A sample's length comes from the one before it, or else from a short trial, which for long calls is the sample. */
 static wt_status time_stream(timer *self, const timed *subject, const double *before, double *microseconds) {
     if (before)
         *microseconds = *before;
     else
-        WT_TRY(time_loop(self, subject, 2, microseconds));
+        WT_TRY(time_loop(self, subject, LEAST_CALLS, microseconds));
     const double calls = MIN(MAX(STREAM_SAMPLE_MICROSECONDS / *microseconds, LEAST_CALLS), MOST_CALLS);
-    return time_loop(self, subject, (size_t)calls, microseconds);
+    return !before && (size_t)calls == LEAST_CALLS ? WT_OK : time_loop(self, subject, (size_t)calls, microseconds);
 }
 
 wt_status timer_measure(timer *self, timer_mode mode, const timed *subjects, size_t subject_count, size_t samples,
                         double *microseconds) {
+    bool waits[subject_count + 1];
+    memset(waits, 0, sizeof waits);
     for (size_t round = 0; round < samples; round++) {
         /* In one order, a subject would always follow the same one, and a small kernel land on the same SM. */
         const uint64_t dice = job_random(subject_count, round);
         for (size_t turn = 0; turn < subject_count; turn++) {
             const size_t k = ((dice & 1 ? turn : subject_count - turn) + (dice >> 32)) % subject_count;
             double *sample = &microseconds[k * samples + round];
-            WT_TRY(mode == TIMER_COLD ? time_cold_call(self, &subjects[k], sample)
+            WT_TRY(mode == TIMER_COLD ? time_cold_call(self, &subjects[k], &waits[k], sample)
                                       : time_stream(self, &subjects[k], round ? sample - 1 : NULL, sample));
         }
     }

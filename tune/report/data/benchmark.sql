@@ -18,7 +18,8 @@ INSERT OR IGNORE INTO runs(source, gpu, arch, sm_count) SELECT ?1, gpu, arch, sm
 
 INSERT INTO sheets
 SELECT NULL, id, iif(value->>'seed' ISNULL, 'bench', 'draws'), clean(value->>'driver'), clean(value->>'cuda'),
-    clean(value->>'cub'), clean(value->>'warptune'), clean(value->>'date'), clean(value->>'seed'), value->>'portable' IS 1
+    clean(value->>'cub'), clean(value->>'warptune'), clean(value->>'date'), clean(value->>'seed'), value->>'portable' IS 1,
+    clean(value->>'family')
 FROM context JOIN runs USING (gpu, arch, sm_count) WHERE source = ?1;
 
 CREATE TEMP TABLE lines AS

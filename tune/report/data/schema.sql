@@ -13,7 +13,7 @@ CREATE TABLE runs(
 -- Times that were taken together. The kind is 'bench' or 'draws' for a file, and 'tune' for the tuner's own.
 CREATE TABLE sheets(
     id INTEGER PRIMARY KEY, run INTEGER, kind TEXT, driver TEXT, cuda TEXT, cub TEXT, warptune TEXT, day TEXT,
-    seed TEXT, portable INTEGER);
+    seed TEXT, portable INTEGER, drawn_family TEXT);
 
 CREATE TABLE cells(
     sheet INTEGER, family TEXT, name TEXT, mode TEXT, items INTEGER, implementation TEXT, us REAL, spread REAL,

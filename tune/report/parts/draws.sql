@@ -1,6 +1,7 @@
 -- The cases of :sheet, which were drawn at random.
 
-SELECT 'Cases that nobody tuned for' || iif(portable, ', with the instructions of sm_75 alone', '') AS heading
+SELECT 'Cases' || coalesce(' of ' || drawn_family, '') || ' that nobody tuned for'
+    || iif(portable, ', with the instructions of sm_75 alone', '') AS heading
 FROM sheets WHERE id = :sheet;
 
 SELECT format('%d cases were drawn from seed %s: any operator, type, count and alignment. Each is timed cold beside '

@@ -25,6 +25,6 @@ SELECT 'family' AS include, family FROM (SELECT family FROM points WHERE sheet =
 ORDER BY family;
 
 SELECT 'draws' AS include, id AS sheet FROM scored_sheets WHERE run = :run AND kind = 'draws'
-ORDER BY portable IS TRUE, id;
+ORDER BY portable IS TRUE, drawn_family, id;
 SELECT 'costs' AS include, sheet FROM costs JOIN sheets ON id = sheet WHERE run = :run ORDER BY id LIMIT 1;
 SELECT 'method' AS include;

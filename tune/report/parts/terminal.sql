@@ -2,9 +2,9 @@
 
 SELECT 'terminal' AS include, sheets.id AS sheet FROM sheets
 WHERE :sheet ISNULL AND (kind = 'draws' OR id IN (SELECT sheet FROM main_sheets))
-ORDER BY run, kind = 'draws', portable IS TRUE, id;
+ORDER BY run, kind = 'draws', portable IS TRUE, drawn_family, id;
 
-SELECT label || iif(kind = 'draws', ', cases drawn from seed ' || seed, '')
+SELECT label || iif(kind = 'draws', ', cases' || coalesce(' of ' || drawn_family, '') || ' drawn from seed ' || seed, '')
     || iif(portable, ', with the instructions of sm_75 alone', '')
     || coalesce(': times as fast as ' || rival, '') AS heading
 FROM sheets JOIN runs ON runs.id = sheets.run
