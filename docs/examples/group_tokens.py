@@ -1,8 +1,8 @@
 """Routes tokens as a mixture of experts does, so that each expert's lie together, and times that beside PyTorch."""
 
 import torch
+from timing import microseconds
 from torch import Tensor
-from torch.utils.benchmark import Timer
 
 import warptune as wt
 
@@ -29,8 +29,5 @@ for count in (16, 1024, 16384):
     scores = torch.rand(count, EXPERTS, device="cuda").argsort(1) / EXPERTS
     tokens = torch.randn(count, WIDTH, device="cuda", dtype=torch.bfloat16)
     assert all(map(torch.equal, group(scores, tokens), group_in_pytorch(scores, tokens)))
-    ours, theirs = (
-        Timer("way(scores, tokens)", globals={"way": way, **globals()}).timeit(50).mean * 1e6
-        for way in (group, group_in_pytorch)
-    )
+    ours, theirs = (microseconds(way, scores, tokens) for way in (group, group_in_pytorch))
     print(f"{count} tokens: {ours:.0f} us, and {theirs:.0f} us in PyTorch")

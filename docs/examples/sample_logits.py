@@ -1,8 +1,8 @@
 """Samples a token from each row of a language model's logits, by top-k and top-p, and times that beside PyTorch."""
 
 import torch
+from timing import microseconds
 from torch import Tensor
-from torch.utils.benchmark import Timer
 
 import warptune as wt
 
@@ -41,8 +41,5 @@ torch.manual_seed(0)
 for batch in (1, 16, 256):
     logits, dice = 3 * torch.randn(batch, VOCABULARY, device="cuda"), torch.rand(batch, device="cuda")
     assert torch.equal(sample(logits, dice), sample_in_pytorch(logits, dice))
-    ours, theirs = (
-        Timer("way(logits, dice)", globals={"way": way, **globals()}).timeit(50).mean * 1e6
-        for way in (sample, sample_in_pytorch)
-    )
+    ours, theirs = (microseconds(way, logits, dice) for way in (sample, sample_in_pytorch))
     print(f"batch {batch}: {ours:.0f} us, and {theirs:.0f} us in PyTorch")
