@@ -29,6 +29,7 @@ return {
     v.word("length", "u64"),
     v.word("k", "u64"), -- results for each segment
     v.member("sort_offsets", "u64 *"),
+    v.member("leaves", "void *"), -- see templates/top/leaves.cu
     v.items(),
     v.member("ranks", "ranks_args"),
   },

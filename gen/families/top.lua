@@ -49,6 +49,7 @@ end
 ---@field list integer positions that a block can sort
 ---@field bin_bits integer
 ---@field buffer? Buffer
+---@field leaves_bytes? integer of shared memory, for templates/top/leaves.cu
 ---@field giant_zeroed integer bytes for each giant
 ---@field giant_plain integer
 
@@ -64,7 +65,7 @@ local function task_geometry(policy, problem, device, shape)
   local room = math.max(bins + shape.list * (shape.list > 128 and entry or position), 128 * entry, network)
   local warp_list, warp_bytes = warp_lists(policy, problem, 64)
   local shared_bytes = math.max(shape.list * position + room, problem.by == "offsets" and warp_bytes or 0)
-  local static_bytes = 2048 + (problem.by == "offsets" and 8 * threads or 0) -- at most
+  local static_bytes = 2048 + (problem.by == "offsets" and 8 * threads or 0) + (shape.leaves_bytes or 0) -- at most
 
   -- With 64-bit positions there are enough parts that none overflows a bin of 32 bits.
   local most_parts = math.max(policy.blocks_per_sm * device.sm_count, problem.wide and 1024 or 1)
@@ -108,6 +109,7 @@ local function task_geometry(policy, problem, device, shape)
     steps = list,
     zeroed = most_parts > 1 and { fixed = claim_bytes + giants * shape.giant_zeroed } or nil,
     plain = most_parts > 1 and { fixed = giants * shape.giant_plain } or nil,
+    leaves_bytes = shape.leaves_bytes,
     batch = shape.batch,
     list = shape.list,
     bin_bits = shape.bin_bits,
@@ -276,6 +278,7 @@ variants.passes = {
       batch = policy.vectors,
       list = list,
       bin_bits = policy.bin_bits,
+      leaves_bytes = (problem.ranks or problem.by == "offsets") and 0 or position * policy.threads + 256,
       giant_zeroed = (position << policy.bin_bits) + 16 * ranks + 48,
       giant_plain = (problem.ranks and 1 or 2) * list * position + 64 * ranks + 48,
     })

@@ -9,8 +9,10 @@ DEVICE position block_total(position mine) {
     return sums.total();
 }
 
-// Writes those items from `place` on. A warp's vectors in one batch are apart, so it has a count for each.
-DEVICE void write_through(const top_args &args, const segment &own, const view &of, const entry &last, position place) {
+// Writes those items from `place` on, and moves it on. A warp's vectors in one batch are apart, so it has a count for
+// each.
+DEVICE void write_through(const top_args &args, const segment &own, const view &of, const entry &last,
+                          position &place) {
     __shared__ u32 counts[2][BATCH][WARPS];
     for (position index = threadIdx.x, turn = 0; index - threadIdx.x < of.vectors;
          index += BATCH * THREADS, turn ^= 1) {
@@ -64,7 +66,9 @@ DEVICE void block_task(const top_args &args, item_bits *, const task &job) {
         position before = keeps_all && part && threadIdx.x == 0 ? of.start * PACK_ITEMS - of.all.first : 0;
         for (u32 earlier = threadIdx.x; earlier < part && !keeps_all; earlier += THREADS)
             before += seeker.plain->part_counts[earlier];
-        write_through(args, own, of, last, block_total(before));
+        position place = block_total(before);
+        seeker.leaves.each_view(of, state.has_leaves, last.order,
+                                [&](const view &some) { write_through(args, own, some, last, place); });
         write_padding(args, own, part * THREADS + threadIdx.x, parts * THREADS);
     };
     // The parts counted the whole window, of which the entries after the last are not kept.

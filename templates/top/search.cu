@@ -3,11 +3,13 @@
 //@ include("top/crew.cu")
 //@ include("top/window.cu")
 //@ include("top/finish.cu")
+//@ include("top/leaves.cu")
 
 struct search {
     window windows[RANKS];
     position places[RANKS];
-    entry last; // compact.cu's: the entry that was found, or else NO_ENTRY
+    entry last;     // compact.cu's: the entry that was found, or else NO_ENTRY
+    u32 has_leaves; // they have been noted
 };
 
 // What the parts of a giant add up. The last of them reads it and zeroes it.
@@ -85,6 +87,7 @@ struct searcher {
     search &state;
     giant_zeroed *zeroed = nullptr; // for a segment of several parts
     giant_plain *plain = nullptr;
+    leaf_notes leaves;
 
     // The segment may be shorter than the host knew, and so leave this block no part. Thread r gives rank r's place.
     DEVICE searcher(const top_args &args, const task &given, search &shared, i64 place)
@@ -94,6 +97,9 @@ struct searcher {
             zeroed = &zeroed_of<giant_zeroed>(args, job);
             plain = (giant_plain *)args.scratch.plain + job.giant;
         }
+        leaves = {args, job.own};
+        if (threadIdx.x == 0)
+            state.has_leaves = false;
         if (threadIdx.x < RANKS) {
             const position inside = (u64)place < job.own.length ? job.own.length : 0;
             state.windows[threadIdx.x] = {BEST_ORDINAL, WORST_ORDINAL, 0, last_vector(), 0, inside};
@@ -133,13 +139,23 @@ struct searcher {
         return zeroed ? plain->list : final_list();
     }
 
+    // A walk that may leave out items which are worse than all of the windows'.
+    template <class Visit> DEVICE void walk(const view &of, Visit visit) const {
+        //@ if problem.ranks then
+        walker{of}.walk(visit);
+        //@ else
+        leaves.each_view(of, state.has_leaves, state.windows[0].most,
+                         [&](const view &some) { walker{some}.walk(visit); });
+        //@ end
+    }
+
     // It also calls see(batch) for each.
     template <class See> DEVICE void list_part(const pass_plan &plan, const view &of, See see) const {
         __shared__ u32 listed;
         if (threadIdx.x == 0)
             listed = 0;
         __syncthreads();
-        walker{of}.walk([&](const batch &mine) {
+        walk(of, [&](const batch &mine) {
             u32 chosen = 0;
             plan.each(plan.leaders, [&](u32 rank, u32, position) { chosen |= state.windows[rank].chosen(mine); });
             mine.add_to_list(chosen, list(), LIST, zeroed ? &zeroed->listed : &listed);
@@ -155,7 +171,10 @@ struct searcher {
         __syncthreads();
         ordinal_range range = {}; // lane s has slot s's
         const window only = state.windows[0];
-        walker{of}.walk([&](const batch &mine) {
+        const bool is_first = !state.has_leaves;
+        walk(of, [&](const batch &mine) {
+            if (is_first)
+                leaves.note(mine);
             plan.each(plan.leaders, [&](u32 rank, u32 slot, position) {
                 const window own = RANKS > 1 ? state.windows[rank] : only;
                 const ordinal_range more = own.count(mine, bins() + (slot << plan.bin_bits), plan.bin_bits);
@@ -195,6 +214,8 @@ struct searcher {
         }
         const position own_place = state.places[lane() % RANKS] - state.windows[lane() % RANKS].before;
         counted.scan();
+        if (threadIdx.x == 0)
+            state.has_leaves = true;
         plan.each(plan.open, [&](u32 rank, u32 slot, position skipped) {
             counted.find(skipped + wt::shuffle(own_place, rank), [&](u32 bin, position before, position in_bin) {
                 state.windows[rank].narrow(bin - (slot << plan.bin_bits), plan.bin_bits, before - skipped, in_bin,
