@@ -19,7 +19,7 @@ return {
     v.number("value_align"), -- if a struct's arrays allow less than its size does
     v.number("indices"), -- the bytes of each
     v.number("no_keys"), -- there is no `out`
-    v.number("overwrites"), -- 1-byte keys or their values are sorted in place
+    v.number("overwrites"), -- the keys or their values are sorted in place
   },
   arguments = {
     v.output("out", "item", "count", { when = "!no_keys", shares = { items = true } }),

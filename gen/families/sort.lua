@@ -12,7 +12,7 @@ local function complete(problem)
   local size, values = problem.item.size, problem.values or 0
   problem.has_payload = values > 0 or problem.indices ~= nil
   problem.ties_show = problem.has_payload or problem.item.kind == "float"
-  problem.has_values_as_floats = problem.item.kind == "float" and size >= 4
+  problem.has_wide_floats = problem.item.kind == "float" and size >= 4
   problem.unit_bytes = values == 0 and 4 or problem.value_align or (values | 8) & -(values | 8)
   problem.slice_bytes = math.max(problem.unit_bytes, 4)
   problem.slice_units = problem.slice_bytes // problem.unit_bytes
@@ -131,12 +131,17 @@ local variants = {
       bins = { 64, 256, 512, 1024 },
       fill = { 33, 50 },
     },
-    applies = can_sample,
+    applies = function(problem)
+      return may_be_long(problem) and (not problem.huge or problem.has_payload)
+    end,
     fits = function(policy)
       return policy.tile <= 2 * policy.items
     end,
     -- Buckets from splitters vary in size, so each level needs room to spare.
     suits = function(policy, problem)
+      if problem.huge then
+        return policy.bins == 1024
+      end
       return longest(problem) >= 1 << 20
         and longest(problem) <= reach(policy) * policy.bins * 3 // 8
         and policy.bins > 64
@@ -151,6 +156,7 @@ local variants = {
     geometry = geometry,
   },
 
+  sieve = require("gen.sort.sieve"),
   tally = require("gen.sort.tally"),
 }
 

@@ -24,17 +24,45 @@ local function network(problem, size_class)
   return { variant = "network", run = run, threads = math.max(row // run, run >= 32 and 64 or 128) }
 end
 
+-- A sieve that suits the size, if one does.
+---@param problem Problem
+---@param size_class integer
+---@return Policy?
+local function sieve(problem, size_class)
+  local row, by_offsets = problem.row or math.maxinteger, problem.by == "offsets"
+  local function of(threads, share, short, items)
+    return { variant = "sieve", threads = threads, share = share, short = short, items = items }
+  end
+  if row < 256 then
+    return nil
+  elseif size_class <= 10 or size_class <= 12 and row <= 1024 then
+    return of(256, 8, row == 256 and 256 or 1024, 2)
+  elseif by_offsets then
+    return size_class <= 14 and of(256, 32, 256, 8) or size_class <= 17 and of(512, 256, 256, 8) or nil
+  elseif size_class == 11 then
+    return of(512, 16, 2048, 2)
+  elseif row <= 1024 then
+    return nil
+  elseif size_class <= 14 then
+    return size_class <= 13 and of(512, 64, 128, 2) or of(512, 128, 128, 4)
+  end
+  return size_class == 15 and (problem.item.size <= 4 or row <= 16384) and of(1024, 256, 256, 4) or nil
+end
+
 -- Policies for segments that may be longer than a block holds, the best first.
 ---@param problem Problem
 ---@param size_class integer
 ---@param add fun(wanted: any, policy: Policy)
 local function add_long(problem, size_class, add)
   local size, is_light = problem.item.size, problem.item.size <= 4 and not problem.has_payload
-  local is_whole = not problem.by
+  local is_whole, piece = not problem.by, size_class <= 20 and 16384 or 65536
   add(
     is_whole and size_class >= (size == 1 and 14 or 19),
-    { variant = "tally", threads = 1024, piece = 32768, parts = 4 }
+    { variant = "tally", threads = 1024, piece = piece, parts = size_class <= 26 and 2 or 4 }
   )
+  -- Without `out`, `digits` would take a second copy of the keys.
+  add(problem.huge and problem.no_keys and size > 2, shaped("scatter", 512, 32, 32, 50))
+  add(problem.huge and problem.no_keys and size > 2, shaped("scatter", 256, 32, 32, 50))
   add(
     problem.huge or is_whole and size <= 2 and size_class >= 9 + 6 * size,
     shaped("digits", 256, 16, size_class > 22 and 32 or 16)
@@ -53,10 +81,11 @@ local function add_long(problem, size_class, add)
   add(size_class <= 20 and size == 8, shaped("gather", 512, 24, 16, 33, "tiles"))
   add(size_class <= 20, shaped("gather", 512, 32, size_class == 20 and 16 or 8, 25, "tiles"))
   local tile = size == 8 and 16 or 32
-  add(problem.row and problem.row <= 1 << 20, shaped("gather", 256, 24, tile, size_class > 22 and 50 or 33, "kernel"))
-  add(size_class <= 22 and is_light, shaped("gather", 512, 32, 16, 33, "kernel"))
+  local is_bare = is_light and (size == 4 or not problem.ties_show)
+  local row_fill = (size_class > 22 or is_bare) and 50 or 33
+  add(problem.row and problem.row <= 1 << 20, shaped("gather", 256, is_bare and 32 or 24, tile, row_fill, "kernel"))
+  add(size_class <= 22, shaped("gather", 512, size == 8 and 24 or 32, 16, 33, "kernel"))
   add(size_class <= 23, shaped("scatter", 256, is_light and 32 or 16, 16, 33))
-  local is_bare = size <= 4 and not problem.ties_show
   add(size_class <= 26 and not is_bare, shaped("scatter", 256, 16, tile, 50))
   add(true, shaped("scatter", 256, size == 8 and 24 or 32, 32, 50))
 end
@@ -110,6 +139,7 @@ return function(variants, problem, device)
     candidates[#candidates + 1] = wanted and policy or nil
   end
 
+  add(true, sieve(problem, size_class))
   if row then
     add(row < 512 or row <= 1024 and problem.entry_bytes == 4, network(problem, size_class))
     add(row <= 4096, shaped("block", row <= 1024 and 128 or 256, row <= 512 and 8 or row <= 2048 and 16 or 32))

@@ -12,6 +12,7 @@ local schedule = require("gen.sort.schedule")
 ---@field has_lists boolean only the device knows how many tiles and tasks there are
 ---@field samples_in_tiles boolean each tile's block takes the sample for itself
 ---@field splits_stably boolean
+---@field is_bare boolean a block sorts whole keys, with no indices
 ---@field passes? integer of the variant `digits`
 ---@field [string] any
 
@@ -44,8 +45,10 @@ local function constants(policy, problem, device)
   local is_digits, in_tiles = variant == "digits", policy.sampler == "tiles"
   local capacity, bins, fill = threads * policy.items, policy.bins or 256, policy.fill or 50
   local mean_task, even = capacity * fill // 100, even_fill(fill, capacity)
-  local carried_bytes = is_digits and problem.indices or 4
-  local samples = bins * (in_tiles and 4 or 8)
+  local carried_bytes = (is_digits or problem.huge) and problem.indices or 4
+  -- A large sample is taken in two halves, of which even keys need only the first.
+  local samples = bins * (in_tiles and capacity <= 8192 and 4 or 8)
+  local sample_halves = (samples > 4096 or in_tiles and capacity > 8192) and samples >= 2 * threads and 2 or 1
   return {
     threads = threads,
     tile_items = capacity,
@@ -54,12 +57,17 @@ local function constants(policy, problem, device)
     gathers = variant == "gather" or variant == "scatter",
     has_lists = by_offsets or variant == "scatter",
     samples_in_tiles = in_tiles,
-    splits_stably = problem.ties_show or is_digits,
-    passes = is_digits and (problem.overwrites and 2 or problem.item.size) or nil,
+    splits_stably = problem.has_payload or is_digits,
+    is_bare = not problem.has_payload
+      and problem.item.size <= 4
+      and (not problem.ties_show or problem.item.size == 4 and variant ~= "block"),
+    scale_bytes = problem.item.kind == "float" and 272 or 16,
+    passes = is_digits and math.max(problem.item.size, problem.overwrites and 2 or 1) or nil,
     tile_rows = policy.tile or policy.items,
     tile = threads * (policy.tile or policy.items),
     bins = bins,
     sample_rows = math.max(samples // threads, 1),
+    sample_halves = sample_halves,
     mean_task = mean_task,
     mean_even_task = capacity * even // 100,
     digit_bits = capacity > 2048 and 9 or 8,

@@ -30,9 +30,9 @@ function rooms.of(policy, problem, shape)
   local moved = problem.has_payload and math.max(size, shape.staged_bytes) or size
   local tile = threads * shape.tile_rows
   local split = tile * (moved + (shape.splits_stably and 4 or 0)) + ranker(threads, bins)
-  local search = shape.passes and 0 or 16 * threads + 2 * bins * ordinal
-  local sampler = threads * shape.sample_rows * ordinal + bins * (2 * ordinal + 8) + threads
-  local capacity, kept = threads * policy.items, (problem.ties_show or size == 8) and moved or 0
+  local search = shape.passes and 0 or 16 * threads + 2 * bins * ordinal + shape.scale_bytes
+  local sampler = threads * shape.sample_rows * ordinal + bins * (2 * ordinal + 8) + threads + 2 * shape.scale_bytes
+  local capacity, kept = threads * policy.items, shape.is_bare and 0 or moved
   local counts =
     math.max(ranker(threads, 1 << shape.digit_bits), (policy.items + 7) // 8 * 16 * threads + threads // 4 + 128)
   counts = math.max(counts, threads * shape.network_run * 2 * ordinal)
@@ -42,6 +42,7 @@ function rooms.of(policy, problem, shape)
     sample = sampler,
     count = search + 8 * bins,
     add_up = -SLACK,
+    clear = -SLACK,
     scatter = split + search + 2 * bins * position,
     partition = search + math.max(split, shape.samples_in_tiles and sampler or 0),
     finish = capacity * (4 + kept) + capacity // 8 + counts + threads // 2 + map,

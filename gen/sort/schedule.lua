@@ -26,13 +26,14 @@ local function buffer_entries(problem, shape)
     { "lengths", 32 },
     { "giants", 24 },
     { "chunk_giants", 4 },
-    { "splitters", shape.bins * ordinal + 8 },
+    { "splitters", shape.bins * ordinal + 16 + shape.scale_bytes },
     { "tile_counts", shape.bins * 4 },
     { "chunk_counts", shape.bins * position },
     { "totals", shape.bins * position },
     { "ranges", 16 },
     { "tiles", 32 },
     { "lasts", ordinal },
+    { "scales", shape.scale_bytes },
     { "piece_starts", 2 * shape.bins },
     { "tasks", problem.huge and 48 or 32 },
   }
@@ -154,6 +155,7 @@ local function plan_offsets(draft)
   local has_long = above(items, draft.capacity)
   local needs_lists = max(has_long, above(segments, FEW_SEGMENTS_PER_SM * sms))
   entries.lengths = needs_lists
+  launch(draft, "clear", needs_lists)
   launch(draft, "finish", (segments + 2) * (1 - needs_lists))
 
   -- A block takes segments of about 8192 items in all, or fewer so that every SM has some.
@@ -196,17 +198,13 @@ return function(policy, problem, device, shape)
   }
   local plan = problem.by == "offsets" and plan_offsets or plan_rows
   plan(draft)
+  draft.entries.scales = draft.entries.tiles
 
   ---@type Step[], (Passed|Buffer|Amount)[]
   local list, shared = {}, { steps.struct }
   for _, entry in ipairs(buffer_entries(problem, shape)) do
     local name, bytes = entry[1], (draft.entries[entry[1]] or 0) * entry[2]
     shared[#shared + 1] = bytes ~= 0 and { name = name, bytes = bytes } or 0
-    if name == "lengths" and problem.by == "offsets" then
-      list[1] = {
-        clear = shared[#shared] --[[@as Buffer]],
-      }
-    end
   end
   shared[#shared + 1] = draft.chunk_tiles
   for _, launched in ipairs(draft.launches) do

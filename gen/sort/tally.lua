@@ -25,7 +25,8 @@ return {
     local most_pieces = most_chunks * (problem.ties_show and 16 or 1)
     local pieces = formula.min(formula.ceil_div(steps.items, policy.piece), most_pieces)
     local parts = formula.min(formula.ceil_div(steps.items, 2048), policy.parts * device.sm_count)
-    local tallies = { name = "tallies", bytes = ((1 << 8 * size) + 32) * (problem.huge and 8 or 4) + 16 * most_pieces }
+    local tallies_bytes = ((1 << 8 * size) + 32) * (problem.huge and 8 or 4) + 16 * most_pieces
+    local tallies = { name = "tallies", bytes = tallies_bytes }
     local kept = problem.ties_show and { name = "kept", bytes = size * steps.items } or 0
 
     ---@param kernel string
@@ -43,7 +44,8 @@ return {
       }
     end
 
-    local list = { { clear = tallies }, launch("tally", formula.min(pieces, most_chunks) * size) }
+    local list =
+      { launch("clear", tallies_bytes // (16 * threads) + 1), launch("tally", formula.min(pieces, most_chunks) * size) }
     list[3] = problem.ties_show and launch("collect", pieces) or nil
     list[#list + 1] = launch("fill", parts + formula.min(parts, 1) * (size == 1 and 1 or 16))
     return {

@@ -35,8 +35,7 @@ static wt_status take_outputs(const wt_sort_args *args, sort_shape *shape) {
     if (!args->out && !shape->values && !shape->indices && !is_empty)
         return wt_refuse("give at least one of out, out_values and out_indices");
     shape->no_keys = !args->out && (shape->values || shape->indices);
-    shape->overwrites = shape->item.size == 1 && !is_empty &&
-                        (args->out == args->in || (shape->values && args->out_values == args->values));
+    shape->overwrites = !is_empty && (args->out == args->in || (shape->values && args->out_values == args->values));
     return WT_OK;
 }
 

@@ -52,11 +52,23 @@ DEVICE bounds margin_at(const sort_args &args, u64 side) {
     return side ? bounds{nearest.end, item_count(args)} : bounds{0, nearest.first};
 }
 
-//@ if problem.has_values_as_floats then
+//@ if problem.item.kind == "float" then
+//@ if problem.item.size == 2 then include("arch/half.cu") end
+typedef $(problem.item.size == 8 and "f64" or "f32") real;
+
+DEVICE real real_of(item_bits bits) {
+    return bits_as<$problem.item.name>(bits);
+}
+
 DEVICE float value_of(item_bits bits) {
-    return (float)bits_as<$problem.item.name>(bits);
+    return (float)real_of(bits);
 }
 //@ end
+
+// Whether a difference of values is finite, and safe to divide by.
+DEVICE bool is_moderate(float span) {
+    return fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f;
+}
 
 // Sums that are kept side by side, so that each word's can be one instruction.
 template <u32 COUNT> struct numbers {

@@ -3,41 +3,69 @@
 // It sorts 32-bit words that hold the top bits of the range that the keys have: as sort/spread.cu does if it can, and
 // else by two digits. That leaves few words tied, and each run of those is put in order by insertion. If a run is too
 // long for that, and out of order, it sorts by every digit instead.
+//@ include("sort/plain.cu")
 //@ include("sort/rank.cu")
 //@ include("sort/spread.cu")
 
 constexpr u32 DIGIT_BITS = $geometry.digit_bits;
 
-// Floats of several exponents are spread more evenly by their values than by their ordinals.
-struct value_scale {
-    float start = 0, scale = 0; // 0 where ordinals are better, or an end is not finite
+// With BARE a word is a whole ordinal, less the least. Otherwise it is two digits of that, above the key's index, and
+// the keys stay in shared memory.
+constexpr bool BARE = $geometry.is_bare, BARE_FLOATS = BARE && TIES_SHOW;
 
-    //@ if problem.has_values_as_floats then
-    DEVICE value_scale(ordinal least, ordinal greatest) : start(value_of(bits_of(least))) {
-        const float span = value_of(bits_of(greatest)) - start;
-        if ((greatest - least) >> $problem.item.fraction_bits && fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f)
-            scale = __fdividef((1 << 2 * DIGIT_BITS) - 2, span);
+DEVICE ordinal sorted_ordinal(item_bits bits) {
+    return BARE_FLOATS ? plain_ordinal(bits) : ordinal_of(bits);
+}
+
+DEVICE item_bits sorted_bits(ordinal key) {
+    return BARE_FLOATS ? plain_bits(key) : bits_of(key);
+}
+
+// Floats of several exponents are spread more evenly by their values than by their ordinals. This maps them to the
+// numbers from 0 to `most`.
+struct value_scale {
+    float start = 0, scale = 0; // 0 if an end is not finite
+
+    //@ if problem.has_wide_floats then
+    DEVICE value_scale(ordinal least, ordinal greatest, float most) : start(value_of(sorted_bits(least))) {
+        const float span = value_of(sorted_bits(greatest)) - start;
+        if (is_moderate(span) && (BARE || (greatest - least) >> $problem.item.fraction_bits))
+            scale = __fdividef(most, span);
     }
 
-    DEVICE u32 digits_of(item_bits bits) const {
-        return __float2uint_rz((value_of(bits) - start) * scale);
+    DEVICE u32 number_of(item_bits bits) const {
+        return __float_as_uint(fmaf(value_of(bits) - start, scale, 0x1p23f)) & 0x7fffff;
     }
     //@ else
-    DEVICE value_scale(ordinal, ordinal) {}
+    DEVICE value_scale(ordinal, ordinal, float) {}
 
-    DEVICE u32 digits_of(item_bits) const {
+    DEVICE u32 number_of(item_bits) const {
         return 0;
     }
     //@ end
+};
+
+// As word_bins, for bare floats.
+struct value_bins {
+    value_scale values;
+    u32 least;
+    bool is_exact;
+
+    DEVICE u32 slot_of(u32 word) const {
+        return values.number_of(plain_bits(least + word)) & ~3u;
+    }
+
+    DEVICE void forget() {
+        hold_until_here(least);
+    }
 };
 
 // A network takes as long on any keys, so it serves small counts that do not spread.
 constexpr u32 NETWORK_RUN = $geometry.network_run;
 typedef indexed<ordinal, u32> network_entry;
 
-// With BARE a word is a whole ordinal, less the least. Otherwise it is two digits of that, above the key's index, and
-// the keys stay in `keys`. Afterwards the caller may use `keys` as room for `Staged` things.
-template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
+// After a sort, the caller may use `keys` as room for `Staged` things.
+template <u32 ITEMS, class Staged> struct block_sort {
     static constexpr u32 CAPACITY = THREADS * ITEMS, INDEX_BITS = 32 - 2 * DIGIT_BITS, LONGEST_RUN = 6;
     static constexpr u32 INDEX_MASK = (1u << INDEX_BITS) - 1, DIGIT_MASK = (1u << DIGIT_BITS) - 1;
     static_assert(share<ITEMS>::GROUP % 2 == 0, "rows must come in pairs");
@@ -62,68 +90,119 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
 
     // After the sort, with the `least` that it gave.
     DEVICE item_bits bits_at(u32 place, ordinal least) const {
-        return BARE ? bits_of(least + words[place]) : keys[index_at(place)];
+        return BARE ? sorted_bits(least + words[place]) : keys[index_at(place)];
     }
 
     DEVICE u32 index_at(u32 place) const {
         return words[place] & INDEX_MASK;
     }
 
-    // `load(i)` gives a key's bits, and for padding those of any key. With `copies` the keys keep their order.
-    // `is_alone` says that no other block has work. It ends with a barrier, and gives the least ordinal.
-    template <class Load> DEVICE ordinal sort(const share<ITEMS> &mine, bool copies, bool is_alone, Load load) {
+    // `load(i)` gives the bits of one of the thread's keys, and for padding those of any key. `load_any(i)` may be
+    // asked for another thread's. With `copies` the keys keep their order. `is_alone` says that no other block has
+    // work. It ends with a barrier, and gives the least ordinal.
+    template <class Load, class LoadAny>
+    DEVICE ordinal sort(const share<ITEMS> &mine, bool copies, bool is_alone, Load load, LoadAny load_any) {
         item_bits loaded[ITEMS] = {};
         mine.each_at_least([&](u32 k, u32 i) { loaded[k] = load(i); });
         spread.clear();
         if (threadIdx.x < 32)
             words[mine.padded() + threadIdx.x] = ~0u;
         ordinal least = LAST_ORDINAL, greatest = 0;
+        bool has_negative_zero = false;
         mine.each_at_least([&](u32 k, u32) {
-            least = min(least, ordinal_of(loaded[k]));
-            greatest = max(greatest, ordinal_of(loaded[k]));
+            least = min(least, sorted_ordinal(loaded[k]));
+            greatest = max(greatest, sorted_ordinal(loaded[k]));
+            has_negative_zero |= BARE_FLOATS && loaded[k] == SIGN_BIT;
         });
         if (!BARE)
             mine.each([&](u32 k, u32 i) { keys[i] = loaded[k]; });
+        greatest = has_negative_zero ? LAST_ORDINAL : greatest; // so that it shows as a NaN does
         extremes.widen(least, greatest);
 
+        //@ if geometry.is_bare and problem.ties_show then
+        const bool is_spaced = !copies && (is_nan(plain_bits(least)) || is_nan(plain_bits(greatest)));
+        if (RARELY(is_spaced))
+            space_out(mine, loaded, least, greatest);
+        //@ end
+        sort_words(mine, loaded, least, greatest, copies, is_alone);
+        //@ if geometry.is_bare and problem.ties_show then
+        if (RARELY(is_spaced)) {
+#pragma unroll 1
+            for (u32 place = threadIdx.x; place < mine.count; place += THREADS)
+                words[place] = plain_ordinal(spaced_bits(least + words[place], load_any)) - least;
+            __syncthreads();
+        }
+        //@ end
+        return least;
+    }
+
+  private:
+    //@ if geometry.is_bare and problem.ties_show then
+    // Changes the keys to floats whose plain ordinals are their spaced ones.
+    DEVICE void space_out(const share<ITEMS> &mine, item_bits (&loaded)[ITEMS], ordinal &least, ordinal &greatest) {
+        least = LAST_ORDINAL, greatest = 0;
+        mine.each([&](u32 k, u32 i) { words[i] = loaded[k]; });
+#pragma unroll 1
+        for (u32 i = mine.first; i < mine.first + 32 * mine.rows; i += 32) {
+            const ordinal key = spaced_ordinal(ordinal_of(words[i]), i);
+            least = min(least, key), greatest = max(greatest, key);
+            words[i] = plain_bits(key);
+        }
+        mine.each([&](u32 k, u32 i) { loaded[k] = words[i]; });
+        __syncthreads();
+        extremes.widen(least, greatest);
+    }
+    //@ end
+
+    DEVICE void sort_words(const share<ITEMS> &mine, const item_bits (&loaded)[ITEMS], ordinal least, ordinal greatest,
+                           bool copies, bool is_alone) {
+        constexpr u32 SPREAD_BINS = spreader<ITEMS>::SPREAD_BINS;
         u32 width = copies ? 0 : bit_width(greatest - least), held[ITEMS];
         const u32 low = max(width, 2 * DIGIT_BITS) - 2 * DIGIT_BITS;
-        const value_scale values(least, greatest);
+        const value_scale values(least, greatest, BARE ? 4 * SPREAD_BINS - 4 : (1 << 2 * DIGIT_BITS) - 2);
         const auto make_words = [&](auto digits_of) {
 #pragma unroll
             for (u32 k = 0; k < ITEMS; k++)
                 held[k] = (digits_of(loaded[k]) << (BARE ? 0 : INDEX_BITS)) + (BARE ? 0 : mine.first + 32 * k);
         };
-        if (values.scale)
-            make_words([&](item_bits bits) { return values.digits_of(bits); });
+        if (!BARE && values.scale)
+            make_words([&](item_bits bits) { return values.number_of(bits); });
         else
-            make_words([&](item_bits bits) { return (u32)((ordinal_of(bits) - least) >> (BARE ? 0 : low)); });
+            make_words([&](item_bits bits) { return (u32)((sorted_ordinal(bits) - least) >> (BARE ? 0 : low)); });
         if (mine.has_padding())
             mine.each([&](u32 k, u32 i) { held[k] = mine.is_real(k) ? held[k] : BARE ? ~0u : ~INDEX_MASK | i; });
         if (width == 0) {
             mine.each([&](u32 k, u32 i) { words[i] = held[k]; });
             __syncthreads();
-            return least;
+            return;
         }
 
-        const u32 top = values.scale ? ~0u
-                        : BARE       ? (u32)(greatest - least)
-                                     : (u32)((greatest - least) >> low) << INDEX_BITS | INDEX_MASK;
-        const bool may_spread = mine.count > 64 && (BARE || greatest - least >= mine.count / 4);
-        bool is_spread = USUALLY(may_spread) && spread.sort(mine, held, top, words);
+        bool is_spread = USUALLY(mine.count > 64);
+        if constexpr (BARE_FLOATS) {
+            const value_bins bins = {values, (u32)least, greatest - least < SPREAD_BINS / 4};
+            is_spread = USUALLY(is_spread && values.scale) && spread.sort(mine, held, bins, words);
+        } else {
+            const u32 top = values.scale ? ~0u
+                            : BARE       ? (u32)(greatest - least)
+                                         : (u32)((greatest - least) >> low) << INDEX_BITS | INDEX_MASK;
+            is_spread = USUALLY(is_spread && (BARE || greatest - least >= mine.count / 4)) &&
+                        spread.sort(mine, held, word_bins(top, SPREAD_BINS), words);
+        }
         if (USUALLY(is_spread) && (BARE || low == 0))
-            return least;
+            return;
 
         if (!is_spread && mine.count <= THREADS * NETWORK_RUN && (width > DIGIT_BITS || mine.count <= THREADS)) {
             mine.each([&](u32 k, u32 i) { words[i] = held[k]; });
             __syncthreads();
             mine.count <= THREADS ? sort_by_network<1>(mine.count) : sort_by_network<NETWORK_RUN>(mine.count);
-            return least;
+            return;
         }
 
         // The second attempt takes every digit, and the third does not rely on the order of atomics either.
         // The first is left out where it would save one pass only, or two for a block whose worst case is the call's.
-        const bool skips_first = !is_spread && low > 0 && width <= (is_alone ? 4 : 3) * DIGIT_BITS;
+        // Floats of both signs have too few top bits that differ.
+        const bool is_futile = BARE_FLOATS || width <= (is_alone ? 4 : 3) * DIGIT_BITS;
+        const bool skips_first = !is_spread && low > 0 && is_futile;
         if (skips_first && !BARE)
             take_back(mine, held, least, 0, true);
         for (u32 attempt = skips_first, at = skips_first ? 0 : low;; is_spread = false) {
@@ -136,14 +215,13 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
                 take_back(mine, held, least, at, second);
             }
             if (USUALLY(attempt == 0 ? settle_ties(mine, low) : attempt == 2 || is_sorted(mine)))
-                return least;
+                return;
             // Bare padding that has been moved is told from a key only by its top bits.
             width = ++attempt == 2 && BARE ? 32 : width;
             take_back(mine, held, least, at = 0, true);
         }
     }
 
-  private:
     template <u32 RUN> DEVICE void sort_by_network(u32 count) {
         const auto sort_entries = [&](auto last, auto entry_at, auto word_in) {
             decltype(last) run[RUN];
@@ -170,8 +248,9 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
         const u32 mask = 4 * (BARE ? min(DIGIT_MASK, ~0u >> shift) : DIGIT_MASK);
         const auto slot_of = [&](u32 k) { return __funnelshift_r(held[k], held[k], shift - 2) & mask; };
         u32 turns[(ITEMS + 1) / 2] = {}; // two to a register
-        ranks.take_turns(mine, in_order, slot_of,
-                         [&](u32 k, u32 turn) { turns[k / 2] = k % 2 ? ranks.own_halves(turns[k / 2], turn) : turn; });
+        ranks.take_turns(
+            mine, slot_of, in_order, [](u32) { return true; },
+            [&](u32 k, u32 turn) { turns[k / 2] = k % 2 ? ranks.own_halves(turns[k / 2], turn) : turn; });
         __syncthreads();
         ranks.scan(DIGIT_MASK + 1, [](u32, u32, u32) {});
         __syncthreads();
@@ -216,7 +295,7 @@ template <u32 ITEMS, bool BARE, class Staged = item_bits> struct block_sort {
     // Checks the order of the words, whose digits leave out the `low` bits. Gives whether all is sorted in the end.
     DEVICE bool settle_ties(const share<ITEMS> &mine, u32 low) {
         bool wrong = is_padding_moved(mine);
-        if (low == 0) {
+        if (BARE_FLOATS || low == 0) {
             mine.each([&](u32, u32 i) { wrong |= words[i] > words[i + 1]; });
             return !__syncthreads_or(wrong);
         }

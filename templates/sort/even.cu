@@ -4,6 +4,8 @@
 template <class Number> struct even_bins {
     u32 shift, scale;
 
+    even_bins() = default;
+
     // `span` is not 0. The scale is rounded down, so that it falls in the last bin or the one before.
     DEVICE even_bins(Number span, u32 bins) : shift(8 * sizeof span - bit_width(span)) {
         scale = __float2uint_rz(__fdividef((float)bins * 0x1.ffffp33f, (float)top_bits(span)));

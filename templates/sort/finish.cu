@@ -24,8 +24,7 @@ struct finish_room {
     // These wait here during the sort, which needs the registers.
     progress next;
     part current;
-    block_sort<TASK_ITEMS, !TIES_SHOW && sizeof(ordinal) == 4, $(problem.has_payload and "staged" or "item_bits")>
-        sorted;
+    block_sort<TASK_ITEMS, $(problem.has_payload and "staged" or "item_bits")> sorted;
     //@ if geometry.gathers then
     item_map map;
     //@ end
@@ -38,9 +37,14 @@ struct task_route {
 
     DEVICE task_route(const finish_room &held, const u32 *distances, const share<TASK_ITEMS> &mine)
         : room(held), table(distances), first(mine.first), last(mine.count - 1) {
+        last = source_of_any(last);
+    }
+
+    DEVICE u32 source_of_any(u32 i) const {
         //@ if geometry.gathers then
-        last = room.map.source(table, last / 32, last % 32);
+        i = room.map.source(table, i / 32, i % 32);
         //@ end
+        return i;
     }
 
     DEVICE u32 source(u32 i) const {
@@ -80,7 +84,7 @@ DEVICE part find_part(const work &left, const task &own, finish_room &room, prog
         bin_extent bin = {0, 0};
         if (USUALLY(can_map))
             bin = room.map.map_pieces(left, own, done);
-        found.count = min(max(bin.count, done) - done, CAPACITY);
+        found.count = min(max(bin.count, (u32)done) - (u32)done, CAPACITY);
         if (RARELY((!can_map && !own.share) || (bin.count > CAPACITY && !(own.flags & COPIES)))) {
             sift_room &sifting = *(sift_room *)room.sorted.words;
             step = found.count = state.sifting.next_part(left, own, bin, sifting, room.map.sums, room.sorted.extremes);
@@ -104,11 +108,16 @@ DEVICE void finish_part(const sort_args &args, const work &left, const part &own
     const share<TASK_ITEMS> mine(own.count);
     const task_route route(room, table, mine);
     const source from = source_at(args, left, own.flags, own.start);
-    const ordinal least = room.sorted.sort(mine, own.flags & COPIES, gridDim.x == 1, [&](u32 i) {
-        const u32 item = route.source(i);
-        prefetch_payload(from, item);
-        return from.keys[item];
-    });
+    const ordinal least = room.sorted.sort(
+        mine, own.flags & COPIES, gridDim.x == 1,
+        [&](u32 i) {
+            const u32 item = route.source(i);
+            prefetch_payload(from, item);
+            return from.keys[item];
+        },
+        [&](u32 i) {
+            return source_at(args, left, room.current.flags, room.current.start).keys[route.source_of_any(i)];
+        });
 
     const part &kept = room.current;
     const columns<out_index> out = advanced<!HAS_PAYLOAD>(output_of(args), kept.target);

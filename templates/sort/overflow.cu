@@ -84,7 +84,10 @@ struct overflow {
             if (!found.matches && to != LAST_ORDINAL) {
                 to = LAST_ORDINAL;
             } else if (found.matches > PART && found.least != found.greatest) {
-                to = found.least + ((found.greatest - found.least) >> bit_width(found.matches / PART));
+                // As much of the range as would nearly fill a part, if the keys were spread evenly.
+                const ordinal range = found.greatest - found.least;
+                const u32 share = max(PART * 224 / found.matches, 1u); // of 256
+                to = found.least + (range >> 8) * share + ((range & 255) * share >> 8);
             } else {
                 const u32 count = min(found.matches - skipped, PART);
                 span = found.matches > PART / 4 ? found.greatest - found.least : 0;

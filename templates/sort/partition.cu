@@ -47,7 +47,7 @@ KERNEL wt_sort_partition(WORK_PARAMETERS) {
         load_tile(from.keys, mine, loaded);
         if (!before)
             room.samples.list_tasks(left.tasks + (u64)row * row_slots, row_slots, whole, tile, tasks_needed, chosen);
-        const bin_search::finder search = room.search.prepare(room.samples.lasts, chosen);
+        const bin_search::finder search = room.search.prepare(room.samples.lasts, room.samples.scale, chosen);
         room.split.ranks.clear();
         __syncthreads();
         //@ else
@@ -55,7 +55,8 @@ KERNEL wt_sort_partition(WORK_PARAMETERS) {
         load_tile(from.keys, mine, loaded);
         prefetch_tile_payload(from, own.count);
         room.split.ranks.clear();
-        const bin_search::finder search = room.search.prepare(left.lasts + own.first_task, chosen);
+        const bin_search::finder search =
+            room.search.prepare(left.lasts + own.first_task, left.scales[tile - own.first_index / TILE], chosen);
         //@ end
 
         u32 slots[TILE_ITEMS];

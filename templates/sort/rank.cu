@@ -28,13 +28,17 @@ template <u32 BINS> struct ranker {
     }
 
     // A bin's slot is 4 times its number. Calls `note(k, turns)` for each item, with a word of which own_half() is the
-    // item's turn among those of its warp and bin. With `in_order` that is sure to be in the items' order.
-    template <u32 ITEMS, class Slot, class Note>
-    DEVICE void take_turns(const share<ITEMS> &mine, bool in_order, Slot slot_of, Note note) {
+    // item's turn among those of its warp and bin. With `in_order`, that is sure to be in the items' order among those
+    // for which `matters(k)` holds.
+    template <u32 ITEMS, class Slot, class Matters, class Note>
+    DEVICE void take_turns(const share<ITEMS> &mine, Slot slot_of, bool in_order, Matters matters, Note note) {
         const u32 one = warp() < PAIRS ? 1 : 1 << 16;
-        if (RARELY(is_crowded(slot_of(0)) || in_order))
+        const bool crowded = is_crowded(slot_of(0));
+        if (RARELY(crowded || in_order))
             mine.each([&](u32 k, u32) {
-                const u32 slot = slot_of(k), peers = __match_any_sync(ALL_LANES, slot), below = peers & lanes_below();
+                const bool is_alone = !crowded && !matters(k);
+                const u32 slot = slot_of(k), alike = __match_any_sync(ALL_LANES, is_alone ? 1 : slot);
+                const u32 peers = is_alone ? 1u << lane() : alike, below = peers & lanes_below();
                 const u32 old = below ? 0 : atomicAdd(&word_at(slot), __popc(peers) * one);
                 note(k, __shfl_sync(ALL_LANES, old, __ffs((int)peers) - 1) + __popc(below) * one);
             });

@@ -79,8 +79,10 @@ KERNEL wt_sort_sample(WORK_PARAMETERS) {
 
         ordinal *const kept = of_giants ? left.splitters[turn].lasts : left.lasts + room.first_task;
 #pragma unroll 1
-        for (u32 bin = threadIdx.x; bin < (chosen.flags & EVEN ? 2 : max(chosen.bins, 1u) - 1); bin += THREADS)
+        for (u32 bin = threadIdx.x; !(chosen.flags & EVEN) && bin + 1 < chosen.bins; bin += THREADS)
             kept[bin] = room.samples.lasts[bin];
+        if (chosen.flags & EVEN)
+            copy_scale(of_giants ? left.splitters[turn].scale : left.scales[room.first_tile], room.samples.scale);
         if (of_giants) {
             if (threadIdx.x == 0)
                 left.splitters[turn].chosen = chosen;
@@ -92,7 +94,7 @@ KERNEL wt_sort_sample(WORK_PARAMETERS) {
             for (u32 tile = threadIdx.x; tile < tile_room; tile += THREADS) {
                 const u32 before = tile * TILE;
                 left.tiles[room.first_tile + tile] = {own.start + before,
-                                                      min(max(count, before) - before, TILE),
+                                                      min(max((u32)count, before) - before, TILE),
                                                       before,
                                                       room.first_task,
                                                       {chosen.bins, chosen.flags | flags}};

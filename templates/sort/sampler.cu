@@ -3,6 +3,7 @@
 //@ include("sort/search.cu")
 
 constexpr u32 SAMPLE_ITEMS = $geometry.sample_rows, MOST_SAMPLES_PER_SLOT = 32;
+constexpr u32 HALVES = $geometry.sample_halves; // with 2, every other sample is taken only for splitters
 
 // The tasks that a range needs. Even bins vary less in size, so they may be fuller.
 constexpr u32 MEAN_EVEN_TASK = $geometry.mean_even_task;
@@ -12,7 +13,7 @@ DEVICE u32 slots_for(position count) {
 }
 
 DEVICE u32 even_bins_for(position count) {
-    return min(ceil_div(count, MEAN_EVEN_TASK) + 1, slots_for(count));
+    return (u32)min(ceil_div(count, MEAN_EVEN_TASK) + 1, (position)slots_for(count));
 }
 
 // Chooses splitters from a sample. It divides the sample evenly among `slots`. Neighbouring slots that start at the
@@ -21,25 +22,40 @@ struct sampler {
     ordinal sorted[THREADS * SAMPLE_ITEMS];
     ordinal starts[BINS]; // of the slots
     ordinal lasts[BINS];  // of the bins
+    even_scale scale;
     u32 tallies[BINS + 8];
+    //@ if problem.item.kind == "float" then
+    u32 cell_tallies[SCALE_CELLS + 2], fitted_bins;
+    //@ end
     u16 bin_of_slot[BINS], first_slots[BINS];
     block_sums<u32> sums;
 
     block_extremes extremes;
 
     // It ends with a barrier. Blocks that are given the same get the same.
-    DEVICE binning choose(const item_bits *keys, u32 count, u32 slots, u32 even_bins, u32 seed) {
+    DEVICE binning choose(const item_bits *keys, position count, u32 slots, u32 even_bins, u32 seed) {
         const u32 each = min(THREADS * SAMPLE_ITEMS / slots, MOST_SAMPLES_PER_SLOT), stratum = ~0u / (each * slots);
         // One key from anywhere in each stratum, so that no period in the data matters.
         ordinal run[SAMPLE_ITEMS];
+        const auto take_half = [&](u32 half) {
+            item_bits loaded[SAMPLE_ITEMS];
 #pragma unroll
-        for (u32 k = 0; k < SAMPLE_ITEMS; k++) {
-            const u32 i = threadIdx.x * SAMPLE_ITEMS + k, mixed = (i + seed) * 0x9e3779b9;
-            const u32 place = __umulhi(i * stratum + __umulhi((mixed ^ mixed >> 15) * 0x85ebca6b, stratum), count);
-            run[k] = i < each * slots ? ordinal_of(keys[place]) : LAST_ORDINAL;
-        }
-        if (is_even(run, even_bins, each * slots))
-            return {even_bins, EVEN};
+            for (u32 k = half; k < SAMPLE_ITEMS; k += HALVES) {
+                const u32 i = threadIdx.x * SAMPLE_ITEMS + k, mixed = (i + seed) * 0x9e3779b9;
+                const u32 along = i * stratum + __umulhi((mixed ^ mixed >> 15) * 0x85ebca6b, stratum);
+                const position place =
+                    sizeof count == 4 ? __umulhi(along, (u32)count) : __umul64hi((u64)along << 32, count);
+                loaded[k] = i < each * slots ? keys[place] : 0;
+            }
+#pragma unroll
+            for (u32 k = half; k < SAMPLE_ITEMS; k += HALVES)
+                run[k] = threadIdx.x * SAMPLE_ITEMS + k < each * slots ? ordinal_of(loaded[k]) : LAST_ORDINAL;
+        };
+        take_half(0);
+        if (const u32 bins = try_even(run, ceil_div(each * slots, HALVES), slots, even_bins))
+            return {bins, EVEN};
+        if (HALVES == 2)
+            take_half(1);
         sort_in_teams(run, 1u << bit_width((each * slots - 1) / SAMPLE_ITEMS), sorted);
         __syncthreads();
 #pragma unroll
@@ -79,34 +95,111 @@ struct sampler {
     }
 
   private:
-    // Whether bins of one width would do: no bin, and no 8 neighbours, have more of the sample than chance explains.
-    DEVICE bool is_even(const ordinal (&run)[SAMPLE_ITEMS], u32 slots, u32 samples) {
-        const u32 each = ceil_div(samples, max(slots, 2u) - 1);
-        const auto is_taken = [=](u32 k) { return threadIdx.x * SAMPLE_ITEMS + k < samples; };
-        ordinal least = LAST_ORDINAL, greatest = 0;
+    template <class Visit>
+    static DEVICE void each_sample(const ordinal (&run)[SAMPLE_ITEMS], u32 samples, Visit visit) {
 #pragma unroll
-        for (u32 k = 0; k < SAMPLE_ITEMS; k++) {
-            least = min(least, run[k]);
-            greatest = is_taken(k) ? max(greatest, run[k]) : greatest;
-        }
-#pragma unroll 1
-        for (u32 slot = threadIdx.x; slot < slots + 8; slot += THREADS)
-            tallies[slot] = 0;
-        extremes.widen(least, greatest);
-        if (slots < 2 || greatest - least < 8 * slots)
-            return false;
+        for (u32 k = 0; k < SAMPLE_ITEMS; k += HALVES)
+            if ((threadIdx.x * SAMPLE_ITEMS + k) / HALVES < samples)
+                visit(run[k]);
+    }
 
-        // The range's true ends lie a little beyond the sample's, so the first and the last bin are left half empty.
-        const ordinal margin = (greatest - least) / (2 * slots - 2);
-        least -= min(margin, least);
-        greatest += min(margin, LAST_ORDINAL - greatest);
-        const even_range even(least, greatest, slots);
+    // `fit` sets the scale for a sample with these ends, and gives the number of bins, or 0. It ends with a barrier.
+    // The range's true ends lie beyond the sample's.
+    //@ if problem.item.kind == "float" then
+    static constexpr u32 MARGIN_CELLS = 6, INNER_CELLS = SCALE_CELLS - 2 * MARGIN_CELLS;
+
+    DEVICE u32 fit(const ordinal (&run)[SAMPLE_ITEMS], u32 samples, ordinal least, ordinal greatest, u32 slots,
+                   u32 even_bins) {
+        const auto value = [](ordinal key) { return real_of(bits_of(key)); };
+        const float span = fabsf((float)(value(greatest) - value(least)));
+        if (!is_moderate(span) || greatest - least < 8 * even_bins)
+            return 0;
+        even_range even;
+        even.greatest = value(TURN ? least : greatest) + span * ((float)MARGIN_CELLS / INNER_CELLS);
+        even.per_width = __fdividef((float)INNER_CELLS / SCALE_CELLS, span);
+        each_sample(run, samples, [&](ordinal key) {
+            atomicAdd(&cell_tallies[1 + (even.height_of(bits_of(key)) >> 16) % SCALE_CELLS], 1);
+        });
+        __syncthreads();
+        if (warp() == 0) {
+            const u32 bins = fit_cells(samples, slots, even_bins);
+            if (lane() == 0)
+                scale.greatest = even.greatest, scale.per_width = even.per_width, fitted_bins = bins;
+        }
+        __syncthreads();
+        return fitted_bins;
+    }
+
+    // A lane has two cells. Where the sample is as flat as chance allows, all the inner cells weigh the same, and bins
+    // may be fuller. Otherwise a cell weighs what it and its neighbours hold, and what chance may have kept from it.
+    DEVICE u32 fit_cells(u32 samples, u32 slots, u32 even_bins) {
+        const u32 *const found = cell_tallies + 2 * lane();
+        const auto weight_of = [=](u32 k) {
+            const u32 held = max(found[k] + 2 * found[k + 1] + found[k + 2], 3 * found[k + 1] + found[k + 1] / 2);
+            return held + __float2uint_rz(2 * held * rsqrtf((float)held + 1));
+        };
+        const u32 through = sum_through_lane((weight_of(0) + weight_of(1)) << 16 | (found[1] + found[2]));
+        const float flat = (float)samples / INNER_CELLS;
+        const auto flat_before = [=](u32 cell) {
+            return flat * (min(max(cell, MARGIN_CELLS) - MARGIN_CELLS, INNER_CELLS));
+        };
+        const float excess = (float)(through & 0xffff) - flat_before(2 * lane() + 2);
+        const bool is_flat = __all_sync(ALL_LANES, excess * excess < 2.0f * samples);
+
+        // Bins that follow a curve are half full at most.
+        const u32 bins =
+            is_flat ? even_bins : min(even_bins * max(MEAN_EVEN_TASK, CAPACITY / 2) / (CAPACITY / 2), slots);
+        const u32 total = is_flat ? 4 * samples : wt::shuffle(through, 31) >> 16;
+        const float unit = __fdividef(64 * bins - 1, total + 2 * SCALE_CELLS);
+        u32 starts[3];
 #pragma unroll
-        for (u32 k = 0; k < SAMPLE_ITEMS; k++)
-            if (is_taken(k))
-                atomicAdd((u32 *)((u8 *)tallies + even.slot_of(run[k])), 1);
-        if (threadIdx.x < 2)
-            lasts[threadIdx.x] = threadIdx.x ? greatest : least;
+        for (u32 k = 0, cell = 2 * lane(); k < 3; k++, cell++) {
+            const u32 before = (through >> 16) - (k < 2 ? weight_of(1) : 0) - (k < 1 ? weight_of(0) : 0);
+            starts[k] =
+                __float2uint_rz((float)((is_flat ? __float2uint_rz(4 * flat_before(cell)) : before) + 2 * cell) * unit);
+        }
+        for (u32 k = 0; k < 2; k++)
+            scale.cells[2 * lane() + k] = starts[k] << 16 | (starts[k + 1] - starts[k]);
+        return bins;
+    }
+    //@ else
+    // The first and the last bin are left half empty. Where keys are few, a bin with one more than its share of them
+    // must not be too full either.
+    DEVICE u32 fit(const ordinal (&)[SAMPLE_ITEMS], u32, ordinal least, ordinal greatest, u32 slots, u32 even_bins) {
+        const u32 span = (u32)min(greatest - least, (ordinal)1 << 20);
+        const auto serves = [=](u32 bins) { return span >= 8 * bins || 8 * (span / bins + 1) * even_bins <= 9 * span; };
+        const u32 bins = serves(even_bins) ? even_bins : slots;
+        if (bins < 2 || !serves(bins))
+            return 0;
+        const ordinal margin = (greatest - least) / (2 * bins - 2);
+        if (threadIdx.x == 0)
+            scale = {least - min(margin, least), greatest + min(margin, LAST_ORDINAL - greatest)};
+        __syncthreads();
+        return bins;
+    }
+    //@ end
+
+    // Gives the number of even bins, if those would do: no bin, and no 8 neighbours, have more of the sample than
+    // chance explains. Otherwise it gives 0.
+    DEVICE u32 try_even(const ordinal (&run)[SAMPLE_ITEMS], u32 samples, u32 most_slots, u32 even_bins) {
+        ordinal least = LAST_ORDINAL, greatest = 0;
+        each_sample(run, samples, [&](ordinal key) { least = min(least, key), greatest = max(greatest, key); });
+#pragma unroll 1
+        for (u32 slot = threadIdx.x; slot < max(most_slots, even_bins) + 8; slot += THREADS)
+            tallies[slot] = 0;
+        //@ if problem.item.kind == "float" then
+        if (threadIdx.x < SCALE_CELLS + 2)
+            cell_tallies[threadIdx.x] = 0;
+        //@ end
+        extremes.widen(least, greatest);
+        const u32 slots = even_bins >= 2 ? fit(run, samples, least, greatest, most_slots, even_bins) : 0;
+        if (!slots)
+            return 0;
+
+        const even_range even(scale, slots);
+        each_sample(run, samples,
+                    [&](ordinal key) { atomicAdd((u32 *)((u8 *)tallies + even.slot_of(scale, bits_of(key))), 1); });
+        const u32 each = ceil_div(samples, max(slots, 2u) - 1);
         __syncthreads();
         const auto is_too_many = [](u32 found, u32 expected) {
             return found > expected + 3 && (found - expected - 3) * (found - expected - 3) > 16 * expected;
@@ -120,7 +213,7 @@ struct sampler {
                 nearby += tallies[slot + k];
             is_uneven |= is_too_many(tallies[slot], each) || is_too_many(nearby, 8 * each);
         }
-        return !__syncthreads_or(is_uneven);
+        return __syncthreads_or(is_uneven) ? 0 : slots;
     }
 
     template <class Sample>

@@ -42,7 +42,7 @@ DEVICE u32 bins_of(const work &left, u32 giant) {
 }
 
 DEVICE bin_search::finder prepare_search(bin_search &room, const work &left, u32 giant, u32) {
-    return room.prepare(left.splitters[giant].lasts, left.splitters[giant].chosen);
+    return room.prepare(left.splitters[giant].lasts, left.splitters[giant].scale, left.splitters[giant].chosen);
 }
 
 DEVICE source target_of(const sort_args &, const work &left, u32) {

@@ -1,19 +1,47 @@
-// The search for a key's bin. A range's bins are EVEN, of one width from lasts[0] to lasts[1], or else bin b has the
-// ordinals above lasts[b - 1], up to lasts[b]. A key that is very common then has a bin of its own.
+// The search for a key's bin. A range's bins are EVEN, and follow from arithmetic, or else bin b has the ordinals above
+// lasts[b - 1], up to lasts[b]. A key that is very common then has a bin of its own.
 //@ include("sort/even.cu")
 //@ include("sort/work.cu")
 
 // The first and the last bin also take all that lies outside.
 struct even_range {
+    //@ if problem.item.kind == "float" then
+    // Cells of one width cover the values. Each has its own density of bins, so any smooth distribution is even.
+    real greatest;
+    float per_width;
+
+    DEVICE even_range(const even_scale &scale, u32) : greatest(scale.greatest), per_width(scale.per_width) {}
+
+    // The low 22 bits are the key's cell, above its place in that. Saturation takes a NaN to the greatest value.
+    DEVICE u32 height_of(item_bits bits) const {
+        constexpr float TOP = (SCALE_CELLS << 16) - 1;
+        const float depth = __saturatef((float)(greatest - real_of(bits)) * per_width);
+        return __float_as_uint(fmaf(depth, TURN ? TOP : -TOP, 0x1p23f + (TURN ? 0 : TOP)));
+    }
+
+    DEVICE u32 slot_of(const even_scale &scale, item_bits bits) const {
+        const u32 height = height_of(bits), cell = scale.cells[(height >> 16) % SCALE_CELLS];
+        return (cell + (cell & 0xffff) * (height & 0xffff)) >> 20 & ~3u;
+    }
+    //@ else
     ordinal least, greatest;
     even_bins<ordinal> bins;
 
-    DEVICE even_range(ordinal from, ordinal to, u32 count) : least(from), greatest(to), bins(to - from, count) {}
+    DEVICE even_range(const even_scale &scale, u32 count)
+        : least(scale.least), greatest(scale.greatest), bins(greatest - least, count) {}
 
-    DEVICE u32 slot_of(ordinal key) const {
-        return bins.slot_of(min(max(key, least), greatest) - least);
+    DEVICE u32 slot_of(const even_scale &, item_bits bits) const {
+        return bins.slot_of(min(max(ordinal_of(bits), least), greatest) - least);
     }
+    //@ end
+
+    even_range() = default;
 };
+
+DEVICE void copy_scale(even_scale &to, const even_scale &from) {
+    if (threadIdx.x < sizeof to / 16)
+        ((uint4 *)&to)[threadIdx.x] = ((const uint4 *)&from)[threadIdx.x];
+}
 
 DEVICE bool has_one_key(const ordinal *lasts, u32 bin, binning chosen) {
     return !(chosen.flags & EVEN) &&
@@ -45,7 +73,7 @@ struct cell_grid {
 // Other cells, for where many splitters would share one of those: of one width in a float's value, or in the logarithm
 // of an integer's distance from the first splitter. Either way a greater ordinal never has a lesser cell.
 struct cell_curve {
-    //@ if problem.has_values_as_floats then
+    //@ if problem.item.kind == "float" then
     typedef float bound;
 
     static DEVICE bound bound_of(item_bits bits) {
@@ -74,8 +102,7 @@ struct cell_curve {
     DEVICE cell_curve(ordinal from, ordinal to) : first(bound_of(bits_of(from))), last(bound_of(bits_of(to))) {
         start = height_of(bits_of(from));
         const float span = height_of(bits_of(to)) - start;
-        const bool serves =
-            !is_nan(bits_of(from)) && !is_nan(bits_of(to)) && fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f;
+        const bool serves = !is_nan(bits_of(from)) && !is_nan(bits_of(to)) && is_moderate(span);
         scale = serves ? __fdividef(CELLS - 3, span) : 0;
     }
 
@@ -92,6 +119,7 @@ struct cell_curve {
 // A table gives the first bin of each cell. A binary search covers the splitters that lie within cells, if any do.
 struct bin_search {
     alignas(16) u16 first_bins[CELLS]; // times 4
+    even_scale scale;
     ordinal lasts[2 * BINS];
     block_sums<u32> sums;
     u32 most_within;
@@ -109,7 +137,7 @@ struct bin_search {
             if (way == BY_WIDTH) {
 #pragma unroll
                 for (u32 k = 0; k < ITEMS; k++)
-                    slots[k] = even.slot_of(ordinal_of(loaded[k]));
+                    slots[k] = even.slot_of(table.scale, loaded[k]);
                 return;
             }
             if (way == BY_CURVE) {
@@ -133,12 +161,12 @@ struct bin_search {
     };
 
     // It ends with a barrier.
-    DEVICE finder prepare(const ordinal *given, binning chosen) {
+    DEVICE finder prepare(const ordinal *given, const even_scale &given_scale, binning chosen) {
         const u32 bins = chosen.bins;
         if (chosen.flags & EVEN) {
-            const even_range even(given[0], given[1], bins);
+            copy_scale(scale, given_scale);
             __syncthreads();
-            return {*this, {0, 0}, 0, even, {0, 0}, finder::BY_WIDTH};
+            return {*this, {0, 0}, 0, {scale, bins}, {0, 0}, finder::BY_WIDTH};
         }
 #pragma unroll 1
         for (u32 bin = threadIdx.x; bin < 2 * bins; bin += THREADS)
@@ -174,8 +202,8 @@ struct bin_search {
         if (within)
             atomicMax(&most_within, within);
         __syncthreads();
-        return {*this,     grid,  1u << bit_width(most_within) >> 1,
-                {0, 1, 1}, curve, is_curved ? finder::BY_CURVE : finder::BY_GRID};
+        return {*this, grid,  1u << bit_width(most_within) >> 1,
+                {},    curve, is_curved ? finder::BY_CURVE : finder::BY_GRID};
     }
 
   private:

@@ -1,6 +1,7 @@
 // Sorts short segments in registers, with a network: each by a team of threads that hold RUN items each.
 //@ include("block/network.cu")
 //@ include("sort/payload.cu")
+//@ include("sort/plain.cu")
 
 constexpr u32 RUN = $geometry.run;
 
@@ -22,13 +23,11 @@ template <class Load> DEVICE item_bits bits_in(entry own, Load) {
     return bits_of(own);
 }
 //@ elseif problem.entry_bytes == problem.item.size then
-// Floats alone: only zeros and NaNs need an offset, and the ordinals that no float has make room for it.
 typedef ordinal entry;
-constexpr entry LAST_ENTRY = ~(entry)0, GAP = 1 << 16;
-constexpr entry LOW = TURN ? NAN_ORDINAL : ZERO_ORDINAL, HIGH = TURN ? ZERO_ORDINAL : NAN_ORDINAL;
+constexpr entry LAST_ENTRY = ~(entry)0;
 
 DEVICE entry entry_of(ordinal key, u32 offset) {
-    return key + (key > LOW ? GAP : 0) + (key > HIGH ? GAP : 0) + (is_shared(key) ? offset : 0);
+    return spaced_ordinal(key, offset);
 }
 
 DEVICE u32 offset_in(entry) {
@@ -36,9 +35,7 @@ DEVICE u32 offset_in(entry) {
 }
 
 template <class Load> DEVICE item_bits bits_in(entry own, Load load) {
-    const entry offset = min(own - LOW, own - (HIGH + GAP));
-    return RARELY(offset < GAP) ? load((u32)offset)
-                                : bits_of(own - (own > LOW ? GAP : 0) - (own > HIGH + GAP ? GAP : 0));
+    return spaced_bits(own, load);
 }
 //@ else
 //@ if problem.item.size == 8 then
@@ -95,10 +92,6 @@ template <class Start> struct short_segment {
 // Floats alone need no offsets unless there is a -0 or a NaN among them, and then their entries are quicker to make.
 constexpr bool MAY_BE_PLAIN = TIES_SHOW && sizeof(entry) == sizeof(item_bits);
 
-DEVICE item_bits turned(item_bits bits, bool is_negative) {
-    return bits ^ (is_negative ? LAST_ORDINAL : SIGN_BIT) ^ TURN;
-}
-
 // The block has THREADS * RUN slots, of which each team has 2^width_bits. `segment_of(team)` is asked only for teams
 // that have slots in this warp. With `is_dense` slot s has the item s. The whole warp calls it, or with SPANS_WARPS the
 // whole block.
@@ -135,7 +128,7 @@ DEVICE void sort_short(const source &from, const columns<out_index> &to, short_r
     }
     is_plain = MAY_BE_PLAIN && (SPANS_WARPS ? __syncthreads_and(is_plain) : __all_sync(ALL_LANES, is_plain));
     if (USUALLY(is_plain))
-        each([&](u32 k, auto) { run[k] = entry{turned(keys[k], keys[k] & SIGN_BIT)}; });
+        each([&](u32 k, auto) { run[k] = entry{plain_ordinal(keys[k])}; });
     else
         each([&](u32 k, auto) { run[k] = entry_of(ordinal_of(keys[k]), offset_of(k)); });
 
@@ -164,7 +157,7 @@ DEVICE void sort_short(const source &from, const columns<out_index> &to, short_r
         if (USUALLY(is_plain)) {
 #pragma unroll
             for (u32 k = 0; k < RUN; k++)
-                keys[k] = turned(bits_as<item_bits>(run[k]), !((bits_as<item_bits>(run[k]) ^ TURN) & SIGN_BIT));
+                keys[k] = plain_bits(bits_as<item_bits>(run[k]));
         } else {
             each([&](u32 k, auto item) {
                 keys[k] = bits_in(run[k], [&](u32 offset) { return from.keys[item - offset_of(k) + offset]; });

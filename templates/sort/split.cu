@@ -4,6 +4,14 @@
 
 constexpr bool SPLITS_STABLY = $geometry.splits_stably;
 
+DEVICE bool is_zero_or_nan(item_bits bits) {
+    //@ if problem.item.name == "f32" then
+    return !(fabsf(value_of(bits)) > 0);
+    //@ else
+    return !(bits & (SIGN_BIT - 1)) || is_nan(bits);
+    //@ end
+}
+
 // With SCATTERS each bin goes to a place of its own. Otherwise the tile stays in one piece.
 template <bool SCATTERS> struct tile_split {
     // A stable split leaves the keys where they are, and sorts words that hold a bin's slot above an index.
@@ -48,8 +56,15 @@ template <bool SCATTERS> struct tile_split {
             if (threadIdx.x == 0)
                 words[mine.padded()] = ~0u;
         }
+        // Of floats alone, only the zeros and the NaNs must keep their order.
+        constexpr bool HAS_FEW_TIES = TIES_SHOW && !SPLITS_STABLY;
+        const auto matters = [&](u32 k) { return !HAS_FEW_TIES || is_zero_or_nan(loaded[k]); };
+        bool has_ties = false;
+#pragma unroll
+        for (u32 k = 0; k < TILE_ITEMS && HAS_FEW_TIES; k++)
+            has_ties |= matters(k);
         ranks.take_turns(
-            mine, false, [&](u32 k) { return slots[k]; },
+            mine, [&](u32 k) { return slots[k]; }, HAS_FEW_TIES && __any_sync(ALL_LANES, has_ties), matters,
             [&](u32 k, u32 turns) { slots[k] = ranks.own_half(turns, slots[k]); });
         __syncthreads();
         ranks.scan(min(used + 1, BINS), visit);

@@ -33,6 +33,18 @@ template <u32 HALF, u32 FIRST, u32 COUNT> DEVICE void merge_halves(u32 (&run)[CO
         }
 }
 
+// For words from 0 to `greatest`.
+struct word_bins : even_bins<u32> {
+    bool is_exact; // the values are so few that each has a bin of its own
+
+    DEVICE word_bins(u32 greatest, u32 bins) : even_bins(greatest, bins), is_exact(greatest < bins / 2) {}
+
+    // Working the slots out again costs less than the registers to keep them.
+    DEVICE void forget() {
+        hold_until_here(scale);
+    }
+};
+
 template <u32 ITEMS> struct spreader {
     static constexpr u32 VECTORS = (ITEMS + 7) / 8, SPREAD_BINS = 4 * VECTORS * THREADS;
     typedef numbers<(VECTORS + 1) / 2> fields; // 16 bits for each of a thread's vectors
@@ -50,20 +62,17 @@ template <u32 ITEMS> struct spreader {
     // After `clear` and a barrier. `words` has room for 32 more than the items, and the words from `count` on are
     // greater than the others. Gives false, and leaves `words` alone, if a bin is too full. Either way it ends with a
     // barrier.
-    DEVICE bool sort(const share<ITEMS> &mine, const u32 (&held)[ITEMS], u32 greatest, u32 *words) {
-        even_bins<u32> bins(greatest, SPREAD_BINS);
+    template <class Bins> DEVICE bool sort(const share<ITEMS> &mine, const u32 (&held)[ITEMS], Bins bins, u32 *words) {
         const auto count_of = [&](u32 k) {
             const u32 slot = bins.slot_of(held[k]);
             return (u32 *)((u8 *)this + (mine.is_real(k) ? slot : 4 * (SPREAD_BINS + lane())));
         };
         mine.each([&](u32 k, u32) { atomicAdd(count_of(k), 1); });
         __syncthreads();
-        // With so few values, each has a bin of its own.
-        const bool is_exact = greatest < SPREAD_BINS / 2;
-        if (__syncthreads_or(find_starts() > SEAM + 1 && !is_exact))
+        if (__syncthreads_or(find_starts() > SEAM + 1 && !bins.is_exact))
             return false;
 
-        hold_until_here(bins.scale);
+        bins.forget();
         u32 places[share<ITEMS>::GROUP];
         mine.each([&](u32 k, u32 i) {
 #pragma unroll
@@ -72,7 +81,7 @@ template <u32 ITEMS> struct spreader {
             words[mine.is_real(k) ? places[k % mine.GROUP] : i] = held[k];
         });
         __syncthreads();
-        if (!is_exact)
+        if (!bins.is_exact)
             sort_bins(words, mine.count);
         return true;
     }

@@ -6,8 +6,7 @@ constexpr u32 VALUES = LAST_ORDINAL + 1, PACK = 16 / sizeof(item_bits);
 constexpr u32 WINDOWS = sizeof(item_bits), WINDOW = VALUES / WINDOWS; // a block counts the keys of one sign, or all
 constexpr u32 GROUP = VALUES < 4096 ? VALUES : 4096, GROUPS = VALUES / GROUP; // of ordinals
 
-// It starts as zeros.
-struct tallies {
+struct alignas(16) tallies {
     position of_ordinal[VALUES], of_group[GROUPS];
     u32 has_negative_zeros;
     u64 specials[$geometry.most_pieces][2]; // each piece's zeros and NaNs
@@ -25,7 +24,7 @@ DEVICE u64 items_before_vector(const item_bits *items, u64 first, u64 end) {
 }
 
 // `counts` has one for each key of the window, and then one for each lane, which takes the other window's keys.
-DEVICE void count_piece(const item_bits *keys, bounds own, u32 window, u32 *counts) {
+DEVICE void count_piece(const item_bits *keys, bounds own, bounds next, u32 window, u32 *counts) {
     constexpr u32 BATCH = 4;
     const auto count = [=](u32 bits) { atomicAdd(counts + min(bits ^ window * WINDOW, WINDOW + lane()), 1); };
     const u64 start = own.first + items_before_vector(keys, own.first, own.end);
@@ -40,6 +39,11 @@ DEVICE void count_piece(const item_bits *keys, bounds own, u32 window, u32 *coun
 #pragma unroll
         for (u32 k = 0; k < BATCH; k++)
             loaded[k] = ((const uint4 *)(keys + start))[min(first + k * THREADS, packs - 1)];
+        const u64 ahead = first - threadIdx.x + BATCH * THREADS < packs
+                              ? start + (u64)(first - threadIdx.x + BATCH * THREADS) * PACK
+                              : next.first;
+        if (threadIdx.x < BATCH * THREADS / 8 && ahead + 8 * PACK * threadIdx.x < max(own.end, next.end))
+            ptx_prefetch(keys + ahead + 8 * PACK * threadIdx.x);
 #pragma unroll
         for (u32 k = 0; k < BATCH; k++) {
             const u32 words[] = {loaded[k].x, loaded[k].y, loaded[k].z, loaded[k].w};
@@ -70,6 +74,12 @@ DEVICE void note_specials(tallies *all, u32 piece, u32 window, u32 *counts) {
 }
 //@ end
 
+KERNEL wt_sort_clear(const sort_args, uint4 *all, const item_bits *) {
+    enter_kernel();
+    if (blockIdx.x * THREADS + threadIdx.x < sizeof(tallies) / 16)
+        all[blockIdx.x * THREADS + threadIdx.x] = {};
+}
+
 KERNEL wt_sort_tally(const sort_args args, tallies *all, u32 pieces) {
     u32 *const counts = (u32 *)dynamic_shared;
     const u32 window = blockIdx.x % WINDOWS;
@@ -78,7 +88,8 @@ KERNEL wt_sort_tally(const sort_args args, tallies *all, u32 pieces) {
     __syncthreads();
     enter_kernel();
     for (u32 piece = blockIdx.x / WINDOWS; piece < pieces; piece += gridDim.x / WINDOWS) {
-        count_piece(input_of(args).keys, part_of(args, piece, pieces), window, counts);
+        count_piece(input_of(args).keys, part_of(args, piece, pieces),
+                    part_of(args, piece + gridDim.x / WINDOWS, pieces), window, counts);
         //@ if problem.ties_show then
         __syncthreads();
         if (warp() == 0)
@@ -91,13 +102,20 @@ KERNEL wt_sort_tally(const sort_args args, tallies *all, u32 pieces) {
     if (threadIdx.x < GROUPS)
         of_group[threadIdx.x] = 0;
     __syncthreads();
-#pragma unroll 4
-    for (u32 k = threadIdx.x; k < WINDOW; k += THREADS) {
-        if (!counts[k])
+    // Most keys never occur, so a warp first looks at four rows at once.
+#pragma unroll 2
+    for (u32 first = 128 * warp(); first < WINDOW; first += 4 * THREADS) {
+        const uint4 four = ((const uint4 *)(counts + first))[lane()];
+        if (!__any_sync(ALL_LANES, four.x | four.y | four.z | four.w))
             continue;
-        const ordinal key = ordinal_of((item_bits)(window * WINDOW + k));
-        atomicAdd(&all->of_ordinal[key], (position)counts[k]);
-        atomicAdd(&of_group[key / GROUP], (position)counts[k]);
+#pragma unroll
+        for (u32 row = 0, k = first + lane(); row < 4; row++, k += 32) {
+            const ordinal key = ordinal_of((item_bits)(window * WINDOW + k));
+            if (counts[k]) {
+                atomicAdd(&all->of_ordinal[key], (position)counts[k]);
+                atomicAdd(&of_group[key / GROUP], (position)counts[k]);
+            }
+        }
     }
     __syncthreads();
     if (threadIdx.x < GROUPS)
@@ -125,9 +143,7 @@ KERNEL wt_sort_collect(const sort_args args, const tallies *all, item_bits *kept
         // A warp takes consecutive rows. The low half of a sum counts zeros, and the high half NaNs.
         item_bits loaded[RUN];
         u32 found = 0;
-        const auto kind_of = [](item_bits bits) {
-            return ordinal_of(bits) == ZERO_ORDINAL ? 1u : ordinal_of(bits) == NAN_ORDINAL ? 1u << 16 : 0u;
-        };
+        const auto kind_of = [](item_bits bits) { return bits & (SIGN_BIT - 1) ? is_nan(bits) << 16 : 1u; };
 #pragma unroll
         for (u32 k = 0; k < RUN; k++) {
             const u64 i = first + 32 * (warp() * RUN + k) + lane();
@@ -136,8 +152,9 @@ KERNEL wt_sort_collect(const sort_args args, const tallies *all, item_bits *kept
         }
         u32 before = wt::shuffle(sums.before(found), 0);
         const u32 total = sums.total();
+        const bool has_some = __any_sync(ALL_LANES, found);
 #pragma unroll
-        for (u32 k = 0; k < RUN && total; k++) {
+        for (u32 k = 0; k < RUN && has_some; k++) {
             const u32 kind = kind_of(loaded[k]);
             const u32 are_zeros = __ballot_sync(ALL_LANES, kind == 1), are_nans = __ballot_sync(ALL_LANES, kind > 1);
             if (kind)
@@ -205,25 +222,48 @@ KERNEL wt_sort_fill(const sort_args args, const tallies *all, const item_bits *k
     const position first = (position)wt::shuffle(from, group), end = (position)wt::shuffle(to, group);
     room.add_up(all->of_ordinal + group * GROUP, wt::shuffle(through - in_group, group));
 
-    u32 owner = 0;
-    const auto bits_at = [&](position place) {
-        if (room.ends[owner + 1] <= place)
-            owner = room.owner_of(place);
+    const auto bits_at = [&](u32 owner, position place) {
         const ordinal key = group * GROUP + owner;
         return RARELY(is_kept(key)) ? kept[first_kept(key) + (place - room.ends[owner])] : bits_of(key);
     };
-    // Vectors lie where they would be aligned, so the first and the last may be partly outside.
-    const position skew = (position)((u64)(out + first) % 16 / sizeof(item_bits));
+    const auto before_vector = [=](position place, position limit) {
+        return (position)items_before_vector(out, place, limit);
+    };
+
+    // A thread writes the ends of an ordinal's run, which fill no vector.
 #pragma unroll 1
-    for (position place = first - skew + threadIdx.x * PACK; place - first + skew < end - first + skew;
-         place += THREADS * PACK) {
-        const position start = place - first + skew < skew ? first : place, stop = min(place + PACK, end);
-        const u32 word = bits_at(start) * (~0u / LAST_ORDINAL);
-        if (USUALLY(stop - start == PACK && stop <= room.ends[owner + 1] && !is_kept(group * GROUP + owner)))
-            *(uint4 *)(out + start) = {word, word, word, word};
+    for (u32 owner = threadIdx.x; owner < GROUP; owner += THREADS) {
+        const position start = max(room.ends[owner], first), stop = min(room.ends[owner + 1], end);
+        if (start >= stop)
+            continue;
+        const u32 head = before_vector(start, stop), tail = (stop - start - head) % PACK;
+#pragma unroll 1
+        for (u32 k = 0; k < head + tail; k++) {
+            const position place = k < head ? start + k : stop - (k - head) - 1;
+            out[place] = bits_at(owner, place);
+        }
+    }
+
+    // Each warp has consecutive vectors, so that a lane seldom comes to another run.
+    const position start = first + before_vector(first, end);
+    const u32 vectors = (u32)((end - start) / PACK), each = ceil_div(vectors, THREADS) * 32;
+    u32 owner = 0, word = 0;
+    position stop = 0;
+#pragma unroll 1
+    for (u32 k = warp() * each + lane(); k < min(warp() * each + each, vectors); k += 32) {
+        const position place = start + (position)k * PACK;
+        if (place >= stop) {
+            owner = room.owner_of(place);
+            stop = room.ends[owner + 1];
+            word = bits_of(group * GROUP + owner) * (~0u / LAST_ORDINAL);
+        }
+        if (place + PACK > stop)
+            continue;
+        if (USUALLY(!is_kept(group * GROUP + owner)))
+            *(uint4 *)(out + place) = {word, word, word, word};
         else
-#pragma unroll 1
-            for (position one = start; one < stop; one++)
-                out[one] = bits_at(one);
+#pragma unroll
+            for (u32 next = 0; next < PACK; next++)
+                out[place + next] = bits_at(owner, place + next);
     }
 }

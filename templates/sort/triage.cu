@@ -44,6 +44,12 @@ DEVICE void list_margin(const work &left, bounds margin, triage_room &room) {
     __syncthreads();
 }
 
+KERNEL wt_sort_clear(WORK_PARAMETERS) {
+    enter_kernel();
+    if (threadIdx.x == 0)
+        *lengths = {};
+}
+
 KERNEL wt_sort_triage(WORK_PARAMETERS) {
     triage_room &room = shared_room<triage_room, $geometry.shared.triage>();
     const work left = WORK;

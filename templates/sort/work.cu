@@ -54,7 +54,23 @@ struct list_lengths {
     u32 giants, chunks, giant_tiles, ranges, tiles, tasks;
 };
 
+// What bins of one size need in place of splitters: see sort/search.cu.
+//@ if problem.item.kind == "float" then
+constexpr u32 SCALE_CELLS = 64;
+
+struct alignas(16) even_scale {
+    u32 cells[SCALE_CELLS]; // the bin that each starts at, above how many it spans; both in 64ths
+    real greatest;
+    float per_width;
+};
+//@ else
+struct alignas(16) even_scale {
+    ordinal least, greatest;
+};
+//@ end
+
 struct giant_splitters {
+    even_scale scale;
     binning chosen;
     ordinal lasts[BINS];
 };
@@ -72,7 +88,8 @@ struct work {
     range *ranges;
     tile_record *tiles;
     ordinal *lasts;
-    u16 *piece_starts; // for each tile, BINS
+    even_scale *scales; // at the place of a range's first tile
+    u16 *piece_starts;  // for each tile, BINS
     task *tasks;
     u32 chunk_tiles;
 };
@@ -82,7 +99,7 @@ struct work {
     const sort_args args, item_bits *keys, u8 *values, carried_index *indices, item_bits *spare_keys,                  \
         list_lengths *lengths, giant_record *giants, u32 *chunk_giants, giant_splitters *splitters, u32 *tile_counts,  \
         position *chunk_counts, position *totals, range *ranges, tile_record *tiles, ordinal *lasts,                   \
-        u16 *piece_starts, task *tasks, u32 chunk_tiles, u64 stage
+        even_scale *scales, u16 *piece_starts, task *tasks, u32 chunk_tiles, u64 stage
 #define WORK                                                                                                           \
     {{keys, values, indices},                                                                                          \
      spare_keys,                                                                                                       \
@@ -96,6 +113,7 @@ struct work {
      ranges,                                                                                                           \
      tiles,                                                                                                            \
      lasts,                                                                                                            \
+     scales,                                                                                                           \
      piece_starts,                                                                                                     \
      tasks,                                                                                                            \
      chunk_tiles}

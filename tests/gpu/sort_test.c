@@ -15,10 +15,18 @@ static const char source[] =
     "    EACH own += keys[i] == i % length / 2;\n"
     "    atomicAdd(right, own);\n"
     "}\n"
-    "KERNEL check_indices(unsigned char *keys, u64 count, u64 *at, u64 *right) {\n"
+    "template <class Key> __device__ void check_order(Key *keys, u64 count, u64 *at, u64 *right) {\n"
     "    u64 own = 0;\n"
     "    EACH own += at[i] < count && (i == 0 || (at[i - 1] < count && (keys[at[i - 1]] < keys[at[i]] ||\n"
     "                                 (keys[at[i - 1]] == keys[at[i]] && at[i - 1] < at[i]))));\n"
+    "    atomicAdd(right, own);\n"
+    "}\n"
+    "KERNEL check_indices(unsigned char *keys, u64 count, u64 *at, u64 *right) { check_order(keys, count, at, right); }\n"
+    "KERNEL check_word_indices(unsigned *keys, u64 count, u64 *at, u64 *right) { check_order(keys, count, at, right); }\n"
+    "KERNEL fill_values(unsigned *keys, u64 count, unsigned char *values, u64 *) { EACH values[i] = keys[i] % 251; }\n"
+    "KERNEL check_values(unsigned *, u64 count, unsigned char *values, u64 *right) {\n"
+    "    u64 own = 0;\n"
+    "    EACH own += values[i] == i / 2 % 251;\n"
     "    atomicAdd(right, own);\n"
     "}\n";
 
@@ -74,11 +82,27 @@ static void indices_count_past_2_to_the_32(void **state) {
     assert_refused(wt_sort(wt, &args), "could overflow");
 }
 
+static void sorts_without_out_go_past_2_to_the_30_and_2_to_the_32(void **state) {
+    (void)state;
+    const uint64_t count = (1 << 30) + 2;
+    char *const after_keys = memory + 4 * MOST;
+    run("fill", count, count);
+    assert_ok(wt_sort(wt, &(wt_sort_args){WT_U32, memory, count, .out_indices = after_keys, .out_type = WT_U64}));
+    assert_int_equal(run("check_word_indices", count, (uintptr_t)after_keys), count);
+
+    run("fill", MOST, MOST);
+    run("fill_values", MOST, (uintptr_t)after_keys);
+    assert_ok(wt_sort(wt, &(wt_sort_args){WT_U32, memory, MOST, .value_type = WT_U8, .values = after_keys,
+                                          .out_values = after_keys}));
+    assert_int_equal(run("check_values", MOST, (uintptr_t)after_keys), MOST);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_arrays_around_2_to_the_30_and_past_2_to_the_32_are_sorted),
         cmocka_unit_test(segments_may_lie_past_2_to_the_32),
         cmocka_unit_test(indices_count_past_2_to_the_32),
+        cmocka_unit_test(sorts_without_out_go_past_2_to_the_30_and_2_to_the_32),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
 }

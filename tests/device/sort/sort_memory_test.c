@@ -56,6 +56,9 @@ static void it_takes_one_copy_of_the_items_and_little_more(void **state) {
     args = (wt_sort_args){WT_U32, args.in, count, .out_indices = args.out, .out_type = WT_U64, .prepare = true};
     assert_ok(wt_sort(wt, &args));
     assert_in_range(wt_buffer_bytes(wt), 8 * count, 9 * count);
+    args.count = 1ULL << 32;
+    assert_ok(wt_sort(wt, &args));
+    assert_in_range(wt_buffer_bytes(wt), 12 * args.count, 13 * args.count);
 }
 
 /* What is short, long or empty changes with the count, and no step may have been chosen by it. */

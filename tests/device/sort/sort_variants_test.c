@@ -29,6 +29,7 @@ static void every_kind_of_data_is_sorted(void **state) {
     (void)state;
     check_kinds("type=u32", SMALL_SCATTER, 20011);
     check_kinds("type=f32 indices=4", SMALL_SCATTER, 20011);
+    check_kinds("type=f32 in_place=1", SMALL_GATHER, 9001);
     for (uint64_t count = 1000; is_thorough() && count < 5000000; count *= 13) {
         check_kinds("type=f32", NULL, count);
         check_kinds("type=i64 values=4 descending=1", NULL, count);
@@ -40,6 +41,17 @@ static void every_kind_of_data_is_sorted_by_one_block(void **state) {
     (void)state;
     for (uint64_t count = 200; count < 2048; count *= 3)
         check_kinds("type=f32 descending=1", "gather threads=256 items=8 tile=4", count);
+}
+
+/* The last has so few intervals for its items that they overflow. */
+static void every_kind_of_data_is_sieved(void **state) {
+    (void)state;
+    const char *const policy = "sieve threads=256 share=32 short=128 items=2";
+    check_kinds("type=f32 descending=1 values=3", policy, 101);
+    check_kinds("type=f32 descending=1 values=3", policy, 1500);
+    check_kinds("type=i64 by=offsets lengths=mixed margins=1 indices=8 device_count=1", policy, 1500);
+    if (is_in_shard())
+        check_count("sort", "type=f32 descending=1 values=3 data=high", policy, 25000, seed_of(policy));
 }
 
 static void narrow_keys_are_counted_and_keep_their_zeros_and_nans(void **state) {
@@ -87,6 +99,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_data_is_sorted),
         cmocka_unit_test(every_kind_of_data_is_sorted_by_one_block),
+        cmocka_unit_test(every_kind_of_data_is_sieved),
         cmocka_unit_test(narrow_keys_are_counted_and_keep_their_zeros_and_nans),
         cmocka_unit_test(bins_that_overflow_are_sorted_in_parts),
         cmocka_unit_test(segments_of_every_length_may_be_mixed),
