@@ -159,6 +159,14 @@ static bool has_own_options(const char *source) {
     return strncmp(source, WT_OWN_OPTIONS, strlen(WT_OWN_OPTIONS)) == 0;
 }
 
+/* NVRTC can compile those side by side. */
+static bool has_several_kernels(const char *source) {
+    int kernels = 0;
+    for (const char *line = strchr(source, '\n'); line; line = strchr(line + 1, '\n'))
+        kernels += strncmp(line, "\nKERNEL ", 8) == 0 || strncmp(line, "\nextern \"C\" __global__ ", 23) == 0;
+    return kernels > 1;
+}
+
 bool wt_includes_headers(const char *source) {
     return has_own_options(source) && strstr(source, WT_HEADER_LINE);
 }
@@ -264,6 +272,8 @@ static wt_status compile(const char *source, int arch, wt_image *image) {
     int count = 3;
     if (version >= 12090)
         options[count++] = "--no-cache";
+    if (version >= 12090 && !has_own_options(source) && has_several_kernels(source))
+        options[count++] = "--split-compile=4";
     char line[1024];
     if (has_own_options(source))
         count = add_own_options(source, line, sizeof line, options, count);
