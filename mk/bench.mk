@@ -1,4 +1,5 @@
-# `make bench` and `make bench-draws`, which need nvcc and a GPU. docs/benchmark.md explains them and these variables.
+# `make bench` and `make bench-draws`, which need nvcc and a GPU, and `make bench-python`, which needs PyTorch and a GPU.
+# docs/benchmark.md explains them and these variables.
 
 NVCC ?= $(CUDA_HOME)/bin/nvcc
 CXXFLAGS ?= -O1
@@ -43,7 +44,7 @@ $(BUILD)/bench $(BUILD)/bench-draws: $(BENCH_OBJECTS) $(BUILD)/cub/families
 	@echo "  LINK $@"
 	@$(LINK_BENCH) -L$(CUDA_HOME)/lib64 -lcudart_static -lrt
 
-.PHONY: bench bench-draws
+.PHONY: bench bench-draws bench-python
 add_pytorch_cells = if python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))'; \
 	then python3 -B tune/bench/pytorch.py $(1); else echo "python3 has no PyTorch, so there are no pytorch cells."; fi
 
@@ -56,6 +57,10 @@ bench-draws: packages
 	@$(MAKE) --no-print-directory -j$$(nproc) $(BUILD)/bench-draws
 	@$(BUILD)/bench-draws --draws=$(DRAWS) $(BENCH_FLAGS)
 	@$(call add_pytorch_cells,--draws=$(DRAWS) $(BENCH_FLAGS))
+
+bench-python: packages
+	@$(MAKE) --no-print-directory -j$$(nproc) python
+	@PYTHONPATH=$(BUILD)/python python3 -B tune/bench/python_draws.py $(BENCH_FLAGS)
 
 test-programs: $(BUILD)/tests/bench
 $(BUILD)/tests/bench: $(BENCH_OBJECTS) $(BUILD)/obj/tests/measure/planted_baseline.o

@@ -172,6 +172,14 @@ sed 's/"seed":7/"seed":8,"portable":true/' gpu/draws.json >gpu/draws-portable.js
 report 0 gpu --out out
 shows "the terminal names a draw's seed" 'drawn from seed 7: times' log
 shows "the terminal marks portable draws" 'drawn from seed 8, with the instructions of sm_75 alone: times' log
+{
+    cells alpha/draw_1 cold 5 warptune=1 pytorch=4
+    cells alpha/draw_1 stream 5 warptune=2 pytorch=6
+} | benchmark ',"seed":9,"family":"alpha"' >draws-alpha.json
+report 0 draws-alpha.json --out out
+shows "one family's draws are named" 'Cases of alpha that nobody tuned for'
+shows "draws are counted once, whatever their modes" '1 cases were drawn from seed 9'
+shows "draws are scored in a loop too" 'they score 3.00×'
 report 0 gpu --json
 json_says "the JSON marks portable draws" '$.results[0].draws[0].portable' 1
 json_says "the JSON marks no others" '$.results[0].draws[1].portable' 0

@@ -64,7 +64,7 @@ CREATE VIEW shown_scores AS
 SELECT *, coalesce(family, styled('strong', 'overall')) AS title, family ISNULL AS is_overall FROM scores;
 
 CREATE TABLE scored_sheets AS
-SELECT sheets.*, 'the best of ' || substr(iif(has_cub, ' and CUB' || coalesce(' ' || cub, ''), '')
+SELECT sheets.*, iif(has_cub OR NOT has_pytorch, 'the best of ', '') || substr(iif(has_cub, ' and CUB' || coalesce(' ' || cub, ''), '')
     || iif(has_pytorch, ' and PyTorch', ''), 6) AS rival
 FROM sheets JOIN (
     SELECT sheet, max(implementation LIKE 'cub%') AS has_cub, max(implementation = 'pytorch') AS has_pytorch

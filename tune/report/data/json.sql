@@ -12,7 +12,7 @@ SELECT json_object(
         'losses', (SELECT json_group_array(json_object('family', family, 'case', name, 'mode', mode, 'items', items,
             'us', ours, 'against', against, 'against_us', peer)) FROM losses WHERE sheet = main.sheet),
         'draws', (SELECT json_group_array(json_object('seed', seed, 'portable', json(iif(portable, 'true', 'false')),
-            'scores', json(list)))
+            'family', drawn_family, 'scores', json(list)))
             FROM sheets JOIN lists ON sheet = sheets.id WHERE run = runs.id AND kind = 'draws')))
         FROM runs LEFT JOIN main_sheets AS main ON run = runs.id),
     'comparisons', (SELECT json_group_array(json_object(
