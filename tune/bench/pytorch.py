@@ -5,6 +5,7 @@ import collections
 import functools
 import json
 import math
+import re
 import statistics
 import sys
 import time
@@ -18,6 +19,7 @@ MOST_SAMPLES, CELL_US, BATCH_US, MOST_CALLS = 9, 5000, 800, 64
 CYCLES_PER_US = 2000  # about: it only sizes a sleep
 HOPELESS, HOPELESS_US = 2.5, 300  # a call so many times as slow as the best, and this long, is not tried on more items
 OUTRUN, OUTRUN_US = 4, 2000  # nor is a job in which CUB is so many times as fast
+TRIAL_COUNTS = 2**16, 2**20, 2**24
 
 
 @functools.cache
@@ -51,7 +53,10 @@ def stream(call: Call, copies: list[tuple], calls: int) -> tuple[float, float]:
 
 
 def copy_of(array: object) -> object:
-    return array.clone() if torch.is_tensor(array) else list(map(copy_of, array)) if isinstance(array, list) else array
+    """A tensor keeps its layout. Those of a list are pieces of one, and are copied alone."""
+    if isinstance(array, list):
+        return [each.clone() for each in array]
+    return array.new_empty(0).set_(array.untyped_storage().clone(), array.storage_offset(), array.shape, array.stride())
 
 
 def measure(call: Call, arrays: tuple, modes: dict[str, dict]) -> dict[str, list[float]]:
@@ -73,7 +78,7 @@ def measure(call: Call, arrays: tuple, modes: dict[str, dict]) -> dict[str, list
 
 def fastest(job: Job | None, modes: dict[str, dict], dropped: set[str]) -> dict[str, tuple[list[float], str]]:
     """For each mode, the samples and the name of the job's best call. It adds hopeless calls to `dropped`."""
-    if not job:
+    if not job or dropped >= job.calls.keys():
         return {}
     times = {name: measure(call, job.arrays, modes) for name, call in job.calls.items() if name not in dropped}
     best = {}
@@ -102,9 +107,25 @@ def lacking(cells: list[dict]) -> dict[tuple[str, str, str], dict[int, dict[str,
     return dict(sorted(cases.items(), key=lambda item: item[0][0] == "aggregate"))  # its compiles are slow
 
 
+def time_of_cub(name: str, times: dict[str, float]) -> float:
+    return min(
+        times.get(re.sub("/(pytorch|warptune)/", f"/{peer}/", name), math.inf) for peer in ("cub", "cub_composed")
+    )
+
+
 def is_outrun(cell: dict, times: dict[str, float]) -> bool:
-    cubs = [times.get(cell["name"].replace("/pytorch/", f"/{peer}/"), math.inf) for peer in ("cub", "cub_composed")]
-    return cell["real_time"] > max(OUTRUN * min(cubs), OUTRUN_US)
+    return cell["real_time"] > max(OUTRUN * time_of_cub(cell["name"], times), OUTRUN_US)
+
+
+def outrun_on_less(family: str, spec: str, count: int, cub_us: float) -> set[str]:
+    """The calls that take longer on a part of the items than CUB does on all. On all, some would take minutes."""
+    outrun = set()
+    for less in (each for each in TRIAL_COUNTS if 4 * each <= count):
+        job = job_for(family, spec, less, "cuda")
+        for name, call in job.calls.items() if job else ():
+            if name not in outrun and all(stream(call, [job.arrays], 1)[0] > max(cub_us, OUTRUN_US) for _ in range(2)):
+                outrun.add(name)
+    return outrun
 
 
 def complete(results: dict, save: Callable[[], None]) -> int:
@@ -114,6 +135,10 @@ def complete(results: dict, save: Callable[[], None]) -> int:
         start, dropped, cells = time.perf_counter(), set(), []
         for count, modes in sorted(counts.items()):
             try:
+                if count == min(counts):
+                    dropped = outrun_on_less(
+                        family, spec, count, max(time_of_cub(each["name"], times) for each in modes.values())
+                    )
                 best = fastest(job_for(family, spec, count, "cuda"), modes, dropped)
             except RuntimeError as error:  # such as no memory, or a size that PyTorch refuses
                 print(f"{family}/{case} at {count}: {str(error).splitlines()[0]}", file=sys.stderr)
@@ -143,14 +168,14 @@ def write(path: Path, results: dict, lines: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="The benchmark's other options are passed over.")
     parser.add_argument("--results", type=Path, help="by default the newest results/*/bench.json")
-    parser.add_argument("--draws", help="by default take the newest results/*/draws.json instead")
+    parser.add_argument("--draws", help="by default take the newest results/*/draws*.json instead")
     parser.add_argument("--compile", action="store_true", help="only fill the cache of torch.compile, for a later run")
     options = parser.parse_known_args()[0]
     if options.compile:
         for query in tables.EXAMPLES:
             tables.compiled(query)
         return
-    usual = Path("results").glob("*/draws.json" if options.draws else "*/bench.json")
+    usual = Path("results").glob("*/draws*.json" if options.draws else "*/bench.json")
     path = options.results or max(usual, key=lambda each: each.stat().st_mtime, default=Path("results"))
     if not path.is_file():
         raise SystemExit(f"{path} is no results file: name one with --results")

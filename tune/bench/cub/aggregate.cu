@@ -64,20 +64,6 @@ struct by_key {
     }
 };
 
-struct by_valid_key : by_key {
-    static constexpr bool drops = true;
-    validity_bits valid_key, valid_value;
-    int groups;
-
-    by_valid_key(const baseline_args &args, const job *work)
-        : by_key(args, work), valid_key(args.array<const uint8_t>(bitmap_slot(0)), first_bit_of(work, 0)),
-          valid_value(args.array<const uint8_t>(bitmap_slot(1)), first_bit_of(work, 1)), groups(groups_of(work)) {}
-    __device__ int operator()(int row) const {
-        const int key = keys[row];
-        return valid_key(row) & valid_value(row) ? key : groups;
-    }
-};
-
 struct by_bin {
     static constexpr bool drops = false;
     const float *samples;
@@ -92,27 +78,12 @@ struct by_bin {
     }
 };
 
-// These start from zero bytes.
+// Each operator starts from zero bytes.
 template <class T> struct summing {
     using value = T;
     using combine = cuda::std::plus<>;
     __device__ static void add(T *total, const T *x) {
         atomicAdd(total, *x);
-    }
-};
-
-struct greatest {
-    using value = uint32_t;
-    using combine = cuda::maximum<>;
-    __device__ static void add(uint32_t *total, const uint32_t *x) {
-        atomicMax(total, *x);
-    }
-};
-
-struct counting {
-    using value = uint32_t;
-    __device__ static void add(uint32_t *total, const uint32_t *) {
-        atomicAdd(total, 1);
     }
 };
 
@@ -240,6 +211,35 @@ template <class Op, class Group> baseline totals_by(job *work) {
 }
 
 #if BENCH_DRAWS
+struct by_valid_key : by_key {
+    static constexpr bool drops = true;
+    validity_bits valid_key, valid_value;
+    int groups;
+
+    by_valid_key(const baseline_args &args, const job *work)
+        : by_key(args, work), valid_key(args.array<const uint8_t>(bitmap_slot(0)), first_bit_of(work, 0)),
+          valid_value(args.array<const uint8_t>(bitmap_slot(1)), first_bit_of(work, 1)), groups(groups_of(work)) {}
+    __device__ int operator()(int row) const {
+        const int key = keys[row];
+        return valid_key(row) & valid_value(row) ? key : groups;
+    }
+};
+
+struct greatest {
+    using value = uint32_t;
+    using combine = cuda::maximum<>;
+    __device__ static void add(uint32_t *total, const uint32_t *x) {
+        atomicMax(total, *x);
+    }
+};
+
+struct counting {
+    using value = uint32_t;
+    __device__ static void add(uint32_t *total, const uint32_t *) {
+        atomicAdd(total, 1);
+    }
+};
+
 // CUB's histogram keeps every bin for each block, so many groups are counted by atomics alone.
 baseline counts(job *work) {
     baseline made = by_atomics<counting, by_key>(work);

@@ -97,17 +97,10 @@ baseline make(job *work) {
 #endif
 }
 
-std::string draw_extent(dice &random, uint64_t &count) {
-    if (random.below(5))
-        return random.pick({"", "", "", " nullable=1", " nullable=1", " nullable=1", " device_count=1"});
-    const uint64_t length = random.magnitude(13), gap = random.magnitude(6);
-    count += length - 1 - (count - 1) % length;
-    return " rows=1 row_length=" + std::to_string(length) + " row_gap=" + std::to_string(gap);
-}
-
 std::string draw(dice &random, uint64_t &count) {
     std::string data = " data=" + random.pick({"uniform", "constant", "skewed", "on_edges"});
-    data += draw_extent(random, count);
+    data += random.below(5) ? random.pick({"", "", "", " nullable=1", " nullable=1", " nullable=1", " device_count=1"})
+                            : draw_rows(random, count);
     if (random.below(8) == 0)
         return "type=u8 channels=4 active=3 bins=" + std::to_string(random.magnitude(8)) + data;
     if (random.below(4) == 0) {

@@ -156,10 +156,8 @@ std::string draw_job(dice &random, uint64_t &count) {
     if (kind == "struct")
         return "op=custom own=rgb";
     if (kind == "region") {
-        const uint64_t length = random.magnitude(13), gap = random.magnitude(6);
-        count += length - 1 - (count - 1) % length;
-        return "op=sum rows=1 row_length=" + std::to_string(length) + " row_gap=" + std::to_string(gap) +
-               sum_fields(random.pick({"u8", "f32"}));
+        const std::string rows = draw_rows(random, count);
+        return "op=sum" + rows + sum_fields(random.pick({"u8", "f32"}));
     }
     const std::string type = draw_type(random);
     const std::string data = kind == "product" ? "mixed" : random.pick({"mixed", "mixed", "constant", "rising"});

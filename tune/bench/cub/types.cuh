@@ -122,3 +122,12 @@ inline std::string draw_type(dice &random) {
 inline std::string draw_device_count(dice &random) {
     return random.below(8) ? "" : " device_count=1";
 }
+
+// Rounds the count up to whole rows, which are spread one by one, and so are not too many.
+inline std::string draw_rows(dice &random, uint64_t &count) {
+    const uint64_t length = random.magnitude(13), gap = random.magnitude(6);
+    if (count / length > 1 << 24)
+        count = random.magnitude(24);
+    count += length - 1 - (count - 1) % length;
+    return " rows=1 row_length=" + std::to_string(length) + " row_gap=" + std::to_string(gap);
+}

@@ -40,6 +40,7 @@ def job_for(family: str, text: str, count: int, device: str) -> Job | None:
     spec = Spec(text)
     if family not in FAMILIES or spec.word("type", "i32") not in TYPES:
         return None
+    count -= count // 3 * spec.number("device_count")  # PyTorch is told it, as CUB is
     with torch.device(device):
         job, offset = FAMILIES[family](spec, count), spec.number("offset")
     if not job or spec.unread:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from .spec import Job, Spec, offsets_of, power_law_offsets
+from .spec import Job, Spec, drawn_offsets
 
 
 def keys(spec: Spec, count: int) -> Tensor | None:
@@ -65,19 +65,16 @@ def top(spec: Spec, count: int) -> Job | None:
 def sort_segments(spec: Spec, count: int) -> Job | None:
     """PyTorch has no segments, so it sorts all the keys and then, stably, their segments' numbers."""
     x, length, _ = keys(spec, count), spec.number("length", 1), spec.word("by")
-    makers = {
-        "power": lambda: power_law_offsets(count),
-        "random": lambda: offsets_of(torch.randint(2 * length + 1, [count // length + 1]), count),
-    }
-    makers["mixed"] = makers["random"]  # the two sorts take as long for any lengths
-    if x is None or spec.word("lengths") not in makers:
+    lengths = spec.word("lengths").replace("mixed", "random")  # the two sorts take as long for any lengths
+    offsets = drawn_offsets(lengths, length, count)
+    if x is None or offsets is None:
         return None
 
     def twice(x: Tensor, offsets: Tensor) -> Tensor:
         in_order, places = x.sort()
         return in_order[torch.bucketize(places, offsets, right=True, out_int32=True).argsort(stable=True)]
 
-    return Job((x, makers[spec.word("lengths")]()), {"two sorts": twice})
+    return Job((x, offsets), {"two sorts": twice})
 
 
 def sort(spec: Spec, count: int) -> Job | None:

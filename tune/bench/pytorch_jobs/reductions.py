@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from .spec import Call, Job, Spec, power_law_offsets, uniform
+from .spec import Call, Job, Spec, drawn_offsets, uniform
 
 
 def along(spec: Spec, dim: int | None, scans: bool) -> Call | None:
@@ -37,8 +37,16 @@ def as_floats(x: Tensor, dtype: torch.dtype) -> Tensor:
 
 def whole_array(scans: bool) -> Callable[[Spec, int], Job | None]:
     def make(spec: Spec, count: int) -> Job | None:
-        call = along(spec, 0, scans)
-        return call and Job((uniform(count, spec.type()),), {"cumsum" if scans else spec.word("op"): call})
+        call, x, op = along(spec, 0, scans), uniform(count, spec.type()), spec.word("op")
+        if op == "sum" and spec.number("nullable"):  # PyTorch's masks have a byte for each item
+            return Job(
+                (x, torch.rand(count) < 0.75), {"where and sum": lambda x, valid: call(torch.where(valid, x, 0))}
+            )
+        if not scans and spec.number("rows"):
+            length, gap = spec.number("row_length"), spec.number("row_gap")
+            rows = uniform(-(-count // length) * (length + gap), x.dtype).view(-1, length + gap)
+            return call and Job((rows,), {op: lambda rows: call(rows[:, :length], None)})
+        return call and Job((x,), {"cumsum" if scans and op == "sum" else op: call})
 
     return make
 
@@ -70,17 +78,22 @@ def segments(spec: Spec, count: int) -> Job | None:
         return None
     if lengths == "even":  # PyTorch is spared a last segment that is shorter
         return matrix(spec, count // length, length, 1)
-    if lengths != "power" or spec.word("op") != "sum" or not spec.type().is_floating_point:
+    offsets, op = drawn_offsets(lengths, length, count), spec.word("op")
+    if offsets is None or op not in ("sum", "min", "max", "mean") or not spec.type().is_floating_point:
         return None
-    call = {"segment_reduce": lambda x, offsets: torch.segment_reduce(x, "sum", offsets=offsets, unsafe=True)}
-    return Job((uniform(count, spec.type()), power_law_offsets(count)), call)
+    call = {"segment_reduce": lambda x, offsets: torch.segment_reduce(x, op, offsets=offsets, unsafe=True)}
+    return Job((uniform(count, spec.type()), offsets), call)
 
 
 def arrays(spec: Spec, count: int) -> Job | None:
     """A norm reads and works as a sum does, and is the only sum that PyTorch has for a list."""
     op, number, out = spec.word("op"), spec.number("arrays"), spec.type("out", spec.word("type"))
     power, has_total, _ = 1 + spec.number("squares"), spec.number("total"), spec.word("each")
-    weights = torch.rand(number, dtype=torch.float64).mul(20).exp2() * (torch.arange(number) % 32 != 31)
+    weights = torch.ones(number, dtype=torch.float64)
+    if spec.word("sizes", "mixed") == "mixed":
+        weights = torch.rand_like(weights).mul(20).exp2() * (torch.arange(number) % 32 != 31)
+    weights[0] *= 20 * number if spec.word("sizes") == "giant" else 1
+    spec.word("apart")  # PyTorch is spared that
     ends = (weights.cumsum(0) / weights.sum() * count).long() // 16 * 16
     pieces = [piece for piece in uniform(count, spec.type()).tensor_split(ends[:-1].tolist()) if len(piece)]
 

@@ -45,5 +45,7 @@ def offsets_of(lengths: Tensor, count: int) -> Tensor:
     return torch.cat([ends.new_zeros(1), ends[ends < count], ends.new_full([1], count)])
 
 
-def power_law_offsets(count: int) -> Tensor:
-    return offsets_of((4 / (1 - torch.rand(count // 4 + 1))).clamp(max=2**20), count)
+def drawn_offsets(lengths: str, length: int, count: int) -> Tensor | None:
+    if lengths == "power":
+        return offsets_of((4 / (1 - torch.rand(count // 4 + 1))).clamp(max=2**20), count)
+    return offsets_of(torch.randint(2 * length + 1, [count // length + 1]), count) if lengths == "random" else None

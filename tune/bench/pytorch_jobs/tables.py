@@ -9,15 +9,26 @@ from torch import Tensor
 from .spec import Call, Job, Spec, uniform
 
 PARTS = 512  # into which sums_by_group splits its rows
+BURST = 3001
+
+
+def percentiles(spec: Spec, count: int, dtype: torch.dtype) -> Tensor:
+    """From 0 to 99; in bursts, equal for long stretches."""
+    if spec.word("data") != "bursts":
+        return uniform(count, dtype)
+    return uniform(count // BURST + 1, dtype).repeat_interleave(BURST)[:count]
 
 
 def select(spec: Spec, count: int) -> Job | None:
-    test, keep, x = spec.word("test", "compare"), spec.number("keep", 50), uniform(count, spec.type())
+    test, keep, run = spec.word("test", "compare"), spec.number("keep", 50), spec.number("run", 1)
+    x = percentiles(spec, count, spec.type())
     if test == "unique":
-        runs = (torch.rand(count) * spec.number("run", 1) < 1).cumsum(0, dtype=x.dtype)
-        return Job((runs,), {"unique_consecutive": torch.unique_consecutive})
-    if test == "flags":
-        return Job((x, uniform(count, torch.uint8) < keep), {"masked_select": torch.masked_select})
+        runs, counts = (torch.rand(count) * run < 1).cumsum(0).to(x.dtype), bool(spec.number("lengths"))
+        return Job((runs,), {"unique_consecutive": lambda runs: runs.unique_consecutive(return_counts=counts)})
+    if test in ("flags", "mask"):
+        return Job((x, x < keep), {"masked_select": torch.masked_select})
+    if spec.number("indices") and spec.number("no_items"):
+        return Job((x,), {"nonzero": lambda x: (x < keep).nonzero()})
     return Job((x,), {"masked_select": lambda x: x.masked_select(x < keep)}) if test == "compare" else None
 
 
@@ -44,7 +55,9 @@ def table(spec: Spec, count: int) -> Job:
         rows = (columns[0] < keep).nonzero()[:, 0]
         return [column.index_select(0, rows) for column in columns]
 
-    return Job((columns(spec, count),), {"nonzero and index_select": by_indices})
+    tested, further = percentiles(spec, count, torch.int32), columns(spec, count)
+    del further[[column.dtype for column in further].index(torch.int32)]
+    return Job(([tested, *further],), {"nonzero and index_select": by_indices})
 
 
 def gather(spec: Spec, count: int) -> Job | None:
@@ -54,7 +67,10 @@ def gather(spec: Spec, count: int) -> Job | None:
         "index_select": lambda indices, columns: [column.index_select(0, indices) for column in columns],
         "indexing": lambda indices, columns: [column[indices] for column in columns],
     }
-    return Job((indices.to(spec.type()), columns(spec, rows)), calls) if order in ("random", "rising") else None
+    structs = [uniform(rows * spec.number("size") // 8, torch.int64).view(rows, -1)] if spec.number("structs") else []
+    return (
+        Job((indices.to(spec.type()), columns(spec, rows) + structs), calls) if order in ("random", "rising") else None
+    )
 
 
 def q6(ship_date: Tensor, discount: Tensor, quantity: Tensor, price: Tensor) -> Tensor:
@@ -127,7 +143,7 @@ def aggregate(spec: Spec, count: int) -> Job | None:
         return None
     keys, values = places().clamp_(max=groups - 0.5), uniform(count, spec.type(otherwise="f32"), 2)
     op = spec.word("op", "sum")
-    spec.word("values")
+    spec.word("values"), op == "count" and spec.word("out")
     calls = {
         "sum": {
             "bincount": lambda keys, values: keys.bincount(values, groups),
