@@ -9,23 +9,26 @@
 
 enum { DEPTHS = 4, ALIGNMENT = 256, FINALISTS = 4, MOST_SAMPLES = 9, BARE_THREADS = 128 };
 enum { REMEMBERED_FITS = 2048, NEAR_FRACTION = 100 };
+enum { MOST_GRAPH_BYTES = 32 << 20 }; /* past that, the host keeps ahead of any launch */
 
 static const struct shape {
     unsigned depth; /* a thread has 2^depth vectors in flight */
     unsigned threads;
-    unsigned blocks_per_sm; /* 0 for a block to each tile */
-    bool dependent;         /* where the device can */
+    unsigned blocks_per_sm;                  /* 0 for a block to each tile */
+    enum { PLAIN, DEPENDENT, GRAPH } launch; /* DEPENDENT where the device can */
 } shapes[] = {
-    {0, 64, 0, true},  {0, 128, 0, true},  {0, 256, 0, true},  {0, 512, 0, true},  {1, 128, 0, true},
-    {1, 256, 0, true}, {1, 512, 0, true},  {2, 128, 0, true},  {2, 256, 0, true},  {2, 512, 0, true},
-    {3, 256, 0, true}, {2, 256, 4, true},  {2, 512, 2, true},  {2, 512, 4, true},  {3, 256, 4, true},
-    {3, 512, 1, true}, {1, 1024, 2, true}, {0, 128, 0, false}, {0, 256, 0, false}, {2, 256, 0, false},
+    {0, 64, 0, DEPENDENT},   {0, 128, 0, DEPENDENT}, {0, 256, 0, DEPENDENT}, {0, 512, 0, DEPENDENT},
+    {1, 128, 0, DEPENDENT},  {1, 256, 0, DEPENDENT}, {1, 512, 0, DEPENDENT}, {2, 128, 0, DEPENDENT},
+    {2, 256, 0, DEPENDENT},  {2, 512, 0, DEPENDENT}, {3, 256, 0, DEPENDENT}, {2, 256, 4, DEPENDENT},
+    {2, 512, 2, DEPENDENT},  {2, 512, 4, DEPENDENT}, {3, 256, 4, DEPENDENT}, {3, 512, 1, DEPENDENT},
+    {1, 1024, 2, DEPENDENT}, {0, 128, 0, PLAIN},     {0, 256, 0, PLAIN},     {2, 256, 0, PLAIN},
+    {0, 128, 0, GRAPH},      {0, 256, 0, GRAPH},     {1, 256, 0, GRAPH},     {2, 256, 0, GRAPH},
 };
 enum { SHAPE_COUNT = sizeof shapes / sizeof *shapes };
 
 /* One shape, cut to the bytes at hand. */
 typedef struct candidate {
-    const floor_probe *owner;
+    floor_probe *owner;
     const struct shape *shape;
     const probe *kernel;
     probe_grid grid;
@@ -47,7 +50,8 @@ struct floor_probe {
     uint64_t capacity, input_bytes, copy_bytes;
     size_t copies;
     candidate candidates[SHAPE_COUNT];
-    fit fits[REMEMBERED_FITS]; /* the latest */
+    probe_graph graphs[SHAPE_COUNT]; /* by shape */
+    fit fits[REMEMBERED_FITS];       /* the latest */
     size_t fit_count;
 };
 
@@ -82,6 +86,8 @@ void floor_destroy(floor_probe *self) {
     if (!self)
         return;
     release_memory(self);
+    for (size_t shape = 0; shape < SHAPE_COUNT; shape++)
+        probe_graph_release(&self->graphs[shape]);
     for (int depth = 0; depth < DEPTHS; depth++)
         probe_unload(&self->kernels[depth]);
     free(self);
@@ -106,6 +112,8 @@ static wt_status launch_candidate(void *context, CUstream stream, size_t copy) {
     const CUdeviceptr start = self->owner->memory + copy * self->owner->copy_bytes;
     self->args.in = wt_pointer(start);
     self->args.out = wt_pointer(start + self->owner->input_bytes);
+    if (self->shape && self->shape->launch == GRAPH)
+        return probe_replay(self->kernel, &self->owner->graphs[self->shape - shapes], self->grid, stream, &self->args);
     return probe_launch(self->kernel, self->grid, stream, &self->args);
 }
 
@@ -117,8 +125,8 @@ static size_t list_candidates(floor_probe *self, uint64_t read, uint64_t written
         const traffic_args args = probe_tiles(kernel, shape->threads, read, written);
         const unsigned blocks = shape->blocks_per_sm * (unsigned)self->device.sm_count;
         const probe_grid grid = {blocks ? blocks : args.tiles, shape->threads,
-                                 shape->dependent && has_dependent_launch(self)};
-        if (blocks < args.tiles)
+                                 shape->launch == DEPENDENT && has_dependent_launch(self)};
+        if (blocks < args.tiles && (shape->launch != GRAPH || read + written <= MOST_GRAPH_BYTES))
             self->candidates[count++] = (candidate){self, shape, kernel, grid, args, 0};
     }
     return count;

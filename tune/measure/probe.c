@@ -69,6 +69,37 @@ wt_status probe_launch(const probe *self, probe_grid grid, CUstream stream, void
     return WT_CUDA(LaunchKernelEx, &config, self->function, &args, NULL);
 }
 
+static bool is_set_to(const probe_graph *graph, probe_grid grid, const traffic_args *args) {
+    const traffic_args *own = &graph->args;
+    return graph->blocks == grid.blocks && own->in == args->in && own->out == args->out && own->read == args->read &&
+           own->written == args->written;
+}
+
+wt_status probe_replay(const probe *self, probe_graph *graph, probe_grid grid, CUstream stream,
+                       const traffic_args *args) {
+    const CUDA_KERNEL_NODE_PARAMS node = {self->function, grid.blocks, 1, 1,
+                                          grid.threads,   1,           1, .kernelParams = (void *[]){(void *)args}};
+    if (!graph->executable) {
+        probe_graph_release(graph);
+        WT_TRY(WT_CUDA(GraphCreate, &graph->graph, 0));
+        WT_TRY(WT_CUDA(GraphAddKernelNode, &graph->node, graph->graph, NULL, 0, &node));
+        WT_TRY(WT_CUDA(GraphInstantiateWithFlags, &graph->executable, graph->graph, 0));
+    } else if (!is_set_to(graph, grid, args)) {
+        WT_TRY(WT_CUDA(GraphExecKernelNodeSetParams, graph->executable, graph->node, &node));
+    }
+    graph->blocks = grid.blocks;
+    graph->args = *args;
+    return WT_CUDA(GraphLaunch, graph->executable, stream);
+}
+
+void probe_graph_release(probe_graph *graph) {
+    if (graph->executable)
+        wt_cuda.GraphExecDestroy(graph->executable);
+    if (graph->graph)
+        wt_cuda.GraphDestroy(graph->graph);
+    *graph = (probe_graph){0};
+}
+
 traffic_args probe_tiles(const probe *self, unsigned threads, uint64_t read, uint64_t written) {
     traffic_args args = {.read = howmany(read, PROBE_VECTOR_BYTES), .written = howmany(written, PROBE_VECTOR_BYTES)};
     const u64 tile_vectors = (u64)threads * self->vectors, longer = MAX(MAX(args.read, args.written), 1);

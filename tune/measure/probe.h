@@ -28,5 +28,18 @@ typedef struct probe_grid {
 
 wt_status probe_launch(const probe *, probe_grid, CUstream stream, void *args);
 
+/* One launch of the traffic kernel as a graph, which costs the host less. Zeroed, it has none yet. */
+typedef struct probe_graph {
+    CUgraph graph;
+    CUgraphExec executable;
+    CUgraphNode node;
+    unsigned blocks; /* these two are the node's now */
+    traffic_args args;
+} probe_graph;
+
+/* A graph serves one probe and one size of block. No launch is a dependent one. */
+wt_status probe_replay(const probe *, probe_graph *, probe_grid, CUstream stream, const traffic_args *);
+void probe_graph_release(probe_graph *);
+
 /* Cuts so many bytes into tiles for the traffic kernel, and leaves the pointers to the caller. */
 traffic_args probe_tiles(const probe *, unsigned threads, uint64_t read, uint64_t written);
