@@ -51,6 +51,9 @@ PLANTED="wrong alternative" bench 1 "${small[@]}" --benchmark_filter="^$case/col
 has "every call of a peer is checked" "^$case/cold/cub/1024: out"
 has "the peer's other call is still timed" "$case/cold/cub/" out/bench.json
 
+bench 1 --sizes=1M --results=large.json --benchmark_filter=^scan/scan_u8/cold/cub/
+has "a large result does not pass for the one that was checked before it" 'cub/1048576: out\[524288\]'
+
 PLANTED=idle bench 0 --sizes=1k --results=peers.json --benchmark_filter="^$case/cold/(warptune|cub)"
 has "a row is against the best peer's fastest call" "^$case +cold +[0-9.]+ +0\.[0-9]+x"
 has "so is the score" "^overall +cold +0\.[0-9]+×"
@@ -83,6 +86,11 @@ done
 has "the worst draws are listed" "worst draws"
 has "a draw is saved with its case" 'reduce/draw_3/cold/cub/.*"label":"type=u8 op=max' draws.json
 cmp -s drawn1 drawn2 || fail "one seed gave two sets of draws"
+
+bench 2 --draws=1 --family=scan
+has "a family that cannot draw is named" "no cases of scan"
+bench 0 --draws=1 --family=Reduce --largest=2000 --results=family.json --benchmark_filter=/cub/
+has "the draws' family is saved" '"family":"reduce"' family.json
 
 bench 0 --results=costs.json --benchmark_filter='^costs/first_call_cached/reduce/'
 has "a first call is measured" 'costs/first_call_cached/reduce/.*"value":[1-9].*"target":5000' costs.json

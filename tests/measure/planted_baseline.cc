@@ -56,6 +56,20 @@ std::string draw(dice &random, uint64_t &) {
     return "type=u8 op=" + random.pick({"max", "no_such_operator"});
 }
 
-const family_baselines registered("reduce", 100203, make, compose, draw);
+/* Its second call is right but for one byte in the middle of its result. */
+baseline make_scan(job *work) {
+    baseline made;
+    made.call = repeating(work, 1);
+    made.alternatives = {[right = made.call, work](baseline_args &args) {
+        const cudaError_t status = right(args);
+        if (args.scratch)
+            wt_cuda.MemsetD8Async(wt_address(args.array<char>(1) + work->count / 2),
+                                  ~static_cast<char *>(work->arrays[1].expected)[work->count / 2], 1, args.stream);
+        return status;
+    }};
+    return made;
+}
+
+const family_baselines registered("reduce", 100203, make, compose, draw), of_scan("scan", 100203, make_scan);
 
 } // namespace

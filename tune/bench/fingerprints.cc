@@ -5,7 +5,8 @@
 namespace {
 
 constexpr uint64_t LEAST_BYTES = 1 << 20;
-constexpr probe_grid GRID = {512, 256, false};
+constexpr unsigned THREADS = 256;
+constexpr uint64_t MOST_BLOCKS = 512, BLOCK_VECTORS = uint64_t{16} * THREADS;
 
 bool is_large_output(const job_array &array) {
     return array.role & JOB_OUTPUT && array.length * array.item_size >= LEAST_BYTES;
@@ -34,8 +35,9 @@ std::optional<uint64_t> fingerprints::take(const job *work) {
         args.in = job_guarded_array(work, slot, &bytes);
         args.out = wt_pointer(sum);
         args.read = bytes / PROBE_VECTOR_BYTES;
+        const auto blocks = static_cast<unsigned>(std::min<uint64_t>(args.read / BLOCK_VECTORS + 1, MOST_BLOCKS));
         if (args.read)
-            check(probe_launch(&kernel, GRID, nullptr, &args));
+            check(probe_launch(&kernel, {blocks, THREADS, false}, nullptr, &args));
     }
     uint64_t print = 0;
     check(WT_CUDA(MemcpyDtoH, &print, sum, sizeof print));

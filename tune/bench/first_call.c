@@ -3,6 +3,7 @@
 
 #include "tune/cli/child.h"
 #include "tune/cli/command.h"
+#include "tune/cli/pool.h"
 #include "tune/measure/timer.h"
 
 #include <stdio.h>
@@ -38,10 +39,16 @@ static wt_status call_in_turn(const question *asked, const wt_options *options, 
     }
     for (int k = 0; k < FIRST_CALLS; k++)
         WT_TRY(receive_answer(&fresh[k], &costs[k]));
-    for (int k = 0; k < FIRST_CALLS; k++) {
+    /* Those that compile spend their time on one core each, so with cores to spare they do it together. */
+    const int early = usable_cores() >= 2 * FIRST_CALLS ? FIRST_CALLS : 0;
+    for (int k = 0; k < early; k += 2)
         channel_send(fresh[k].channel, "", 1);
-        WT_TRY(receive_answer(&fresh[k], &costs[k]));
-    }
+    for (int parity = 0; parity < 2; parity++)
+        for (int k = parity; k < FIRST_CALLS; k += 2) {
+            if (parity || !early)
+                channel_send(fresh[k].channel, "", 1);
+            WT_TRY(receive_answer(&fresh[k], &costs[k]));
+        }
     return WT_OK;
 }
 

@@ -14,7 +14,7 @@ typedef struct first_call_cost {
 
 enum { FIRST_CALLS = 6 };
 
-/* The processes make their contexts together, and then their calls one at a time, in order. Each has the database and
- * the cache that its `options` name. Each call is checked afterwards. */
+/* The processes make their contexts together, and then their calls: the even ones, and after those the odd ones, one at
+ * a time. Each has the database and the cache that its `options` name. Each call is checked afterwards. */
 wt_status measure_first_calls(const workload *family, const char *spec, uint64_t count, gpu_choice gpu,
                               const wt_options options[FIRST_CALLS], first_call_cost costs[FIRST_CALLS]);

@@ -1,6 +1,7 @@
 #include "tune/bench/prefetch.h"
 
 #include <algorithm>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace {
@@ -8,6 +9,7 @@ namespace {
 constexpr uint64_t LARGE_COUNT = uint64_t{1} << 26;
 constexpr size_t POINTS_AHEAD = 2;
 constexpr int KEPT_CORES = 2;    /* for the thread that times, and the driver's */
+constexpr int NICENESS = 19;     /* the threads that move the current point's arrays come first */
 constexpr int MEMORY_FACTOR = 4; /* the host must have so many times a job's footprint free */
 
 owned_job prepared(owned_job work) {
@@ -35,6 +37,7 @@ void prefetcher::start(const point &at) {
     started[&at] = std::async(std::launch::async, [this, &at] {
         const std::lock_guard<std::mutex> turn(cores);
         keep_cores_free(KEPT_CORES);
+        setpriority(PRIO_PROCESS, 0, NICENESS); /* on Linux, of this thread and of those that it starts */
         owned_job work = at.define();
         return job_footprint(work.get()) * MEMORY_FACTOR < free_host_bytes() ? prepared(std::move(work))
                                                                              : std::move(work);

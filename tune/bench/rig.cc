@@ -24,6 +24,7 @@ bool generate_for(const point &each, const wt_store *policies, const wt_device &
 
 rig::rig(const shared_options &shared) : options(shared.library) {
     check(use_gpu(shared.gpu));
+    check(job_keep_locked_memory());
     check(wt_current_device(&device));
     check(wt_store_init(&store, &options));
     store_owner.reset(&store);

@@ -48,6 +48,7 @@ wt_status lab_turn_to(laboratory *lab, target *subject) {
     const wt_family *folder = target_workload(&lab->subject) ? target_workload(&lab->subject)->folder : NULL;
     if (!target_workload(&lab->subject) || (folder && folder != wt_family_of(&problem)))
         return wt_fail(WT_BAD_ARGUMENT, "the files of %s changed while it was being tuned", problem.family);
+    WT_TRY(job_keep_locked_memory());
     return lab->clock ? WT_OK : timer_open(&lab->store, &lab->clock);
 }
 

@@ -16,8 +16,9 @@
 
 enum {
     GUARD_BYTES = 256,
-    PIECE_BYTES = 1 << 20,  /* arrays move between the host and the device in pieces of about this size */
-    LARGE_BYTES = 48 << 20, /* and from this size, on so many threads */
+    PIECE_BYTES = 1 << 20,      /* arrays move between the host and the device in pieces of about this size */
+    LARGE_BYTES = 48 << 20,     /* and from this size, on so many threads */
+    KEPT_PIECE_BYTES = 4 << 20, /* with job_keep_locked_memory, pieces have up to this size */
     MOVING_THREADS = 8,
     CHECKED_INPUT_BYTES = 1 << 18 /* inputs up to this size are checked for stray writes too */
 };
@@ -103,14 +104,25 @@ static wt_status work_on_piece(piece_work *work, piece whole, uint64_t first) {
     return work(whole);
 }
 
+static char *kept_locked;
+
+wt_status job_keep_locked_memory(void) {
+    return kept_locked ? WT_OK
+                       : WT_CUDA(MemHostAlloc, (void **)&kept_locked, (size_t)MOVING_THREADS * KEPT_PIECE_BYTES, 0);
+}
+
 /* Gives the first item of the first piece that fails, or the array's length. Page-locked memory is slow to allocate,
  * and several times as quick to copy from and to. */
 static wt_status work_in_parallel(piece_work *work, piece whole, uint64_t *failed) {
-    const size_t bytes = whole.count * whole.array->item_size;
+    const size_t size = whole.array->item_size;
+    char *locked = size <= KEPT_PIECE_BYTES ? kept_locked : NULL;
+    if (locked)
+        whole.count = MIN(KEPT_PIECE_BYTES / size, howmany(whole.array->length, MOVING_THREADS));
+    const size_t bytes = whole.count * size;
     CUcontext context;
-    char *locked;
     WT_TRY(WT_CUDA(CtxGetCurrent, &context));
-    WT_TRY(WT_CUDA(MemHostAlloc, (void **)&locked, MOVING_THREADS * bytes, 0));
+    if (!locked)
+        WT_TRY(WT_CUDA(MemHostAlloc, (void **)&locked, MOVING_THREADS * bytes, 0));
     uint64_t least = whole.array->length;
 #pragma omp parallel num_threads(MIN(MOVING_THREADS, omp_get_max_threads())) firstprivate(whole) reduction(min : least)
     {
@@ -124,14 +136,14 @@ static wt_status work_in_parallel(piece_work *work, piece whole, uint64_t *faile
             wt_cuda.CtxPopCurrent(&(CUcontext){NULL});
     }
     *failed = least;
-    return WT_CUDA(MemFreeHost, locked);
+    return locked == kept_locked ? WT_OK : WT_CUDA(MemFreeHost, locked);
 }
 
 /* A piece that failed on another thread is done again on this one, which then has its message. */
 static wt_status work_on_pieces(piece_work *work, const job *self, const job_array *array, CUdeviceptr items) {
     piece whole = {self, array, items, .count = MIN(array->length, howmany(PIECE_BYTES, array->item_size))};
     uint64_t first = 0;
-    if (job_bytes(array) >= LARGE_BYTES)
+    if (job_bytes(array) >= (kept_locked ? 2 * KEPT_PIECE_BYTES : LARGE_BYTES))
         WT_TRY(work_in_parallel(work, whole, &first));
     whole.room = malloc(whole.count * array->item_size + 1);
     wt_status status = whole.room ? WT_OK : wt_out_of_memory();

@@ -26,7 +26,8 @@ wt_status job_allocate_arrays(job *self, job_role role) {
     for (job_array *array = self->arrays; array < self->arrays + JOB_MAX_ARRAYS; array++) {
         void **items = role == JOB_INPUT ? &array->data : &array->expected;
         if (array->role & role && !*items)
-            *items = job_allocate(job_bytes(array) + 1);
+            *items =
+                (role == JOB_INPUT && self->family->expect ? job_allocate_unset : job_allocate)(job_bytes(array) + 1);
         if (array->role & role && !*items)
             return wt_out_of_memory();
     }

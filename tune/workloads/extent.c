@@ -46,11 +46,11 @@ void extent_fill(job *self, const job_extent *extent) {
     if (extent->device_count)
         *(uint64_t *)self->arrays[SLOT_DEVICE_COUNT].data = extent->device_count == 1 ? extent->count : UINT64_MAX;
     const job_array *validity = &self->arrays[SLOT_VALIDITY];
-    const uint64_t drawn = extent->nullable == 1 ? validity->length : 0;
+    const uint64_t drawn = extent->nullable ? validity->length : 0;
 #pragma omp parallel for if (drawn > 1 << 17)
     for (uint64_t byte = 0; byte < drawn; byte++) {
         const uint64_t random = job_random(~self->seed, byte);
-        ((uint8_t *)validity->data)[byte] = (uint8_t)(random | random >> 8);
+        ((uint8_t *)validity->data)[byte] = extent->nullable == 1 ? (uint8_t)(random | random >> 8) : 0;
     }
     if (extent->row_length)
         spread_rows(self, extent);

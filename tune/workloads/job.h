@@ -64,7 +64,7 @@ struct workload {
     size_t state_size;
     /* Reads the spec and declares the arrays. Quick at any count. */
     wt_status (*define)(job *);
-    /* Writes the inputs' `data`, from the seed. */
+    /* Writes all of the inputs' `data`, from the seed. */
     void (*fill)(job *);
     /* The CPU reference: writes the outputs' `expected` and `written`, from the inputs' `data`. Without one,
      * results are held to those of `reference`, or else of the default policy. */
@@ -118,6 +118,9 @@ const char *job_size_text(const job *, char text[WT_RECORD_SIZE]);
 /* Allocates and fills the inputs on the host, unless that is done. The caller may then change them, until job_upload.
  */
 wt_status job_fill(job *);
+
+/* Makes large arrays move faster, for a program that keeps its context and moves one array at a time. */
+wt_status job_keep_locked_memory(void);
 
 /* Fills, then puts `copies` sets of all the arrays into the current context, so that timed calls can rotate. */
 wt_status job_upload(job *, size_t copies);
