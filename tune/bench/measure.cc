@@ -63,7 +63,7 @@ bool has_default_policy(const point &at, job *work, const rig &bench) {
 }
 
 contender_map checked_contenders(point &at, job *work, rig &bench, bool default_is_ours) {
-    fingerprints &proven = bench.proven.value();
+    fingerprints &proven = *bench.proven;
     proven.right.clear();
     contender_map contenders;
     for (const implementation which : implementations) {

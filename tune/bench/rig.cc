@@ -30,7 +30,7 @@ rig::rig(const shared_options &shared) : options(shared.library) {
     store_owner.reset(&store);
     clock = create_owned<decltype(clock)>(timer_open, &store);
     floor = create_owned<decltype(floor)>(floor_create, clock.get(), &store);
-    proven.emplace(&store);
+    proven = std::make_unique<fingerprints>(&store);
     options.stream = timer_stream(clock.get());
 }
 

@@ -21,7 +21,7 @@ class rig {
     wt_options options; /* for handles that are to be timed */
     owned<timer, timer_close> clock;
     owned<floor_probe, floor_destroy> floor;
-    std::optional<fingerprints> proven;
+    std::unique_ptr<fingerprints> proven;
     prefetcher jobs;
 
   private:

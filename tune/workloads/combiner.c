@@ -129,7 +129,7 @@ static int exact_number(const combiner *with, uint64_t random, uint64_t count) {
     if (with->op == WT_PRODUCT)
         return sign * ((random >> 8) % (count + 12) < 12 ? 2 : 1);
     if (with->item->kind == WT_UNSIGNED)
-        return (random >> 8) % (count + 1) < 1 << 21;
+        return (random >> 8) % MAX(count + 1, 1) < 1 << 21;
     return sign * (int)(1 + random % 4);
 }
 

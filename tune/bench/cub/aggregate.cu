@@ -176,7 +176,7 @@ template <class Op, class Group> baseline by_sorting(job *work) {
     const int count = count_of(work), groups = groups_of(work), bits = 32 - __builtin_clz((groups - !Group::drops) | 1);
     const size_t column_bytes = (sizeof(T) * count + 255) / 256 * 256;
     const auto steps = [=](baseline_args &rest, void *room) {
-        const auto column = [&](int k) { return static_cast<char *>(room) + k * column_bytes; };
+        const auto column = [&](int k) { return room ? static_cast<char *>(room) + k * column_bytes : nullptr; };
         auto *keys = reinterpret_cast<unsigned *>(column(0)), *sorted_keys = reinterpret_cast<unsigned *>(column(1));
         auto *of_runs = reinterpret_cast<T *>(column(2)), *sorted_values = reinterpret_cast<T *>(column(3));
         auto *runs = reinterpret_cast<int *>(column(4));

@@ -156,7 +156,7 @@ static void write_stretch(job *self, uint64_t stretch, const uint8_t *parts, uin
     const selection *own = self->state;
     const uint64_t count = own->extent.count, end = stretch_start(count, stretch + 1);
     const part last = own->where_second ? SECOND : own->shape.rejects ? REJECTED : KEPT;
-    batch rows;
+    batch rows = {0};
     for (uint64_t first = stretch_start(count, stretch); first < end; first += BATCH)
         for (part which = KEPT; which <= last; which++) {
             uint64_t listed = 0;
