@@ -22,8 +22,7 @@ wt_status child_start(const char *command, const wt_options *options, child *sta
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETPGROUP); /* in a session of its own, Linux may ignore its niceness */
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     const char *arguments[] = {"tune", command, options->database ? options->database : "",
                                options->cache ? options->cache : "", NULL};
     pid_t process;

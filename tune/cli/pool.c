@@ -159,7 +159,7 @@ static int serve(int argc, char **argv) {
     wt_options options;
     const int channel = child_begin(argc, argv, &options);
     /* The process that times kernels must not wait for a core. */
-    (void)!nice(10);
+    (void)!nice(5);
     wt_store store;
     const wt_status status = wt_store_init(&store, &options);
     if (status != WT_OK)
