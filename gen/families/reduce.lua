@@ -1,4 +1,5 @@
--- Reduce: all the items combined into one value, in one launch.
+-- Reduce: all the items combined into one value, in one launch. What suits a size, and the default rule's thresholds,
+-- are as measured on Hopper.
 
 local blocks = require("gen.blocks")
 local with_chain = require("gen.chain")
@@ -101,6 +102,18 @@ local function is_light(problem)
   return any_order(problem) and folds_words and is_plain and problem.pack.bytes <= 16 and operator.size <= 16
 end
 
+-- The input that gives each of an H200's 132 SMs about as much as `packs` gives each of this device's.
+---@param packs integer
+---@param device Device
+---@return integer
+local function as_on_h200(packs, device)
+  local sm_count = device.sm_count
+  while sm_count < 96 do
+    packs, sm_count = 2 * packs, 2 * sm_count
+  end
+  return packs
+end
+
 ---@type Family
 local description = {
   variants = {
@@ -157,6 +170,7 @@ local description = {
     local strided = any_order(problem)
     local pack_bytes = problem.pack.bytes
     local packs = (1 << problem.size_class) // items_per_load(problem)
+    local load = as_on_h200(packs, device)
     local most_threads = problem.operator.size > 32 and 256 or 512
     local is_heavy = pack_bytes > 16 or problem.rows and problem.item.size < 4 and not is_light(problem)
     local most_vectors = pack_bytes > 32 and 1 or is_heavy and 2 or strided and not problem.rows and 8 or 4
@@ -164,11 +178,11 @@ local description = {
     if packs <= most_threads * math.min(most_vectors, 4) then
       threads, blocks_per_sm = math.max(128, math.min(packs, most_threads)), 0
       vectors = math.max(1, packs // threads)
-    elseif packs <= 1 << 16 then
+    elseif load <= 1 << 16 then
       threads, vectors, blocks_per_sm = 256, math.min(most_vectors, 4), 1
-    elseif packs <= 1 << 20 and problem.rows and is_light(problem) then
-      vectors = packs >> 17 -- a load for each item, and all at once
-    elseif packs <= 1 << 20 then
+    elseif load <= 1 << 20 and problem.rows and is_light(problem) then
+      vectors = load >> 17 -- a load for each item, and all at once
+    elseif load <= 1 << 20 then
       threads = 256
     elseif most_vectors <= 2 then
       blocks_per_sm = most_threads // 128
@@ -180,7 +194,7 @@ local description = {
       blocks_per_sm = blocks_per_sm,
       turns = problem.operator.size <= 16 and packs > 1 << 21 and 32 or 1,
       reduce = problem.operator.size <= 16 and threads <= 256 and "raking" or "shuffles",
-      early_tiles = device.arch >= 90 and blocks_per_sm > 0 and (packs <= 1 << 18 or packs > 1 << 20) and 1 or 0,
+      early_tiles = device.arch >= 90 and blocks_per_sm > 0 and (load <= 1 << 18 or load > 1 << 20) and 1 or 0,
     }
   end,
 
