@@ -1,4 +1,5 @@
--- The rule that picks one of gen/tiles.lua's variants for a problem that nobody tuned.
+-- The rule that picks one of gen/tiles.lua's variants for a problem that nobody tuned. Its thresholds were measured on
+-- Hopper: on the whole of an H200, on shares of 16 and 48 SMs, and with only the instructions of sm_75.
 
 local family = require("gen.family")
 
@@ -9,16 +10,19 @@ local family = require("gen.family")
 ---@field heavy? boolean a part is much work for its bytes, so parts are short and their blocks independent
 
 -- The rule takes the first of these that holds the input, with the shortest runs that will do. `waves` is the most
--- tiles for each SM.
+-- tiles for each SM. A small share of a GPU may have no room for a cluster of 16.
 local BOUNDED = {
   { variant = "cluster", blocks = 1, warps = 2, longest = 1 },
   { variant = "cluster", blocks = 1, warps = 4, longest = 1 },
   { variant = "cluster", blocks = 1, warps = 8, longest = 3 },
   { variant = "cluster", blocks = 8, warps = 4, longest = 1 },
+  { variant = "cluster", blocks = 8, warps = 8, longest = 3 },
+  { variant = "cluster", blocks = 16, warps = 4, longest = 9, least_sms = 64 },
   { variant = "cluster", blocks = 8, warps = 8, longest = 5 },
   { variant = "tree", warps = 4, radix = 32, longest = 3, waves = 0.25 },
   { variant = "tree", warps = 4, radix = 128, longest = 5, waves = 1 },
   { variant = "tree", warps = 8, radix = 128, longest = 9, waves = 1 },
+  { variant = "tree", warps = 8, radix = 256, longest = 9, waves = 2, least_sms = 64 },
   { variant = "tree", warps = 8, radix = 32, longest = 9, waves = 2 },
   { variant = "tree", warps = 8, radix = 128, longest = 1, waves = 4 },
 }
@@ -27,8 +31,13 @@ local WIDE_TREE = { variant = "tree", warps = { 8 }, radix = 32 }
 
 local FOR_A_SHARE = {
   { variant = "lookback", warps = { 8 }, load = "bulk" },
+  { variant = "tree", warps = { 4 }, radix = 32, load = "bulk", shortest = 7 },
   { variant = "tree", warps = { 8 }, radix = 128, load = "bulk" },
 }
+
+-- Before sm_80 a warp waits for its copies, which costs `rounds` its lead. Prefetches hide that wait, if L2 has room.
+local PREFETCHING_TREE = { variant = "tree", warps = { 8, 4 }, radix = 32, prefetch_mib = 3, longest = 5 }
+local PREFETCHING_L2_BYTES = 12 << 20
 
 -- Beyond them, it takes the largest tile of the first of these that has one.
 local UNBOUNDED = {
@@ -68,7 +77,8 @@ local function first_bounded(variants, habits, problem, device)
       local policy = policy_of(shape, shape.warps, vectors, habits, device)
       local is_short = vectors == habits.lengths[1] or not habits.heavy and vectors <= shape.longest
       local most_items = is_short and most_tiles * variant.geometry(policy, problem, device).tile_items or 0
-      if 1 << problem.size_class <= most_items and family.admits(variant, policy, problem, device) then
+      local holds = 1 << problem.size_class <= most_items and device.sm_count >= (shape.least_sms or 0)
+      if holds and family.admits(variant, policy, problem, device) then
         return policy
       end
     end
@@ -89,7 +99,8 @@ local function largest_tile(variant, shape, habits, problem, device)
       local policy = policy_of(shape, warps, vectors, habits, device)
       local items = variant.geometry(policy, problem, device).tile_items
       items = 3 * device.sm_count * items <= 1 << problem.size_class and items or 0
-      if items > best_items and family.admits(variant, policy, problem, device) then
+      local is_meant = vectors >= (shape.shortest or 1) and vectors <= (shape.longest or vectors)
+      if is_meant and items > best_items and family.admits(variant, policy, problem, device) then
         best, best_items = policy, items
       end
     end
@@ -126,8 +137,10 @@ return function(variants, habits, problem, device)
   for _, shape in ipairs(device.arch >= 90 and device.l2_bytes > device.sm_count << 20 and FOR_A_SHARE or {}) do
     policy = policy or largest_tile(variants[shape.variant], shape, habits, problem, device)
   end
-  if not policy and device.arch < 80 then -- there a warp waits for its copies, which costs rounds their lead
-    policy = largest_tile(variants.tree, WIDE_TREE, habits, problem, device)
+  if not policy and device.arch < 80 then
+    local prefetches = device.l2_bytes >= PREFETCHING_L2_BYTES
+    policy = prefetches and largest_tile(variants.tree, PREFETCHING_TREE, habits, problem, device)
+      or largest_tile(variants.tree, WIDE_TREE, habits, problem, device)
   end
   for _, shape in ipairs(UNBOUNDED) do
     if not policy and not (habits.heavy and shape.variant == "rounds") then

@@ -1,5 +1,5 @@
 -- The variants of a family whose kernel is a job for templates/block/tiles.cu: one for each driver, with its space and
--- its geometry.
+-- its geometry. What suits a size is as measured on Hopper.
 
 local blocks = require("gen.blocks")
 
@@ -19,6 +19,7 @@ local blocks = require("gen.blocks")
 ---@class TileGeometry: Geometry
 ---@field part Part
 ---@field box_bytes? integer from one box to the next
+---@field spread_tiles? integer in a grid of up to so many, boxes are a line apart instead
 ---@field prefetch_tiles? integer
 ---@field spare_warps? integer
 ---@field window? integer how many tiles' totals a warp reads at once
@@ -46,6 +47,7 @@ local blocks = require("gen.blocks")
 local tiles = {}
 
 local KIB, MIB = 1 << 10, 1 << 20
+local LINE_BYTES, SPREAD_TILES = 128, 256
 
 ---@param geometry TileGeometry
 ---@param layout Layout
@@ -106,10 +108,15 @@ drivers.lookback = {
 
 drivers.tree = {
   space = function(problem)
-    local radix = problem.operator.size <= 16 and { 32, 128 } or { 32 }
+    local size = problem.operator.size
+    local radix = { 32, size <= 16 and 128 or nil, size <= 8 and 256 or nil }
     return { warps = problem.is_bulky and { 1, 2, 4 } or { 4, 8, 16 }, radix = radix, prefetch_mib = { 0, 3 } }
   end,
-  shape = shape_ticketed,
+  shape = function(geometry, layout)
+    shape_ticketed(geometry, layout)
+    geometry.spread_tiles = SPREAD_TILES
+    geometry.tagged.fixed = geometry.tagged.fixed + (SPREAD_TILES + 2 * layout.policy.radix) * LINE_BYTES
+  end,
   static_values = function(policy)
     return policy.warps + 32
   end,
@@ -155,7 +162,7 @@ drivers.rounds = {
 drivers.cluster = {
   space = function(_, device)
     local copy = { "vectors" } -- a bulk copy takes longer to start
-    local sizes = device.arch >= 90 and { 1, 4, 8 } or { 1 }
+    local sizes = device.arch >= 90 and { 1, 4, 8, device.arch < 110 and 16 or nil } or { 1 }
     return { warps = { 1, 2, 4, 8, 16 }, blocks = sizes, load = copy, store = copy }
   end,
   shape = function(geometry, layout)
@@ -249,7 +256,8 @@ local function variant_of(job, driver)
         and (not job.fits or job.fits(policy, problem, device))
     end,
     suits = function(policy, problem, device)
-      return driver.suits(lay_out(job, policy, problem, device))
+      -- Bulk stores and clusters of four have won no trial, and remain for the stored policies that name them.
+      return policy.store ~= "bulk" and policy.blocks ~= 4 and driver.suits(lay_out(job, policy, problem, device))
     end,
     geometry = function(policy, problem, device)
       local layout = lay_out(job, policy, problem, device)

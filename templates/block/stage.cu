@@ -10,7 +10,8 @@ DEVICE u8 *staged(u8 *room, const void *source) {
     return room + (u32)(u64)source % 16;
 }
 
-// The vectors that hold a range, less any that reaches outside its array. Places count from the first one's start.
+// The aligned vectors that hold a range of bytes, less any that reaches outside the array. Places count from the start
+// of the vector that holds the range's first byte.
 struct cover {
     const u8 *first;
     u32 start, end; // the range
@@ -38,15 +39,20 @@ struct cover {
 struct prefetcher {
     static constexpr bool PREFETCHES = true;
 
-    template <u32 MOST_BYTES> DEVICE void load(u8 *, const void *array, u64 array_bytes, u64 offset, u32 bytes) {
-        const cover span(array, array_bytes, offset, bytes);
+    template <u32 MOST_BYTES> DEVICE void load(u8 *, const void *array, u64, u64 offset, u32 bytes) {
+        const u8 *first = (const u8 *)array + offset;
         //@ if device.arch >= 90 then
-        if (lane() == 0 && span.high > span.low)
-            ptx_bulk_prefetch(span.at(span.low), span.high - span.low);
-        //@ else
-        for (u32 place = span.low + 128 * lane(); place < span.high; place += 128 * 32)
-            ptx_prefetch(span.at(place));
+        if constexpr (MOST_BYTES > 2048) { // a bulk prefetch is slower to start, and cheaper for each byte
+            const u32 skip = (0 - (u32)(u64)first) % 16;
+            if (lane() == 0 && bytes >= skip + 16)
+                ptx_bulk_prefetch(first + skip, (bytes - skip) & ~15);
+            return;
+        }
         //@ end
+#pragma unroll
+        for (u32 place = 0; place < MOST_BYTES; place += 128 * 32)
+            if (place + 128 * lane() < bytes)
+                ptx_prefetch(first + place + 128 * lane());
     }
 };
 
@@ -58,6 +64,10 @@ struct loader {
 
     // `room` is aligned and has MOST_BYTES + 16 bytes. Nothing outside the array is read.
     template <u32 MOST_BYTES> DEVICE void load(u8 *room, const void *array, u64 array_bytes, u64 offset, u32 bytes) {
+        //@ if async then
+        if (USUALLY(bytes == MOST_BYTES && (((u32)(u64)array + (u32)offset) | MOST_BYTES) % 16 == 0))
+            return load_vectors<MOST_BYTES / 16>(room, (const u8 *)array + offset, MOST_BYTES);
+        //@ end
         const cover span(array, array_bytes, offset, bytes);
         load_vectors<(MOST_BYTES + 30) / 16>(room + span.low, span.at(span.low), span.high - span.low);
         if (RARELY(span.ragged && (span.low || span.high < span.end))) {

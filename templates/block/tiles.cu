@@ -59,7 +59,7 @@ template <class Job, class Args> DEVICE void prefetch_part(const Args &args, u64
         Job::stage(to_l2, args, count, at);
 }
 
-// Before enter_kernel(), this overlaps the end of the kernel before. A count on the device is not known by then.
+// This may come before enter_kernel(). It does nothing where the count is on the device, and so not yet known.
 template <class Job, class Args> DEVICE void prefetch_early(const Args &args, u64 tile, u32 place) {
     //@ if not problem.device_count then
     prefetch_part<Job>(args, args.input.count, tile, place);

@@ -4,7 +4,7 @@
 //@ local operator, item, result = problem.operator, problem.item, problem.result
 //@ local words_sum = operator.packed == "sum" and result.size <= 4 and not problem.nullable
 
-constexpr u32 RUN_ITEMS = $(geometry.part.items // 32);
+constexpr u32 RUNS = $geometry.part.runs, RUN_ITEMS = $(geometry.part.items // 32) / RUNS;
 constexpr u32 ITEM_ALIGN = $(problem.align or item.size);
 constexpr bool JUNK_IS_HARMLESS = OPERATOR_IS_PURE && $(not problem.map);
 constexpr bool EXCLUSIVE = $(problem.exclusive == 1), NULLABLE = $(problem.nullable == 1);

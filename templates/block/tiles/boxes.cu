@@ -1,11 +1,17 @@
-// The mailbox as a row of boxes for tiles' values. One is read only if its tile is full, so it is posted bare.
+// The mailbox as a row of boxes for tiles' totals. A box is read only if its tile is full, so its value is never
+// padding and is posted without a flag for that: see block/leading.cu.
 //@ include("block/tiles.cu")
 //@ include("block/mailbox.cu")
 
-constexpr u32 BOX_STRIDE = $(geometry.box_bytes // 8);
+// The words from one box to the next. Up to `spread_tiles` tiles all wait at once, and their boxes are a line apart.
+DEVICE u32 box_stride() {
+    constexpr u32 WORDS = $(geometry.box_bytes // 8), LINE_WORDS = 16;
+    constexpr u32 SPREAD_TILES = $(geometry.spread_tiles or 0);
+    return SPREAD_TILES && gridDim.x <= SPREAD_TILES ? max(WORDS, LINE_WORDS) : WORDS;
+}
 
 DEVICE u64 *box_at(const scratch_args &scratch, u64 index) {
-    return mailbox_words(scratch) + index * BOX_STRIDE;
+    return mailbox_words(scratch) + index * box_stride();
 }
 
 // Boxes come in groups of 32 * PER_LANE, of which each lane of a reader takes PER_LANE in a row. They are dealt out so
@@ -23,7 +29,7 @@ template <u32 PER_LANE> DEVICE void collect(value (&held)[PER_LANE], const u64 *
         // With a condition on each load, the compiler makes each wait for the one before.
 #pragma unroll
         for (u32 k = 0; k < PER_LANE; k++)
-            seen[k] = box_for<bare_value>::read(own + k * 32 * BOX_STRIDE);
+            seen[k] = box_for<bare_value>::read(own + k * 32 * box_stride());
         missing = 0;
 #pragma unroll
         for (i32 k = PER_LANE - 1; k >= 0; k--)

@@ -1,7 +1,7 @@
 // Look-ahead, with at most one block on each SM. In each round a block claims a tile by ticket and starts its loads. It
-// reduces that tile and posts the total LEAD rounds later, and finishes it AHEAD rounds after that, when the totals of
-// the tiles before it are there to be read. Beside the warps that work, one or two spare ones draw the tickets,
-// post the totals and keep the running total. All meet at one barrier a round.
+// reduces that tile and posts the total LEAD rounds later. It finishes the tile AHEAD rounds after that, by when the
+// totals of the tiles before it have usually been posted. Beside the working warps, one or two spare warps draw the
+// tickets, post the totals and keep the running total. All the warps meet at one barrier in each round.
 //
 // A block waits only for tiles with lower tickets, whose blocks are running, so any number of blocks may be resident.
 //@ include("block/tiles/boxes.cu")
@@ -92,7 +92,7 @@ template <class Args> DEVICE void claim_rounds(const Args &args, u64 drawn, u32 
             if (lane() == 0)
                 post(running_total::box_of(args.scratch, shared.tile_of(round - LEAD)), bare(total), tag);
         }
-        // Drawn before the post, the next ticket costs large scans up to a tenth of their speed.
+        // Drawing the next ticket before the post would slow large scans by up to a tenth on Hopper.
         drawing = tile < last_tile ? 1 : tile == last_tile ? most_tiles - last_tile : 0;
         if (lane() == 0 && drawing)
             drawn = draw_ticket(args.scratch, drawing);
@@ -136,7 +136,7 @@ DEVICE void work_rounds(const Args &args, Job &job, u32 last_tile, u32 place, ro
             release_room();
         }
         //@ if device.arch < 80 then
-        // Here a warp waits for its loads as it stages them, so they had better come from L2.
+        // Without asynchronous copies a warp waits for its loads as it stages them, so they should come from L2.
         prefetch_part<Job>(args, job.count, (u64)claimed + gridDim.x, place);
         //@ end
         stage_part<Job>(args, job.count, part_of(claimed, round), &shared.barriers[place][round % STAGES]);

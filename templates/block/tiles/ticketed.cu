@@ -7,16 +7,16 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
     __shared__ room_for<value, PARTS> totals;
     __shared__ ticket shared_ticket;
     const u32 place = uniform_warp();
-
-    // Some block will draw this one's index, so the tile can travel while the ticket does.
-    if (AHEAD == 0 || blockIdx.x < AHEAD)
-        prefetch_early<Job>(args, blockIdx.x, place);
-    if (place == 0)
-        prefetch_boxes(args.scratch);
-    open_barriers(barriers + place);
     enter_kernel();
 
+    // The ticket is drawn first, or it would queue behind the prefetches. Some block will draw this one's index, so
+    // that tile can travel while the ticket does.
     const u64 drawn = threadIdx.x == 0 ? draw_ticket(args.scratch) : 0;
+    if (AHEAD == 0 || blockIdx.x < AHEAD)
+        prefetch_early<Job>(args, blockIdx.x, place);
+    if (place == PARTS - 1)
+        prefetch_boxes(args.scratch);
+    open_barriers(barriers + place);
     Job job(args);
     if (AHEAD)
         prefetch_part<Job>(args, job.count, blockIdx.x + AHEAD, place);

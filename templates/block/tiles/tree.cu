@@ -19,7 +19,7 @@ DEVICE u64 *box_of(const scratch_args &scratch, u32 level, u32 tile) {
     return box_in_group<RADIX / 32>(scratch, group_of(level, tile), (tile >> level * DIGIT_BITS) % RADIX);
 }
 
-// A lane that needs one of its boxes reads them all, so all must be in L2.
+// A lane that needs one of its boxes reads them all, so each block prefetches its own box and those read with it.
 DEVICE void prefetch_boxes(const scratch_args &scratch) {
     constexpr u32 PER_LANE = RADIX / 32;
     const u32 level = lane() / PER_LANE, member = (blockIdx.x >> level % 2 * DIGIT_BITS) % RADIX ^ lane() % PER_LANE;
