@@ -26,7 +26,7 @@ template <class Piece> DEVICE void copy_pieces(void *to, const void *from, u32 f
         ((Piece *)to)[k] = ((const Piece *)from)[k];
 }
 
-// Each of these four is compiled once, since the compiler is slow to take such large structs apart.
+// These four functions are not inlined, since the compiler is slow to take such large structs apart.
 __device__ __noinline__ void copy_result(void *to, const void *from) {
     const u32 skew = (u32)(u64)to | (u32)(u64)from;
     const u32 in_vectors = skew % 16 ? 0 : sizeof(result) & ~15, in_words = skew % 4 ? 0 : sizeof(result) & ~3;

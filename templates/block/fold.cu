@@ -35,7 +35,7 @@ DEVICE item best_item(const pack &items, bool for_min) {
             keys = __vsub2(keys ^ ((keys >> 15 & EACH) * 0x7fff | 0x80008000), item_order::NANS * EACH);
         else if (item_order::IS_SIGNED)
             keys ^= item_order::SIGN * EACH;
-        // A half word's high byte decides between bytes, so each byte gets a turn there.
+        // A 16-bit max is decided by the high byte, so bytes are compared again with the low ones shifted up.
         best = __vmaxu2(best, sizeof(item) == 1 ? __vmaxu2(keys, keys << 8) : keys);
     }
     return keyed_by<item_order>(max(best, best << 16) >> (32 - 8 * sizeof(item)), for_min);
@@ -63,7 +63,7 @@ DEVICE value fold_items(const input_args &input, const pack &items, u64 index, u
 // The items of a pack whose bits are set in `valid`.
 DEVICE value fold_valid(const input_args &input, const pack &items, u64 index, u32 valid) {
     //@ if packed and not operator.indexed then
-    // The others give way to an item that changes nothing: 0 in a sum or an xor, and else any valid one again.
+    // The other items are replaced by one that changes nothing: 0 in a sum or an xor, and else a copy of a valid one.
     u32 filler = 0;
     //@ if problem.op ~= "sum" and problem.op ~= "xor" then
     if (!valid)

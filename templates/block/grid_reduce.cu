@@ -8,7 +8,7 @@
 
 constexpr u32 PRESENT = 1, ABSENT = 2; // the stages of a box
 
-// Boxes that share a 32-byte sector slow each other down.
+// Each box has a 32-byte sector of its own, since stores to one sector wait for each other.
 DEVICE u64 *box_of_block(const scratch_args &scratch, u32 block) {
     return mailbox_words(scratch) + block * max(BOX_WORDS<bare_value>, 4u);
 }

@@ -35,7 +35,7 @@ template <class Order> DEVICE typename Order::word key_of(typename Order::type x
     bits ^= for_min ? Order::ALL : 0;
     if (!Order::IS_FLOAT)
         return bits;
-    // Ordered so, one sign's NaNs come first. Subtracting their number wraps them round to join the others.
+    // In this order the NaNs of one sign are the least keys. Subtracting their number wraps them round to the top.
     return (bits - Order::NANS) & Order::ALL;
 }
 

@@ -1,5 +1,6 @@
-// Values in a row whose padding all comes at the end. A user's operator must never see padding, so its values carry a
-// flag. In such a row the flag mostly follows from a value's place, and need not be tested twice or travel.
+// A user's operator must never see padding, so its values carry a flag that says whether they are present. Where all
+// the padding comes after the values, the flag mostly follows from a value's place. A `bare_value` leaves it out, which
+// saves shuffling, posting and testing it.
 // Whoever includes this has defined `value`, `neutral` and `combine`, as block/operator.cu does.
 //@ include("common/base.cu")
 

@@ -2,7 +2,7 @@
 //
 // The region's first word is the counter of warptune/tickets.cuh. After the header come the boxes of warptune/box.cuh,
 // whose tag is made of the launch's number. So what any earlier kernel left there, in any layout, has another tag. The
-// count lives on the device, so graphs replay.
+// launch's number is counted on the device, so it also advances when a graph is replayed.
 //@ include("common/base.cu")
 //@ include("warptune/box.cuh")
 //@ include("warptune/tickets.cuh")
@@ -51,8 +51,8 @@ DEVICE u64 draw_ticket(const scratch_args &scratch, u32 tickets = 1) {
     return ticket_counter::draw(scratch.tagged, tickets);
 }
 
-// Tags come round again after 2^30 launches. So every 256th launch blanks the old words in one of 2^20 slices of the
-// region, and no word outlives 2^28.
+// Tags repeat after 2^30 launches. So every 256th launch zeroes the old words in one of 2^20 slices of the region, and
+// no word lasts for more than 2^28 launches.
 DEVICE void sweep_mailbox(const scratch_args &scratch, u32 launch) {
     const u64 slice_words = (scratch.tagged_words + 0xfffff) >> 20;
     const u64 first = (launch >> 8 & 0xfffff) * slice_words;

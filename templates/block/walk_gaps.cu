@@ -7,7 +7,7 @@ constexpr u32 ALL_ITEMS = (1u << PACK_ITEMS) - 1;
 
 DEVICE bool has_narrow_gaps(const input_args &input) {
     const u64 gap = input.row_stride - input.row_length * sizeof(item);
-    // Where visit_items is slow, one such pack in a warp costs more than the gaps save on all but the shortest rows.
+    // Where visit_items is slow, one pack with a gap in it delays its whole warp. Only the shortest rows then gain.
     const u32 longest = PACKS_ARE_HEAVY && NEEDS_INDICES ? 16 : 1 << 16;
     return PACK_ITEMS > 1 && gap < 32 && input.row_stride < longest;
 }

@@ -14,7 +14,7 @@ DEVICE void walk_inside(const input_args &input, u64 count, OnPack on_pack, OnEn
     const bool is_ragged = has_ragged_rows(input, count);
     const u32 spare = is_ragged ? 2 * (PACK_ITEMS - 1) : 0;
     walk_vectors(input, count, (input.row_length + spare) / PACK_ITEMS, [&](const row_vector &next) {
-        // Masking every vector costs less than a warp's taking both ways, unless whole ones are much simpler.
+        // Masking every vector costs less than a warp that diverges, unless the code for whole vectors is much simpler.
         if (PACKS_ARE_HEAVY ? !is_ragged && next.valid : NEEDS_INDICES && next.valid == ALL_ITEMS)
             on_pack(next.items, next.first_index);
         else if (!(PACKS_ARE_HEAVY || NEEDS_INDICES) || next.valid)

@@ -12,7 +12,7 @@ using wt::lane, wt::warp, wt::words_of, wt::to_words, wt::room_for; // NOLINT(mi
 //@ local bounds = geometry.threads .. (geometry.min_blocks and ", " .. geometry.min_blocks or "")
 #define KERNEL extern "C" __global__ void __launch_bounds__($bounds)
 
-// A small call's time is mostly its chain of instructions, so what is rare should lie out of their way.
+// A small call's time goes mostly by the instructions that it runs, so rare cases should be branches that it skips.
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define USUALLY(condition) __builtin_expect(!!(condition), 1)
 

@@ -1,5 +1,5 @@
-// Reduce of a few items for operators that commute. Its time is the length of its chain of instructions, so one block
-// reads the items one by one, with no care for alignment or a ragged end.
+// Reduce of a few items, for operators that commute. Such a call's time goes by how many instructions a thread runs. So
+// one block reads the items one by one, which needs no code for alignment or for a partial vector at the end.
 //@ include("reduce/tally.cu")
 //@ include("reduce/result.cu")
 //@ include("block/reduce.cu")

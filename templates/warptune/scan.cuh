@@ -12,8 +12,8 @@ namespace wt {
 template <unsigned Count> constexpr unsigned bits_for = 1 + bits_for<(Count + 1) / 2>;
 template <> constexpr unsigned bits_for<1> = 0;
 
-// A scanner is an operator that also says how its values are padded and shuffled, since some carry a flag that need not
-// travel. This one serves any operator that has an identity.
+// A scanner is an operator that also says how its values are padded and shuffled, since some carry a flag that a
+// shuffle can leave out. This one serves any operator that has an identity.
 template <class Value, class Operator> struct plain_scanner {
     using value = Value;
     template <unsigned Count> using array = room_for<Value, Count>;
