@@ -5,9 +5,11 @@
 
 #include <stdatomic.h>
 #include <sys/param.h>
+#include <time.h>
 
 enum {
-    LONE_REPLAY_ITEMS = 1 << 22, /* past this a kernel outlasts its launch, so a graph of it alone saves nothing */
+    EARLY_REPLAY_ITEMS = 1 << 19, /* past this, dependent launches gain more than a graph does */
+    LAUNCH_NANOSECONDS = 3000,    /* of the host's time */
     KEPT_BUFFER_BYTES = 2 << 20
 };
 
@@ -41,21 +43,52 @@ WT_SELDOM static wt_status abandon_steps(const run *self, wt_status status) {
     return status;
 }
 
+static int64_t now_in_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* When this thread's last launch returned. */
+static _Thread_local int64_t launched_at;
+
 /* The driver does not promise that a graph made of nodes keeps to a green context's SMs. */
-static bool gains_by_replay(const run *self, size_t kernels) {
+static bool may_replay(const run *self) {
+    return self->handle->replays && !self->context->capturing && !self->plan->is_on_share;
+}
+
+/* A graph that follows a plain launch starts 1 us late. Several kernels win that back. A lone one is replayed only when
+ * calls come so close together that no other launch fits between them. */
+static bool gains_by_replay(const run *self, size_t first, size_t end) {
     const wt_launch *launch = &self->call->launch;
-    if (!self->handle->replays || self->context->capturing || self->plan->is_on_share)
+    if (!launch->waits && self->plan->schedule->steps[first].dependent && launch->items > EARLY_REPLAY_ITEMS)
         return false;
-    return kernels > 1 || launch->items <= LONE_REPLAY_ITEMS;
+    return end - first > 1 || now_in_nanoseconds() - launched_at < LAUNCH_NANOSECONDS;
+}
+
+/* The end of the run of kernels that starts at `first`. A clear is a run by itself. */
+static size_t end_of_run(const wt_schedule *schedule, size_t first) {
+    size_t end = first + 1;
+    while (schedule->steps[first].function && end < schedule->step_count && schedule->steps[end].function)
+        end++;
+    return end;
+}
+
+WT_SELDOM static void make_replays(const run *self) {
+    wt_schedule *schedule = self->plan->schedule;
+    for (size_t first = 0; first < schedule->step_count; first = end_of_run(schedule, first))
+        if (schedule->steps[first].function)
+            wt_make_replay(schedule, first, end_of_run(schedule, first), &self->call->launch, self->context);
 }
 
 static wt_status run_kernels(const run *self, size_t first, size_t end) {
     const wt_launch *launch = &self->call->launch;
     bool launched = false;
-    if (gains_by_replay(self, end - first))
-        WT_TRY(wt_replay(self->plan, first, end, launch, self->context, self->stream, &launched));
+    if (may_replay(self) && gains_by_replay(self, first, end))
+        WT_TRY(wt_replay(self->plan->schedule, first, end, launch, self->context, self->stream, &launched));
     for (size_t k = first; !launched && k < end; k++)
         WT_TRY(wt_launch_step(self->plan->schedule, k, launch, self->stream));
+    launched_at = now_in_nanoseconds();
     return WT_OK;
 }
 
@@ -63,8 +96,7 @@ static wt_status run_steps(const run *self) {
     const wt_schedule *schedule = self->plan->schedule;
     for (size_t first = 0, end; !self->call->prepare && first < schedule->step_count; first = end) {
         const wt_step *step = &schedule->steps[first];
-        for (end = first + 1; step->function && end < schedule->step_count && schedule->steps[end].function;)
-            end++;
+        end = end_of_run(schedule, first);
         const wt_status status = step->function ? run_kernels(self, first, end)
                                                 : clear(schedule, step->parameters, self->call, self->stream);
         if (WT_RARELY(status != WT_OK))
@@ -143,6 +175,9 @@ wt_status wt_run_plan(wt_handle *handle, const wt_context *context, CUstream str
         WT_TRY(wt_share_plan_with_graph(plan, stream));
     else if (WT_RARELY(call->prepare))
         WT_TRY(wt_reserve_stacks(schedule));
+    /* Only these two kinds of call may wait for other work. */
+    if (WT_RARELY(call->prepare || call->signature.is_new) && may_replay(&self))
+        make_replays(&self);
     if (!schedule->has_scratch && !WT_RARELY(launch->buffer_bytes))
         return run_steps(&self);
 

@@ -2,7 +2,7 @@
 
 #include "runtime/base/trace.h"
 #include "runtime/plan/choice.h"
-#include "runtime/plan/launch.h"
+#include "runtime/plan/replay.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@
 typedef struct wanted {
     const wt_settings *settings;
     const wt_context *context;
-    const wt_signature *signature;
+    wt_signature *signature;
 } wanted;
 
 typedef struct planner {
@@ -78,13 +78,16 @@ static wt_status choose_and_load(planner *self) {
     return WT_OK;
 }
 
-static wt_status make_plan(void *context, wt_entry *entry, void **made) {
+static void evict_plans(const wt_context *current) {
     for (wt_plan *old; (old = wt_evict(&plans, kept_plans, NULL, NULL));) {
+        wt_retire_replays(old->schedule, current);
         wt_release_kernel(old->module);
         free(old->schedule);
         free(old);
     }
+}
 
+static wt_status make_plan(void *context, wt_entry *entry, void **made) {
     planner self = {.asked = *(const wanted *)context, .plan = calloc(1, sizeof(wt_plan) + DESCRIPTION_SIZE)};
     if (!self.plan)
         return wt_out_of_memory();
@@ -96,6 +99,7 @@ static wt_status make_plan(void *context, wt_entry *entry, void **made) {
     wt_status status = wt_relax_capture(&mode);
     if (status == WT_OK) {
         wt_begin_range("first call");
+        evict_plans(self.asked.context);
         status = choose_and_load(&self);
         wt_end_range();
         wt_restore_capture(mode);
@@ -108,6 +112,7 @@ static wt_status make_plan(void *context, wt_entry *entry, void **made) {
     snprintf(self.plan->description, DESCRIPTION_SIZE, "%s (from %s)", self.choice.policy, self.choice.reason);
     wt_log("%s %s, up to 2^%d items: %s; kernel from %s", self.problem.family, self.problem.text,
            self.problem.size_class, self.plan->description, self.kernel_origin);
+    self.asked.signature->is_new = true;
     *made = self.plan;
     return WT_OK;
 }
@@ -147,14 +152,11 @@ wt_status wt_hold_plan(const wt_settings *settings, const wt_context *context, w
     return WT_OK;
 }
 
-const wt_plan *wt_hold_plan_again(const wt_plan *plan) {
-    return wt_hold_again(&plans, plan->entry);
-}
-
 static void let_go(void *entry) {
     wt_let_go(entry);
 }
 
 WT_SELDOM wt_status wt_share_plan_with_graph(const wt_plan *plan, CUstream stream) {
-    return wt_give_to_graph(stream, wt_hold_plan_again(plan)->entry, let_go);
+    wt_hold_again(&plans, plan->entry);
+    return wt_give_to_graph(stream, plan->entry, let_go);
 }

@@ -30,9 +30,6 @@ void wt_hash_settings(wt_settings *settings);
 wt_status wt_hold_plan(const wt_settings *settings, const wt_context *context, wt_signature *signature,
                        const wt_plan **plan);
 
-/* Of a plan that the caller holds. */
-const wt_plan *wt_hold_plan_again(const wt_plan *plan);
-
 /* Calls no CUDA function. `plan` may be NULL. */
 static inline void wt_release_plan(const wt_plan *plan) {
     if (plan)

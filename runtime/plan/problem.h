@@ -51,6 +51,7 @@ struct wt_field {
 typedef struct wt_signature {
     const char *code[WT_TEXT_COUNT];
     bool has_code;
+    bool is_new;     /* wt_hold_plan had to make its plan */
     uint64_t sketch; /* the same for equal fields, and mostly not for others */
     struct wt_hashed_fields {
         wt_hash scope; /* the planner's: the handle's settings and the user's code */
@@ -63,7 +64,7 @@ typedef struct wt_signature {
 
 static inline void wt_start_signature(wt_signature *signature, const char *family, uint64_t count) {
     __builtin_memset(signature->code, 0, sizeof signature->code);
-    signature->has_code = false;
+    signature->has_code = signature->is_new = false;
     signature->sketch = (uintptr_t)family;
     signature->hashed.field_count = 0;
     signature->hashed.family = family;

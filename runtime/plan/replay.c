@@ -5,77 +5,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SET_BITS = 8, WAYS = 4 };
-
-/* A chain of kernels, with the grid and the parameters that each has now. */
-typedef struct chain {
-    struct chain *next;  /* among the retired */
-    const wt_plan *plan; /* held */
-    CUgraph graph;       /* the driver knows the nodes by it */
+/* A graph's launches run one after another, so each stream has its own. */
+typedef struct wt_replay_graph {
+    struct wt_replay_graph *next;
+    uint64_t context_id, stream_id;
+    uint64_t steps; /* a bit for each that it launches */
+    atomic_flag busy;
+    CUgraph graph; /* the driver knows the nodes by it */
     CUgraphExec executable;
     CUgraphNode nodes[WT_MAX_STEPS];
-    unsigned char settings[];
-} chain;
-
-/* A graph's launches run one after another, so each stream has its own. */
-typedef struct key {
-    const wt_plan *plan;
-    uint64_t stream_id;
-    uint64_t steps; /* a bit for each; a step with an empty grid is left out */
-} key;
-
-typedef struct slot {
-    key serves;
-    uint64_t used_at; /* its set's clock */
-    int calls;
-    chain *chain;
-} slot;
-
-typedef struct set {
-    _Alignas(64) atomic_flag busy;
-    uint64_t clock;
-    slot slots[WAYS];
-} set;
-
-static set sets[1 << SET_BITS];
-
-/* A graph is destroyed only while its context is current, since any other context may have gone. */
-static pthread_mutex_t retired_lock = PTHREAD_MUTEX_INITIALIZER;
-static chain *retired;
+    size_t settings_bytes;
+    unsigned char settings[]; /* the grid and the parameters that each node has now */
+} replay;
 
 #define FOR_EACH_STEP(index, steps)                                                                                    \
     for (size_t rest_ = (steps), index; rest_ && ((index) = (size_t)__builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
 
-static void destroy(chain *ended) {
+static void destroy(replay *ended) {
     if (ended->executable)
         wt_cuda.GraphExecDestroy(ended->executable);
     if (ended->graph)
         wt_cuda.GraphDestroy(ended->graph);
-    wt_release_plan(ended->plan);
     free(ended);
-}
-
-WT_SELDOM static void vacate(slot *own) {
-    if (own->chain) {
-        pthread_mutex_lock(&retired_lock);
-        own->chain->next = retired;
-        retired = own->chain;
-        pthread_mutex_unlock(&retired_lock);
-    }
-    *own = (slot){0};
-}
-
-static void destroy_retired(const wt_context *context) {
-    pthread_mutex_lock(&retired_lock);
-    for (chain **link = &retired, *each; (each = *link);) {
-        if (each->plan->module->context == context->id) {
-            *link = each->next;
-            destroy(each);
-        } else {
-            link = &each->next;
-        }
-    }
-    pthread_mutex_unlock(&retired_lock);
 }
 
 /* Copies `now` over `*kept`, moves past it, and says whether it differed. */
@@ -114,14 +65,14 @@ static CUDA_KERNEL_NODE_PARAMS node_of(const wt_step *step, wt_bound_step *bound
 }
 
 /* No node is a dependent launch, which in a graph can stall the driver. That attribute is a step's last. */
-static wt_status fill_graph(chain *made, uint64_t steps, const wt_launch *launch) {
+static wt_status fill_graph(replay *made, const wt_schedule *schedule, const wt_launch *launch) {
     WT_TRY(WT_CUDA(GraphCreate, &made->graph, 0));
     unsigned char *kept = made->settings;
     const CUgraphNode *before = NULL;
-    FOR_EACH_STEP(index, steps) {
-        const wt_step *step = &made->plan->schedule->steps[index];
+    FOR_EACH_STEP(index, made->steps) {
+        const wt_step *step = &schedule->steps[index];
         wt_bound_step bound;
-        wt_bind_step(made->plan->schedule, index, launch, &bound);
+        wt_bind_step(schedule, index, launch, &bound);
         renew_settings(&kept, step, &bound);
         const CUDA_KERNEL_NODE_PARAMS node = node_of(step, &bound);
         WT_TRY(WT_CUDA(GraphAddKernelNode, &made->nodes[index], made->graph, before, before != NULL, &node));
@@ -133,33 +84,65 @@ static wt_status fill_graph(chain *made, uint64_t steps, const wt_launch *launch
     return WT_CUDA(GraphInstantiateWithFlags, &made->executable, made->graph, 0);
 }
 
-/* NULL if there is no memory for it. Plain launches then serve. */
-WT_SELDOM static chain *make_chain(const key *wanted, const wt_launch *launch, const wt_context *context) {
-    size_t bytes = sizeof(chain);
-    FOR_EACH_STEP(index, wanted->steps) {
-        bytes += settings_bytes(&wanted->plan->schedule->steps[index]);
+/* A step with an empty grid is left out. */
+static uint64_t steps_of(const wt_schedule *schedule, size_t first, size_t end, const wt_launch *launch) {
+    uint64_t steps = 0;
+    for (size_t index = first; index < end; index++)
+        steps |= (uint64_t)wt_step_has_blocks(schedule, index, launch) << index;
+    return steps;
+}
+
+static replay *newest(const wt_schedule *schedule) {
+    return __atomic_load_n(&schedule->replays, __ATOMIC_ACQUIRE);
+}
+
+static replay *find(const wt_schedule *schedule, uint64_t steps, const wt_context *context) {
+    replay *each = newest(schedule);
+    while (each && (each->steps != steps || each->stream_id != context->stream_id))
+        each = each->next;
+    return each;
+}
+
+static size_t length_of(const replay *list) {
+    size_t length = 0;
+    for (; list; list = list->next)
+        length++;
+    return length;
+}
+
+WT_SELDOM void wt_make_replay(wt_schedule *schedule, size_t first, size_t end, const wt_launch *launch,
+                              const wt_context *context) {
+    const uint64_t steps = steps_of(schedule, first, end, launch);
+    if (!steps || find(schedule, steps, context) || length_of(newest(schedule)) >= WT_MAX_REPLAYS)
+        return;
+    size_t bytes = 0;
+    FOR_EACH_STEP(index, steps) {
+        bytes += settings_bytes(&schedule->steps[index]);
     }
+    replay *made = calloc(1, sizeof *made + bytes);
     CUstreamCaptureMode mode;
-    if (wt_relax_capture(&mode) != WT_OK)
-        return NULL;
-    destroy_retired(context);
-    chain *made = calloc(1, bytes);
-    if (made) {
-        made->plan = wt_hold_plan_again(wanted->plan);
-        if (fill_graph(made, wanted->steps, launch) != WT_OK) {
-            destroy(made);
-            made = NULL;
-        }
+    if (!made || wt_relax_capture(&mode) != WT_OK) {
+        free(made);
+        return;
     }
+    *made = (replay){.next = newest(schedule),
+                     .context_id = context->id,
+                     .stream_id = context->stream_id,
+                     .steps = steps,
+                     .settings_bytes = bytes};
+    if (fill_graph(made, schedule, launch) != WT_OK)
+        destroy(made);
+    else
+        while (!__atomic_compare_exchange_n(&schedule->replays, &made->next, made, true, __ATOMIC_ACQ_REL,
+                                            __ATOMIC_ACQUIRE)) {
+        }
     wt_restore_capture(mode);
-    return made;
 }
 
 /* A change to a node holds for later launches alone, so earlier ones may still be pending. */
-static wt_status launch_chain(chain *self, uint64_t steps, const wt_launch *launch, CUstream stream) {
-    const wt_schedule *schedule = self->plan->schedule;
+static wt_status renew_nodes(replay *self, const wt_schedule *schedule, const wt_launch *launch) {
     unsigned char *kept = self->settings;
-    FOR_EACH_STEP(index, steps) {
+    FOR_EACH_STEP(index, self->steps) {
         wt_bound_step bound;
         wt_bind_step(schedule, index, launch, &bound);
         if (renew_settings(&kept, &schedule->steps[index], &bound)) {
@@ -167,42 +150,41 @@ static wt_status launch_chain(chain *self, uint64_t steps, const wt_launch *laun
             WT_TRY(WT_CUDA(GraphExecKernelNodeSetParams, self->executable, self->nodes[index], &node));
         }
     }
-    return WT_CUDA(GraphLaunch, self->executable, stream);
+    return WT_OK;
 }
 
-/* A new key takes the place of the one that was used longest ago. */
-static slot *find_slot(set *in, const key *wanted) {
-    slot *oldest = in->slots;
-    for (slot *each = in->slots; each < in->slots + WAYS; each++) {
-        if (memcmp(&each->serves, wanted, sizeof *wanted) == 0)
-            return each;
-        oldest = each->used_at < oldest->used_at ? each : oldest;
-    }
-    vacate(oldest);
-    oldest->serves = *wanted;
-    return oldest;
-}
-
-wt_status wt_replay(const wt_plan *plan, size_t first, size_t end, const wt_launch *launch, const wt_context *context,
-                    CUstream stream, bool *launched) {
-    key wanted = {plan, context->stream_id, 0};
-    for (size_t index = first; index < end; index++)
-        wanted.steps |= (uint64_t)wt_step_has_blocks(plan->schedule, index, launch) << index;
-    const uint64_t hash = ((uintptr_t)plan / 16 + wanted.stream_id + (wanted.steps << 32)) * 0x9e3779b97f4a7c15;
-    set *in = &sets[hash >> (64 - SET_BITS)];
-
-    /* Another thread may be held up in the driver, behind work of its own. */
-    *launched = false;
-    if (!wanted.steps || atomic_flag_test_and_set_explicit(&in->busy, memory_order_acquire))
+wt_status wt_replay(const wt_schedule *schedule, size_t first, size_t end, const wt_launch *launch,
+                    const wt_context *context, CUstream stream, bool *launched) {
+    replay *own = find(schedule, steps_of(schedule, first, end, launch), context);
+    /* Threads may share a stream, but not a graph. */
+    *launched = own && !atomic_flag_test_and_set_explicit(&own->busy, memory_order_acquire);
+    if (!*launched)
         return WT_OK;
-    slot *own = find_slot(in, &wanted);
-    own->used_at = ++in->clock;
-    if (WT_RARELY(!own->chain) && own->calls < WT_FIRST_REPLAYED_CALL && ++own->calls == WT_FIRST_REPLAYED_CALL)
-        own->chain = make_chain(&wanted, launch, context);
-    *launched = own->chain;
-    const wt_status status = own->chain ? launch_chain(own->chain, wanted.steps, launch, stream) : WT_OK;
-    if (WT_RARELY(status != WT_OK)) /* its settings may not be the graph's */
-        vacate(own);
-    atomic_flag_clear_explicit(&in->busy, memory_order_release);
+    wt_status status = renew_nodes(own, schedule, launch);
+    if (WT_RARELY(status != WT_OK))
+        memset(own->settings, 0, own->settings_bytes); /* no grid is empty, so the next call sets every node */
+    else
+        status = WT_CUDA(GraphLaunch, own->executable, stream);
+    atomic_flag_clear_explicit(&own->busy, memory_order_release);
     return status;
+}
+
+WT_SELDOM void wt_retire_replays(wt_schedule *schedule, const wt_context *current) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static replay *retired;
+    pthread_mutex_lock(&lock);
+    replay **link = &retired;
+    while (*link)
+        link = &(*link)->next;
+    *link = schedule->replays;
+    link = &retired;
+    for (replay *each; (each = *link);) {
+        if (each->context_id == current->id) {
+            *link = each->next;
+            destroy(each);
+        } else {
+            link = &each->next;
+        }
+    }
+    pthread_mutex_unlock(&lock);
 }

@@ -40,6 +40,7 @@ typedef struct wt_schedule {
     bool has_scratch;
     wt_operand scratch[WT_REGION_COUNT];
     wt_operand buffers[WT_MAX_BUFFERS];
+    struct wt_replay_graph *replays; /* replay.c's list, which threads share */
     wt_step steps[];
 } wt_schedule;
 

@@ -1,5 +1,4 @@
 /* Calls that follow a kernel which lets its dependents start long before it has written their input. */
-#include "runtime/plan/replay.h"
 #include "tests/support/programs.h"
 
 #include <string.h>
@@ -119,11 +118,11 @@ static void sum_twice(CUstream on, const wt_reduce_args *sum) {
     assert_ok(wt_set_stream(wt, stream));
 }
 
-/* Often enough for the sort's kernels to be launched as one graph. */
-static void sort_often(CUstream on, uint8_t *items) {
+static void sort_twice(CUstream on, uint8_t *items, bool prepare) {
+    const wt_sort_args sort = {WT_U32, items, BRIEF_COUNT / 16, .out = items + BRIEF_COUNT, .prepare = prepare};
     assert_ok(wt_set_stream(wt, on));
-    for (int call = 0; call <= WT_FIRST_REPLAYED_CALL; call++)
-        assert_ok(wt_sort(wt, &(wt_sort_args){WT_U32, items, BRIEF_COUNT / 16, .out = items + BRIEF_COUNT}));
+    for (int call = 0; call < 2; call++)
+        assert_ok(wt_sort(wt, &sort));
     assert_ok(wt_set_stream(wt, stream));
 }
 
@@ -136,15 +135,15 @@ static void sum_on_streams_that_are_destroyed_while_they_wait(brief_use use) {
     wt_reduce_args sum = {WT_U8, in, BRIEF_COUNT, sums, WT_SUM, .out_type = WT_U64};
     CUgraphExec graphs[BRIEF_STREAMS] = {0};
     sum_twice(stream, &sum);
-    if (use == REPLAYED)
-        sort_often(stream, in);
     for (int k = 0; use == BY_GRAPHS && k < BRIEF_STREAMS; k++) {
         sum.out = sums + k;
         assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
         sum_twice(stream, &sum);
         graphs[k] = end_capture(stream);
     }
-    CUstream first = create_stream();
+    CUstream first = create_stream(), prepared[BRIEF_STREAMS] = {0};
+    for (int k = 0; use == REPLAYED && k < BRIEF_STREAMS; k += 2)
+        sort_twice(prepared[k] = k ? create_stream() : first, in, true);
     for (int calls = 0; use == FIRST_ONE_OLD && calls < 2000; calls += 2)
         sum_twice(first, &sum);
     assert_ok(WT_CUDA(StreamSynchronize, first));
@@ -156,7 +155,7 @@ static void sum_on_streams_that_are_destroyed_while_they_wait(brief_use use) {
     assert_ok(WT_CUDA(EventCreate, &produced, CU_EVENT_DISABLE_TIMING));
     assert_ok(WT_CUDA(EventRecord, produced, stream));
     for (int k = 0; k < BRIEF_STREAMS; k++) {
-        CUstream brief = k ? create_stream() : first;
+        CUstream brief = prepared[k] ?: k ? create_stream() : first;
         assert_ok(DRIVER(StreamWaitEvent, 3020, brief, produced, 0));
         sum.out = sums + k;
         if (graphs[k])
@@ -164,7 +163,7 @@ static void sum_on_streams_that_are_destroyed_while_they_wait(brief_use use) {
         else
             sum_twice(brief, &sum);
         if (use == REPLAYED)
-            sort_often(brief, in);
+            sort_twice(brief, in, false);
         assert_ok(WT_CUDA(StreamDestroy, brief));
     }
 
@@ -192,7 +191,7 @@ static void so_do_graphs_of_calls(void **state) {
     sum_on_streams_that_are_destroyed_while_they_wait(BY_GRAPHS);
 }
 
-static void so_do_calls_that_repeat_as_graphs(void **state) {
+static void so_do_calls_that_are_launched_as_graphs(void **state) {
     (void)state;
     sum_on_streams_that_are_destroyed_while_they_wait(REPLAYED);
 }
@@ -209,7 +208,7 @@ int main(void) {
         cmocka_unit_test(calls_end_on_streams_that_are_destroyed_while_they_wait),
         cmocka_unit_test(so_they_do_when_the_first_stream_has_had_many_calls),
         cmocka_unit_test(so_do_graphs_of_calls),
-        cmocka_unit_test(so_do_calls_that_repeat_as_graphs),
+        cmocka_unit_test(so_do_calls_that_are_launched_as_graphs),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

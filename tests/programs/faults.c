@@ -42,13 +42,15 @@ static void arm(fault_kind kind, long nth) {
 static bool may_go_unreported(const char *function) {
     return strstr(
         "cuCtxPopCurrent cuThreadExchangeStreamCaptureMode cuStreamDestroy cuDriverGetVersion cuCtxGetExecAffinity "
-        "nvrtcVersion nvrtcGetNumSupportedArchs nvrtcGetSupportedArchs",
+        "cuGraphCreate cuGraphAddKernelNode cuGraphKernelNodeSetAttribute cuGraphInstantiateWithFlags cuGraphDestroy nvrtcVersion nvrtcGetNumSupportedArchs nvrtcGetSupportedArchs",
         function);
 }
 
 /* Only a plan of several steps, or with buffers, can fail once it has launched a kernel. */
 static bool may_follow_a_launch(const char *function) {
-    return strstr("cuLaunchKernelEx cuMemsetD8Async cuMemFreeAsync cuThreadExchangeStreamCaptureMode", function);
+    return strstr(
+        "cuLaunchKernelEx cuGraphLaunch cuGraphExecKernelNodeSetParams cuMemsetD8Async cuMemFreeAsync cuThreadExchangeStreamCaptureMode",
+        function);
 }
 
 static wt_status call(const scene *in, wt_handle **handle) {
@@ -105,7 +107,8 @@ static int suffer(const scene *in, long nth) {
     }
     wt_destroy(handle);
     const standin_counts end = standin->counts();
-    REQUIRE(end.allocations == before.allocations && end.modules == before.modules + 1 && end.graphs == before.graphs);
+    REQUIRE(end.allocations == before.allocations && end.modules == before.modules + 1);
+    REQUIRE(!in->captured || end.graphs == before.graphs); /* or else the plan keeps some */
     REQUIRE(end.streams == before.streams || strcmp(after.failed, "cuStreamDestroy") == 0);
     return reached ? SURVIVED : NOT_REACHED;
 }

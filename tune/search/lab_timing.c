@@ -1,7 +1,6 @@
 /* Times policies on the target's jobs, and the floor on their bytes. */
 #include "tune/search/lab.h"
 
-#include "runtime/plan/replay.h"
 #include "tune/measure/floor.h"
 #include "tune/measure/summary.h"
 #include "tune/search/verdict.h"
@@ -49,7 +48,7 @@ static wt_status make_call(void *context, CUstream stream, size_t copy) {
     return job_call(call->work, call->handle, copy);
 }
 
-/* Makes each call once, which loads its kernel and grows its scratch, and a short one until it has its graph. */
+/* Makes each call once, which loads its kernel and grows its scratch. */
 static wt_status enter(contest *self, laboratory *lab, const char *const *policies, int count, job *const *jobs,
                        int cases) {
     self->lab = lab;
@@ -62,10 +61,8 @@ static wt_status enter(contest *self, laboratory *lab, const char *const *polici
     for (int s = 0; s < self->subject_count; s++) {
         self->calls[s] = (forced_call){jobs[s % self->cases], lab->handles[s / self->cases]};
         self->subjects[s] = (timed){make_call, &self->calls[s], job_copies(self->calls[s].work)};
-        for (int call = 0; call < (self->size < STEADY_SIZE ? WT_FIRST_REPLAYED_CALL : 1); call++) {
-            lab_start_trial(lab);
-            WT_TRY(lab_end_trial(lab, make_call(&self->calls[s], NULL, 0)));
-        }
+        lab_start_trial(lab);
+        WT_TRY(lab_end_trial(lab, make_call(&self->calls[s], NULL, 0)));
     }
     return WT_OK;
 }

@@ -181,7 +181,7 @@ static void a_step_that_cannot_run_is_named_before_any_runs(void **state) {
                    WT_BAD_ARGUMENT},
                   {"two fault=other", "", "fault must be one of none, name", WT_BAD_ARGUMENT}};
     int32_t *out = fresh_output();
-    const long launches = driver_calls.launches;
+    const long launches = driver_calls.launches + driver_calls.graph_launches;
     for (size_t k = 0; k < LENGTH(faults); k++) {
         assert_ok(wt_pin_policy(wt, faults[k].policy));
         assert_fails(invoke(wt, out, COUNT), faults[k].status, faults[k].cause);
@@ -190,7 +190,7 @@ static void a_step_that_cannot_run_is_named_before_any_runs(void **state) {
     }
     assert_ok(wt_pin_policy(wt, NULL));
     assert_refused(invoke(wt, wt_pointer(1ULL << 60), 192 << 16), "family.lua:7: the count is too large");
-    assert_int_equal(driver_calls.launches, launches);
+    assert_int_equal(driver_calls.launches + driver_calls.graph_launches, launches);
 }
 
 /* Each of the driver's calls fails in turn, in a handle's first call. */

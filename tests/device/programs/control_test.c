@@ -31,21 +31,22 @@ static void a_prepared_call_launches_nothing_and_then_neither_loads_nor_allocate
         assert_ok(make_call(which, wt, arrays, true));
     from_device(&found, arrays, sizeof found);
     assert_memory_equal(&found, &untouched, sizeof untouched);
-    assert_int_equal(driver_calls.launches, 0);
+    assert_int_equal(driver_calls.launches + driver_calls.graph_launches, 0);
     assert_int_equal(driver_calls.loads, CALL_COUNT);
     assert_true(wt_scratch_bytes(wt) > 0);
 
-    const long allocations = driver_calls.allocations;
+    const long allocations = driver_calls.allocations, graphs = driver_calls.graphs_made;
     for (int which = 0; which < CALL_COUNT; which++) {
         assert_ok(WT_CUDA(MemcpyHtoD, wt_address(arrays), &untouched, sizeof untouched));
         assert_ok(make_call(which, wt, arrays, false));
         from_device(&found, arrays, sizeof found);
         assert_true(is_answered(which, &found));
         if (which < ONE_LAUNCH_CALLS)
-            assert_int_equal(driver_calls.launches, which + 1);
+            assert_int_equal(driver_calls.launches + driver_calls.graph_launches, which + 1);
     }
     assert_int_equal(driver_calls.loads, CALL_COUNT);
     assert_int_equal(driver_calls.allocations, allocations);
+    assert_int_equal(driver_calls.graphs_made, graphs);
 }
 
 static void a_handle_says_which_policy_its_last_call_got_and_why(void **state) {

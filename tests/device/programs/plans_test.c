@@ -66,8 +66,7 @@ static void a_graph_keeps_its_kernel_and_a_handle_its_policy(void **state) {
     assert_non_null(strstr(policy, "the default rule"));
     assert_ok(WT_CUDA(GraphLaunch, graph, stream));
     assert_device_holds(out, uint32_t, 500);
-    assert_int_equal(driver_calls.loads - driver_calls.unloads,
-                     5); /* those two, the one that was replayed, and the last two of `wt` */
+    assert_int_equal(driver_calls.loads - driver_calls.unloads, 4); /* those two, and the last two of `wt` */
     assert_ok(WT_CUDA(GraphExecDestroy, graph));
     assert_ok(WT_CUDA(StreamDestroy, stream));
     wt_destroy(idle);

@@ -17,16 +17,16 @@ static int set_up(void **state) {
 }
 
 static long stalls(void) {
-    return driver_calls.loads + driver_calls.allocations;
+    return driver_calls.loads + driver_calls.allocations + driver_calls.graphs_made;
 }
 
 static void a_row_sum_is_prepared_for_every_batch(void **state) {
     (void)state;
     wt_reduce_segments_args args = {
         WT_U32, ones, ITEMS, out, WT_SUM, .segments.length = ROW, .prepare = true, .prepare_from = ROW};
-    const long launches = driver_calls.launches;
+    const long launches = driver_calls.launches + driver_calls.graph_launches;
     assert_ok(wt_reduce_segments(wt, &args));
-    assert_int_equal(driver_calls.launches, launches);
+    assert_int_equal(driver_calls.launches + driver_calls.graph_launches, launches);
     const long before = stalls();
     args.prepare = false;
     for (size_t batch = 1; batch <= BATCHES; batch++) {

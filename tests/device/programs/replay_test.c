@@ -1,21 +1,39 @@
-/* Calls that repeat on a stream are launched as graphs, and give what plain launches give. */
+/* A plan's kernels are launched as a graph on the stream that first called or prepared it, with the same results. */
 #include "runtime/plan/replay.h"
 #include "tests/standin/control.h"
+#include "tests/support/folders.h"
 #include "tests/support/programs.h"
 
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
-enum { COUNT = 1000, CALLS = 12, PLAIN_CALLS = WT_FIRST_REPLAYED_CALL - 1, KEPT_GRAPHS = 1024 };
+enum { COUNT = 1000, CALLS = 12 };
 
-static const uint32_t *ones;
+/* out[0] = count, by way of a buffer. The last kernel adds 1000000, and has no blocks up to a count of 500. */
+static const char KERNELS[] = "extern \"C\" __global__ void note(int *noted, int count) { *noted = count; }\n"
+                              "extern \"C\" __global__ void give(int *out, const int *noted) { *out = *noted; }\n"
+                              "extern \"C\" __global__ void add(int *out) { *out += 1000000; }\n";
+
+static const char FAMILY[] =
+    "local count, out = size('count'), output('out', 'i32', 1)\n"
+    "local function plan()\n"
+    "  local noted = buffer('noted', 'i32', 1)\n"
+    "  return { launch { kernel = 'note', grid = 1, block = 1, arguments = { noted, count } },\n"
+    "    launch { kernel = 'give', grid = 1, block = 1, arguments = { out, noted } },\n"
+    "    launch { kernel = 'add', grid = count // 501, block = 1, arguments = { out } } }\n"
+    "end\n"
+    "return { name = 'relay', arguments = { out, count }, cases = { one = { count = 9 } },\n"
+    "  variants = { three = { template = 'kernels.cu', space = { unused = { 0 } }, plan = plan } } }\n";
+
+static wt_family *family;
 
 static int set_up(void **state) {
-    uint32_t items[COUNT];
-    for (size_t k = 0; k < COUNT; k++)
-        items[k] = 1;
     open_device_for_families(state);
     watch_driver();
-    ones = to_device(items, sizeof items);
+    write_test_file("kernels.cu", KERNELS);
+    assert_ok(wt_load_family(wt, write_test_file("family.lua", FAMILY), &family));
     return 0;
 }
 
@@ -25,43 +43,107 @@ static wt_handle *handle_on(CUstream stream) {
     return handle;
 }
 
-static wt_status count_ones(wt_handle *handle, uint32_t count, uint32_t *out) {
-    return wt_reduce(handle, &(wt_reduce_args){WT_U32, ones, count, out, .op = WT_SUM});
+/* Its next call is a first call. */
+static wt_handle *fresh_handle(void) {
+    wt_forget_choices();
+    return handle_on(create_stream());
+}
+
+static wt_status relay(wt_handle *handle, int32_t count, int32_t *out, bool prepare) {
+    const wt_argument arguments[] = {wt_array("out", out), wt_value("count", wt_int(count))};
+    return (prepare ? wt_prepare_invoke : wt_invoke)(handle, family, arguments, LENGTH(arguments));
 }
 
 /* Nothing waits between the calls, so each launch must keep the arguments that it had. Gives how many were graphs. */
-static long count_prefixes(wt_handle *handle) {
-    uint32_t *sums = to_device(NULL, CALLS * sizeof *sums), found[CALLS];
+static long relay_from(wt_handle *handle, int32_t most) {
+    int32_t *out = to_device(NULL, CALLS * sizeof *out), found[CALLS];
     const long before = driver_calls.graph_launches;
-    for (uint32_t k = 0; k < CALLS; k++)
-        assert_ok(count_ones(handle, COUNT - k, sums + k));
-    from_device(found, sums, sizeof found);
-    for (uint32_t k = 0; k < CALLS; k++)
-        assert_int_equal(found[k], COUNT - k);
+    for (int32_t k = 0; k < CALLS; k++)
+        assert_ok(relay(handle, most - k, out + k, false));
+    from_device(found, out, sizeof found);
+    for (int32_t k = 0; k < CALLS; k++)
+        assert_int_equal(found[k], most - k + (most - k > 500 ? 1000000 : 0));
     return driver_calls.graph_launches - before;
 }
 
 static void pending_calls_keep_their_own_arguments(void **state) {
     (void)state;
-    wt_handle *handle = handle_on(create_stream());
-    assert_int_equal(count_prefixes(handle), CALLS - PLAIN_CALLS);
+    wt_handle *handle = fresh_handle();
+    assert_int_equal(relay_from(handle, COUNT), CALLS);
+    wt_destroy(handle);
+}
+
+static void a_call_that_leaves_out_a_step_does_not_take_the_graph_that_has_it(void **state) {
+    (void)state;
+    wt_handle *handle = fresh_handle();
+    assert_int_equal(relay_from(handle, 505), 5);
+    wt_destroy(handle);
+}
+
+/* Making a graph can wait for unrelated work. */
+static void another_stream_gets_a_graph_only_by_preparing(void **state) {
+    (void)state;
+    wt_handle *first = fresh_handle(), *other = handle_on(create_stream());
+    relay_from(first, COUNT);
+    const long made = driver_calls.graphs_made;
+    assert_int_equal(relay_from(other, COUNT), 0);
+    assert_int_equal(driver_calls.graphs_made, made);
+    assert_ok(relay(other, COUNT, to_device(NULL, 4), true));
+    assert_int_equal(relay_from(other, COUNT), CALLS);
+    wt_destroy(first);
+    wt_destroy(other);
+}
+
+/* While `tick` is set, this thread's clock moves by so many nanoseconds at each reading. */
+static _Thread_local long tick;
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
+int clock_gettime(clockid_t clock, struct timespec *now) {
+    static _Thread_local long nanoseconds;
+    if (!tick)
+        return (int)syscall(SYS_clock_gettime, clock, now);
+    nanoseconds += tick;
+    *now = (struct timespec){1 + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return 0;
+}
+
+/* Gives how many of the calls were graphs. */
+static long count_ones(wt_handle *handle, long nanoseconds_apart) {
+    const uint32_t *ones = to_device((const uint32_t[CALLS]){[0 ... CALLS - 1] = 1}, sizeof(uint32_t[CALLS]));
+    uint32_t *sums = to_device(NULL, CALLS * sizeof *sums), found[CALLS];
+    long before = 0;
+    for (uint32_t k = 0; k < CALLS; k++) {
+        assert_ok(wt_reduce(handle, &(wt_reduce_args){WT_U32, ones, CALLS - k, sums + k, .op = WT_SUM}));
+        tick = nanoseconds_apart;
+        before = k < 2 ? driver_calls.graph_launches : before;
+    }
+    tick = 0;
+    from_device(found, sums, sizeof found);
+    for (uint32_t k = 0; k < CALLS; k++)
+        assert_int_equal(found[k], CALLS - k);
+    return driver_calls.graph_launches - before;
+}
+
+static void a_lone_kernel_is_a_graph_only_in_a_tight_loop(void **state) {
+    (void)state;
+    wt_handle *handle = fresh_handle();
+    assert_int_equal(count_ones(handle, 500), CALLS - 2);
+    assert_int_equal(count_ones(handle, 20000), 0);
     wt_destroy(handle);
 }
 
 static void every_family_follows_new_arrays_and_counts(void **state) {
     (void)state;
     static sample_set sets[2];
-    wt_handle *handle = handle_on(create_stream());
+    wt_handle *handle = fresh_handle();
+    const long before = driver_calls.graph_launches;
     for (uint64_t k = 0; k < 2; k++) {
         add_families(&sets[k]);
         upload_samples(&sets[k], usual_count() - 1001 * k, k + 1);
     }
-    for (int turn = 0; turn < PLAIN_CALLS; turn++)
-        check_samples(&sets[0], handle, "launched plainly");
-    const long before = driver_calls.launches;
     for (size_t k = 0; k < 2; k++)
         assert_ok(call_samples(&sets[k], handle));
-    assert_int_equal(driver_calls.launches, before);
+    assert_true(driver_calls.graph_launches > before);
     for (size_t k = 0; k < 2; k++) {
         verify_samples(&sets[k], "as a graph");
         destroy_samples(&sets[k]);
@@ -72,47 +154,31 @@ static void every_family_follows_new_arrays_and_counts(void **state) {
 static void the_environment_turns_graphs_off(void **state) {
     (void)state;
     setenv("WARPTUNE_GRAPHS", "0", 1);
-    wt_handle *handle = handle_on(create_stream());
+    wt_handle *handle = fresh_handle();
     unsetenv("WARPTUNE_GRAPHS");
-    assert_int_equal(count_prefixes(handle), 0);
+    assert_int_equal(relay_from(handle, COUNT), 0);
     wt_destroy(handle);
 }
 
-static void a_repeated_call_can_still_be_captured(void **state) {
+static void graphs_are_bounded_and_go_with_their_plan(void **state) {
     (void)state;
-    CUstream stream = create_stream();
-    wt_handle *handle = handle_on(stream);
-    uint32_t *out = to_device(NULL, sizeof *out);
-    count_prefixes(handle);
-    assert_ok(WT_CUDA(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
-    assert_ok(count_ones(handle, 777, out));
-    CUgraphExec graph = end_capture(stream);
-    count_prefixes(handle);
-    assert_ok(WT_CUDA(GraphLaunch, graph, stream));
-    assert_device_holds(out, uint32_t, 777);
-    assert_ok(WT_CUDA(GraphExecDestroy, graph));
-    wt_destroy(handle);
-}
-
-static void brief_streams_leave_a_bounded_number_of_graphs(void **state) {
-    (void)state;
-    enum { STREAMS = 2 * KEPT_GRAPHS };
-    static uint32_t found[STREAMS];
-    uint32_t *sums = to_device(NULL, sizeof found);
-    wt_handle *handle = handle_on(NULL);
-    const long before = driver_calls.graphs_made;
-    for (uint32_t k = 0; k < STREAMS; k++) {
+    wt_handle *handle = fresh_handle();
+    int32_t *out = to_device(NULL, sizeof *out);
+    const long made = driver_calls.graphs_made;
+    for (int k = 0; k < 2 * WT_MAX_REPLAYS; k++) {
         CUstream brief = create_stream();
         assert_ok(wt_set_stream(handle, brief));
-        for (int call = 0; call < WT_FIRST_REPLAYED_CALL; call++)
-            assert_ok(count_ones(handle, k % COUNT, sums + k));
+        assert_ok(relay(handle, COUNT, out, true));
         assert_ok(WT_CUDA(StreamDestroy, brief));
     }
-    from_device(found, sums, sizeof found);
-    for (uint32_t k = 0; k < STREAMS; k++)
-        assert_int_equal(found[k], k % COUNT);
-    assert_int_equal(driver_calls.graphs_made - before, STREAMS);
-    assert_true(driver_calls.graphs_made - driver_calls.graphs_destroyed <= KEPT_GRAPHS);
+    assert_int_equal(driver_calls.graphs_made - made, WT_MAX_REPLAYS);
+    wt_destroy(handle);
+
+    wt_limit_plans(0);
+    handle = fresh_handle();
+    relay_from(handle, COUNT);
+    wt_limit_plans(WT_KEPT_PLANS);
+    assert_int_equal(driver_calls.graphs_made - driver_calls.graphs_destroyed, 1);
     wt_destroy(handle);
 }
 
@@ -123,11 +189,11 @@ static void without_memory_for_a_graph_calls_are_launched_plainly(void **state) 
     if (!standin)
         skip();
     for (size_t k = 0; k < LENGTH(makers); k++) {
-        wt_handle *handle = handle_on(create_stream());
+        wt_handle *handle = fresh_handle();
         const long graphs = standin->counts().graphs;
         standin->inject(makers[k], 1, 0);
-        assert_int_equal(count_prefixes(handle), 0);
-        assert_true(standin->counts().graphs <= graphs);
+        assert_int_equal(relay_from(handle, COUNT), 0);
+        assert_int_equal(standin->counts().graphs, graphs);
         wt_destroy(handle);
     }
 }
@@ -138,25 +204,27 @@ static void a_call_after_a_failed_change_gets_its_own_arguments(void **state) {
     const standin_controls *standin = standin_find();
     if (!standin)
         skip();
-    wt_handle *handle = handle_on(create_stream());
-    uint32_t *out = to_device(NULL, sizeof *out);
-    count_prefixes(handle);
+    wt_handle *handle = fresh_handle();
+    int32_t *out = to_device(NULL, sizeof *out);
+    relay_from(handle, COUNT);
     standin->inject("cuGraphExecKernelNodeSetParams", 1, 0);
-    assert_int_equal(count_ones(handle, 777, out), WT_OUT_OF_MEMORY);
-    assert_ok(count_ones(handle, 777, out));
-    assert_device_holds(out, uint32_t, 777);
+    assert_int_equal(relay(handle, 777, out, false), WT_OUT_OF_MEMORY);
+    assert_ok(relay(handle, 777, out, false));
+    assert_device_holds(out, int32_t, 1000777);
     wt_destroy(handle);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pending_calls_keep_their_own_arguments),
+        cmocka_unit_test(a_call_that_leaves_out_a_step_does_not_take_the_graph_that_has_it),
+        cmocka_unit_test(another_stream_gets_a_graph_only_by_preparing),
+        cmocka_unit_test(a_lone_kernel_is_a_graph_only_in_a_tight_loop),
         cmocka_unit_test(the_environment_turns_graphs_off),
-        cmocka_unit_test(a_repeated_call_can_still_be_captured),
         cmocka_unit_test(without_memory_for_a_graph_calls_are_launched_plainly),
         cmocka_unit_test(a_call_after_a_failed_change_gets_its_own_arguments),
         cmocka_unit_test(every_family_follows_new_arrays_and_counts),
-        cmocka_unit_test(brief_streams_leave_a_bounded_number_of_graphs),
+        cmocka_unit_test(graphs_are_bounded_and_go_with_their_plan),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
 }
