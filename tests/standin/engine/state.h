@@ -7,7 +7,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { MAX_BARRIERS = 16, MAX_COPIES = 4096, ASYNC_RING = 64, STACK_BYTES = 64 << 10 };
+enum { MAX_BARRIERS = 16, MAX_COPIES = 4096, ASYNC_RING = 64, STACK_BYTES = 128 << 10 };
 
 typedef struct {
     void *stack_pointer; /* NULL until the thread first runs */
