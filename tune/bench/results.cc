@@ -144,6 +144,16 @@ void results_file::write(const std::filesystem::path &file, const std::string &t
     std::filesystem::rename(draft, file);
 }
 
+/* A large file takes milliseconds to write, so saves are spaced to take a hundredth of the run at most. */
+void results_file::save_if_due() {
+    constexpr double SPACING = 100;
+    const double start = timer_now_microseconds();
+    if (start < next_save)
+        return;
+    write(partial ? path : unfinished_path(), text());
+    next_save = start + SPACING * (timer_now_microseconds() - start);
+}
+
 void results_file::finish(const point_list &points, const std::deque<cost> &costs) {
     write(path, merge(points, costs));
     if (!partial)

@@ -22,7 +22,7 @@ class results_file {
      * until then writes to one beside it, whose name ends in ".unfinished". */
     template <class Measured> void keep(const Measured &done) {
         add(done);
-        write(partial ? path : unfinished_path(), text());
+        save_if_due();
     }
     void finish(const point_list &, const std::deque<cost> &);
 
@@ -36,10 +36,12 @@ class results_file {
     void add(const point &);
     void add(const cost &);
     std::string text();
+    void save_if_due();
     std::filesystem::path unfinished_path() const;
     static void write(const std::filesystem::path &, const std::string &text);
 
     owned<sqlite3, sqlite3_close> database;
     std::string context;
     bool drawn, partial;
+    double next_save = 0; /* by timer_now_microseconds */
 };
