@@ -7,11 +7,15 @@
 
 /* A graph's launches run one after another, so each stream has its own. */
 typedef struct wt_replay_graph {
-    struct wt_replay_graph *next;
+    struct wt_replay_graph *next; /* of its schedule */
+    struct wt_replay_graph *next_of_all;
     uint64_t context_id, stream_id;
-    uint64_t steps; /* a bit for each that it launches */
-    atomic_flag busy;
-    CUgraph graph; /* the driver knows the nodes by it */
+    uint64_t steps;             /* a bit for each that it launches */
+    bool is_retired, has_graph; /* under `lock` */
+    atomic_ulong used_at;       /* what `graphs_made` was */
+
+    atomic_flag busy; /* guards the rest */
+    CUgraph graph;    /* the driver knows the nodes by it */
     CUgraphExec executable;
     CUgraphNode nodes[WT_MAX_STEPS];
     size_t settings_bytes;
@@ -21,12 +25,27 @@ typedef struct wt_replay_graph {
 #define FOR_EACH_STEP(index, steps)                                                                                    \
     for (size_t rest_ = (steps), index; rest_ && ((index) = (size_t)__builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
 
-static void destroy(replay *ended) {
-    if (ended->executable)
-        wt_cuda.GraphExecDestroy(ended->executable);
-    if (ended->graph)
-        wt_cuda.GraphDestroy(ended->graph);
-    free(ended);
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all but launching */
+static replay *all;
+static atomic_ulong graphs_made;
+
+static bool take(replay *wanted) {
+    return !atomic_flag_test_and_set_explicit(&wanted->busy, memory_order_acquire);
+}
+
+static void put_back(replay *taken) {
+    atomic_flag_clear_explicit(&taken->busy, memory_order_release);
+}
+
+/* Launches that are pending still run. */
+static void drop_graph(replay *self) {
+    if (self->executable)
+        wt_cuda.GraphExecDestroy(self->executable);
+    if (self->graph)
+        wt_cuda.GraphDestroy(self->graph);
+    self->executable = NULL;
+    self->graph = NULL;
+    self->has_graph = false;
 }
 
 /* Copies `now` over `*kept`, moves past it, and says whether it differed. */
@@ -103,44 +122,62 @@ static replay *find(const wt_schedule *schedule, uint64_t steps, const wt_contex
     return each;
 }
 
-static size_t length_of(const replay *list) {
-    size_t length = 0;
-    for (; list; list = list->next)
-        length++;
-    return length;
+/* NULL if the schedule has too many, or the host has no memory. */
+static replay *add(wt_schedule *schedule, uint64_t steps, const wt_context *context) {
+    size_t others = 0, bytes = 0;
+    for (const replay *each = newest(schedule); each; each = each->next)
+        others++;
+    FOR_EACH_STEP(index, steps) {
+        bytes += settings_bytes(&schedule->steps[index]);
+    }
+    replay *made = others < WT_MAX_REPLAYS ? calloc(1, sizeof *made + bytes) : NULL;
+    if (made) {
+        *made = (replay){newest(schedule), all, context->id, context->stream_id, steps, .settings_bytes = bytes};
+        all = made;
+        __atomic_store_n(&schedule->replays, made, __ATOMIC_RELEASE);
+    }
+    return made;
+}
+
+/* A full context loses the graph that was used longest ago. */
+static bool make_room(const wt_context *context) {
+    size_t count = 0;
+    replay *oldest = NULL;
+    for (replay *each = all; each; each = each->next_of_all)
+        if (each->has_graph && each->context_id == context->id) {
+            count++;
+            oldest = oldest && oldest->used_at < each->used_at ? oldest : each;
+        }
+    if (count < WT_KEPT_GRAPHS)
+        return true;
+    if (!take(oldest))
+        return false;
+    drop_graph(oldest);
+    put_back(oldest);
+    return true;
 }
 
 WT_SELDOM void wt_make_replay(wt_schedule *schedule, size_t first, size_t end, const wt_launch *launch,
                               const wt_context *context) {
     const uint64_t steps = steps_of(schedule, first, end, launch);
-    if (!steps || find(schedule, steps, context) || length_of(newest(schedule)) >= WT_MAX_REPLAYS)
-        return;
-    size_t bytes = 0;
-    FOR_EACH_STEP(index, steps) {
-        bytes += settings_bytes(&schedule->steps[index]);
-    }
-    replay *made = calloc(1, sizeof *made + bytes);
     CUstreamCaptureMode mode;
-    if (!made || wt_relax_capture(&mode) != WT_OK) {
-        free(made);
+    if (!steps || wt_relax_capture(&mode) != WT_OK)
         return;
+    pthread_mutex_lock(&lock);
+    replay *own = find(schedule, steps, context) ?: add(schedule, steps, context);
+    if (own && !own->has_graph && make_room(context) && take(own)) {
+        own->has_graph = true;
+        own->used_at = ++graphs_made;
+        if (fill_graph(own, schedule, launch) != WT_OK)
+            drop_graph(own);
+        put_back(own);
     }
-    *made = (replay){.next = newest(schedule),
-                     .context_id = context->id,
-                     .stream_id = context->stream_id,
-                     .steps = steps,
-                     .settings_bytes = bytes};
-    if (fill_graph(made, schedule, launch) != WT_OK)
-        destroy(made);
-    else
-        while (!__atomic_compare_exchange_n(&schedule->replays, &made->next, made, true, __ATOMIC_ACQ_REL,
-                                            __ATOMIC_ACQUIRE)) {
-        }
+    pthread_mutex_unlock(&lock);
     wt_restore_capture(mode);
 }
 
 /* A change to a node holds for later launches alone, so earlier ones may still be pending. */
-static wt_status renew_nodes(replay *self, const wt_schedule *schedule, const wt_launch *launch) {
+static wt_status launch_graph(replay *self, const wt_schedule *schedule, const wt_launch *launch, CUstream stream) {
     unsigned char *kept = self->settings;
     FOR_EACH_STEP(index, self->steps) {
         wt_bound_step bound;
@@ -150,40 +187,36 @@ static wt_status renew_nodes(replay *self, const wt_schedule *schedule, const wt
             WT_TRY(WT_CUDA(GraphExecKernelNodeSetParams, self->executable, self->nodes[index], &node));
         }
     }
-    return WT_OK;
+    return WT_CUDA(GraphLaunch, self->executable, stream);
 }
 
 wt_status wt_replay(const wt_schedule *schedule, size_t first, size_t end, const wt_launch *launch,
                     const wt_context *context, CUstream stream, bool *launched) {
     replay *own = find(schedule, steps_of(schedule, first, end, launch), context);
-    /* Threads may share a stream, but not a graph. */
-    *launched = own && !atomic_flag_test_and_set_explicit(&own->busy, memory_order_acquire);
-    if (!*launched)
+    *launched = false;
+    if (!own || !take(own)) /* threads may share a stream, but not a graph */
         return WT_OK;
-    wt_status status = renew_nodes(own, schedule, launch);
+    *launched = own->executable;
+    atomic_store_explicit(&own->used_at, atomic_load_explicit(&graphs_made, memory_order_relaxed),
+                          memory_order_relaxed);
+    const wt_status status = *launched ? launch_graph(own, schedule, launch, stream) : WT_OK;
     if (WT_RARELY(status != WT_OK))
         memset(own->settings, 0, own->settings_bytes); /* no grid is empty, so the next call sets every node */
-    else
-        status = WT_CUDA(GraphLaunch, own->executable, stream);
-    atomic_flag_clear_explicit(&own->busy, memory_order_release);
+    put_back(own);
     return status;
 }
 
 WT_SELDOM void wt_retire_replays(wt_schedule *schedule, const wt_context *current) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static replay *retired;
     pthread_mutex_lock(&lock);
-    replay **link = &retired;
-    while (*link)
-        link = &(*link)->next;
-    *link = schedule->replays;
-    link = &retired;
-    for (replay *each; (each = *link);) {
-        if (each->context_id == current->id) {
-            *link = each->next;
-            destroy(each);
+    for (replay *each = schedule->replays; each; each = each->next)
+        each->is_retired = true;
+    for (replay **link = &all, *each; (each = *link);) {
+        if (each->is_retired && (!each->has_graph || each->context_id == current->id)) {
+            *link = each->next_of_all;
+            drop_graph(each);
+            free(each);
         } else {
-            link = &each->next;
+            link = &each->next_of_all;
         }
     }
     pthread_mutex_unlock(&lock);

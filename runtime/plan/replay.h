@@ -4,7 +4,10 @@
 
 #include "runtime/plan/launch.h"
 
-enum { WT_MAX_REPLAYS = 64 }; /* of one schedule */
+enum {
+    WT_MAX_REPLAYS = 64, /* of one schedule */
+    WT_KEPT_GRAPHS = 256 /* in one context; each takes about 100 KiB of device memory */
+};
 
 /* Gives the stream a graph of the run, unless it has one or there is no room. This may wait for all the context's
  * work: driver 580 does so for about one new graph in 40. */

@@ -182,6 +182,26 @@ static void graphs_are_bounded_and_go_with_their_plan(void **state) {
     wt_destroy(handle);
 }
 
+static void old_graphs_make_way_for_new_ones_but_one_in_use_stays(void **state) {
+    (void)state;
+    enum { PLANS = WT_KEPT_GRAPHS / WT_MAX_REPLAYS + 1 };
+    wt_handle *handle = fresh_handle(), *brief = handle_on(NULL);
+    int32_t *out = to_device(NULL, sizeof *out);
+    const void *in = to_device(NULL, COUNT << PLANS);
+    assert_ok(relay(handle, COUNT, out, true));
+    for (int k = 0; k < PLANS * WT_MAX_REPLAYS; k++) {
+        CUstream stream = create_stream();
+        assert_ok(wt_set_stream(brief, stream));
+        assert_ok(wt_reduce(brief, &(wt_reduce_args){WT_U8, in, COUNT << k % PLANS, out, WT_MAX, .prepare = true}));
+        assert_ok(WT_CUDA(StreamDestroy, stream));
+        if (k % 50 == 0)
+            assert_int_equal(relay_from(handle, COUNT), CALLS);
+    }
+    assert_int_equal(driver_calls.graphs_made - driver_calls.graphs_destroyed, WT_KEPT_GRAPHS);
+    wt_destroy(brief);
+    wt_destroy(handle);
+}
+
 static void without_memory_for_a_graph_calls_are_launched_plainly(void **state) {
     (void)state;
     static const char *const makers[] = {"cuGraphCreate", "cuGraphAddKernelNode", "cuGraphInstantiateWithFlags"};
@@ -224,6 +244,7 @@ int main(void) {
         cmocka_unit_test(without_memory_for_a_graph_calls_are_launched_plainly),
         cmocka_unit_test(a_call_after_a_failed_change_gets_its_own_arguments),
         cmocka_unit_test(every_family_follows_new_arrays_and_counts),
+        cmocka_unit_test(old_graphs_make_way_for_new_ones_but_one_in_use_stays),
         cmocka_unit_test(graphs_are_bounded_and_go_with_their_plan),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
