@@ -85,9 +85,11 @@ contender_map checked_contenders(point &at, job *work, rig &bench, bool default_
 }
 
 /* A peer's call that is far slower than another cannot be the best, and sampling it could take minutes. So it leaves
- * the contest. Gives the least such time of each implementation. */
+ * the contest, as does a call so long that one wall time is precise. Gives the least such time of each implementation.
+ */
 std::map<implementation, double> drop_outrun_peers(contender_map &contenders) {
     constexpr double FACTOR = 4, OWN_FACTOR = 1.5, MARGIN_MICROSECONDS = 100, HELD_UP_MICROSECONDS = 20000;
+    constexpr double LONGEST_SAMPLED = 50000;
     std::map<const contender *, double> times;
     std::map<implementation, double> own_best, outrun;
     double best = INFINITY;
@@ -101,7 +103,8 @@ std::map<implementation, double> drop_outrun_peers(contender_map &contenders) {
     }
     for (auto at = contenders.begin(); at != contenders.end();) {
         double &time = times[at->second.get()];
-        const double limit = std::min(FACTOR * best, OWN_FACTOR * own_best[at->first]) + MARGIN_MICROSECONDS;
+        const double limit =
+            std::min({FACTOR * best, OWN_FACTOR * own_best[at->first], LONGEST_SAMPLED}) + MARGIN_MICROSECONDS;
         if (time > limit && time < limit + HELD_UP_MICROSECONDS) /* the host may have been held up */
             time = std::min(time, at->second->time_once());
         if (time > limit) {

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 enum { DEPTHS = 4, ALIGNMENT = 256, FINALISTS = 4, MOST_SAMPLES = 9, BARE_THREADS = 128 };
-enum { REMEMBERED_FITS = 2048, NEAR_FRACTION = 100 };
+enum { REMEMBERED_FITS = 2048, NEAR_FRACTION = 100, STEADY_BYTES = 256 << 20 };
 enum { MOST_GRAPH_BYTES = 32 << 20 }; /* past that, the host keeps ahead of any launch */
 
 static const struct shape {
@@ -168,9 +168,10 @@ static wt_status find_fastest(floor_probe *self, timer_mode mode, uint64_t read,
     for (size_t k = 0; k < count; k++)
         WT_TRY(launch_candidate(&self->candidates[k], timer_stream(self->clock), 0));
 
-    /* A stream sample is a mean of many calls already. */
-    WT_TRY(race(self, mode, count, mode == TIMER_COLD ? 3 : 1));
-    WT_TRY(race(self, mode, FINALISTS, mode == TIMER_COLD ? MOST_SAMPLES : 3));
+    /* A stream sample is a mean of many calls already, and a long call varies little. */
+    const bool is_steady = mode == TIMER_STREAM || read + written >= STEADY_BYTES;
+    WT_TRY(race(self, mode, count, is_steady ? 1 : 3));
+    WT_TRY(race(self, mode, FINALISTS, is_steady ? 3 : MOST_SAMPLES));
     self->fits[self->fit_count++ % REMEMBERED_FITS] = (fit){mode, read, written, self->candidates[0].shape};
     return WT_OK;
 }
