@@ -137,6 +137,10 @@ void wt_poison_buffers(wt_handle *handle, bool poison) {
     handle->poisons_buffers = poison;
 }
 
+void wt_make_graphs(wt_handle *handle, bool makes) {
+    handle->makes_graphs = makes;
+}
+
 void wt_describe_calls(wt_handle *handle, wt_problem *problem) {
     handle->described = problem;
 }

@@ -17,7 +17,7 @@ struct wt_handle {
     _Atomic(const wt_plan *) last_plan;         /* held */
     _Atomic size_t buffer_bytes;                /* of the last call */
     _Atomic(struct wt_tuning_request *) tuning; /* see wt_tune_next_call */
-    bool poisons_buffers;
+    bool poisons_buffers, makes_graphs;
 
     pthread_mutex_t lock; /* for what follows */
     wt_scratch scratch;

@@ -1,6 +1,7 @@
 /* Times policies on the target's jobs, and the floor on their bytes. */
 #include "tune/search/lab.h"
 
+#include "runtime/calls/internal.h"
 #include "tune/measure/floor.h"
 #include "tune/measure/summary.h"
 #include "tune/search/verdict.h"
@@ -48,7 +49,8 @@ static wt_status make_call(void *context, CUstream stream, size_t copy) {
     return job_call(call->work, call->handle, copy);
 }
 
-/* Makes each call once, which loads its kernel and grows its scratch. */
+/* Makes each call once, which loads its kernel, grows its scratch and makes the graph of the steps that this size has.
+ */
 static wt_status enter(contest *self, laboratory *lab, const char *const *policies, int count, job *const *jobs,
                        int cases) {
     self->lab = lab;
@@ -62,7 +64,10 @@ static wt_status enter(contest *self, laboratory *lab, const char *const *polici
         self->calls[s] = (forced_call){jobs[s % self->cases], lab->handles[s / self->cases]};
         self->subjects[s] = (timed){make_call, &self->calls[s], job_copies(self->calls[s].work)};
         lab_start_trial(lab);
-        WT_TRY(lab_end_trial(lab, make_call(&self->calls[s], NULL, 0)));
+        wt_make_graphs(self->calls[s].handle, true);
+        const wt_status status = make_call(&self->calls[s], NULL, 0);
+        wt_make_graphs(self->calls[s].handle, false);
+        WT_TRY(lab_end_trial(lab, status));
     }
     return WT_OK;
 }
