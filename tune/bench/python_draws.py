@@ -1,6 +1,7 @@
 """Draws calls of the Python package from a seed, checks each against PyTorch, and times it beside PyTorch."""
 
 import argparse
+import collections
 import datetime
 import functools
 import math
@@ -182,14 +183,17 @@ def cells_of(drawn: Draw) -> list[dict]:
 
 
 def print_scores(cells: list[dict]) -> None:
+    """As in the report, each family counts once."""
     for mode in ("cold", "stream"):
-        pairs = [pair for pair in zip(cells[::2], cells[1::2], strict=True) if f"/{mode}/" in pair[0]["name"]]
-        ranked = sorted(
-            (theirs["real_time"] / ours["real_time"], ours["real_time"], ours["label"]) for ours, theirs in pairs
-        )
-        mean = statistics.geometric_mean(score for score, _, _ in ranked)
+        ranked, families = [], collections.defaultdict(list)
+        for ours, theirs in zip(cells[::2], cells[1::2], strict=True):
+            family, _, its_mode, *_ = ours["name"].split("/")
+            if its_mode == mode:
+                families[family].append(theirs["real_time"] / ours["real_time"])
+                ranked.append((families[family][-1], ours["real_time"], ours["label"]))
+        mean = statistics.geometric_mean(map(statistics.geometric_mean, families.values()))
         print(f"\n{mode}: {mean:.2f} times as fast as PyTorch, over {len(ranked)} draws. The worst:")
-        for score, microseconds, label in ranked[:WORST]:
+        for score, microseconds, label in sorted(ranked)[:WORST]:
             print(f"{score:6.2f}x {microseconds:10.1f} us  {label}")
 
 
