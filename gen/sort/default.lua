@@ -33,7 +33,7 @@ local function sieve(problem, size_class)
   local function of(threads, share, short, items)
     return { variant = "sieve", threads = threads, share = share, short = short, items = items }
   end
-  if row < 256 then
+  if row < 256 or problem.overwrites and (size_class <= 10 or row <= 1024) then
     return nil
   elseif size_class <= 10 or size_class <= 12 and row <= 1024 then
     return of(256, 8, row == 256 and 256 or 1024, 2)

@@ -1,9 +1,7 @@
--- The variant `sieve`, for small calls that are not in place: see templates/sort/sieve.cu.
+-- The variant `sieve`, for small calls: see templates/sort/sieve.cu.
 
 local formula = require("gen.formula")
 local steps = require("gen.steps")
-
-local MOST_BLOCKS = 1 << 30
 
 ---@type Variant
 return {
@@ -16,7 +14,7 @@ return {
   },
 
   applies = function(problem)
-    return not problem.huge and not problem.overwrites
+    return not problem.huge
   end,
 
   fits = function(policy)
@@ -37,20 +35,35 @@ return {
     local blocks = formula.ceil_div(steps.items, policy.share)
     local window_rows = -(-(problem.by and policy.share + 2 * policy.short or policy.short) // threads)
     local bytes = math.max(threads * (policy.items * 2 * ordinal + 4), (window_rows * threads + 512) * ordinal) + 1536
-    ---@type Launch
-    local launch = {
-      kernel = "wt_sort",
-      grid = { formula.min(blocks, MOST_BLOCKS), formula.ceil_div(blocks, MOST_BLOCKS) },
-      block = { threads },
-      arguments = { steps.struct },
-      shared_bytes = bytes,
-      dependent = device.arch >= 90,
-    }
+    ---@type (Passed|Buffer|Amount)[]
+    local arguments = { steps.struct }
+    if problem.overwrites then
+      arguments[2] = { name = "keys", bytes = steps.items * problem.item.size }
+      arguments[3] = { name = "values", bytes = steps.items * (problem.values or 0) }
+    end
+
+    ---@param kernel string
+    ---@param grid Amount
+    ---@param shared_bytes? integer
+    ---@return Launch
+    local function launch(kernel, grid, shared_bytes)
+      return {
+        kernel = kernel,
+        grid = { grid },
+        block = { threads },
+        arguments = arguments,
+        shared_bytes = shared_bytes,
+        dependent = device.arch >= 90,
+      }
+    end
+
+    local copy = launch("wt_sort_copy", formula.min(formula.ceil_div(steps.items, threads), 8 * device.sm_count))
+    local sort = launch("wt_sort", blocks, bytes)
     return {
       threads = threads,
       tile_items = policy.short,
       shared_bytes = bytes,
-      steps = { launch },
+      steps = problem.overwrites and { copy, sort } or { sort },
       batch = math.min(16384 // threads, ordinal == 8 and 16 or 32),
       window_rows = window_rows,
       carried_bytes = 4,

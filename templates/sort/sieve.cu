@@ -144,10 +144,27 @@ DEVICE void sort_interval(const sort_args &args, bounds segment, u64 block, siev
     });
 }
 
-KERNEL wt_sort(const sort_args args) {
+//@ if problem.overwrites then
+// In place, the blocks read a copy of the input.
+KERNEL wt_sort_copy(const sort_args args, item_bits *keys, u8 *values) {
+    enter_kernel();
+    for (u64 item = (u64)blockIdx.x * THREADS + threadIdx.x; item < item_count(args); item += gridDim.x * THREADS) {
+        const item_bits key = input_of(args).keys[item];
+#pragma unroll
+        for (u32 unit = 0; unit != ceil_div(VALUE_UNITS, SLICE_UNITS) * SLICE_UNITS; unit += SLICE_UNITS)
+            store_slice(values, item, unit, load_slice(input_of(args).values, item, unit));
+        keys[item] = key;
+    }
+}
+//@ end
+
+KERNEL wt_sort(sort_args args $(problem.overwrites and ", const item_bits *keys, const u8 *values" or "")) {
+    //@ if problem.overwrites then
+    args.input.items = keys, args.values = values;
+    //@ end
     sieve_room &room = shared_room<sieve_room, $geometry.shared_bytes>();
     enter_kernel();
-    const u64 count = item_count(args), block = (u64)blockIdx.y * gridDim.x + blockIdx.x, first = block * SHARE;
+    const u64 count = item_count(args), block = blockIdx.x, first = block * SHARE;
     if (first >= count)
         return;
     //@ if problem.by == "offsets" then
