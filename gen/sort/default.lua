@@ -35,7 +35,7 @@ local function sieve(problem, size_class)
   end
   if row < 256 or problem.overwrites and (size_class <= 10 or row <= 1024) then
     return nil
-  elseif size_class <= 10 or size_class <= 12 and row <= 1024 then
+  elseif size_class <= 10 or size_class == 11 and row <= 1024 then
     return of(256, 8, row == 256 and 256 or 1024, 2)
   elseif by_offsets then
     return size_class <= 14 and of(256, 32, 256, 8) or size_class <= 17 and of(512, 256, 256, 8) or nil
@@ -44,7 +44,9 @@ local function sieve(problem, size_class)
   elseif row <= 1024 then
     return nil
   elseif size_class <= 14 then
-    return size_class <= 13 and of(512, 64, 128, 2) or of(512, 128, 128, 4)
+    return size_class <= 13 and of(512, 64, 128, 2)
+      or problem.item.size == 8 and of(1024, 128, 128, 2)
+      or of(512, 128, 128, 4)
   end
   return size_class == 15 and (problem.item.size <= 4 or row <= 16384) and of(1024, 256, 256, 4) or nil
 end
@@ -58,24 +60,23 @@ local function add_long(problem, size_class, add)
   local is_whole, piece = not problem.by, size_class <= 20 and 16384 or 65536
   add(
     is_whole and size_class >= (size == 1 and 14 or 19),
-    { variant = "tally", threads = 1024, piece = piece, parts = size_class <= 26 and 2 or 4 }
+    { variant = "tally", threads = 1024, piece = piece, parts = size_class <= 22 and 2 or 4 }
   )
   -- Without `out`, `digits` would take a second copy of the keys.
   add(problem.huge and problem.no_keys and size > 2, shaped("scatter", 512, 32, 32, 50))
   add(problem.huge and problem.no_keys and size > 2, shaped("scatter", 256, 32, 32, 50))
   add(
-    problem.huge or is_whole and size <= 2 and size_class >= 9 + 6 * size,
+    problem.huge or is_whole and size <= 2 and size_class >= (size == 1 and 15 or problem.item.integer and 20 or 21),
     shaped("digits", 256, 16, size_class > 22 and 32 or 16)
   )
   if problem.by == "offsets" then
     add(size_class <= 13, shaped("gather", 256, 32, 8, 25))
+    add(size_class <= 20, shaped("gather", 256, 16, 16, 25))
     add(size_class <= 21, shaped("gather", 512, 32, 16, 25))
     add(true, shaped("scatter", 256, 24, 16, 33))
     add(true, shaped("scatter", 256, 32, 32, 50))
     return
   end
-  add(size_class == 11 or size_class == 12, shaped("gather", 1 << size_class - 3, 16, 4, 33, "tiles"))
-  add(size_class == 13, shaped("gather", 512, 24, 8, 33, "tiles"))
   add(size_class <= 15, shaped("gather", 256, 8, 4, 25, "tiles"))
   add(size_class <= 18, shaped("gather", 256, 16, 4, 25, "tiles"))
   add(size_class <= 20 and size == 8, shaped("gather", 512, 24, 16, 33, "tiles"))

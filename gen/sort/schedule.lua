@@ -158,8 +158,8 @@ local function plan_offsets(draft)
   launch(draft, "clear", needs_lists)
   launch(draft, "finish", (segments + 2) * (1 - needs_lists))
 
-  -- A block takes segments of about 8192 items in all, or fewer so that every SM has some.
-  local most = min(8192 // max(items // max(segments, 1), 1), ceil_div(segments, sms))
+  -- A block takes segments of about 8192 items in all, or fewer so that every SM has several blocks.
+  local most = min(8192 // max(items // max(segments, 1), 1), ceil_div(segments, 4 * sms))
   local taken = min(max(most, 8), shape.threads)
   launch(draft, "triage", (min(ceil_div(segments, taken), MOST_BLOCKS) + 1) * needs_lists, taken)
 

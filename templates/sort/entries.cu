@@ -5,7 +5,11 @@
 //@ include("arch/predicated.cu")
 
 //@ if problem.item.size == 8 then
-struct alignas(16) entry : indexed<u64, u32> {};
+struct alignas(16) entry : indexed<u64, u32> {
+    DEVICE bool operator<(const entry &other) const {
+        return ptx_is_less(key, index, other.key, other.index);
+    }
+};
 
 DEVICE entry entry_of(ordinal key, u32 offset) {
     return {{key, offset}};

@@ -77,19 +77,34 @@ struct item_map {
         i32 first = (i32)before.at[ITEMS_SUM] - (i32)skipped;
 #pragma unroll
         for (u32 k = 0; k < OWN; k++) {
+            const i32 end = min(first + (i32)pieces[k].count, (i32)CAPACITY);
+            mark_rows((max(first, 0) + 31) >> 5, (end + 31) >> 5, number);
             if (!pieces[k].count)
                 continue;
             distances[number] = (threadIdx.x * OWN + k) * TILE + pieces[k].start - first;
             if (first > 0 && first < (i32)CAPACITY && first % 32)
                 atomicOr(&rows[first / 32].opens, 1u << first % 32);
-            const i32 end = min(first + (i32)pieces[k].count, (i32)CAPACITY);
-#pragma unroll 1
-            for (i32 row = (max(first, 0) + 31) >> 5; 32 * row < end; row++)
-                rows[row].first = number;
             first += (i32)pieces[k].count;
             number++;
         }
         __syncthreads();
         return {total.at[STARTS_SUM], total.at[ITEMS_SUM]};
+    }
+
+  private:
+    // Each lane gives the rows that start in a piece. Keys that are nearly sorted make long pieces, which the warp
+    // shares.
+    DEVICE void mark_rows(i32 first, i32 end, u32 number) {
+        const bool is_long = end - first > 16;
+#pragma unroll 1
+        for (i32 row = first; row < end && !is_long; row++)
+            rows[row].first = number;
+        for (u32 rest = __ballot_sync(ALL_LANES, is_long); RARELY(rest); rest &= rest - 1) {
+            const u32 owner = __ffs((int)rest) - 1, its_number = wt::shuffle(number, owner);
+            const i32 its_end = wt::shuffle(end, owner);
+#pragma unroll 1
+            for (i32 row = wt::shuffle(first, owner) + (i32)lane(); row < its_end; row += 32)
+                rows[row].first = its_number;
+        }
     }
 };

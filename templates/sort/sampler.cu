@@ -106,7 +106,7 @@ struct sampler {
     // `fit` sets the scale for a sample with these ends, and gives the number of bins, or 0. It ends with a barrier.
     // The range's true ends lie beyond the sample's.
     //@ if problem.item.kind == "float" then
-    static constexpr u32 MARGIN_CELLS = 6, INNER_CELLS = SCALE_CELLS - 2 * MARGIN_CELLS;
+    static constexpr u32 MARGIN_CELLS = 6, TAIL_CELLS = 8, INNER_CELLS = SCALE_CELLS - 2 * MARGIN_CELLS;
 
     DEVICE u32 fit(const ordinal (&run)[SAMPLE_ITEMS], u32 samples, ordinal least, ordinal greatest, u32 slots,
                    u32 even_bins) {
@@ -146,17 +146,20 @@ struct sampler {
         const float excess = (float)(through & 0xffff) - flat_before(2 * lane() + 2);
         const bool is_flat = __all_sync(ALL_LANES, excess * excess < 2.0f * samples);
 
-        // Bins that follow a curve are half full at most.
-        const u32 bins =
-            is_flat ? even_bins : min(even_bins * max(MEAN_EVEN_TASK, CAPACITY / 2) / (CAPACITY / 2), slots);
+        // Bins that follow a curve are half full at most. Where there are many, each tail gets one more, since keys
+        // that thin out quickly do not spread well in a block.
+        const u32 curved = even_bins * max(MEAN_EVEN_TASK, CAPACITY / 2) / (CAPACITY / 2);
+        const u32 bins = is_flat ? even_bins : min(curved + 2, slots);
         const u32 total = is_flat ? 4 * samples : wt::shuffle(through, 31) >> 16;
-        const float unit = __fdividef(64 * bins - 1, total + 2 * SCALE_CELLS);
+        const u32 extra = is_flat || bins < 24 ? 0 : __float2uint_rz(__fdividef(total, TAIL_CELLS * (bins - 2)));
+        const float unit = __fdividef(64 * bins - 1, total + 2 * SCALE_CELLS + 2 * TAIL_CELLS * extra);
         u32 starts[3];
 #pragma unroll
         for (u32 k = 0, cell = 2 * lane(); k < 3; k++, cell++) {
-            const u32 before = (through >> 16) - (k < 2 ? weight_of(1) : 0) - (k < 1 ? weight_of(0) : 0);
-            starts[k] =
-                __float2uint_rz((float)((is_flat ? __float2uint_rz(4 * flat_before(cell)) : before) + 2 * cell) * unit);
+            const u32 curve = (through >> 16) - (k < 2 ? weight_of(1) : 0) - (k < 1 ? weight_of(0) : 0);
+            const u32 tail_cells = min(cell, TAIL_CELLS) + max(cell + TAIL_CELLS, SCALE_CELLS) - SCALE_CELLS;
+            const u32 before = is_flat ? __float2uint_rz(4 * flat_before(cell)) : curve + tail_cells * extra;
+            starts[k] = __float2uint_rz((float)(before + 2 * cell) * unit);
         }
         for (u32 k = 0; k < 2; k++)
             scale.cells[2 * lane() + k] = starts[k] << 16 | (starts[k + 1] - starts[k]);

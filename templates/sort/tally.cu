@@ -207,10 +207,8 @@ KERNEL wt_sort_fill(const sort_args args, const tallies *all, const item_bits *k
     const position zeros = all->of_ordinal[ZERO_ORDINAL];
     const bool keeps_zeros = all->has_negative_zeros;
     const auto is_kept = [=](ordinal key) { return key == NAN_ORDINAL || (key == ZERO_ORDINAL && keeps_zeros); };
-    const auto first_kept = [=](ordinal key) { return key == NAN_ORDINAL ? zeros : 0; };
     //@ else
     const auto is_kept = [](ordinal) { return false; };
-    const auto first_kept = [](ordinal) { return 0u; };
     //@ end
 
     const bounds own = part_of(args, blockIdx.x - lane(), gridDim.x - GROUPS);
@@ -222,10 +220,17 @@ KERNEL wt_sort_fill(const sort_args args, const tallies *all, const item_bits *k
     const position first = (position)wt::shuffle(from, group), end = (position)wt::shuffle(to, group);
     room.add_up(all->of_ordinal + group * GROUP, wt::shuffle(through - in_group, group));
 
-    const auto bits_at = [&](u32 owner, position place) {
-        const ordinal key = group * GROUP + owner;
-        return RARELY(is_kept(key)) ? kept[first_kept(key) + (place - room.ends[owner])] : bits_of(key);
-    };
+    //@ if problem.ties_show then
+    for (u32 k = 0; k < 2; k++) {
+        const ordinal key = k ? NAN_ORDINAL : ZERO_ORDINAL;
+        if (key / GROUP != group || !is_kept(key))
+            continue;
+        const position *const run = room.ends + key % GROUP;
+#pragma unroll 4
+        for (position place = max(run[0], first) + threadIdx.x; place < min(run[1], end); place += THREADS)
+            out[place] = kept[(k ? zeros : 0) + (place - run[0])];
+    }
+    //@ end
     const auto before_vector = [=](position place, position limit) {
         return (position)items_before_vector(out, place, limit);
     };
@@ -234,13 +239,16 @@ KERNEL wt_sort_fill(const sort_args args, const tallies *all, const item_bits *k
 #pragma unroll 1
     for (u32 owner = threadIdx.x; owner < GROUP; owner += THREADS) {
         const position start = max(room.ends[owner], first), stop = min(room.ends[owner + 1], end);
-        if (start >= stop)
+        if (start >= stop || is_kept(group * GROUP + owner))
             continue;
         const u32 head = before_vector(start, stop), tail = (stop - start - head) % PACK;
-#pragma unroll 1
-        for (u32 k = 0; k < head + tail; k++) {
-            const position place = k < head ? start + k : stop - (k - head) - 1;
-            out[place] = bits_at(owner, place);
+        const item_bits bits = bits_of(group * GROUP + owner);
+#pragma unroll
+        for (u32 k = 0; k + 1 < PACK; k++) {
+            if (k < head)
+                (out + start)[k] = bits;
+            if (k < tail)
+                (out + (stop - tail))[k] = bits;
         }
     }
 
@@ -257,13 +265,7 @@ KERNEL wt_sort_fill(const sort_args args, const tallies *all, const item_bits *k
             stop = room.ends[owner + 1];
             word = bits_of(group * GROUP + owner) * (~0u / LAST_ORDINAL);
         }
-        if (place + PACK > stop)
-            continue;
-        if (USUALLY(!is_kept(group * GROUP + owner)))
+        if (place + PACK <= stop && !is_kept(group * GROUP + owner))
             *(uint4 *)(out + place) = {word, word, word, word};
-        else
-#pragma unroll
-            for (u32 next = 0; next < PACK; next++)
-                out[place + next] = bits_at(owner, place + next);
     }
 }

@@ -31,8 +31,12 @@ DEVICE void write_through(const top_args &args, const segment &own, const view &
         for (u32 j = 0; j < BATCH; j++) {
             const u32 count = lane() < WARPS ? counts[turn][j][lane()] : 0;
             position next = place + warp_sum(lane() < warp() ? count : 0) + before[j];
-            mine.each_position(chosen & WHOLE_PACK << j * PACK_ITEMS,
-                               [&](position at) { write_kept(args, own, next++, at - of.all.first); });
+            if (chosen & WHOLE_PACK << j * PACK_ITEMS)
+#pragma unroll
+                for (u32 k = j * PACK_ITEMS; k < (j + 1) * PACK_ITEMS; k++)
+                    if (chosen >> k & 1)
+                        write_pair(args, own, next++, mine.item_at(k),
+                                   mine.vectors[j] * PACK_ITEMS + k % PACK_ITEMS - of.all.first);
             place += warp_sum(count);
         }
     }

@@ -7,6 +7,7 @@
 /* Small blocks and few bins, so that a modest count goes through every level and overflows its bins. */
 #define SMALL_GATHER "gather threads=256 items=4 tile=4 bins=64"
 #define SMALL_SCATTER "scatter threads=256 items=4 tile=8 bins=64"
+#define USUAL_GATHER "gather threads=256 items=8 tile=4"
 
 static void check_kinds(const char *spec, const char *policy, uint64_t count) {
     if (!is_in_shard())
@@ -29,7 +30,7 @@ static void every_kind_of_data_is_sorted(void **state) {
     (void)state;
     check_kinds("type=u32", SMALL_SCATTER, 20011);
     check_kinds("type=f32 indices=4", SMALL_SCATTER, 20011);
-    check_kinds("type=f32 in_place=1", SMALL_GATHER, 9001);
+    check_kinds("type=f32 descending=1", USUAL_GATHER, 15001);
     for (uint64_t count = 1000; is_thorough() && count < 5000000; count *= 13) {
         check_kinds("type=f32", NULL, count);
         check_kinds("type=i64 values=4 descending=1", NULL, count);
@@ -40,7 +41,7 @@ static void every_kind_of_data_is_sorted(void **state) {
 static void every_kind_of_data_is_sorted_by_one_block(void **state) {
     (void)state;
     for (uint64_t count = 200; count < 2048; count *= 3)
-        check_kinds("type=f32 descending=1", "gather threads=256 items=8 tile=4", count);
+        check_kinds("type=f32 descending=1", USUAL_GATHER, count);
 }
 
 /* The last has so few intervals for its items that they overflow. */
@@ -51,7 +52,7 @@ static void every_kind_of_data_is_sieved(void **state) {
     check_kinds("type=f32 descending=1 values=3", policy, 1500);
     check_kinds("type=i64 by=offsets lengths=mixed margins=1 indices=8 device_count=1", policy, 1500);
     if (is_in_shard())
-        check_count("sort", "type=f32 descending=1 values=3 data=high", policy, 25000, seed_of(policy));
+        check_count("sort", "type=f32 descending=1 values=3 data=high", policy, 60000, seed_of(policy));
 }
 
 static void narrow_keys_are_counted_and_keep_their_zeros_and_nans(void **state) {
