@@ -30,6 +30,7 @@ return {
     v.word("k", "u64"), -- results for each segment
     v.member("sort_offsets", "u64 *"),
     v.member("leaves", "void *"), -- see templates/top/leaves.cu
+    v.member("order", "const u32 *"), -- each segment's sorted indices, if the input has been sorted already
     v.items(),
     v.member("ranks", "ranks_args"),
   },

@@ -1,7 +1,7 @@
 /* wt_top_k and wt_kth. */
 #include "described/top/take.h"
 #include "runtime/calls/bounds.h"
-#include "runtime/calls/sort.h"
+#include "runtime/calls/top_large.h"
 
 #include <inttypes.h>
 
@@ -9,7 +9,6 @@
 #define NARROW_LIMIT (1ULL << 31)
 
 enum { MOST_KEPT = 2048, LEAST_KEPT = 8, LEAST_ROW = 8, WARP_ROW = 1024, GREATEST_ROW = 1 << 20 };
-enum { MOST_SORTED_APART = 1 << 15, LEAF_BYTES = 512 };
 
 static int64_t class_of(uint64_t number, uint64_t least, uint64_t most) {
     return (int64_t)wt_ceil_power(MIN(MAX(number, least), most));
@@ -56,90 +55,6 @@ static wt_status start_call(wt_call *call, const wt_input *input, const wt_segme
     return WT_OK;
 }
 
-/* A top-k that no block can sort. Its kernel writes the best items in the order of their indices, and a sort ends it.
- */
-typedef struct large_top {
-    wt_handle *handle;
-    wt_call *call;
-    top_args *kernel;
-    wt_sort_args sort;
-    bool is_apart;                                   /* the sort is not in place */
-    size_t offsets_bytes, keys_bytes, indices_bytes; /* of the sort's arrays that are not the caller's, in this order */
-    size_t leaves_bytes;                             /* and then of the notes of templates/top/leaves.cu */
-} large_top;
-
-static size_t array_bytes(const large_top *self) {
-    return self->offsets_bytes + self->keys_bytes + self->indices_bytes + self->leaves_bytes;
-}
-
-static void place_arrays(large_top *self, char *memory) {
-    if (self->offsets_bytes)
-        self->sort.segments.offsets = self->kernel->sort_offsets = (u64 *)memory;
-    if (self->keys_bytes)
-        self->kernel->out = memory + self->offsets_bytes;
-    if (self->indices_bytes)
-        self->sort.values = self->kernel->out_indices = memory + self->offsets_bytes + self->keys_bytes;
-    if (self->leaves_bytes)
-        self->kernel->leaves = memory + array_bytes(self) - self->leaves_bytes;
-    self->sort.in = self->kernel->out;
-    if (!self->is_apart)
-        self->sort.out = self->kernel->out;
-}
-
-static wt_status compact_and_sort(void *context, char *memory) {
-    large_top *self = context;
-    place_arrays(self, memory);
-    WT_TRY(wt_take_array(self->call, "the sort's arrays", memory, array_bytes(self), wt_element_of(WT_U8), WT_WRITTEN));
-    WT_TRY(wt_run(self->handle, self->call, &self->kernel->scratch));
-    return self->sort.prepare ? WT_OK : wt_sort_inside(self->handle, &self->sort);
-}
-
-WT_SELDOM static wt_status run_large(wt_handle *handle, const wt_top_k_args *args, const top_shape *shape,
-                                     wt_call *call, top_args *kernel) {
-    large_top self = {handle, call, kernel,
-                      .sort = {.type = args->type,
-                               .count = shape->segments * args->k,
-                               .out = args->out,
-                               .value_type = args->out_indices ? args->out_type : 0,
-                               .values = args->out_indices,
-                               .out_values = args->out_indices,
-                               .descending = !args->smallest,
-                               .prepare = true}};
-    if (!call->launch.units)
-        return wt_run(handle, call, &kernel->scratch);
-    if (shape->by == BY_WHOLE) {
-        self.sort.count = MIN(args->k, args->count);
-        self.sort.device_count = args->device_count;
-    } else if (shape->sort_offsets) {
-        self.sort.segments = (wt_segments){.offset_type = WT_U64, .count = 2 * shape->segments};
-        self.offsets_bytes = roundup((2 * shape->segments + 1) * sizeof(u64), 256);
-    } else {
-        self.sort.segments.length = args->k;
-    }
-    /* A small sort is quicker if it is not in place. It must then write all the results, padding too. */
-    const uint64_t results = shape->segments * args->k;
-    self.is_apart = results <= MOST_SORTED_APART && self.sort.count == results && !self.sort.device_count;
-    self.keys_bytes = args->out && !self.is_apart ? 0 : roundup(results * shape->item.size, 256);
-    self.indices_bytes = self.is_apart ? roundup(results * shape->indices.size, 256) : 0;
-    const uint64_t leaves = (shape->length ?: args->count) * shape->item.size / LEAF_BYTES;
-    if (shape->by != BY_OFFSETS && leaves / 2 >= args->k)
-        self.leaves_bytes = roundup(shape->segments * (leaves + 2) * MAX(shape->item.size, 4), 256);
-
-    /* The sort is prepared first, so that nothing is written unless both have their kernels and their memory. Until
-     * there is memory, the arrays have an address that no other has. */
-    char *const nowhere = wt_pointer(3ULL << 62);
-    place_arrays(&self, nowhere);
-    WT_TRY(wt_check_apart(call));
-    WT_TRY(wt_sort_inside(handle, &self.sort));
-    const size_t sort_bytes = handle->buffer_bytes, bytes = array_bytes(&self) + sort_bytes;
-    self.sort.prepare = args->prepare;
-    const wt_status status = bytes && !args->prepare && !handle->described
-                                 ? wt_with_buffer(handle, bytes, sort_bytes, compact_and_sort, &self)
-                                 : compact_and_sort(&self, nowhere);
-    handle->buffer_bytes = bytes;
-    return status;
-}
-
 static wt_status top_k(wt_handle *handle, const wt_top_k_args *args) {
     top_args kernel;
     top_shape shape;
@@ -159,7 +74,7 @@ static wt_status top_k(wt_handle *handle, const wt_top_k_args *args) {
     /* Otherwise the +inf that pads a short segment would be sorted before its NaNs. */
     shape.sort_offsets = is_large && args->smallest && shape.by != BY_WHOLE && !wt_is_integer(shape.item.info);
     WT_TRY(top_take(&call, &kernel, &shape, &(top_arrays){args->out, args->out_indices, args->segments.offsets}));
-    return WT_RARELY(is_large) ? run_large(handle, args, &shape, &call, &kernel)
+    return WT_RARELY(is_large) ? wt_run_large_top(handle, args, &shape, &call, &kernel)
                                : wt_run(handle, &call, &kernel.scratch);
 }
 

@@ -124,7 +124,7 @@ DEVICE void write_kept(const top_args &args, const segment &own, position place,
 // A team of `size` threads fills the places that a short segment leaves, and may set them apart for the sort.
 DEVICE void write_padding(const top_args &args, const segment &own, u32 member, u32 size) {
     //@ if problem.sort_offsets then
-    if (member == 0) {
+    if (member == 0 && args.sort_offsets) {
         args.sort_offsets[2 * own.number] = own.number * args.k;
         args.sort_offsets[2 * own.number + 1] = own.number * args.k + kept_of(args, own);
         if (own.number + 1 == args.segments)

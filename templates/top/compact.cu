@@ -42,9 +42,34 @@ DEVICE void write_through(const top_args &args, const segment &own, const view &
     }
 }
 
+// All that is left to do for an input that has been sorted: see runtime/calls/top_large.c.
+DEVICE void copy_sorted(const top_args &args, const task &job) {
+    constexpr u32 RUN = 4;
+    const u32 *const order = args.order + job.own.number * args.length;
+    const u32 kept = (u32)kept_of(args, job.own), member = job.part * THREADS + threadIdx.x, size = job.parts * THREADS;
+#pragma unroll 1
+    for (u32 first = member; first < kept; first += RUN * size) {
+        u32 indices[RUN];
+        item_bits items[RUN];
+#pragma unroll
+        for (u32 k = 0; k < RUN; k++)
+            indices[k] = order[min(first + k * size, kept - 1)];
+#pragma unroll
+        for (u32 k = 0; k < RUN; k++)
+            items[k] = job.own.items[indices[k]];
+#pragma unroll
+        for (u32 k = 0; k < RUN; k++)
+            if (first + k * size < kept)
+                write_pair(args, job.own, first + k * size, items[k], indices[k]);
+    }
+    write_padding(args, job.own, member, size);
+}
+
 DEVICE void block_task(const top_args &args, item_bits *, const task &job) {
     __shared__ search state;
     const segment &own = job.own;
+    if ($(problem.by ~= "offsets") && args.order)
+        return copy_sorted(args, job);
     const bool keeps_all = args.k >= own.length;
     const searcher seeker(args, job, state, keeps_all ? -1 : args.k - 1);
     const u32 parts = seeker.job.parts;

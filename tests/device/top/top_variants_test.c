@@ -28,6 +28,7 @@ static void any_types_go_with_any_segments(void **state) {
         "type=i16 rank_count=16 by=offsets lengths=random length=9000",
         "type=f32 rank_count=1 by=length length=20001",
         "type=f32 k=2500 indices=u32 by=offsets lengths=random length=9000",
+        "type=f32 k=2500 indices=u32 by=length length=3000 device_count=1",
         "type=u64 k=1500 descending=1 indices=u64 no_out=1 device_count=1",
     };
     for (size_t k = 0; k < LENGTH(specs); k++)
@@ -54,7 +55,7 @@ static void no_kind_of_data_gives_a_wrong_result(void **state) {
     check_each_kind("type=f64 k=7 indices=u32", count + 5000, tall);
     check_each_kind("type=bf16 k=40 indices=u32", count, tall);
     check_each_kind("type=f32 rank_count=2 fractions=1", count, narrow);
-    check_each_kind("type=f16 k=2100 descending=1 indices=u32", count / 2, narrow);
+    check_each_kind("type=f16 k=2100 descending=1 indices=u32", count + 40000, narrow);
     /* So many items for each that is kept, that the later passes leave out most of them. */
     check_each_kind("type=i64 k=1025 indices=u32", count + 110000, narrow);
     check_each_kind("type=f32 k=30 indices=u32 by=length length=100", count / 20, "warps");
