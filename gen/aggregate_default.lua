@@ -19,64 +19,127 @@ local function widest(problem, device, resident)
   return width
 end
 
--- One block for a small input, since a merge costs as much as some thousands of rows. Then about a tile for each SM.
+-- One block for a small input, and then one cluster, whose blocks merge their tables for little. Nothing for more.
 ---@param variant string
 ---@param problem Problem
----@param least_threads integer of a grid of several blocks
----@param small_bytes integer the most input for one block
----@return Wish
-local function walk(variant, problem, least_threads, small_bytes)
+---@param device Device
+---@param threads integer of each block of a cluster
+---@return Wish?
+local function small_walk(variant, problem, device, threads)
   local count, row_bytes = 1 << problem.size_class, math.max(problem.query.row_bytes, 8)
-  local rows = row_bytes > 16 and count <= 1 << 18 and 2 or 4
-  if count * row_bytes <= small_bytes or count <= 1024 then
-    local threads = math.min(count // rows, 1024)
-    rows = math.min(count // threads, 8)
-    return { variant = variant, threads = threads, rows = rows, blocks_per_sm = 0, ahead = count > 8192 and 1 or 0 }
+  local wish = { variant = variant, blocks_per_sm = 0, cluster = 1, ahead = 0 }
+  if count <= 1024 or count * row_bytes <= (device.arch >= 90 and 1 << 14 or 1 << 16) then
+    wish.threads = math.min(count // (row_bytes > 16 and 2 or 4), 1024)
+  elseif count <= 1 << 14 and device.arch >= 90 then
+    wish.threads, wish.cluster = threads, math.min(2048 // threads, count // (2 * threads))
+    wish.is_exact = true
+  else
+    return nil
   end
-  local threads = math.min(math.max(count // (128 * rows), least_threads), 1024)
-  return { variant = variant, threads = threads, rows = rows, blocks_per_sm = 1, ahead = count > 1 << 19 and 1 or 0 }
+  wish.rows = count // (wish.threads * wish.cluster)
+  return wish
+end
+
+-- About a tile for each SM, and then tiles that grow.
+---@param variant string
+---@param problem Problem
+---@return Wish
+local function walk(variant, problem)
+  local count, is_wide = 1 << problem.size_class, problem.query.row_bytes > 16
+  local rows = is_wide and (count <= 1 << 20 and 2 or 4) or count >= 1 << 19 and 8 or 4
+  local threads = math.min(math.max(count // (128 * rows), 256), is_wide and count > 1 << 20 and 1024 or 512)
+  return { variant = variant, threads = threads, rows = rows, blocks_per_sm = 1, cluster = 1, ahead = 0 }
+end
+
+---@param wish Wish
+---@param changes Wish
+---@return Wish
+local function but(wish, changes)
+  return setmetatable(changes, { __index = wish })
 end
 
 ---@param problem Problem
+---@param device Device
 ---@return Wish[]
-local function private_wishes(problem)
+local function private_wishes(problem, device)
   local is_narrow, bytes = problem.query.row_bytes <= 16, problem.query.row_bytes << problem.size_class
   local skips = problem.most_groups == 1 and problem.query.where and bytes >= 1 << 23
-  local usual = walk("private", problem, 256, 96 << 10)
-  usual.lazy = skips and problem.lazy_values[#problem.lazy_values] or 0
-  usual.ahead = is_narrow and not skips and usual.ahead or 0
-  local full = { variant = "private", threads = 1024, rows = is_narrow and 4 or 2, blocks_per_sm = 2, ahead = 0 }
-  full.lazy, full.is_exact = usual.lazy, true
-  return (skips or bytes >= 1 << 26) and { full, usual } or { usual }
+  local lazy, usual = skips and problem.lazy_values[#problem.lazy_values] or 0, walk("private", problem)
+  local wishes = { small_walk("private", problem, device, 256) }
+  if skips or bytes >= 1 << 24 then
+    local threads, rows = is_narrow and not skips and 512 or 1024, not is_narrow and 2 or skips and 4 or 8
+    wishes[1] = but(usual, { threads = threads, rows = rows, blocks_per_sm = 2, is_exact = true })
+  end
+  wishes[#wishes + 1] = usual
+  for _, wish in ipairs(wishes) do
+    wish.lazy = lazy
+  end
+  return wishes
 end
 
--- Slices shorten each block's work on its table, and the merge, while the input leaves SMs idle.
+-- Slices shorten each block's work on its table, while the input leaves SMs idle.
+---@param problem Problem
+---@param device Device
+---@return Wish?
+local function small_shared(problem, device)
+  local groups = problem.most_groups
+  local wish = small_walk("shared", problem, device, groups <= 1024 and 256 or groups <= 1 << 14 and 512 or 1024)
+  if not wish then
+    return nil
+  end
+  local slices = wish.cluster == 1 and 128 or groups <= 1024 and 4 or 128 // wish.cluster
+  local width = math.max(groups // slices, math.min(groups, wish.cluster == 1 and 512 or 256), 16)
+  if width > 8 * wish.threads and wish.cluster == 1 then
+    wish.threads, wish.rows = 1024, math.max(wish.threads * wish.rows // 1024, 1)
+  end
+  wish.width, wish.copies = width, 1
+  return width <= math.min(widest(problem, device, 1), wish.cluster == 1 and 8192 or 2048) and wish or nil
+end
+
 ---@param problem Problem
 ---@param device Device
 ---@return Wish[]
 local function shared_wishes(problem, device)
-  local size, groups, wishes = problem.size_class, problem.most_groups, {}
-  local most = widest(problem, device, 1)
-  local usual = walk("shared", problem, 512, 1 << (groups <= 1024 and 15 or groups <= 2 * most and 16 or 17))
-  if groups >= 64 and groups > most * (usual.blocks_per_sm == 0 and 128 or 2) then
+  local size, groups, usual = problem.size_class, problem.most_groups, walk("shared", problem)
+  local most, wishes = widest(problem, device, 1), { small_shared(problem, device) }
+  if groups > most and groups >= 64 then
+    local slices = groups / tables.width_of({ width = "full" }, problem, device)
+    if slices <= 6 and size >= (slices <= 2 and 21 or 23) then
+      wishes[1] = but(usual, { threads = 1024, rows = 8, width = "full", copies = 1 })
+    end
     return wishes
   end
-  local slice_bits = usual.blocks_per_sm == 0 and 7 or size <= 14 and 3 or size <= 17 and 2 or size == 18 and 1 or 0
-  local width = math.min(math.max(groups >> slice_bits, usual.blocks_per_sm == 0 and 512 or 1024), most)
-  if usual.blocks_per_sm == 0 and width > 8 * usual.threads then
-    usual.threads, usual.rows = 1024, math.max(usual.threads * usual.rows // 1024, 1)
-  elseif size >= (width > 4096 and 19 or 22) then
-    usual.rows = 8
-  elseif width > 4096 and size >= 17 then
-    usual.threads = 1024
+  local width = math.max(size <= 18 and groups > 4096 and groups // 4 or groups, 16)
+  if size <= 18 and (width > 4096 or groups > 4096 and size >= 17) then
+    return wishes
+  elseif width > 4096 and size >= 19 then
+    usual.threads, usual.rows = 1024, size >= 23 and 8 or 4
+    usual.ahead = size <= 22 and 1 or 0
+  elseif size >= 20 then
+    usual.blocks_per_sm = 2
   end
-  for _, copies in ipairs({ 32, 16, 4, 1 }) do
-    if copies == 1 or size >= (width * copies <= 4096 and 20 or 23) then
-      wishes[#wishes + 1] = setmetatable({ width = width, copies = copies }, { __index = usual })
+  for _, blocks in ipairs({ usual.blocks_per_sm, 1 }) do
+    for _, copies in ipairs({ 16, 4, 1 }) do
+      if copies == 1 or size >= (width * copies <= 1024 and 20 or 25) then
+        wishes[#wishes + 1] =
+          but(usual, { blocks_per_sm = blocks, width = width, copies = copies, is_exact = blocks > 1 })
+      end
     end
   end
-  wishes[#wishes + 1] = setmetatable({ width = math.max(width // 2, 16), copies = 1 }, { __index = usual })
   return wishes
+end
+
+-- For a large output, of which the rows touch little. A user's operator is left out, since its common groups would not
+-- be shared among the blocks.
+---@param problem Problem
+---@return Wish[]
+local function sparse_wishes(problem)
+  local size = problem.size_class
+  if size > 18 or problem.group_class < math.max(size + 5, 21) or problem.query.has_custom then
+    return {}
+  end
+  local rows, width = 1 << math.max(size - 16, 1), 1 << math.min(math.max(size - 4, 10), 13)
+  return { { variant = "sparse", threads = 512, rows = rows, blocks_per_sm = 1, ahead = 0, width = width } }
 end
 
 -- Small inputs want many blocks, and large ones long runs, so tiles grow with the input. Each block gets one
@@ -86,24 +149,18 @@ end
 ---@return Wish[]
 local function split_wishes(problem, device)
   local size, groups, wishes = problem.size_class, problem.most_groups, {}
-  local has_many = groups > 256 * widest(problem, device, 2)
-  local resident = has_many and (size <= 12 and 4 or size <= 18 and 2 or 1) or size >= 20 and 2 or 1
-  local tile_bits = has_many and (size >= 22 and 14 or size >= 19 and 13 or size >= 17 and 12 or 11)
-    or (size >= 22 and 13 or size >= 19 and 12 or 11)
-  local tile = size <= 12 and 1024 or 1 << tile_bits
+  local has_many = groups > 128 * widest(problem, device, 1)
+  local tile = 1 << math.min(math.max(size - 7, has_many and size > 10 and 11 or 10), 14)
+  local resident = has_many and size <= 20 and 2 or 1
   for _, blocks in ipairs({ resident, 1 }) do
     local threads = math.min(1024 // blocks, tile // 4)
-    local width = math.min(math.max(groups // (128 * blocks), 256), widest(problem, device, blocks))
-    local spreads = size >= (has_many and 22 or 20) and groups // width <= 1024 and not problem.query.has_custom
     wishes[#wishes + 1] = {
       variant = "split",
       threads = threads,
       rows = math.min(tile // threads, 16),
       blocks_per_sm = blocks,
-      width = width,
-      copies = 1,
-      spread = spreads and 4 or 1,
-      parts = size >= 22 and 1 or 2,
+      ahead = size > 21 and 1 or 0,
+      width = math.min(math.max(groups // (128 * blocks), 16), widest(problem, device, blocks)),
       is_exact = blocks > 1,
     }
   end
@@ -119,8 +176,9 @@ local function wishes_for(problem, device)
   local is_few = problem.most_groups == 1
     or thread_bytes <= (asked.has_custom and 1024 or math.min(128 * #asked.aggregates, 896))
   for _, list in ipairs({
-    is_few and private_wishes(problem) or {},
+    is_few and private_wishes(problem, device) or {},
     shared_wishes(problem, device),
+    sparse_wishes(problem),
     split_wishes(problem, device),
   }) do
     table.move(list, 1, #list, #wishes + 1, wishes)

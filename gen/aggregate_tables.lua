@@ -1,4 +1,4 @@
--- Where an aggregate's kernels keep their tables, and how they are launched.
+-- Where an aggregate's kernels keep their tables, and how those of `private` and `shared` are launched.
 
 local blocks = require("gen.blocks")
 local counters = require("gen.counters")
@@ -9,9 +9,8 @@ local tables = {}
 
 local ceil_div, min, max = formula.ceil_div, formula.min, formula.max
 
-local MOST_ROWS = 1 << 23 -- for one table, give or take a tile: see aggregate/fixed_point.cu
+tables.most_rows = 1 << 23 -- for one table, give or take a tile: see aggregate/fixed_point.cu
 tables.static_bytes = 2560 -- at most, in any of the kernels, with what the system keeps for each block
-tables.most_buckets = 4096
 tables.most_width = 32768
 
 -- With the fields that the templates read.
@@ -20,14 +19,20 @@ tables.most_width = 32768
 ---@field shared_bytes integer
 ---@field [string] any
 
--- What all the variants share. `pack` is the rows of one load.
+-- What all the variants share. `pack` is the rows of one load, and `join_team` is in aggregate/partials.cu.
 ---@param policy Policy
 ---@param problem Problem
 ---@param device Device
 ---@param table_bytes integer
 ---@return TableGeometry
-local function start_geometry(policy, problem, device, table_bytes)
-  local layout = counters.lay_out(policy, problem, device, table_bytes) -- a weighted histogram's edges follow
+function tables.start_geometry(policy, problem, device, table_bytes)
+  local aggregates, team = #problem.query.aggregates, policy.threads
+  while team > 32 and team * aggregates > policy.threads do
+    team = team // 2
+  end
+  local join_bytes = 8 * team * aggregates
+  -- A weighted histogram's edges follow.
+  local layout = counters.lay_out(policy, problem, device, math.max(table_bytes, join_bytes))
   return {
     threads = policy.threads,
     tile_items = policy.threads * policy.rows,
@@ -35,37 +40,84 @@ local function start_geometry(policy, problem, device, table_bytes)
     blocks_per_sm = policy.blocks_per_sm,
     min_blocks = math.max(policy.blocks_per_sm, 1),
     shared_bytes = layout.bytes,
+    cluster = policy.cluster or 1,
     layout = layout,
+    join_team = team,
+    join_bytes = join_bytes,
+    steps = {},
+    dependent = device.arch >= 90,
   }
 end
 
--- One launch, in which each walker fills a table for each slice of `width` groups, and aggregate/merge.cu joins them.
+---@param geometry TableGeometry
+---@param kernel string
+---@param grid Amount[]
+---@param shared_bytes integer
+---@param ... Buffer|Amount the arguments after the call's struct
+---@return Launch
+function tables.add_launch(geometry, kernel, grid, shared_bytes, ...)
+  local launch = {
+    kernel = kernel,
+    grid = grid,
+    block = { geometry.threads },
+    arguments = { steps.struct, ... },
+    shared_bytes = shared_bytes,
+    dependent = geometry.dependent,
+  }
+  table.insert(geometry.steps, launch)
+  return launch
+end
+
+-- The groups that one block joins, and the loads that each of its threads has in flight. A second kernel has up to two
+-- blocks for each SM.
+---@param geometry TableGeometry
+---@param problem Problem
+---@param device Device
+---@return integer, integer
+local function join_shape(geometry, problem, device)
+  local groups, team = problem.most_groups, geometry.join_team
+  local span = geometry.is_boxed and groups or 8
+  while span < team and groups > 2 * span * device.sm_count do
+    span = 2 * span
+  end
+  local walkers = math.max(geometry.blocks_per_sm * device.sm_count // -(-groups // geometry.width), 1)
+  return span, math.min(-(-walkers * span // team), geometry.is_boxed and 9 or 17)
+end
+
+-- Each walker fills a table for each slice of `width` groups, and aggregate/merge.cu joins them.
 ---@param geometry TableGeometry
 ---@param width integer
+---@param far_bytes integer of each table, beside its shared memory
 ---@param problem Problem
 ---@param device Device
 ---@return Geometry
-local function with_merge(geometry, width, problem, device)
-  local resident, bytes = geometry.blocks_per_sm * device.sm_count, problem.query.partial_bytes
-  local slices = width < problem.most_groups and ceil_div(steps.units, width) or 1
-  local wave = resident > 0 and max(min(ceil_div(steps.items, geometry.tile_items), resident // slices), 1) or 1
-  local walkers = wave * max(ceil_div(steps.items, wave * MOST_ROWS), 1)
-  local partials = walkers * (steps.units + 3) * min(walkers - 1, 1) * bytes
-  geometry.most_rows = MOST_ROWS
-  geometry.width, geometry.is_boxed = width, problem.most_groups * bytes <= 4096
-  geometry.tagged =
-    { fixed = blocks.mailbox_header + 8 * (walkers * slices + 1) + (geometry.is_boxed and 2 * partials or 0) }
-  geometry.plain = { fixed = geometry.is_boxed and 0 or partials }
-  geometry.steps = {
-    {
-      kernel = "wt_aggregate",
-      grid = { walkers * slices },
-      block = { geometry.threads },
-      arguments = { steps.struct },
-      shared_bytes = geometry.shared_bytes,
-      dependent = device.arch >= 90,
-    },
-  }
+local function with_merge(geometry, width, far_bytes, problem, device)
+  local groups, bytes, cluster = problem.most_groups, problem.query.partial_bytes, geometry.cluster
+  local resident = geometry.blocks_per_sm * device.sm_count
+  local slices = width < groups and ceil_div(steps.units, width) or 1
+  local wave = resident > 0 and max(min(ceil_div(steps.items, geometry.tile_items), resident // slices), 1) or cluster
+  local walkers = wave * max(ceil_div(steps.items, wave * tables.most_rows), 1)
+  local merges = min(walkers - cluster, 1)
+  geometry.most_rows, geometry.width, geometry.is_sliced = tables.most_rows, width, width < groups
+  geometry.is_boxed = groups <= math.min(width, geometry.join_team, 512 // bytes) and cluster == 1
+  geometry.join_span, geometry.join_batch = join_shape(geometry, problem, device)
+  if geometry.is_boxed then
+    geometry.tagged = { fixed = blocks.mailbox_header + merges * walkers * math.max(groups, 16) * 2 * bytes }
+    tables.add_launch(geometry, "wt_aggregate", { walkers }, geometry.shared_bytes)
+    return geometry
+  end
+
+  if cluster > 1 then
+    geometry.inbox_at = -(-geometry.shared_bytes // 16) * 16
+    geometry.shared_bytes = geometry.inbox_at + math.max(width, cluster) * bytes
+  end
+  local stride = ceil_div(resident > 0 and ceil_div(steps.units, slices) or min(steps.units, width), 8) * 8
+  local extras = far_bytes > 0 and { name = "extras", bytes = walkers * slices * far_bytes } or 0
+  geometry.plain = { fixed = merges * walkers * slices * stride * bytes }
+  tables.add_launch(geometry, "wt_aggregate", { walkers, slices }, geometry.shared_bytes, stride, extras).cluster =
+    cluster
+  local joiners = merges * ceil_div(stride, geometry.join_span)
+  tables.add_launch(geometry, "wt_join", { joiners, slices }, geometry.join_bytes, stride, walkers)
   return geometry
 end
 
@@ -75,14 +127,24 @@ end
 ---@return Geometry
 function tables.private_geometry(policy, problem, device)
   local bytes = problem.most_groups * policy.threads * problem.query.total_bytes
-  return with_merge(start_geometry(policy, problem, device, bytes), problem.most_groups, problem, device)
+  return with_merge(tables.start_geometry(policy, problem, device, bytes), problem.most_groups, 0, problem, device)
 end
 
 ---@param policy table<string, any> its `width` and `copies`
 ---@param problem Problem
 ---@return integer
 function tables.table_bytes(policy, problem)
-  return policy.width * (policy.copies * problem.query.cell_bytes + problem.query.extra_bytes)
+  return policy.width * ((policy.copies or 1) * problem.query.cell_bytes + problem.query.extra_bytes)
+end
+
+-- A "full" table's cells take all of shared memory but an eighth, which Hopper then has as L1 cache.
+---@param policy table<string, any>
+---@param problem Problem
+---@param device Device
+---@return integer
+function tables.width_of(policy, problem, device)
+  local room = device.shared_bytes * 7 // 8 - tables.static_bytes
+  return policy.width == "full" and room // problem.query.cell_bytes // 32 * 32 or policy.width
 end
 
 ---@param policy Policy
@@ -90,88 +152,11 @@ end
 ---@param device Device
 ---@return Geometry
 function tables.shared_geometry(policy, problem, device)
-  return with_merge(
-    start_geometry(policy, problem, device, tables.table_bytes(policy, problem)),
-    policy.width,
-    problem,
-    device
-  )
-end
-
--- The groups of a bucket, and the most buckets. Where a table holds a bucket, buckets are made a little narrower, so
--- that each block gets as many of them. Otherwise their width is a power of two.
----@param policy Policy
----@param problem Problem
----@param resident integer
----@return Amount, integer
-local function bucket_shape(policy, problem, resident)
-  local filled = math.max(problem.most_groups // policy.width, 1)
-  if policy.width < 256 or filled >= tables.most_buckets then
-    return policy.width * math.max(filled // tables.most_buckets, 1), math.min(filled, tables.most_buckets)
-  end
-  local buckets = ceil_div(steps.units, policy.width * resident) * resident
-  return max(ceil_div(steps.units, 32 * buckets), 2) * 32, -(-filled // resident) * resident
-end
-
----@param policy Policy
----@param problem Problem
----@param device Device
----@return Geometry
-function tables.split_geometry(policy, problem, device)
-  local asked, tile, resident = problem.query, policy.threads * policy.rows, policy.blocks_per_sm * device.sm_count
-  local bucket_groups, most_buckets = bucket_shape(policy, problem, resident)
-  local fixed_groups = not formula.is(bucket_groups) and bucket_groups or nil
-  local key_bytes, widest = fixed_groups and fixed_groups > 1 << 16 and 4 or 2, 0
-  for _, aggregate in ipairs(asked.aggregates) do
-    widest = math.max(widest, aggregate.stored_bytes)
-  end
-  local counter_count = -(-(most_buckets * policy.spread + 32) // policy.threads) * policy.threads
-  local geometry = start_geometry(policy, problem, device, tile * (key_bytes + widest) + 4 * counter_count)
-  local split_bytes = geometry.shared_bytes
-  geometry.shared_bytes = math.max(split_bytes, tables.table_bytes(policy, problem))
-  geometry.bucket_groups, geometry.most_buckets = fixed_groups, most_buckets
-  geometry.key_bytes, geometry.counters = key_bytes, counter_count
-  geometry.zeroed = { fixed = 8 * most_buckets + 4 * #asked.aggregates + 8 }
-  geometry.tagged = { fixed = blocks.mailbox_header + 8 * resident }
-
-  -- A bucket of more than `quota` rows is cut into parts of up to `part_rows`.
-  local tiles, buckets = ceil_div(steps.items, tile), ceil_div(steps.units, bucket_groups)
-  local fair_share, least = min(steps.items // resident, MOST_ROWS * 3 // 4), max(bucket_groups, 4096)
-  local quota, part_rows = max(max(fair_share * 5 // 4, 2 * least), 20000), max(fair_share // policy.parts, least)
-  local parts = min(max(steps.items - quota, 0), 1) * (2 * steps.items // part_rows + 1)
-  local arguments = {
-    steps.struct,
-    { name = "rows", bytes = tiles * tile * (key_bytes + asked.stored_bytes) },
-    { name = "starts", bytes = tiles * (buckets + 1) * 2 },
-    { name = "parts", bytes = parts * 16 },
-    { name = "partials", bytes = parts * bucket_groups * asked.partial_bytes },
-    bucket_groups,
-    buckets,
-    quota,
-    part_rows,
-    parts,
-  }
-
-  ---@param kernel string
-  ---@param pieces Amount
-  ---@param shared_bytes integer
-  ---@return Launch
-  local function launch(kernel, pieces, shared_bytes)
-    return {
-      kernel = kernel,
-      grid = { min(pieces, resident) },
-      block = { policy.threads },
-      arguments = arguments,
-      shared_bytes = shared_bytes,
-      dependent = device.arch >= 90,
-    }
-  end
-
-  geometry.steps = {
-    launch("wt_split_rows", tiles, split_bytes),
-    launch("wt_aggregate_buckets", parts + buckets, tables.table_bytes(policy, problem)),
-  }
-  return geometry
+  local asked, width = problem.query, tables.width_of(policy, problem, device)
+  local is_full = policy.width == "full"
+  local bytes = is_full and width * asked.cell_bytes or tables.table_bytes(policy, problem)
+  local geometry = tables.start_geometry(policy, problem, device, bytes)
+  return with_merge(geometry, width, is_full and width * asked.extra_bytes or 0, problem, device)
 end
 
 return tables

@@ -23,12 +23,12 @@ local query = {}
 ---@field value? Expression
 ---@field combine? string
 ---@field identity? string
----@field is_constant boolean every row contributes 1
+---@field stored Type what a split keeps of a row
 ---@field total_bytes integer of a running total
 ---@field cell_bytes integer of each copy of a group's accumulator in a block's table
 ---@field extra_bytes integer of the spare word that those copies share
 ---@field partial_bytes integer of what a block passes to another
----@field stored_bytes integer of what a split keeps of a row
+---@field stored_bytes integer
 
 -- `total_bytes` and the like are summed over the aggregates.
 ---@class Query
@@ -70,17 +70,16 @@ local function kind_and_operand(op, result, is_huge)
 end
 
 ---@param aggregate Aggregate
----@param nullable integer a bit for each column that has nulls
 ---@param is_huge boolean
-local function size_up(aggregate, nullable, is_huge)
+local function size_up(aggregate, is_huge)
   aggregate.kind, aggregate.operand = kind_and_operand(aggregate.op, aggregate.result, is_huge)
-  aggregate.is_constant = aggregate.op == "count" and (aggregate.value and aggregate.value.reads or 0) & nullable == 0
+  aggregate.stored = aggregate.op == "count" and types.named("u16") or aggregate.operand
   local is_float_sum, bytes = aggregate.kind == "float_sum", math.max(aggregate.operand.size, 4)
   aggregate.total_bytes = is_float_sum and 8 or bytes
   aggregate.cell_bytes = is_float_sum and bytes + 4 or bytes
   aggregate.extra_bytes = is_float_sum and 4 or 0
   aggregate.partial_bytes = bytes
-  aggregate.stored_bytes = aggregate.is_constant and 0 or aggregate.operand.size
+  aggregate.stored_bytes = aggregate.stored.size
 end
 
 -- Adds what follows from the columns, the expressions and each aggregate's `op` and `result`.
@@ -93,14 +92,12 @@ local function complete(asked, is_huge)
     asked.reads = asked.reads | (aggregate.value and aggregate.value.reads or 0)
   end
   asked.reads = asked.reads | (asked.where and asked.where.reads or 0) | (asked.group and asked.group.reads or 0)
-  local nullable = 0
   for number, column in ipairs(asked.columns) do
     local size = asked.reads >> number - 1 & 1 == 1 and column.type.size or 0
     asked.row_bytes, asked.widest = asked.row_bytes + size, math.max(asked.widest, size)
-    nullable = nullable | (column.nullable and 1 << number - 1 or 0)
   end
   for _, aggregate in ipairs(asked.aggregates) do
-    size_up(aggregate, nullable, is_huge)
+    size_up(aggregate, is_huge)
     asked.has_custom = asked.has_custom or aggregate.kind == "custom"
     for _, size in ipairs(SIZES) do
       aggregate[size .. "_at"] = asked[size .. "_bytes"] or 0

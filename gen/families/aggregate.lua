@@ -6,6 +6,7 @@
 local default = require("gen.aggregate_default")
 local histogram = require("gen.families.histogram")
 local query = require("gen.query")
+local split_geometry = require("gen.aggregate_split")
 local tables = require("gen.aggregate_tables")
 
 ---@param problem Problem
@@ -39,23 +40,34 @@ end
 
 -- Those of a block's table.
 ---@param problem Problem
----@return integer[]
-local function widths(problem)
-  return powers(16, math.min(problem.most_groups, tables.most_width))
+---@param last? string
+---@return Word[]
+local function widths(problem, last)
+  local list = powers(16, math.min(problem.most_groups, tables.most_width)) --[[@as Word[] ]]
+  list[#list + 1] = last
+  return list
 end
 
--- Whether the blocks of an SM have room, and a thread has the registers for `held` tiles of rows.
+-- Those that take the place of a lone block.
+---@param device Device
+---@return integer[]
+local function clusters(device)
+  return device.arch >= 90 and { 1, 2, 4, 8 } or { 1 }
+end
+
+-- Whether the blocks of an SM have room, and a thread has the registers for its rows.
 ---@param policy Policy
 ---@param problem Problem
 ---@param device Device
 ---@param geometry Geometry
----@param held integer
 ---@return boolean
-local function has_room(policy, problem, device, geometry, held)
+local function has_room(policy, problem, device, geometry)
   local resident = math.max(policy.blocks_per_sm, 1)
   local threads = resident * policy.threads
-  local words = held * policy.rows * math.max(problem.query.row_bytes, 4) // 4
+  local is_split = policy.variant == "split" or policy.variant == "sparse" -- which hold every aggregate's operands
+  local words = policy.rows * math.max(problem.query.row_bytes, is_split and 4 + problem.query.partial_bytes or 4) // 4
   return threads <= (device.arch == 75 and 1024 or device.arch % 10 == 0 and device.arch < 110 and 2048 or 1536)
+    and (policy.blocks_per_sm == 0 or (policy.cluster or 1) == 1)
     and resident * (geometry.shared_bytes + tables.static_bytes) <= device.shared_bytes
     and (policy.rows == 1 or words <= math.min(65536 // threads, 255) * 5 // 8)
 end
@@ -77,7 +89,7 @@ end
 local function walk_suits(policy, problem, device, slices)
   local tiles = tiles_of(policy, problem)
   if policy.blocks_per_sm == 0 then
-    return tiles <= 8 and (tiles >= 1 or policy.rows == 1)
+    return tiles <= 8 * policy.cluster and (tiles >= policy.cluster or policy.rows * policy.cluster == 1)
   end
   local in_flight = policy.blocks_per_sm * policy.threads * policy.rows * math.max(problem.query.row_bytes, 4)
   return tiles >= 1
@@ -90,8 +102,9 @@ local variants = {
   -- A table for each thread, in shared memory, or with one group in registers.
   private = {
     template = "aggregate/private.cu",
-    space = function(problem)
+    space = function(problem, device)
       return {
+        cluster = clusters(device),
         threads = { 128, 256, 512, 1024 },
         rows = { 1, 2, 4, 8, 16 },
         blocks_per_sm = { 0, 1, 2, 4 },
@@ -103,7 +116,7 @@ local variants = {
       return 128 * problem.most_groups * problem.query.total_bytes + tables.static_bytes <= device.shared_bytes
     end,
     fits = function(policy, problem, device)
-      return has_room(policy, problem, device, tables.private_geometry(policy, problem, device), 1 + policy.ahead)
+      return has_room(policy, problem, device, tables.private_geometry(policy, problem, device))
     end,
     suits = function(policy, problem, device)
       local is_one_turn = tiles_of(policy, problem) <= math.max(policy.blocks_per_sm * device.sm_count, 1)
@@ -117,25 +130,31 @@ local variants = {
     applies = function(problem)
       return problem.query.group ~= nil
     end,
-    space = function(problem)
+    space = function(problem, device)
       return {
+        cluster = clusters(device),
         threads = { 256, 512, 1024 },
-        rows = { 1, 2, 4, 8 },
+        rows = { 1, 2, 4, 8, 16 },
         blocks_per_sm = { 0, 1, 2 },
         ahead = { 0, 1 },
-        width = widths(problem),
+        width = widths(
+          problem,
+          problem.most_groups * problem.query.cell_bytes > device.shared_bytes // 2 and "full" or nil
+        ),
         copies = { 1, 4, 16, 32 },
       }
     end,
     fits = function(policy, problem, device)
-      return problem.most_groups // policy.width <= (policy.copies == 1 and 4096 or 2)
-        and has_room(policy, problem, device, tables.shared_geometry(policy, problem, device), 1 + policy.ahead)
+      return (policy.width ~= "full" or policy.copies == 1 and policy.blocks_per_sm == 1)
+        and problem.most_groups // tables.width_of(policy, problem, device) <= (policy.copies == 1 and 4096 or 2)
+        and has_room(policy, problem, device, tables.shared_geometry(policy, problem, device))
     end,
     suits = function(policy, problem, device)
-      local slices = math.max(problem.most_groups // policy.width, 1)
+      local width = tables.width_of(policy, problem, device)
+      local slices = math.max(problem.most_groups // width, 1)
       local rows_read = slices << problem.size_class
       return walk_suits(policy, problem, device, slices)
-        and (slices <= 4 or policy.width >= 64 and rows_read <= 1 << 24)
+        and (slices <= 6 or width >= 64 and rows_read <= 1 << 24)
         and (policy.blocks_per_sm == 0 or slices <= device.sm_count)
     end,
     geometry = tables.shared_geometry,
@@ -148,29 +167,54 @@ local variants = {
     end,
     space = function(problem)
       return {
-        threads = { 256, 512, 1024 },
+        threads = { 128, 256, 512, 1024 },
         rows = { 1, 2, 4, 8, 16 },
         blocks_per_sm = { 1, 2, 4 },
+        ahead = { 0, 1 },
         width = widths(problem),
-        copies = { 1, 8 },
-        spread = problem.query.has_custom and { 1 } or { 1, 4 },
-        parts = { 1, 2 },
       }
     end,
     fits = function(policy, problem, device)
-      return problem.most_groups // policy.width <= 1 << 26
-        and policy.threads * policy.blocks_per_sm <= 1024
-        and has_room(policy, problem, device, tables.split_geometry(policy, problem, device), 1)
+      return policy.threads * policy.blocks_per_sm <= 1024
+        and has_room(policy, problem, device, split_geometry(policy, problem, device))
     end,
     suits = function(policy, problem, device)
-      local buckets, tiles = problem.most_groups // policy.width, tiles_of(policy, problem)
-      local is_widest = 4 * tables.table_bytes(policy, problem) > device.shared_bytes
-      return problem.most_groups * problem.query.cell_bytes * 4 > device.shared_bytes
-        and (buckets >= 32 and buckets <= tables.most_buckets or buckets > 32 and is_widest)
+      local tiles, own_groups =
+        tiles_of(policy, problem), problem.most_groups / (policy.blocks_per_sm * device.sm_count)
+      local is_wide = 4 * policy.blocks_per_sm * tables.table_bytes(policy, problem) > device.shared_bytes
+      return problem.most_groups * problem.query.cell_bytes * 8 > device.shared_bytes
+        and (policy.width < 2 * own_groups or policy.width == 16)
+        and (policy.width >= own_groups or is_wide)
         and (tiles >= 1 or policy.rows == 1)
         and (tiles <= 4 * device.sm_count or policy.rows * problem.query.row_bytes >= 32 or policy.rows == 16)
     end,
-    geometry = tables.split_geometry,
+    geometry = split_geometry,
+  },
+  -- Likewise, but every output is first set to the identity, and a block has a hash table of the groups that occur.
+  sparse = {
+    template = "aggregate/split.cu",
+    applies = function(problem)
+      return problem.group_class >= 6 and not problem.huge
+    end,
+    space = {
+      threads = { 256, 512, 1024 },
+      rows = { 1, 2, 4, 8, 16 },
+      blocks_per_sm = { 1 },
+      ahead = { 0 },
+      width = powers(1024, 8192),
+    },
+    fits = function(policy, problem, device)
+      local geometry = split_geometry(policy, problem, device)
+      return geometry.counters * geometry.bucket_groups <= 1 << 32 and has_room(policy, problem, device, geometry)
+    end,
+    suits = function(policy, problem, device)
+      local own_rows = (1 << problem.size_class) / device.sm_count
+      return problem.group_class >= math.max(problem.size_class + 2, 17)
+        and policy.width >= 2 * own_rows
+        and policy.width <= math.max(16 * own_rows, 1024)
+        and (tiles_of(policy, problem) >= 1 or policy.rows == 1)
+    end,
+    geometry = split_geometry,
   },
 }
 

@@ -9,7 +9,7 @@ local family = require("gen.family")
 local formula = require("gen.formula")
 local steps = require("gen.steps")
 
-local FETCH_WARPS = 4
+local STATIC_BYTES = 1280 -- of shared memory in any of the kernels, with what the system keeps for each block
 
 ---@param problem Problem
 ---@return integer
@@ -39,45 +39,63 @@ end
 ---@return Geometry
 local function windows_geometry(policy, problem, device)
   local widths, tile_rows = problem.columns.widths, policy.threads * policy.rows
-  local tiles = formula.max(formula.ceil_div(steps.items, tile_rows), 1)
-  local sorted = { name = "sorted", bytes = 4 * tile_rows * tiles }
-  local places = { name = "places", bytes = 2 * tile_rows * tiles }
-  local runs, done = { name = "runs", bytes = 4 * policy.windows * tiles }, { name = "done", bytes = tiles }
-  local claimed = { name = "claimed", bytes = 4 * #widths }
-  local items = #widths == 1 and widths[1] == 4 and sorted or { name = "items", bytes = widths[1] * tile_rows * tiles }
+  local blocks_per_sm, window_bytes = 1024 // policy.threads, policy.window_kib << 10
+  local sorted_rows, own_counters = tile_rows + 3 * policy.windows, -(-policy.windows // policy.threads)
+  local fetchers_per_sm = math.min(blocks_per_sm, device.shared_bytes // (window_bytes + STATIC_BYTES))
+  local fetchers = math.max(fetchers_per_sm, 1) * device.sm_count
 
-  local list = {}
+  -- As many windows for each block, and as few as shared memory allows. Rounding makes each a little longer.
+  local positions = steps.units + 1
+  local needed = formula.ceil_div(positions, (window_bytes - 512) // widths[1] * fetchers) * fetchers
+  local windows = formula.max(formula.min(formula.min(needed, policy.windows - 1), positions // 4), 1)
+  local scale = formula.min((1 << 32) * windows // positions, (1 << 31) - 1)
+  local tiles = formula.max(formula.ceil_div(steps.items, tile_rows), 1)
+  local sorted = { name = "sorted", bytes = 4 * sorted_rows * tiles }
+  local items = #widths == 1 and widths[1] == 4 and sorted
+    or { name = "items", bytes = widths[1] * sorted_rows * tiles }
+  local places = { name = "places", bytes = 2 * tile_rows * tiles }
+  local starts = { name = "starts", bytes = 2 * (windows + 4) * tiles }
+  local lengths, claimed = { name = "lengths", bytes = 2 * tiles }, { name = "claimed", bytes = 4 * #widths }
+
+  local list, most_bytes = {}, 0
   ---@param kernel string
   ---@param blocks Amount
-  ---@param threads integer
   ---@param shared_bytes integer
   ---@param ... Buffer|Amount
-  local function launch(kernel, blocks, threads, shared_bytes, ...)
+  local function launch(kernel, blocks, shared_bytes, ...)
+    most_bytes = math.max(most_bytes, shared_bytes)
     list[#list + 1] = {
       kernel = kernel,
       grid = { blocks },
-      block = { threads },
+      block = { policy.threads },
       shared_bytes = shared_bytes,
-      arguments = { steps.struct, ... },
+      arguments = { steps.struct, sorted, places, starts, lengths, claimed, windows, tiles, scale, ... },
       dependent = device.arch >= 90,
     }
   end
-  launch("wt_split", tiles, policy.threads, 4 * tile_rows, sorted, places, runs, done, claimed)
+  launch("wt_split", tiles, 4 * (sorted_rows + own_counters * policy.threads))
   for slot, width in ipairs(widths) do
-    local fetchers = policy.windows // FETCH_WARPS * tiles
-    launch("wt_fetch_" .. width, fetchers, 32 * FETCH_WARPS, 0, slot - 1, sorted, items, runs, tiles, claimed)
-    list[#list].persistent = 1
-    launch("wt_place_" .. width, tiles, policy.threads, width * tile_rows, slot - 1, items, places, done)
+    launch("wt_fetch_" .. width, fetchers, window_bytes, slot - 1, items)
+    launch("wt_place_" .. width, tiles, width * sorted_rows, slot - 1, items)
   end
   return {
     threads = policy.threads,
     tile_items = tile_rows,
-    min_blocks = 1024 // policy.threads,
-    shared_bytes = math.max(widths[1], 4) * tile_rows + 2048, -- the most of any step, with its static memory
+    min_blocks = blocks_per_sm,
+    shared_bytes = most_bytes + STATIC_BYTES,
     zeroed = problem.missing and { fixed = 8 } or nil,
-    fetch_warps = FETCH_WARPS,
+    sorted_rows = sorted_rows,
+    own_counters = own_counters,
+    window_bytes = window_bytes,
+    resident = blocks_per_sm * device.sm_count,
     steps = list,
   }
+end
+
+---@param problem Problem
+---@return integer
+local function widest_column_bytes(problem)
+  return (problem.columns.widths[1] or 0) * column_items(problem)
 end
 
 -- Whether L2 holds too little of the widest column, and there are indices enough to ask for each sector of it twice.
@@ -85,8 +103,9 @@ end
 ---@param device Device
 ---@return boolean
 local function windows_pay(problem, device)
-  local bytes = problem.columns.widths[1] * column_items(problem)
-  return bytes > device.l2_bytes * (problem.columns.moved > 1 and 1 or 2) and 16 << problem.size_class >= bytes
+  local bytes, list = widest_column_bytes(problem), problem.columns
+  return bytes > device.l2_bytes * ((list.moved > 1 or list.widths[1] <= 4) and 1 or 2)
+    and 16 << problem.size_class >= bytes
 end
 
 ---@type table<string, Variant>
@@ -107,24 +126,48 @@ local variants = {
       local count = #problem.columns.widths
       return count >= 1 and count <= 15 and not problem.structs and not problem.huge -- a plan has 32 steps at most
     end,
-    space = { threads = { 256, 512, 1024 }, rows = { 8, 16 }, windows = { 32, 64, 128, 256 } },
-    suits = function(_, problem, device)
+    space = {
+      threads = { 256, 512, 1024 },
+      rows = { 8, 16, 32 },
+      windows = { 32, 64, 128, 256, 512, 1024, 2048, 4096 },
+      window_kib = { 16, 48, 96, 192 },
+    },
+    -- Windows are for L2, and then need no shared memory, or else all fit in it and are not far fewer than is allowed.
+    suits = function(policy, problem, device)
+      local room, bytes = policy.windows * policy.window_kib << 10, widest_column_bytes(problem)
       return windows_pay(problem, device)
+        and (policy.window_kib == 16 and policy.windows <= 256 or room > bytes and room <= 4 * bytes)
     end,
     geometry = windows_geometry,
   },
 }
 
+-- Shared memory serves narrow columns better than L2 does, while a tile has a dozen indices or so for each window.
 ---@param problem Problem
 ---@param device Device
 ---@return Policy?
 local function default_windows(problem, device)
-  local policy, bytes = { variant = "windows", windows = 32 }, (problem.columns.widths[1] or 0) * column_items(problem)
-  while policy.windows < 256 and bytes // policy.windows > device.l2_bytes // 3 do
-    policy.windows = 2 * policy.windows
+  local bytes, list, wishes = widest_column_bytes(problem), problem.columns, {}
+  local rows = list.moved <= 2 and (list.widths[1] or 0) <= 4 and 32 or 16
+  local small, large = 32, 32
+  while small < 4096 and small * (160 << 10) < bytes do
+    small = 2 * small
   end
-  for _, shape in ipairs({ { 512, 16 }, { 512, 8 }, { 256, 8 } }) do
-    policy.threads, policy.rows = shape[1], shape[2]
+  while large < 256 and bytes // large > device.l2_bytes // 6 do
+    large = 2 * large
+  end
+  if small <= 64 * rows and (list.widths[1] or 0) <= 4 then
+    wishes[1] = { 1024, rows, small, 192 }
+  end
+  table.move(
+    { { 512, rows, large, 16 }, { 512, 16, large, 16 }, { 512, 8, large, 16 }, { 256, 8, large, 16 } },
+    1,
+    4,
+    #wishes + 1,
+    wishes
+  )
+  for _, wish in ipairs(wishes) do
+    local policy = { variant = "windows", threads = wish[1], rows = wish[2], windows = wish[3], window_kib = wish[4] }
     if family.admits(variants.windows, policy, problem, device) then
       return policy
     end

@@ -48,6 +48,7 @@ static wt_status gather(wt_handle *handle, const wt_gather_args *args) {
                                 .in_count = args->in_count,
                                 .wrap = args->wrap ? args->in_count : 0};
     WT_TRY(gather_take(&call, &kernel, &shape, &(gather_arrays){args->out_missing}));
+    call.launch.units = args->in_count;
     return wt_run(handle, &call, &kernel.scratch);
 }
 

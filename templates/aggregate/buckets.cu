@@ -1,18 +1,22 @@
 // The second step of split.cu. The parts of the heavy buckets, and then the other buckets, are dealt to the blocks in
 // turn.
-//@ include("aggregate/bucket_walk.cu")
 //@ include("aggregate/last_work.cu")
 //@ include("aggregate/partials.cu")
+
+constexpr u32 QUADS = $(problem.query.stored_bytes <= 8 and 2 or 1);
+constexpr u32 OWN_BUCKETS = (MOST_BUCKETS + THREADS - 1) / THREADS;
 
 __shared__ u32 heavy_buckets[OWN_BUCKETS * WARPS]; // a bit for each
 
 // Numbers the parts, and describes this block's own. Gives how many there are.
-DEVICE u32 list_parts(const split_plan &plan, const u64 (&rows)[OWN_BUCKETS]) {
+DEVICE u32 list_parts(const split_plan &plan) {
     u32 counts[OWN_BUCKETS], own = 0;
 #pragma unroll
     for (u32 k = 0; k < OWN_BUCKETS; k++) {
+        const u64 excess =
+            k * THREADS + threadIdx.x < plan.starts.buckets ? plan.survey().excess[k * THREADS + threadIdx.x] : 0;
         // An estimate that is a little too small is as good, since parts are cut evenly.
-        counts[k] = rows[k] > plan.quota ? max(__float2uint_rz((f32)rows[k] / (f32)plan.part_rows), 1u) + 1 : 0;
+        counts[k] = excess > plan.part_rows ? max(__float2uint_rz((f32)excess / (f32)plan.part_rows), 1u) + 1 : 0;
         own += counts[k];
         const u32 heavy = __ballot_sync(ALL_LANES, counts[k]);
         if (lane() == 0)
@@ -31,27 +35,19 @@ DEVICE u32 list_parts(const split_plan &plan, const u64 (&rows)[OWN_BUCKETS]) {
     return sums.total();
 }
 
-// Reads the survey, and gives the number of parts. The whole block calls each function from here on.
-DEVICE u32 read_survey(const split_plan &plan) {
-    u64 rows[OWN_BUCKETS] = {};
-    bool is_heavy = false;
-#pragma unroll
-    for (u32 k = 0; k < OWN_BUCKETS; k++)
-        if (plan.most_parts && k * THREADS + threadIdx.x < plan.buckets)
-            rows[k] = plan.survey().bucket_rows[k * THREADS + threadIdx.x];
-    if (EXTRAS_BYTES > 0 && threadIdx.x < AGGREGATES)
-        common_levels[threadIdx.x] = plan.survey().levels[threadIdx.x];
-#pragma unroll
-    for (u32 k = 0; k < OWN_BUCKETS; k++)
-        is_heavy |= rows[k] > plan.quota;
-    return __syncthreads_or(is_heavy) ? list_parts(plan, rows) : 0;
+// The last block to have read the survey clears it. The whole block calls each function here.
+DEVICE void leave_survey(const split_plan &plan) {
+    if (__syncthreads_or(threadIdx.x == 0 && atomicInc(&plan.survey().readers, OWNERS - 1) == OWNERS - 1))
+#pragma unroll 1
+        for (u32 bucket = threadIdx.x; bucket < plan.starts.buckets; bucket += THREADS)
+            plan.survey().excess[bucket] = 0;
 }
 
 // A part has the tiles whose runs start in its share of the bucket's rows.
 DEVICE bucket_piece piece_of_part(const split_plan &plan, const bucket_part &part, u32 tiles) {
     const u32 own_tiles = (tiles + THREADS - 1) / THREADS, first = threadIdx.x * own_tiles;
     const auto length = [&](u32 tile) {
-        const bucket_run run = run_in(plan, part.bucket, tile, tiles);
+        const bucket_run run = plan.starts.run(part.bucket, tile, tiles);
         return run.end - run.start;
     };
     u64 own = 0;
@@ -72,90 +68,122 @@ DEVICE bucket_piece piece_of_part(const split_plan &plan, const bucket_part &par
             before += length(tile++);
     }
     __syncthreads();
-    return {part.bucket, bounds[0], bounds[1], 0};
+    return {part.bucket, bounds[0], bounds[1]};
 }
 
-DEVICE u32 groups_from(const split_plan &plan, u32 first_group, u32 most) {
-    return min(group_count(plan.args) - first_group, most);
+// Of a bucket's places from `first` on, those that may have a group.
+DEVICE u32 places_from(const split_plan &plan, u32 bucket, u32 first) {
+    const u32 earlier = MOST_BUCKETS > OWNERS ? bucket / OWNERS * BUCKET_GROUPS : 0;
+    return max((i32)(min(plan.own_groups - earlier, BUCKET_GROUPS) - first), 0);
 }
 
-// Each of a bucket's parts joins an equal share of its groups.
+template <class Aggregate, class Total, u32 COUNT>
+DEVICE void write_places(const Aggregate &aggregate, u32 bucket, u32 place, const Total (&totals)[COUNT]) {
+    const u32 group = group_at(bucket, place);
+    if (USUALLY(group < group_count(aggregate.args)))
+        write_results(aggregate, group, totals, group_count(aggregate.args) - group);
+}
+
+// A bucket's parts take turns at joining its groups.
 DEVICE void merge_part(const split_plan &plan, u32 place) {
+    constexpr u32 SPAN = JOIN_TEAM < 128 ? JOIN_TEAM : 128;
     const bucket_part part = plan.parts[place];
-    const u32 first_group = part.bucket * plan.bucket_groups;
-    const joiner<9> join(part.count, groups_from(plan, first_group, plan.bucket_groups), 5);
-    each_aggregate(plan.args, [&](auto aggregate) {
-        const plain_partials<typename decltype(aggregate)::operand> partials;
-        const auto *first = plan.table_of(aggregate, place - part.number);
+    const u32 places = places_from(plan, part.bucket, 0);
 #pragma unroll 1
-        for (u32 turn = warp() * part.count + part.number; turn < join.turns(); turn += WARPS * part.count)
-            join.join(aggregate, partials, first, plan.bucket_groups, turn, first_group);
-    });
+    for (u32 first = part.number * SPAN; first < places; first += part.count * SPAN) {
+        __syncthreads();
+        join_partials<SPAN, 8>(
+            plan.args, part.count, plan.part_groups(), places - first,
+            [&](auto aggregate) { return plain_partials(plan.partials_of(aggregate, place - part.number) + first); },
+            [&](auto aggregate, u32 group, const auto &total) {
+                write_places(aggregate, part.bucket, first + group, total);
+            });
+    }
 }
 
-DEVICE void add_rows(const split_plan &plan, table_filler<false> &filler, const bucket_rows &held) {
+// `first` is the bucket's place that the table starts with.
+DEVICE void add_rows(const split_plan &plan, table_filler<false> &filler, const bucket_rows<QUADS> &held, u32 first) {
+    u32 groups[4 * QUADS], live = held.live;
+    held.load((const group_key *)plan.rows, TILE_BYTES, groups);
     each_aggregate(plan.args, [&](auto aggregate) {
         typename decltype(aggregate)::operand values[4 * QUADS];
-        held.load_operands(plan, aggregate, values);
-        filler.add(aggregate, held.groups, values, held.live, [&](u32 first) { return held.live >> first & 15; });
+        held.load(operands_in(plan.rows, aggregate), TILE_BYTES, values);
+        each_below<4 * QUADS>([&](u32 row) {
+            if (aggregate.INDEX == 0) {
+                if ((groups[row] - first) % BUCKET_GROUPS >= TABLE_GROUPS)
+                    live &= ~(1u << row);
+                groups[row] %= TABLE_GROUPS;
+            }
+            values[row] = live >> row & 1 ? values[row] : 0;
+        });
+        filler.add(aggregate, groups, values, live);
     });
 }
 
-// It takes the table clear, and leaves it so. `place` is the piece's among the parts, if it is one.
+// It takes the table clear, and leaves it so. `place` is the piece's among the parts, if it is one. Meanwhile it
+// starts the `next` piece.
 DEVICE void aggregate_piece(const split_plan &plan, table_filler<false> &filler, const bucket_piece &piece, u32 place,
-                            bool is_part) {
-    const u32 groups = groups_from(plan, piece.first_group, min(plan.bucket_groups, TABLE_GROUPS));
-    filler.fill([&] { walk_piece(plan, piece, [&](const bucket_rows &held) { add_rows(plan, filler, held); }); });
-    filler.read<true>(groups, [&](auto aggregate, u32 group, const auto &totals, u32 count) {
-        const u32 in_bucket = piece.first_group - piece.bucket * plan.bucket_groups + group;
-        if (RARELY(is_part))
-            write_partials(plan.table_of(aggregate, place) + in_bucket, totals, count);
-        else
-            write_results(aggregate, piece.first_group + group, totals, count);
-    });
-    __syncthreads();
-    if (RARELY(filler.has_extras)) {
-        clear_table(plan.args);
+                            bool is_part, bucket_piece &next) {
+#pragma unroll 1
+    for (u32 first = 0; first < BUCKET_GROUPS; first += TABLE_GROUPS) {
+        const u32 places = min(places_from(plan, piece.bucket, first), TABLE_GROUPS);
+        if (first > 0 && places == 0)
+            return;
+        filler.fill([&] {
+            walk_piece<QUADS, false, IN_ORDER>(
+                plan.starts, piece, [&](const bucket_rows<QUADS> &held) { add_rows(plan, filler, held, first); });
+        });
+        next.start(plan.starts);
+        filler.read<true>(places, [&](auto aggregate, u32 group, const auto &totals, u32 count) {
+            if (RARELY(is_part))
+                write_partials(plan.partials_of(aggregate, place) + first + group, totals, count);
+            else
+                write_places(aggregate, piece.bucket, first + group, totals);
+        });
         __syncthreads();
+        if (RARELY(filler.findings)) {
+            clear_table(plan.args);
+            __syncthreads();
+        }
     }
 }
 
 DEVICE void aggregate_buckets(const split_plan &plan) {
     const table_args &args = plan.args;
-    clear_table(args);
     enter_kernel();
-    const u32 tiles = (input_count(args.input) + TILE - 1) / TILE;
-    table_filler<false> filler = {args, plan.quota + TILE};
-    const u32 parts = read_survey(plan);
-    const bool is_last_reader = threadIdx.x == 0 && atomicInc(&plan.survey().readers, gridDim.x - 1) == gridDim.x - 1;
+    const u32 tiles = tiles_of(input_count(args.input));
+    bucket_piece piece = {blockIdx.x, 0, tiles};
+    piece.start(plan.starts);
+    clear_table(args);
+    table_filler<false> filler = {args, plan.quota * plan.splitters + plan.part_rows + TILE};
     last_work merging = {args.scratch};
-    if (parts)
-        merging.draw();
-
-#pragma unroll 1
-    for (u32 place = blockIdx.x; place < parts + plan.buckets; place += gridDim.x) {
-        bucket_piece piece = {place - parts, 0, tiles};
-        if (RARELY(place < parts))
-            piece = piece_of_part(plan, plan.parts[place], tiles);
-        else if (parts && heavy_buckets[piece.bucket / 32] >> piece.bucket % 32 & 1)
-            continue;
-#pragma unroll 1
-        for (u32 slice = 0; slice < BUCKET_SLICES * TABLE_GROUPS; slice += TABLE_GROUPS) {
-            piece.first_group = piece.bucket * plan.bucket_groups + slice;
-            if (piece.first_group < group_count(args))
-                aggregate_piece(plan, filler, piece, place, place < parts);
-        }
+    u32 parts = 0;
+    if (RARELY(read_notes(plan))) {
+        parts = list_parts(plan);
+        if (parts)
+            merging.draw();
+        leave_survey(plan);
     }
 
-    if (parts)
-        merging.read();
-    if (__syncthreads_or(is_last_reader))
-        for (u32 k = threadIdx.x; k < 2 * MOST_BUCKETS + AGGREGATES; k += THREADS)
-            args.scratch.zeroed[k] = 0;
-    if (RARELY(parts))
-        merging.share_out<true>(min(parts, gridDim.x), [&](u32 share) {
 #pragma unroll 1
-            for (u32 place = share; place < parts; place += gridDim.x)
+    for (u32 place = blockIdx.x; place < parts + plan.starts.buckets; place += OWNERS) {
+        if (RARELY(parts)) {
+            piece = {place - parts, 0, tiles};
+            if (place < parts)
+                piece = piece_of_part(plan, plan.parts[place], tiles);
+            else if (heavy_buckets[piece.bucket / 32] >> piece.bucket % 32 & 1)
+                continue;
+            piece.start(plan.starts);
+        }
+        const bool has_next = MOST_BUCKETS > OWNERS && place + OWNERS < plan.starts.buckets;
+        bucket_piece next = {place + OWNERS, 0, has_next ? tiles : 0};
+        aggregate_piece(plan, filler, piece, place, place < parts, next);
+        piece = next;
+    }
+    if (RARELY(parts))
+        merging.share_out(min(parts, OWNERS), [&](u32 share) {
+#pragma unroll 1
+            for (u32 place = share; place < parts; place += OWNERS)
                 merge_part(plan, place);
         });
 }

@@ -1,14 +1,27 @@
-// A block's table of TABLE_GROUPS groups in shared memory, to which any thread may add.
+// Cells in shared memory, to which any thread may add, and a block's table of them for TABLE_GROUPS groups.
 //
-// Sums and extremes are updated by integer atomics on 32-bit words. A group has COPIES cells, among which the lanes
-// spread to avoid bank conflicts, and each word of a cell lies in a plane of its own. A user's operator may not be
-// exact, so for that the warps take turns. real_cells.cu has the cells of float sums.
+// Sums and extremes are updated by integer atomics on 32-bit words, and each word of a cell lies in a plane of its own.
+// In the table a group has COPIES cells, among which the lanes spread to avoid bank conflicts. A user's operator may
+// not be exact, so for that the warps take turns.
 //@ include("aggregate/operators.cu")
+//@ include("aggregate/fixed_point.cu")
 //@ include("block/counting.cu")
 //@ local asked = problem.query
 
-constexpr u32 TABLE_GROUPS = $width, COPIES = $copies, PLANE = TABLE_GROUPS * COPIES;
+constexpr u32 TABLE_GROUPS = $geometry.width, COPIES = $(policy.copies or 1), PLANE = TABLE_GROUPS * COPIES;
 constexpr u32 CELLS_BYTES = PLANE * $asked.cell_bytes, EXTRAS_BYTES = TABLE_GROUPS * $asked.extra_bytes;
+
+// Of so many rows, those that a thread adds at once.
+template <u32 COUNT> constexpr u32 STEP_OF = COUNT < 4 ? COUNT : 4;
+
+// The extras are those of real_cells.cu. They follow the cells, unless the cells need all of shared memory.
+constexpr bool EXTRAS_ARE_FAR = $(width == "full") && EXTRAS_BYTES > 0;
+
+__shared__ u8 *far_extras;
+
+DEVICE u8 *table_extras() {
+    return EXTRAS_ARE_FAR ? far_extras : dynamic_shared + CELLS_BYTES;
+}
 
 // The whole block calls it, and each warp's `work` is done after that of the warps before it.
 template <class Work> DEVICE void take_turns(Work work) {
@@ -20,41 +33,149 @@ template <class Work> DEVICE void take_turns(Work work) {
     }
 }
 
+// The whole block calls it, and then needs a barrier.
+template <u32 BYTES> DEVICE void fill_words(void *to, u32 word) {
+#pragma unroll 16
+    for (u32 first = 0; first < BYTES / 16; first += THREADS)
+        if (first + THREADS <= BYTES / 16 || first + threadIdx.x < BYTES / 16)
+            ((uint4 *)to)[first + threadIdx.x] = {word, word, word, word};
+}
+
+template <class Aggregate, bool = Aggregate::KIND == FLOAT_SUM> struct contents_of {
+    typedef typename Aggregate::operand type;
+};
+
+template <class Aggregate> struct contents_of<Aggregate, true> {
+    typedef fixed_point<typename Aggregate::operand> type;
+};
+
+// Calls `visit(aggregate, fixed)`, whose second argument is there for its type.
+template <class Visit> DEVICE void each_float_sum(const table_args &args, Visit visit) {
+    each_aggregate(args, [&](auto aggregate) {
+        if constexpr (decltype(aggregate)::KIND == FLOAT_SUM)
+            visit(aggregate, fixed_point<typename decltype(aggregate)::operand>{});
+    });
+}
+
+// COUNT cells for one of the built-in operators. They start as zeros.
+template <class Aggregate, u32 COUNT> struct cells_of {
+    typedef typename Aggregate::operand operand;
+    typedef typename contents_of<Aggregate>::type contents;
+    static constexpr aggregate_kind KIND = Aggregate::KIND;
+    static constexpr bool IS_WIDE = sizeof(operand) == 8;
+    static constexpr u32 BYTES = 4 * COUNT * (1 + IS_WIDE + (KIND == FLOAT_SUM));
+    u32 *words;
+
+    static DEVICE contents combine(const contents &a, const contents &b) {
+        if constexpr (KIND == FLOAT_SUM)
+            return contents::sum(a, b);
+        else
+            return Aggregate::combine(a, b);
+    }
+
+    // Only float sums use the scale.
+    static DEVICE contents lift(operand value, u32 scale) {
+        if constexpr (KIND == FLOAT_SUM)
+            return contents::of(value, scale);
+        else
+            return value;
+    }
+
+    static DEVICE operand lower(const contents &total, u32 scale) {
+        if constexpr (KIND == FLOAT_SUM)
+            return total.to_real(scale);
+        else
+            return total;
+    }
+
+    // Each plane's additions are all started before any of their carries is waited for.
+    template <u32 MANY> DEVICE void add(const u32 (&cells)[MANY], const contents (&values)[MANY]) const {
+        u64 wholes[MANY];
+        const auto add_low = [&](u32 plane, u32 k, u64 amount) {
+            return amount + atomicAdd(words + plane * COUNT + cells[k], (u32)amount);
+        };
+        each_below<MANY>([&](u32 k) {
+            if constexpr (KIND == EXTREME)
+                atomicMax((contents *)words + cells[k], values[k]);
+            else if constexpr (KIND == FLOAT_SUM)
+                wholes[k] = values[k].whole + (IS_WIDE ? add_low(2, k, values[k].fraction) >> 32 : 0);
+            else
+                wholes[k] = values[k];
+        });
+        if constexpr (KIND != EXTREME)
+            each_below<MANY>([&](u32 k) { wholes[k] = add_low(0, k, wholes[k]); });
+        if constexpr (KIND == FLOAT_SUM || (KIND == INTEGER_SUM && IS_WIDE))
+            each_below<MANY>([&](u32 k) {
+                if (KIND == FLOAT_SUM || wholes[k] >> 32)
+                    add_low(1, k, wholes[k] >> 32);
+            });
+    }
+
+    // Adds each operand to its cell, in steps. A step with no bit in `busy` is left
+    // out. Additions to one cell take turns, so where a step has one cell, as most do when keys are sorted, its values
+    // are first combined.
+    template <u32 ALL>
+    DEVICE void add_all(const u32 (&cells)[ALL], const operand (&operands)[ALL], u32 busy, u32 scale) const {
+        constexpr u32 STEP = STEP_OF<ALL>;
+        each_below<ALL / STEP>([&](u32 step) {
+            if (!(busy >> step * STEP & ((1 << STEP) - 1)))
+                return;
+            u32 own[STEP], differences = STEP == 1 || COPIES >= 16;
+            contents values[STEP];
+            each_below<STEP>([&](u32 k) {
+                own[k] = cells[step * STEP + k], differences |= own[k] ^ own[0];
+                values[k] = lift(operands[step * STEP + k], scale);
+            });
+            if (USUALLY(differences))
+                return add(own, values);
+            each_below<STEP - 1>([&](u32 k) { values[0] = combine(values[0], values[k + 1]); });
+            add({own[0]}, {values[0]});
+        });
+    }
+
+    DEVICE contents get(u32 cell) const {
+        if constexpr (KIND == EXTREME || (KIND == INTEGER_SUM && !IS_WIDE))
+            return ((const contents *)words)[cell];
+        else if constexpr (KIND == INTEGER_SUM)
+            return (u64)words[COUNT + cell] << 32 | words[cell];
+        else
+            return {(u64)words[COUNT + cell] << 32 | words[cell], IS_WIDE ? words[2 * COUNT + cell] : 0};
+    }
+
+    DEVICE void clear(u32 cell) const {
+        if constexpr (KIND == EXTREME)
+            ((contents *)words)[cell] = 0;
+        else
+            each_below<BYTES / 4 / COUNT>([&](u32 plane) { words[plane * COUNT + cell] = 0; });
+    }
+};
+
 DEVICE u32 cell_at(u32 group, u32 copy = 0) {
     return group * COPIES + (lane() + copy) % COPIES;
 }
 
-// Gives the carry.
-DEVICE u32 add_word(u32 *word, u32 amount) {
-    return atomicAdd(word, amount) + amount < amount;
-}
-
-template <u32 COUNT, class Visit> DEVICE void each_below(Visit visit) {
-#pragma unroll
-    for (u32 k = 0; k != COUNT; k++)
-        visit(k);
-}
-
-template <class Aggregate> struct cells_of {
+// An aggregate's part of the table.
+template <class Aggregate> struct table_of {
+    typedef cells_of<Aggregate, PLANE> cells_type;
     typedef typename Aggregate::operand operand;
-    static constexpr aggregate_kind KIND = Aggregate::KIND;
 
-    static DEVICE u32 *words() {
-        return (u32 *)(dynamic_shared + Aggregate::CELL_AT * PLANE);
+    static DEVICE cells_type cells() {
+        return {(u32 *)(dynamic_shared + Aggregate::CELL_AT * PLANE)};
     }
 
+    static DEVICE typename cells_type::contents get(u32 group) {
+        auto all = cells().get(cell_at(group));
+        each_below<COPIES - 1>([&](u32 k) { all = cells_type::combine(all, cells().get(cell_at(group, k + 1))); });
+        return all;
+    }
+
+    static DEVICE void clear(u32 group) {
+        each_below<COPIES>([&](u32 copy) { cells().clear(cell_at(group, copy)); });
+    }
+
+    // A user's operator has one of these for each group.
     static DEVICE operand *operands() {
-        return (operand *)words();
-    }
-
-    static DEVICE void add(u32 group, operand value) {
-        u32 *cell = words() + cell_at(group);
-        if constexpr (KIND == EXTREME)
-            atomicMax(operands() + cell_at(group), value);
-        else if constexpr (sizeof value == 4)
-            atomicAdd(cell, value);
-        else if (const u32 high = (u32)(value >> 32) + add_word(cell, (u32)value))
-            atomicAdd(cell + PLANE, high);
+        return (operand *)cells().words;
     }
 
     // For a user's operator. The whole block calls it, with a bit of `live` for each value that counts. The lanes that
@@ -81,38 +202,18 @@ template <class Aggregate> struct cells_of {
             });
         });
     }
-
-    // With CLEARS, it leaves the group as it was at first.
-    template <bool CLEARS> static DEVICE operand read(const Aggregate &aggregate, u32 group) {
-        constexpr bool HAS_PLANES = KIND == INTEGER_SUM && sizeof(operand) == 8;
-        operand all = 0;
-        each_below<KIND == CUSTOM ? 1 : COPIES>([&](u32 copy) {
-            const u32 cell = KIND == CUSTOM ? group : cell_at(group, copy);
-            const operand one =
-                HAS_PLANES ? (operand)((u64)words()[cell + PLANE] << 32 | words()[cell]) : operands()[cell];
-            all = KIND == CUSTOM ? one : aggregate.combine(all, one);
-            if (CLEARS && HAS_PLANES)
-                words()[cell] = words()[cell + PLANE] = 0;
-            else if (CLEARS)
-                operands()[cell] = aggregate.identity();
-        });
-        return all;
-    }
 };
 
 // The whole block calls it, and then needs a barrier.
 DEVICE void clear_table(const table_args &args) {
-    constexpr u32 VECTORS = (CELLS_BYTES + EXTRAS_BYTES) / 16;
-#pragma unroll 16
-    for (u32 first = 0; first < VECTORS; first += THREADS)
-        if (first + THREADS <= VECTORS || first + threadIdx.x < VECTORS)
-            ((uint4 *)dynamic_shared)[first + threadIdx.x] = {};
+    if (EXTRAS_ARE_FAR)
+        fill_words<EXTRAS_BYTES>(far_extras, 0);
+    fill_words<CELLS_BYTES + (EXTRAS_ARE_FAR ? 0 : EXTRAS_BYTES)>(dynamic_shared, 0);
     //@ if asked.has_custom then
     __syncthreads();
     each_aggregate(args, [&](auto aggregate) {
-        typedef cells_of<decltype(aggregate)> cells;
-        for (u32 group = threadIdx.x; cells::KIND == CUSTOM && group < TABLE_GROUPS; group += THREADS)
-            cells::operands()[group] = aggregate.identity();
+        for (u32 group = threadIdx.x; aggregate.KIND == CUSTOM && group < TABLE_GROUPS; group += THREADS)
+            table_of<decltype(aggregate)>::operands()[group] = aggregate.identity();
     });
     //@ end
 }

@@ -3,93 +3,117 @@
 // At first each float sum has one scale for all its groups, from its greatest value. That is exact for values down to
 // about 2^-42 of the greatest, and those that need their residue are few. If any value is smaller still, the block
 // starts again and reads the rows twice more: once to find each group's own scale, and once to add at that scale.
-// Either way the order in which threads run cannot show. A row that was dropped adds zero to some group, which is
-// quicker than a branch.
+// Either way the order in which threads run cannot show.
 //@ include("aggregate/real_cells.cu")
 
-__shared__ u32 common_levels[AGGREGATES]; // all of a float sum's values so far are below its level
-
-// Adds a thread's values in steps of up to four. Additions to one cell take turns, so where a step has one group, as
-// most do when keys are sorted, its values are first combined.
-template <u32 COUNT, class IsBusy, class Lift, class Combine, class Add>
-DEVICE void add_steps(const u32 (&groups)[COUNT], IsBusy is_busy, Lift lift, Combine combine, Add add) {
-    constexpr u32 STEP = COUNT < 4 ? COUNT : 4;
-    each_below<COUNT / STEP>([&](u32 step) {
-        const u32 first = step * STEP;
-        if (!is_busy(first))
-            return;
-        decltype(lift(0)) values[STEP];
-        bool is_one_group = STEP > 1 && COPIES < 16;
-        each_below<STEP>(
-            [&](u32 k) { values[k] = lift(first + k), is_one_group &= groups[first + k] == groups[first]; });
-        if (!RARELY(is_one_group))
-            return each_below<STEP>([&](u32 k) { add(groups[first + k], values[k]); });
-        each_below<STEP - 1>([&](u32 k) { values[0] = combine(values[0], values[k + 1]); });
-        add(groups[first], values[0]);
-    });
+// Warps fill a table at their own pace, and every one must come here before any goes on. One that has a value too great
+// for the sum `index` asks for a `level`, and the others give 0. Gives all the threads' findings, and HAS_RISEN if any
+// warp asked.
+__device__ $(policy.variant == "shared" and "__noinline__" or "__forceinline__") u32
+    meet(const table_args &args, u32 findings, u32 index, u32 level, u32 most_rows) {
+    if (USUALLY(!__syncthreads_or((int)(findings | level))))
+        return 0;
+    u32 before[AGGREGATES];
+    each_below<AGGREGATES>([&](u32 k) { before[k] = common_levels[k]; });
+    const bool rises = $(policy.variant == "shared") && __syncthreads_or((int)level);
+    if (rises) {
+        atomicMax(common_levels + index, level);
+        __syncthreads();
+        each_float_sum(args, [&](auto aggregate, auto fixed) {
+            const u32 from = before[aggregate.INDEX], to = common_levels[aggregate.INDEX];
+            if (from != to)
+                findings |= reals_of<decltype(aggregate)>::rescale(fixed.scale_for(from, most_rows),
+                                                                   fixed.scale_for(to, most_rows));
+        });
+    }
+    return USES_SPARE | (__syncthreads_or((int)(findings & IS_INEXACT)) ? IS_INEXACT : 0) | (rises ? HAS_RISEN : 0);
 }
 
-// With RAISES, the common levels start at 0, and the whole block calls add() equally often.
+// With RAISES, the common levels start at 0, and every warp calls add() equally often.
 template <bool RAISES> struct table_filler {
-    enum { ONE_SCALE, FINDING_SCALES, OWN_SCALES };
-
     const table_args &args;
     u32 most_rows;
     u32 pass = ONE_SCALE;
-    bool has_extras = false;                   // spare words or marks; at first by this thread, and then by any
-    bool is_inexact = false, gives_up = false; // the second is the same in all threads
+    u32 findings = 0; // USES_SPARE and IS_INEXACT, of this thread's values, and of all those before a meeting
+    u32 turns = 0;    // with RAISES, the caller counts here how often add() has been called for every aggregate
 
-    // `walk()` must pass all the rows to add(), unless it finds `gives_up`. The whole block calls this, with a clear
-    // table. One that has needed the groups' own scales starts with them next time.
+    // `walk()` must pass all the rows to add(), unless settle() tells it to give up. The whole block calls this, with a
+    // clear table. One that has needed the groups' own scales starts with them next time.
     template <class Walk> DEVICE void fill(Walk walk) {
         pass = pass == ONE_SCALE ? ONE_SCALE : FINDING_SCALES;
 #pragma unroll 1
-        for (has_extras = false;; pass++) {
+        for (findings = 0;; pass++) {
             walk();
-            has_extras = __syncthreads_or(has_extras | is_inexact | (pass != ONE_SCALE));
-            if (EXTRAS_BYTES == 0 || USUALLY(!has_extras) || pass == OWN_SCALES)
+            // No warp can be waiting to raise a scale before its second turn.
+            if ((EXTRAS_BYTES == 0 || turns < 2) && USUALLY(!__syncthreads_or((int)(findings | pass))))
+                return;
+            if (USUALLY(settle() && pass != FINDING_SCALES))
                 return;
             if (pass == ONE_SCALE) {
-                if (!__syncthreads_or(is_inexact))
-                    return;
-                gives_up = false;
                 clear_table(args);
                 __syncthreads();
             }
         }
     }
 
-    // Values are zero unless their bit of `live` is set. `is_busy(k)` must hold if the step from k on has any of those.
-    template <class Aggregate, u32 COUNT, class IsBusy>
+    // The whole block calls it, now and then, since a warp that needs a greater scale waits until it does. Gives
+    // whether the walk should go on.
+    DEVICE bool settle() {
+        do
+            findings = EXTRAS_BYTES ? meet(args, findings & ~HAS_RISEN, 0, 0, most_rows) : 0;
+        while (RAISES && findings & HAS_RISEN);
+        return pass != ONE_SCALE || !(findings & IS_INEXACT);
+    }
+
+    // A row that was dropped adds zero to some group, which is quicker than a branch. Its bit of `live` must be clear
+    // if there is a user's operator.
+    template <class Aggregate, u32 COUNT>
     DEVICE void add(const Aggregate &aggregate, const u32 (&groups)[COUNT],
-                    typename Aggregate::operand (&values)[COUNT], u32 live, IsBusy is_busy) {
-        if constexpr (Aggregate::KIND == FLOAT_SUM)
-            add_reals<Aggregate>(groups, values, is_busy);
-        else if (EXTRAS_BYTES > 0 && pass == FINDING_SCALES)
-            return;
-        else if constexpr (Aggregate::KIND == CUSTOM)
-            cells_of<Aggregate>::add_in_order(aggregate, groups, values, live);
-        else
-            add_steps(
-                groups, is_busy, [&](u32 k) { return values[k]; },
-                [&](auto a, auto b) { return aggregate.combine(a, b); }, cells_of<Aggregate>::add);
+                    typename Aggregate::operand (&values)[COUNT], u32 live) {
+        typedef table_of<Aggregate> table;
+        u32 cells[COUNT];
+        each_below<COUNT>([&](u32 k) { cells[k] = cell_at(groups[k]); });
+        if constexpr (Aggregate::KIND == FLOAT_SUM) {
+            typedef typename reals_of<Aggregate>::fixed fixed;
+            const u32 greatest = fixed::greatest_size(values);
+            if (RAISES && pass == ONE_SCALE)
+                raise<Aggregate>(values, fixed::level_at(greatest));
+            const u32 scale = reals_of<Aggregate>::common_scale(most_rows);
+            if (USUALLY((greatest < fixed::INFINITE_SIZE) & fixed::are_exact(values, scale) & (pass == ONE_SCALE)))
+                return table::cells().add_all(cells, values, live, scale);
+            add_unusual<Aggregate>(groups, values);
+        } else if (EXTRAS_BYTES == 0 || pass != FINDING_SCALES) {
+            if constexpr (Aggregate::KIND == CUSTOM)
+                table::add_in_order(aggregate, groups, values, live);
+            else
+                table::cells().add_all(cells, values, live, 0);
+        }
     }
 
     // Calls `deliver(aggregate, group, totals, count)` for runs of the table's first `groups`, and with CLEARS, leaves
-    // those clear. Each aggregate of a narrow table starts at another warp.
+    // their cells clear. Each aggregate of a narrow table starts at another warp.
     template <bool CLEARS, class Deliver> DEVICE void read(u32 groups, Deliver deliver) const {
         constexpr u32 RUN = COPIES == 1 && TABLE_GROUPS > 2 * THREADS ? 4 : 1;
         each_aggregate(args, [&](auto aggregate) {
             typedef decltype(aggregate) Aggregate;
+            typedef table_of<Aggregate> table;
 #pragma unroll 1
             for (u32 run = (threadIdx.x - Aggregate::INDEX * max(TABLE_GROUPS, 32u)) % THREADS; run * RUN < groups;
                  run += THREADS) {
-                typename Aggregate::total totals[RUN] = {};
+                typename Aggregate::operand totals[RUN] = {};
                 if constexpr (Aggregate::KIND == FLOAT_SUM)
                     read_reals<Aggregate, CLEARS>(run * RUN, totals);
                 else
                     each_below<RUN>([&](u32 k) {
-                        totals[k] = cells_of<Aggregate>::template read<CLEARS>(aggregate, run * RUN + k);
+                        if constexpr (Aggregate::KIND == CUSTOM) {
+                            totals[k] = table::operands()[run * RUN + k];
+                            if (CLEARS)
+                                table::operands()[run * RUN + k] = aggregate.identity();
+                        } else {
+                            totals[k] = table::get(run * RUN + k);
+                            if (CLEARS)
+                                table::clear(run * RUN + k);
+                        }
                     });
                 deliver(aggregate, run * RUN, totals, RUN == 1 ? 1 : groups - run * RUN);
             }
@@ -97,89 +121,58 @@ template <bool RAISES> struct table_filler {
     }
 
   private:
-    template <class Aggregate> DEVICE u32 common_scale() const {
-        return reals_of<Aggregate>::fixed::scale_for(common_levels[Aggregate::INDEX], most_rows);
+    // A step at a time, in a loop that stays rolled up, since it is seldom needed.
+    template <class Aggregate, class Real, u32 COUNT>
+    DEVICE void add_unusual(const u32 (&groups)[COUNT], const Real (&values)[COUNT]) {
+        constexpr u32 STEP = RAISES ? STEP_OF<COUNT> : 2; // the walk of a bucket leaves fewer registers
+        typename reals_of<Aggregate>::template some_rows<STEP> steps[COUNT / STEP];
+        each_below<COUNT>(
+            [&](u32 k) { steps[k / STEP].groups[k % STEP] = groups[k], steps[k / STEP].values[k % STEP] = values[k]; });
+#pragma unroll 1
+        for (u32 step = 0; step < COUNT / STEP; step++) {
+            findings |= reals_of<Aggregate>::add_any(steps[0], pass, most_rows);
+            each_below<COUNT / STEP - 1>([&](u32 k) { steps[k] = steps[k + 1]; });
+        }
     }
 
-    // The whole block calls it. A level rises by more than it must, so that it seldom has to again.
-    template <class Aggregate> DEVICE void raise(u32 level) {
+    // A level rises by more than it must, so that it seldom has to again. With a user's operator the warps keep in
+    // step.
+    template <class Aggregate, class Real, u32 COUNT> DEVICE void raise(const Real (&values)[COUNT], u32 level) {
+        typedef fixed_point<Real> fixed;
         u32 &common = common_levels[Aggregate::INDEX];
-        const u32 before = common, from = common_scale<Aggregate>();
-        if (USUALLY(!__syncthreads_or((level >= before) | is_inexact)))
-            return;
-        if (level >= before)
-            atomicMax(&common, min(level + 3, +reals_of<Aggregate>::fixed::NOT_FINITE));
-        gives_up = __syncthreads_or(is_inexact);
-        if (RARELY(before > 0 && !gives_up)) {
-            is_inexact = !reals_of<Aggregate>::rescale(from, common_scale<Aggregate>());
-            has_extras = true;
-            __syncthreads();
+        if (turns == 0 || RARELY(__any_sync(ALL_LANES, level >= common))) {
+            if (RARELY(level == fixed::NOT_FINITE))
+                level = fixed::finite_level(values);
+            const u32 wanted = min(level + 3, +fixed::NOT_FINITE);
+            if (turns == 0) {
+                atomicMax(&common, wanted);
+                return __syncthreads();
+            }
+            if (__any_sync(ALL_LANES, level >= common))
+                findings = meet(args, findings, Aggregate::INDEX, wanted, most_rows);
         }
-    }
-
-    template <class Aggregate, class Real, u32 COUNT, class IsBusy>
-    DEVICE void add_reals(const u32 (&groups)[COUNT], Real (&values)[COUNT], IsBusy is_busy) {
-        typedef reals_of<Aggregate> reals;
-        typedef typename reals::fixed fixed;
-        const auto greatest_level = [&] {
-            u32 size = 0;
-            each_below<COUNT>([&](u32 k) { size = max(size, fixed::size_of(values[k])); });
-            return fixed::level_at(size);
-        };
-        u32 level = greatest_level();
-        if (RARELY(level == fixed::NOT_FINITE)) {
-            // While scales are found, a mark comes with one that no other can replace.
-            const u32 kept = pass == ONE_SCALE ? reals::MARKS : pass == FINDING_SCALES ? ~0u : 0;
-            each_below<COUNT>([&](u32 k) { reals::mark(groups[k], values[k], kept); });
-            level = greatest_level(), has_extras = true;
-        }
-        if (RARELY(pass != ONE_SCALE))
-            return each_below<COUNT>([&](u32 k) {
-                if (values[k] != 0 && pass == FINDING_SCALES)
-                    atomicMax(reals::spares() + groups[k], 4 * (fixed::level_of(values[k]) + 1));
-                else if (values[k] != 0)
-                    reals::add(groups[k], fixed::of(values[k], reals::spares()[groups[k]] / 4));
-            });
-
-        if (RAISES)
-            raise<Aggregate>(level);
-        const u32 scale = common_scale<Aggregate>();
-        const auto is_below = [&](u32 k, Real least) { return (fabs(values[k]) < least) & (values[k] != 0); };
-        const Real least = fixed::least_exact(scale, 0);
-        bool has_residues = false;
-        const auto lift = [&](u32 k) {
-            has_residues |= is_below(k, least);
-            return fixed::of(values[k], scale);
-        };
-        add_steps(groups, is_busy, lift, fixed::sum, reals::add);
-        if (RARELY(has_residues)) {
-            has_extras = true;
-            each_below<COUNT>([&](u32 k) {
-                if (is_below(k, least)) {
-                    reals::add_residue(groups[k], values[k], scale);
-                    is_inexact |= is_below(k, fixed::least_exact(scale, reals::RESIDUE_BITS));
-                }
-            });
-        }
+        if ($problem.query.has_custom)
+            settle();
     }
 
     // Many groups may be empty, and those need no conversion.
-    template <class Aggregate, bool CLEARS, u32 COUNT> DEVICE void read_reals(u32 first, f64 (&totals)[COUNT]) const {
+    template <class Aggregate, bool CLEARS, class Real, u32 COUNT>
+    DEVICE void read_reals(u32 first, Real (&totals)[COUNT]) const {
         typedef reals_of<Aggregate> reals;
-        const u32 scale = common_scale<Aggregate>();
+        const u32 scale = reals_of<Aggregate>::common_scale(most_rows);
         typename reals::fixed sums[COUNT];
-        u64 any = 0;
-        each_below<COUNT>(
-            [&](u32 k) { sums[k] = reals::sum_copies(first + k), any |= sums[k].whole | sums[k].fraction; });
-        if (RARELY(has_extras))
+        u64 any = COUNT == 1;
+        each_below<COUNT>([&](u32 k) { sums[k] = reals::get(first + k), any |= sums[k].whole | sums[k].fraction; });
+        if (RARELY(findings))
             each_below<COUNT>([&](u32 k) {
                 const u32 spare = reals::spares()[first + k], marks = spare & reals::MARKS;
+                const u32 own = pass == ONE_SCALE ? 0 : spare & reals::SCALES;
                 totals[k] = marks ? reals::marked_value(marks)
-                                  : sums[k].to_real(pass == ONE_SCALE ? scale : spare / 4, pass == ONE_SCALE, spare);
+                                  : sums[k].to_real(pass == ONE_SCALE ? scale : own >> reals::SCALE_AT, spare - own);
             });
         else if (any)
             each_below<COUNT>([&](u32 k) { totals[k] = sums[k].to_real(scale); });
-        if (CLEARS && (any || COPIES > 1))
-            each_below<COUNT>([&](u32 k) { reals::set(first + k, {}); });
+        if (CLEARS && any)
+            each_below<COUNT>([&](u32 k) { reals::clear(first + k); });
     }
 };

@@ -4,39 +4,61 @@
 // than the scale is at most 2^39, so 64 bits hold the sum of nearly 2^24 of them. An f64 has a third word, for 32 bits
 // below the point. So a value that is just below its scale keeps 38 bits, or as an f64, 68. Its residue is the next 32
 // bits.
-//@ include("common/base.cu")
+//@ include("aggregate/rows.cu")
 
 template <class Real> struct fixed_point {
     static constexpr bool IS_DOUBLE = sizeof(Real) == 8;
     static constexpr u32 NOT_FINITE = IS_DOUBLE ? 1024 : 255; // a level
+    static constexpr u32 EXPONENT_AT = IS_DOUBLE ? 21 : 24, INFINITE_SIZE = ~0u << EXPONENT_AT;
     static constexpr u32 LEVEL_BITS = IS_DOUBLE ? 2 : 1, BIAS = IS_DOUBLE ? 531 : 166;
     static constexpr f64 ROUNDER = 0x1.8p52; // adding it leaves the nearest integer in the low bits
 
     u64 whole;
     u32 fraction;
 
-    // It orders values as their levels do, and costs less.
+    // It orders values as their levels do, and costs less. Only a zero's is 0.
     static DEVICE u32 size_of(Real value) {
-        return (IS_DOUBLE ? __double2hiint(value) : __float_as_uint(value)) & 0x7fffffff;
+        return IS_DOUBLE ? 2u * __double2hiint(value) + min((u32)__double2loint(value), 1u)
+                         : 2 * __float_as_uint(value);
     }
 
     static DEVICE u32 level_at(u32 size) {
-        return IS_DOUBLE ? ((size >> 20) + 1) / 2 : size >> 23;
+        return IS_DOUBLE ? ((size >> EXPONENT_AT) + 1) / 2 : size >> EXPONENT_AT;
     }
 
     static DEVICE u32 level_of(Real value) {
         return level_at(size_of(value));
     }
 
-    // For values below a level. Where they are fewer than 2^24, they may be up to 2^49, and so keep more bits.
-    static DEVICE u32 scale_for(u32 level, u32 most_values) {
-        return max((i32)level - min(__clz((int)most_values) - 8, 10) / (i32)LEVEL_BITS, 0);
+    // The greatest level of the finite values. The sizes of the others wrap round.
+    template <u32 COUNT> static DEVICE u32 finite_level(const Real (&values)[COUNT]) {
+        u32 greatest = 0 - INFINITE_SIZE;
+        each_below<COUNT>([&](u32 k) { greatest = max(greatest, size_of(values[k]) - INFINITE_SIZE); });
+        return level_at(greatest + INFINITE_SIZE);
     }
 
-    // The values from here up lose no bit at a scale, if so many more bits are kept.
-    static DEVICE Real least_exact(u32 scale, i32 more_bits) {
+    template <u32 COUNT> static DEVICE u32 greatest_size(const Real (&values)[COUNT]) {
+        u32 greatest = 0;
+        each_below<COUNT>([&](u32 k) { greatest = max(greatest, size_of(values[k])); });
+        return greatest;
+    }
+
+    template <u32 COUNT> static DEVICE bool are_finite(const Real (&values)[COUNT]) {
+        return greatest_size(values) < INFINITE_SIZE;
+    }
+
+    // For values below a level. Where they are fewer than 2^24, they may be up to 2^49, and so keep more bits. Where
+    // they are more, they keep fewer.
+    static DEVICE u32 scale_for(u32 level, u32 most_values) {
+        return max((i32)level - (min(__clz((int)most_values) - 8, 10) >> (LEVEL_BITS - 1)), 0);
+    }
+
+    // Whether no bit of the values is lost at a scale, if so many more bits are kept.
+    template <u32 COUNT> static DEVICE bool are_exact(const Real (&values)[COUNT], u32 scale, i32 more_bits = 0) {
         const u32 exponent = max((i32)(LEVEL_BITS * scale) - (IS_DOUBLE ? 19 : 16) - more_bits, 0);
-        return IS_DOUBLE ? (Real)__hiloint2double((int)(exponent << 20), 0) : (Real)__uint_as_float(exponent << 23);
+        u32 least = ~0u; // of the sizes less one, in which a zero's comes last
+        each_below<COUNT>([&](u32 k) { least = min(least, size_of(values[k]) - 1); });
+        return least >= exponent << EXPONENT_AT;
     }
 
     static DEVICE f64 power_of_two(u32 exponent) {
@@ -47,7 +69,7 @@ template <class Real> struct fixed_point {
     static DEVICE i64 take_integer(f64 &a, f64 &b) {
         const f64 nearest = fma(a, b, ROUNDER);
         a = fma(a, b, ROUNDER - nearest), b = 0x1p32;
-        return (i64)((u64)__double_as_longlong(nearest) - (u64)__double_as_longlong(ROUNDER));
+        return (i64)((u64)(__double2hiint(nearest) - 0x43380000u) << 32 | (u32)__double2loint(nearest));
     }
 
     // So many of the last word's units, which may be negative.
@@ -86,11 +108,18 @@ template <class Real> struct fixed_point {
         return shifted << shift == bits;
     }
 
-    DEVICE f64 to_real(u32 scale, bool has_residue = false, u32 residue = 0) const {
+    DEVICE f64 to_real(u32 scale, u32 residue) const {
         const f64 unit = power_of_two(scale - BIAS);
         f64 sum = IS_DOUBLE ? fma((f64)fraction, 0x1p-32, (f64)(i64)whole) : (f64)(i64)whole;
-        if (has_residue)
+        if (residue)
             sum = fma((f64)residue, IS_DOUBLE ? 0x1p-64 : 0x1p-32, sum);
         return IS_DOUBLE ? sum * unit * unit : sum * unit;
+    }
+
+    // With no residue, an f32 needs just one conversion. Its unit may be too small for an f32, so it comes in halves.
+    DEVICE Real to_real(u32 scale) const {
+        const auto half_unit = [](u32 exponent) { return __uint_as_float((127 - BIAS / 2 + exponent) << 23); };
+        return IS_DOUBLE ? (Real)to_real(scale, 0)
+                         : (f32)(i64)whole * half_unit(scale / 2) * half_unit(scale - scale / 2);
     }
 };

@@ -11,7 +11,7 @@ struct last_work {
     const scratch_args &scratch;
     u64 drawn = 0;
 
-    // If any block of the grid makes these three calls, every thread of every block must. This follows enter_kernel(),
+    // If any block of the grid makes these two calls, every thread of every block must. This follows enter_kernel(),
     DEVICE void draw() {
         if (threadIdx.x == 0) {
             drawn = draw_ticket(scratch);
@@ -19,35 +19,22 @@ struct last_work {
         }
     }
 
-    // this is followed by a barrier,
-    DEVICE void read() const {
+    // and this has some whole block call `work` for each share. That sees all that any block has written before.
+    template <class Work> DEVICE void share_out(u32 shares, Work work) const {
         if (threadIdx.x == 0)
             held_ticket = read_ticket(scratch, drawn, gridDim.x);
-    }
-
-    // and this has some whole block call `work` for each share. With FENCES, that sees all that any block has written
-    // before. Without, the results must come in boxes.
-    template <bool FENCES, class Work> DEVICE void share_out(u32 shares, Work work) const {
+        __syncthreads();
         const u32 own = gridDim.x - 1 - held_ticket.number;
-        if (!FENCES && own >= shares)
+        const bool leaves = __syncthreads_or(threadIdx.x == 0 && own > 0 && own < shares && !are_all_drawn());
+        if (threadIdx.x == 0)
+            ptx_store_release(reports() + own, (u64)(held_ticket.tag + 1) << 32 | leaves);
+        if (own >= shares || leaves)
             return;
-        if (FENCES || shares > 1) {
-            const bool leaves = __syncthreads_or(threadIdx.x == 0 && own > 0 && own < shares && !are_all_drawn());
-            const u64 report = (u64)(held_ticket.tag + 1) << 32 | leaves;
-            if (threadIdx.x == 0)
-                FENCES ? ptx_store_release(reports() + own, report) : ptx_store_relaxed(reports() + own, report);
-            if (own >= shares || leaves)
-                return;
-        }
-        bool are_left = FENCES && await_reports(gridDim.x);
+        const bool are_left = await_reports();
 #pragma unroll 1
         for (u32 share = own; share < shares;) {
             work(share);
-            if (own > 0 || shares == 1)
-                return;
-            if (!FENCES && share == 0)
-                are_left = await_reports(shares);
-            if (!are_left)
+            if (own > 0 || !are_left)
                 return;
             do
                 share++;
@@ -71,11 +58,11 @@ struct last_work {
         return false;
     }
 
-    // Gives whether any of the first so many leaves its share.
-    DEVICE bool await_reports(u32 count) const {
+    // Gives whether any block leaves its share.
+    DEVICE bool await_reports() const {
         u64 words = 0;
 #pragma unroll 1
-        for (u32 k = threadIdx.x; k < count; k += THREADS) {
+        for (u32 k = threadIdx.x; k < gridDim.x; k += THREADS) {
             u64 word;
             do
                 word = ptx_load_acquire(reports() + k);

@@ -1,121 +1,176 @@
-// Merges the blocks' tables into the output, within the same launch.
+// Merges the blocks' tables into the output.
 //
-// The grid has a block for each walker and each slice of WIDTH groups. A lone walker writes its results. Otherwise each
-// block writes partial results to scratch, and the last blocks to have started each merge a share of the groups. Small
-// tables pass through boxes, which need no fence, and large ones through plain memory.
-//@ include("aggregate/last_work.cu")
+// The grid has a block for each of gridDim.x walkers and gridDim.y slices of up to WIDTH groups. A lone walker writes
+// its results. Otherwise each block writes partial results to scratch, and a second kernel joins them. If they are few,
+// they go in boxes instead, to the last block to have started. Walkers that are one cluster need neither.
+//@ include("block/mailbox.cu")
 //@ include("aggregate/partials.cu")
-//@ local spare_words = 65536 // (threads * geometry.min_blocks) * 9 // 16
-//@ local has_pairs = problem.query.partial_bytes > 4 * #problem.query.aggregates
-//@ local part_words = (has_pairs and 2 or 1) * (geometry.is_boxed and 2 or 1)
 
-constexpr u32 WIDTH = $geometry.width;
-constexpr bool IS_SLICED = $(geometry.width < problem.most_groups), IS_BOXED = $geometry.is_boxed;
-//@ local values = problem.most_groups * #problem.query.aggregates
-// A few values are spread over some warps, in larger teams.
-constexpr u32 MOST_GROUP_BITS = $(math.min(math.max(math.floor(math.log(values / 8, 2)), 0), 5));
-typedef joiner<$(math.min(spare_words // part_words, geometry.is_boxed and 9 or 17))> table_joiner;
+constexpr u32 WIDTH = $geometry.width, JOIN_SPAN = $geometry.join_span, JOIN_BATCH = $geometry.join_batch;
+constexpr bool IS_SLICED = $geometry.is_sliced, IS_BOXED = $geometry.is_boxed;
+//@ if cluster > 1 then include("aggregate/inbox.cu") end
 
 template <class Operand> struct boxed_partials {
-    typedef box_for<Operand> seen;
-    struct place {
-        u64 words[BOX_WORDS<Operand>];
-    };
+    u64 *first;
     u32 staged_tag;
 
-    static DEVICE seen read(const place *from) {
-        return seen::read(from->words);
+    DEVICE u64 *box(u64 place) const {
+        return first + place * BOX_WORDS<Operand>;
     }
 
-    DEVICE bool is_there(const seen &box) const {
-        return !box.mismatch(staged_tag);
+    DEVICE void skip(u64 places) {
+        first = box(places);
     }
 
-    static DEVICE Operand contents(const seen &box) {
-        return box.contents({});
+    DEVICE box_for<Operand> read() const {
+        return box_for<Operand>::read(first);
+    }
+
+    DEVICE bool is_there(const box_for<Operand> &seen) const {
+        return !seen.mismatch(staged_tag);
+    }
+
+    static DEVICE Operand contents(const box_for<Operand> &seen) {
+        return seen.contents({});
     }
 };
 
-//@ local partials = geometry.is_boxed and "boxed_partials" or "plain_partials"
-template <class Aggregate> using partials_for = $partials<typename Aggregate::operand>;
+// A lone walker's slices are ranges of the groups, which it writes in vectors. Otherwise the groups are dealt to the
+// slices in turn, so that a busy range is shared out.
+constexpr bool ARE_DEALT = IS_SLICED && $(blocks_per_sm > 0);
+
+// Blocks that read the same rows start together, so that their requests to L2 can be merged.
+DEVICE u32 own_walker() {
+    return ARE_DEALT ? (blockIdx.y * gridDim.x + blockIdx.x) / gridDim.y : blockIdx.x;
+}
+
+DEVICE u32 walked_slice() {
+    return ARE_DEALT ? (blockIdx.y * gridDim.x + blockIdx.x) % gridDim.y : IS_SLICED ? blockIdx.y : 0;
+}
+
+DEVICE group_range groups_of_slice(const table_args &args, u32 slice) {
+    if (ARE_DEALT)
+        return group_range::every(gridDim.y, slice, group_count(args));
+    return {slice * WIDTH, 1, IS_SLICED ? min(group_count(args) - slice * WIDTH, WIDTH) : group_count(args)};
+}
+
+// Boxes that share a line with another block's slow each other down.
+constexpr u32 BOXES_STRIDE = JOIN_SPAN < 16 ? 16 : JOIN_SPAN;
+
+template <class Aggregate> DEVICE auto boxes_of(const Aggregate &aggregate, u32 tag) {
+    const u32 before = gridDim.x * BOXES_STRIDE * (Aggregate::PARTIAL_AT / 4);
+    return boxed_partials<typename Aggregate::operand>{mailbox_words(aggregate.args.scratch) + before, tag + 1};
+}
+
+// Plain scratch has, for each slice, aggregate and walker, the results of up to `stride` groups.
+struct partials_layout {
+    u32 stride, walkers;
+
+    template <class Aggregate>
+    DEVICE typename Aggregate::operand *of(const Aggregate &aggregate, u32 slice, u32 walker) const {
+        const u32 before = slice * $problem.query.partial_bytes + Aggregate::PARTIAL_AT;
+        return (typename Aggregate::operand *)((u8 *)aggregate.args.scratch.plain + (u64)walkers * stride * before) +
+               (u64)walker * stride;
+    }
+};
 
 struct table_merge {
     const table_args &args;
-    last_work merging;
-    u32 walker, walkers;
-    u32 first_group, groups; // of this block's slice
-
-    DEVICE explicit table_merge(const table_args &given) : args(given), merging{given.scratch} {
-        const u32 slices = IS_SLICED ? (group_count(args) + WIDTH - 1) / WIDTH : 1;
-        walker = blockIdx.x / slices, walkers = gridDim.x / slices;
-        first_group = blockIdx.x % slices * WIDTH;
-        groups = IS_SLICED ? min(group_count(args) - first_group, WIDTH) : group_count(args);
-    }
+    partials_layout partials;
+    group_range slice = groups_of_slice(args, walked_slice());
+    u64 drawn = 0;
 
     // Every thread calls this after enter_kernel(),
     DEVICE void start() {
-        if (walkers == 1)
+        //@ if cluster > 1 then
+        if (gridDim.x == SENDERS)
+            open_inbox(slice.count);
+        //@ end
+        if (!IS_BOXED || gridDim.x == 1)
             return;
-        merging.draw();
+        if (threadIdx.x == 0)
+            drawn = draw_ticket(args.scratch);
         // A box that is polled before it is posted would otherwise have to come from memory.
-        if (IS_BOXED && threadIdx.x < (groups + 7) / 8)
+        if (8 * threadIdx.x < slice.count)
             each_aggregate(args, [&](auto aggregate) {
-                ptx_prefetch(partials_of(aggregate) + ((u64)walker * stride() + first_group) + 8 * threadIdx.x);
+                ptx_prefetch(boxes_of(aggregate, 0).box(blockIdx.x * BOXES_STRIDE + 8 * threadIdx.x));
             });
     }
 
     // and this once it has added its rows. After a barrier, the threads of `read(deliver)` must between them call
     // `deliver(aggregate, group, totals, count)` for each aggregate and all the groups of the slice.
-    template <class Read> DEVICE void finish(Read read) const {
-        if (walkers > 1)
-            merging.read();
-        __syncthreads();
+    template <class Read> DEVICE void finish(bool has_met, Read read) const {
+        __shared__ ticket held;
+        if (IS_BOXED && gridDim.x > 1 && threadIdx.x == 0)
+            held = read_ticket(args.scratch, drawn, gridDim.x);
+        if (IS_BOXED || !has_met)
+            __syncthreads();
+        //@ if cluster > 1 then
+        const bool sends = gridDim.x == SENDERS;
+        if (USUALLY(sends))
+            ptx_cluster_wait();
+        //@ end
         read([&](auto aggregate, u32 group, const auto &totals, u32 count) {
-            if (walkers == 1)
-                return write_results(aggregate, first_group + group, totals, count);
-            auto *to = partials_of(aggregate) + ((u64)walker * stride() + first_group) + group;
-            //@ if geometry.is_boxed then
-#pragma unroll
-            for (u32 k = 0; k < sizeof totals / sizeof *totals; k++)
-                if (k < count)
-                    post(to[k].words, (typename decltype(aggregate)::operand)totals[k], held_ticket.tag + 1);
-            //@ else
-            write_partials(to, totals, count);
+            const auto each_total = [&](auto visit) {
+                each_below<sizeof totals / sizeof *totals>([&](u32 k) {
+                    if (k < count)
+                        visit(group + k, totals[k]);
+                });
+            };
+            //@ if cluster > 1 then
+            if (USUALLY(sends))
+                return each_total([&](u32 place, auto total) { send_result(aggregate, place, total); });
             //@ end
+            const bool is_alone = $(cluster == 1) && gridDim.x == 1;
+            if (is_alone && ARE_DEALT)
+                each_total([&](u32 place, auto total) {
+                    write_results(aggregate, slice.first + place * slice.step, {total}, 1);
+                });
+            else if (is_alone)
+                write_results(aggregate, slice.first + group, totals, count);
+            else if constexpr (IS_BOXED)
+                post(boxes_of(aggregate, 0).box(blockIdx.x * BOXES_STRIDE + group),
+                     (typename decltype(aggregate)::operand)totals[0], held.tag + 1);
+            else
+                write_partials(partials.of(aggregate, walked_slice(), own_walker()) + group, totals, count);
         });
-        if (walkers > 1)
-            merge();
-    }
-
-  private:
-    DEVICE u32 stride() const {
-        return (group_count(args) + 3) / 4 * 4;
-    }
-
-    template <class Aggregate> DEVICE typename partials_for<Aggregate>::place *partials_of(const Aggregate &) const {
-        const u64 before = (u64)walkers * stride() * Aggregate::PARTIAL_AT;
-        u8 *first = IS_BOXED ? (u8 *)(mailbox_words(args.scratch) + (gridDim.x + 1) / 2 * 2) + 2 * before
-                             : (u8 *)args.scratch.plain + before;
-        return (typename partials_for<Aggregate>::place *)first;
-    }
-
-    // One block is quicker alone while the partial results are few.
-    DEVICE void merge() const {
-        const u32 all = group_count(args);
-        const table_joiner join(walkers, all, MOST_GROUP_BITS);
-        const u32 turns = join.turns() * AGGREGATES;
-        const bool are_few = turns <= WARPS && walkers * all * AGGREGATES <= 4096;
-        const u32 shares = are_few ? 1 : min(min((turns + 3) / 4, gridDim.x), (u32)$device.sm_count);
-        merging.share_out<!IS_BOXED>(shares, [&](u32 share) {
-            u32 turn = warp() * shares + share;
-            each_aggregate(args, [&](auto aggregate) {
-                const partials_for<decltype(aggregate)> partials = {
-                    $(geometry.is_boxed and "held_ticket.tag + 1" or "")};
-#pragma unroll 1
-                for (; turn < join.turns(); turn += WARPS * shares)
-                    join.join(aggregate, partials, partials_of(aggregate), stride(), turn, 0);
-                turn -= join.turns();
-            });
-        });
+        //@ if cluster > 1 then
+        if (USUALLY(sends))
+            join_inbox(args, slice);
+        //@ end
+        if constexpr (IS_BOXED)
+            if (gridDim.x > 1 && held.number == gridDim.x - 1) {
+                __syncthreads();
+                join_partials<JOIN_SPAN, JOIN_BATCH>(
+                    args, gridDim.x, BOXES_STRIDE, slice.count,
+                    [&](auto aggregate) { return boxes_of(aggregate, held.tag); },
+                    [](auto aggregate, u32 group, const auto &total) { write_results(aggregate, group, total, 1); });
+            }
     }
 };
+
+// The kernel that walks the rows, which each variant has.
+DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials, u8 *extras);
+
+//@ if geometry.is_boxed then
+KERNEL wt_aggregate(const __grid_constant__ table_args args) {
+    aggregate_slice(args, {}, nullptr);
+}
+//@ else
+KERNEL wt_aggregate(const __grid_constant__ table_args args, u32 stride, u8 *extras) {
+    aggregate_slice(args, {stride, gridDim.x}, extras);
+}
+
+KERNEL wt_join(const __grid_constant__ table_args args, u32 stride, u32 walkers) {
+    const partials_layout partials = {stride, walkers};
+    const group_range slice = groups_of_slice(args, blockIdx.y);
+    const u32 first = blockIdx.x * JOIN_SPAN;
+    enter_kernel();
+    join_partials<JOIN_SPAN, JOIN_BATCH>(
+        args, walkers, stride, max(slice.count, first) - first,
+        [&](auto aggregate) { return plain_partials(partials.of(aggregate, blockIdx.y, 0) + first); },
+        [&](auto aggregate, u32 group, const auto &total) {
+            write_results(aggregate, slice.first + (first + group) * slice.step, total, 1);
+        });
+}
+//@ end

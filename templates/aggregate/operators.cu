@@ -67,9 +67,9 @@ template <class Result, class Operand> using custom = sum_of<CUSTOM, Result, Ope
 //@ end
 struct aggregate_$number : $base {
     static constexpr u32 INDEX = $(number - 1);
-    static constexpr bool IS_CONSTANT = $aggregate.is_constant;
     static constexpr u32 TOTAL_AT = $aggregate.total_at, CELL_AT = $aggregate.cell_at, EXTRA_AT = $aggregate.extra_at;
     static constexpr u32 PARTIAL_AT = $aggregate.partial_at, STORED_AT = $aggregate.stored_at;
+    typedef $aggregate.stored.name stored; // holds the operands of a tile, combined
     const table_args &args;
 
     //@ if aggregate.kind == "custom" then
@@ -82,8 +82,9 @@ struct aggregate_$number : $base {
     }
     //@ end
 
-    DEVICE operand read_or_zero(const tile_rows &held, u32 row) const {
-        return held.counts(row) ? read(held, row) : 0;
+    // The rows that do not count give zero.
+    DEVICE void read_all(const tile_rows &held, operand (&values)[ROWS]) const {
+        each_row([&](u32 row) { values[row] = held.counts(row) ? read(held, row) : 0; });
     }
 
     // For a row that counts.
@@ -124,9 +125,8 @@ DEVICE void write_run(Item *to, const Total (&totals)[COUNT], u32 count, Convert
             to[k] = convert(totals[k], to[k]);
 }
 
-template <class Aggregate, u32 COUNT>
-DEVICE void write_results(const Aggregate &aggregate, u32 group, const typename Aggregate::total (&totals)[COUNT],
-                          u32 count) {
+template <class Aggregate, class Total, u32 COUNT>
+DEVICE void write_results(const Aggregate &aggregate, u32 group, const Total (&totals)[COUNT], u32 count) {
     typedef typename Aggregate::result result;
     write_run((result *)output_address(aggregate.args, Aggregate::INDEX) + group, totals, count,
               [&](auto total, const result &before) {
@@ -148,4 +148,14 @@ DEVICE typename Aggregate::total combine_lanes(const Aggregate &aggregate, typen
             total = aggregate.combine(total, later);
     }
     return total;
+}
+
+// Combines COUNT totals that lie STRIDE apart, as a binary tree.
+template <u32 COUNT, u32 STRIDE, class Aggregate>
+DEVICE typename Aggregate::total combine_every(const Aggregate &aggregate, const typename Aggregate::total *first) {
+    if constexpr (COUNT == 1)
+        return *first;
+    else
+        return aggregate.combine(combine_every<COUNT / 2, STRIDE>(aggregate, first),
+                                 combine_every<COUNT / 2, STRIDE>(aggregate, first + COUNT / 2 * STRIDE));
 }

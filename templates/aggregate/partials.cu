@@ -1,20 +1,26 @@
 // Joins the partial results that several blocks have for the same groups, in an order that does not depend on who does
-// it. A team of lanes takes each group, and is as small as it can be if each lane is to load its parts all at once.
+// it.
 //@ include("aggregate/operators.cu")
 
 // Partial results that were written before a signal, or by an earlier kernel.
 template <class Operand> struct plain_partials {
-    typedef Operand place, seen;
+    const Operand *first;
 
-    static DEVICE seen read(const place *from) {
-        return *from;
+    DEVICE explicit plain_partials(const Operand *start) : first(start) {}
+
+    DEVICE void skip(u64 places) {
+        first += places;
     }
 
-    static DEVICE bool is_there(const seen &) {
+    DEVICE Operand read() const {
+        return *first;
+    }
+
+    static DEVICE bool is_there(const Operand &) {
         return true;
     }
 
-    static DEVICE Operand contents(const seen &operand) {
+    static DEVICE Operand contents(const Operand &operand) {
         return operand;
     }
 };
@@ -24,49 +30,57 @@ DEVICE void write_partials(Operand *to, const Total (&totals)[COUNT], u32 count)
     write_run(to, totals, count, [](Total total, const Operand &) { return (Operand)total; });
 }
 
-// BATCH is the loads that a lane has in flight.
-template <u32 BATCH> struct joiner {
-    u32 parts, groups;
-    u32 group_bits; // a warp takes 2 to this power of groups in a turn
+// Each aggregate has a team of threads, which it shares with others only if there are more of them than warps.
+constexpr u32 JOIN_TEAM = $geometry.join_team, JOIN_TEAMS = THREADS / JOIN_TEAM;
 
-    DEVICE joiner(u32 part_count, u32 group_count, u32 most_bits)
-        : parts(part_count), groups(group_count),
-          group_bits(min(max(__clz((int)((parts - 1) / BATCH)) - 27, 0), (int)most_bits)) {}
-
-    DEVICE u32 turns() const {
-        return ((groups - 1) >> group_bits) + 1;
-    }
-
-    // The whole warp calls it. Part k of group g is at `first` + k * `stride` + g.
-    template <class Aggregate, class Partials>
-    DEVICE void join(const Aggregate &aggregate, const Partials &partials, const typename Partials::place *first,
-                     u32 stride, u32 turn, u32 first_group) const {
-        const u32 team = 32 >> group_bits, member = lane() >> group_bits;
-        const u32 group = (turn << group_bits) + (lane() & ((1 << group_bits) - 1));
-        const u64 step = (u64)team * stride;
-        const auto *from = first + (u64)member * stride + group;
-        typename Aggregate::total total = aggregate.identity();
+// The whole block calls it for up to SPAN groups, once dynamic shared memory is free. Part k of group g is at
+// k * `stride` + g in `partials_of(aggregate)`, and a thread has BATCH in flight. It calls
+// `deliver(aggregate, g, {total})`.
+template <u32 SPAN, u32 BATCH, class PartialsOf, class Deliver>
+DEVICE void join_partials(const table_args &args, u32 parts, u32 stride, u32 groups, PartialsOf partials_of,
+                          Deliver deliver) {
+    constexpr u32 MEMBERS = JOIN_TEAM / SPAN, ROW = SPAN < 32 ? 32 : SPAN;
+    const u32 own = threadIdx.x % JOIN_TEAM, group = own % SPAN;
+    const auto is_mine = [](auto aggregate) { return aggregate.INDEX % JOIN_TEAMS == threadIdx.x / JOIN_TEAM; };
+    const auto totals_of = [](auto aggregate) {
+        return (typename decltype(aggregate)::total *)(dynamic_shared + aggregate.INDEX * 8 * JOIN_TEAM);
+    };
+    each_aggregate(args, [&](auto aggregate) {
+        if (JOIN_TEAMS > 1 && !is_mine(aggregate))
+            return;
+        auto partials = partials_of(aggregate);
+        partials.skip((u64)(own / SPAN) * stride + group);
+        typename decltype(aggregate)::total total = aggregate.identity();
 #pragma unroll 1
-        for (i32 left = group < groups ? (i32)((parts + team - 1 - member) >> (5 - group_bits)) : 0; left > 0;
-             left -= BATCH, from += BATCH * step) {
-            typename Partials::seen seen[BATCH];
+        for (i32 left = group < groups ? parts - own / SPAN : 0; left > 0; left -= BATCH * MEMBERS) {
+            const auto is_part = [&](u32 k) { return k == 0 || (i32)(k * MEMBERS) < left; };
+            decltype(partials.read()) seen[BATCH] = {};
+            auto next = partials;
             for (bool are_there = false; !are_there;) {
-#pragma unroll
-                for (i32 k = 0; k < (i32)BATCH; k++)
-                    if (k < left)
-                        seen[k] = partials.read(from + k * step);
-                are_there = true;
-#pragma unroll
-                for (i32 k = 0; k < (i32)BATCH; k++)
-                    are_there &= k >= left || partials.is_there(seen[k]);
+                next = partials, are_there = true;
+                each_below<BATCH>([&](u32 k) {
+                    if (is_part(k))
+                        seen[k] = next.read();
+                    next.skip((u64)MEMBERS * stride);
+                });
+                each_below<BATCH>([&](u32 k) { are_there &= !is_part(k) || partials.is_there(seen[k]); });
             }
-#pragma unroll
-            for (i32 k = 0; k < (i32)BATCH; k++)
-                if (k < left)
+            each_below<BATCH>([&](u32 k) {
+                if (aggregate.KIND != CUSTOM || is_part(k))
                     total = aggregate.combine(total, partials.contents(seen[k]));
+            });
+            partials = next;
         }
-        total = combine_lanes(aggregate, total, 1 << group_bits);
-        if (member == 0 && group < groups)
-            write_results(aggregate, first_group + group, {total}, 1);
-    }
-};
+        totals_of(aggregate)[own] = combine_lanes(aggregate, total, SPAN);
+    });
+    __syncthreads();
+    if (own >= min(SPAN, groups))
+        return;
+    each_aggregate(args, [&](auto aggregate) {
+        if (JOIN_TEAMS > 1 && !is_mine(aggregate))
+            return;
+        const typename decltype(aggregate)::total total[] = {
+            combine_every<JOIN_TEAM / ROW, ROW>(aggregate, totals_of(aggregate) + group)};
+        deliver(aggregate, group, total);
+    });
+}

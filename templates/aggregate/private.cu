@@ -24,12 +24,8 @@ template <class Deliver> DEVICE void read_totals(const table_args &args, u32 gro
     each_aggregate(args, [&](auto aggregate) {
 #pragma unroll 1
         for (; group < groups; group += WARPS) {
-            const auto *totals = totals_of(aggregate) + group * THREADS + lane();
-            auto even = totals[0], odd = totals[32];
-#pragma unroll
-            for (u32 k = 64; k < THREADS; k += 64)
-                even = aggregate.combine(even, totals[k]), odd = aggregate.combine(odd, totals[k + 32]);
-            const decltype(even) total[] = {combine_lanes(aggregate, aggregate.combine(even, odd))};
+            const auto own = combine_every<WARPS, 32>(aggregate, totals_of(aggregate) + group * THREADS + lane());
+            const decltype(own) total[] = {combine_lanes(aggregate, own)};
             if (lane() == 0)
                 deliver(aggregate, group, total, 1);
         }
@@ -37,28 +33,32 @@ template <class Deliver> DEVICE void read_totals(const table_args &args, u32 gro
     });
 }
 
-KERNEL wt_aggregate(const __grid_constant__ table_args args) {
-    table_merge merge(args);
-    prefetch_rows(args, (u64)merge.walker * TILE);
+DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials, u8 *) {
+    prefetch_rows(args, own_walker());
     own_totals own = {};
     each_aggregate(args, [&](auto aggregate) {
-        for (u32 group = 0; group < (WIDTH == 1 ? 1 : merge.groups); group++)
+#pragma unroll 8
+        for (u32 group = 0; group < WIDTH; group++)
             own.at(aggregate, group) = aggregate.identity();
     });
+    table_merge merge = {args, partials};
     enter_kernel();
     merge.start();
-    walk_tiles<$ahead>(args, merge.walker, merge.walkers, 0, merge.groups, [&](const tile_rows &held) {
+    open_table(args);
+    walk_tiles<$ahead>(args, own_walker(), merge.slice, [&](const tile_rows &held) {
         each_row([&](u32 row) {
-            if (!held.counts(row))
+            // Unless a filter makes dropped rows likely, adding the identity is quicker than a branch round them.
+            const bool counts = held.counts(row);
+            if ($(problem.query.where ~= nil) && !counts)
                 return;
             each_aggregate(args, [&](auto aggregate) {
-                auto &total = own.at(aggregate, held.groups[row]);
-                total = aggregate.combine(total, aggregate.read(held, row));
+                auto &total = own.at(aggregate, counts ? held.groups[row] : 0);
+                total = aggregate.combine(total, counts ? aggregate.read(held, row) : aggregate.identity());
             });
         });
         return true;
     });
     if (WIDTH == 1)
         each_aggregate(args, [&](auto aggregate) { totals_of(aggregate)[threadIdx.x] = own.at(aggregate, 0); });
-    merge.finish([&](auto deliver) { read_totals(args, merge.groups, deliver); });
+    merge.finish(false, [&](auto deliver) { read_totals(args, merge.slice.count, deliver); });
 }

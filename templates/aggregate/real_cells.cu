@@ -1,78 +1,109 @@
-// A float sum's part of a block's table. Beside its cells, a group has a spare word, whose lowest two bits are marks
-// for infinities and NaNs. The rest holds its residues while all groups have one scale, and otherwise its own scale. A
-// table any larger would halve Hopper's L1 cache.
+// What a float sum has in a block's table beside its cells: a spare word for each group. From the lowest bit up, that
+// holds two marks for infinities and NaNs, the group's own scale if it has one, and the sum of its residues. A table
+// any larger would halve Hopper's L1 cache.
 //@ include("aggregate/cells.cu")
-//@ include("aggregate/fixed_point.cu")
 
-template <class Aggregate> struct reals_of {
+__shared__ u32 common_levels[AGGREGATES]; // all of a float sum's finite values so far are below its level
+
+enum filling_pass : u32 { ONE_SCALE, FINDING_SCALES, OWN_SCALES };
+constexpr u32 USES_SPARE = 1, IS_INEXACT = 2, HAS_RISEN = 4;
+
+template <class Aggregate> struct reals_of : table_of<Aggregate> {
+    typedef table_of<Aggregate> table;
     typedef typename Aggregate::operand real;
     typedef fixed_point<real> fixed;
     static constexpr u32 POSITIVE = 1, NEGATIVE = 2, MARKS = 3; // the marks of the infinities; a NaN has both
-    static constexpr u32 RESIDUE_BITS = 30;
-
-    static DEVICE u32 *words() {
-        return cells_of<Aggregate>::words();
-    }
+    static constexpr u32 SCALE_AT = 2, SCALES = 0x7ff << SCALE_AT;
+    static constexpr u32 RESIDUE_BITS = 30; // where all groups have one scale
 
     static DEVICE u32 *spares() {
-        return (u32 *)(dynamic_shared + CELLS_BYTES + Aggregate::EXTRA_AT * TABLE_GROUPS);
+        return (u32 *)(table_extras() + Aggregate::EXTRA_AT * TABLE_GROUPS);
     }
 
-    // Makes a value zero if it is not finite, and then sets those of its group's marks and other bits that `kept` has.
-    static DEVICE void mark(u32 group, real &value, u32 kept) {
-        if (fixed::level_of(value) < fixed::NOT_FINITE)
-            return;
-        if (kept)
-            atomicOr(spares() + group, kept & ~(value < 0 ? POSITIVE : value > 0 ? NEGATIVE : 0));
-        value = 0;
+    static DEVICE u32 common_scale(u32 most_rows) {
+        return fixed::scale_for(common_levels[Aggregate::INDEX], most_rows);
     }
 
     static DEVICE f64 marked_value(u32 both) {
         return __hiloint2double((int)(both == POSITIVE ? 0x7ff00000 : both == NEGATIVE ? 0xfff00000 : 0x7ff80000), 0);
     }
 
-    static DEVICE void add(u32 group, const fixed &value) {
-        u32 *cell = words() + cell_at(group);
-        const u64 whole = value.whole + (fixed::IS_DOUBLE ? add_word(cell + 2 * PLANE, value.fraction) : 0);
-        atomicAdd(cell + PLANE, (u32)(whole >> 32) + add_word(cell, (u32)whole));
-    }
+    template <u32 COUNT> struct some_rows {
+        u32 groups[COUNT];
+        real values[COUNT];
+    };
 
-    static DEVICE void add_residue(u32 group, real value, u32 scale) {
-        i64 residue;
-        fixed::of(value, scale, residue);
-        add(group, fixed::units((residue >> 32) + add_word(spares() + group, (u32)residue)));
-    }
-
-    static DEVICE fixed sum_copies(u32 group) {
-        u64 whole = 0, fractions = 0;
-        each_below<COPIES>([&](u32 copy) {
-            const u32 *cell = words() + cell_at(group, copy);
-            whole += (u64)cell[PLANE] << 32 | cell[0], fractions += fixed::IS_DOUBLE ? cell[2 * PLANE] : 0;
-        });
-        return {whole + (fractions >> 32), (u32)fractions};
-    }
-
-    // No other thread may be using the group.
-    static DEVICE void set(u32 group, const fixed &sum) {
-        each_below<COPIES>([&](u32 copy) {
-            u32 *cell = words() + cell_at(group, copy);
-            cell[0] = copy ? 0 : (u32)sum.whole, cell[PLANE] = copy ? 0 : (u32)(sum.whole >> 32);
-            if (fixed::IS_DOUBLE)
-                cell[2 * PLANE] = copy ? 0 : sum.fraction;
+    // Marks the groups of the values that are not finite, and makes those zero. While scales are found, a mark comes
+    // with one that no other can replace.
+    template <u32 COUNT> static DEVICE void mark(some_rows<COUNT> &rows, u32 pass) {
+        each_below<COUNT>([&](u32 k) {
+            real &value = rows.values[k];
+            if (fixed::are_finite({value}))
+                return;
+            const u32 marks = value < 0 ? NEGATIVE : value > 0 ? POSITIVE : MARKS;
+            atomicOr(spares() + rows.groups[k], marks | (pass == FINDING_SCALES ? SCALES : 0));
+            value = 0;
         });
     }
 
-    // The whole block calls it, and each thread gives whether its own groups have lost no bit.
-    static __device__ __noinline__ bool rescale(u32 from, u32 to) {
+    // Other threads may be changing it.
+    static DEVICE u32 spare_of(u32 group) {
+        return EXTRAS_ARE_FAR ? *(volatile u32 *)(spares() + group) : atomicOr(spares() + group, 0u);
+    }
+
+    template <u32 COUNT> static DEVICE void find_scales(const some_rows<COUNT> &rows, u32 most_rows) {
+        u32 known[COUNT];
+        each_below<COUNT>(
+            [&](u32 k) { known[k] = EXTRAS_ARE_FAR && rows.values[k] != 0 ? spare_of(rows.groups[k]) : 0; });
+        each_below<COUNT>([&](u32 k) {
+            const u32 wanted = fixed::scale_for(fixed::level_of(rows.values[k]) + 1, most_rows) << SCALE_AT;
+            if (!EXTRAS_ARE_FAR || wanted > known[k])
+                atomicMax(spares() + rows.groups[k], wanted);
+        });
+    }
+
+    // Does what the pass needs with any values. Gives USES_SPARE and IS_INEXACT.
+    template <u32 COUNT> static DEVICE u32 add_any(some_rows<COUNT> rows, u32 pass, u32 most_rows) {
+        u32 findings = pass == ONE_SCALE ? 0 : USES_SPARE;
+        if (RARELY(!fixed::are_finite(rows.values)))
+            mark(rows, pass), findings = USES_SPARE;
+        if (pass == FINDING_SCALES)
+            return find_scales(rows, most_rows), findings;
+
+        u32 cells[COUNT];
+        fixed sums[COUNT];
+        i64 residues[COUNT], any = 0;
+        each_below<COUNT>([&](u32 k) {
+            const bool has_own = pass == OWN_SCALES && (!EXTRAS_ARE_FAR || rows.values[k] != 0);
+            const u32 scale = has_own ? (spare_of(rows.groups[k]) & SCALES) >> SCALE_AT : common_scale(most_rows);
+            cells[k] = cell_at(rows.groups[k]), sums[k] = fixed::of(rows.values[k], scale, residues[k]);
+            any |= residues[k] &= ~(i64)(pass == OWN_SCALES ? MARKS | SCALES : MARKS);
+        });
+        if (any)
+            each_below<COUNT>([&](u32 k) {
+                if (!EXTRAS_ARE_FAR || residues[k])
+                    residues[k] += atomicAdd(spares() + rows.groups[k], (u32)residues[k]);
+                sums[k] = fixed::sum(sums[k], fixed::units(residues[k] >> 32));
+            });
+        table::cells().add(cells, sums);
+        const bool are_exact = fixed::are_exact(rows.values, common_scale(most_rows), RESIDUE_BITS);
+        return findings | (any ? USES_SPARE : 0) | (are_exact ? 0 : IS_INEXACT);
+    }
+
+    // The whole block calls it, and each thread gives USES_SPARE, and IS_INEXACT if its own groups have lost a bit.
+    static DEVICE u32 rescale(u32 from, u32 to) {
         bool is_exact = true;
 #pragma unroll 1
         for (u32 group = threadIdx.x; group < TABLE_GROUPS; group += THREADS) {
-            fixed sum = sum_copies(group);
+            fixed sum = {};
+#pragma unroll 1
+            for (u32 cell = group * COPIES; cell < (group + 1) * COPIES; table::cells().clear(cell++))
+                sum = fixed::sum(sum, table::cells().get(cell));
             u32 residue = spares()[group] & ~MARKS;
             is_exact &= sum.rescale(residue, from, to) && !(residue & MARKS);
             spares()[group] = residue | (spares()[group] & MARKS);
-            set(group, sum);
+            table::cells().add({cell_at(group)}, {sum});
         }
-        return is_exact;
+        return is_exact ? USES_SPARE : USES_SPARE | IS_INEXACT;
     }
 };

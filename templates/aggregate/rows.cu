@@ -4,11 +4,14 @@
 // group and the aggregates read are loaded after the filter, for the packs that still have a row. With 2, so are the
 // columns of each of the filter's terms. The user's code never sees a row that has been dropped.
 //@ include("aggregate/table.cu")
+//@ include("block/unrolled.cu")
 //@ include("block/words.cu")
 //@ local asked, laziness = problem.query, policy.lazy or 0
 
 constexpr u32 ROWS = $rows, PACK = $geometry.pack, TILE = THREADS * ROWS;
 constexpr u32 PACK_BITS = (1 << PACK) - 1, ROW_BITS = (1 << ROWS) - 1;
+
+typedef $(problem.huge and "u64" or "u32") row_count;
 
 extern __shared__ __align__(128) unsigned char dynamic_shared[];
 
@@ -17,9 +20,7 @@ DEVICE u32 place_in_tile(u32 row) {
 }
 
 template <class Visit> DEVICE void each_row(Visit visit) {
-#pragma unroll
-    for (u32 row = 0; row < ROWS; row++)
-        visit(row);
+    each_below<ROWS>(visit);
 }
 
 // Those whose bit is set.
@@ -32,8 +33,8 @@ template <class Visit> DEVICE void each_row(u32 bits, Visit visit) {
 
 struct tile_span {
     u64 first;
-    bool is_whole;
-    u32 live; // a bit for each of the thread's rows that is there and has passed the filter so far
+    u32 live;   // a bit for each of the thread's rows that is there and has passed the filter so far
+    u32 ragged; // likewise for the rows of the table's last pack, if that is not whole
 };
 
 // The bits of COUNT of a thread's rows, each in its place.
@@ -55,28 +56,31 @@ template <class Item> struct column_part {
         if constexpr (PACK * sizeof(Item) == 16)
             return bits_as<packed>(ptx_load_once((const uint4 *)from));
         else
-            return bits_as<packed>(to_words(*(const typename piece<PACK * sizeof(Item)>::type *)from));
+            return load_words<PACK * sizeof(Item), PACK * sizeof(Item)>(from);
     }
 
-    // From a whole tile: the packs that have a wanted row.
+    // The packs that have a wanted row.
     template <bool NULLABLE> DEVICE void load_packs(const table_args &args, u32 word, u64 first, u32 wanted) {
-        const Item *own = (const Item *)column_address(args, word) + first + place_in_tile(0);
-#pragma unroll
-        for (u32 row = 0; row < ROWS; row += PACK)
-            if (wanted >> row & PACK_BITS) {
-                packs[row / PACK] = load_packed(own + row * THREADS);
-                nulls |= NULLABLE ? load_nulls<PACK>(args, word, first, row) : 0;
+        const Item *own = (const Item *)column_address(args, word) + place_in_tile(0) + first;
+        each_below<ROWS / PACK>([&](u32 k) {
+            if (wanted >> k * PACK & PACK_BITS) {
+                packs[k] = load_packed(own + k * PACK * THREADS);
+                nulls |= NULLABLE ? load_nulls<PACK>(args, word, first, k * PACK) : 0;
             }
+        });
     }
 
-    template <bool NULLABLE> DEVICE void load_items(const table_args &args, u32 word, u64 first, u32 wanted) {
-        const Item *own = (const Item *)column_address(args, word) + first + place_in_tile(0);
-        Item items[ROWS] = {};
-        each_row(wanted, [&](u32 row) {
-            items[row] = own[row / PACK * PACK * THREADS + row % PACK];
-            nulls |= NULLABLE ? load_nulls<1>(args, word, first, row) : 0;
+    template <bool NULLABLE> DEVICE void load_ragged(const table_args &args, u32 word, u64 first, u32 ragged) {
+        const u32 first_row = __ffs((int)ragged) - 1;
+        const Item *own = (const Item *)column_address(args, word) + place_in_tile(first_row) + first;
+        packed pack = {};
+        each_below<PACK - 1>([&](u32 k) {
+            if (ragged >> first_row >> k & 1) {
+                put_element(pack.words, k, Item(own[k]));
+                nulls |= NULLABLE ? load_nulls<1>(args, word, first, first_row + k) : 0;
+            }
         });
-        each_row([&](u32 row) { put_element(packs[row / PACK].words, row % PACK, items[row]); });
+        each_below<ROWS / PACK>([&](u32 k) { packs[k] = k * PACK == first_row ? pack : packs[k]; });
     }
 };
 
@@ -114,16 +118,15 @@ struct tile_rows : tile_span {
         return bits;
     }
 
-    template <u32 COLUMNS> DEVICE void load(const table_args &args, u32 wanted) {
-        if (USUALLY(is_whole)) {
+    template <u32 COLUMNS> DEVICE void load(const table_args &args) {
+        //@ for number, column in ipairs(asked.columns) do
+        if constexpr (COLUMNS >> $(number - 1) & 1)
+            column_$(number).load_packs<$column.nullable>(args, $column.word, first, live & ~ragged);
+        //@ end
+        if (PACK > 1 && COLUMNS && RARELY(ragged)) {
             //@ for number, column in ipairs(asked.columns) do
             if constexpr (COLUMNS >> $(number - 1) & 1)
-                column_$(number).load_packs<$column.nullable>(args, $column.word, first, wanted);
-            //@ end
-        } else if (live) {
-            //@ for number, column in ipairs(asked.columns) do
-            if constexpr (COLUMNS >> $(number - 1) & 1)
-                column_$(number).load_items<$column.nullable>(args, $column.word, first, live);
+                column_$(number).load_ragged<$column.nullable>(args, $column.word, first, ragged);
             //@ end
         }
     }
@@ -133,33 +136,59 @@ struct tile_rows : tile_span {
 //@ local loaded = laziness == 0 and asked.reads or laziness == 1 and where.reads or where.terms[1].reads
 constexpr u32 FIRST_COLUMNS = $loaded;
 
-// Starts a tile's first columns on their way to L2. It may come before enter_kernel().
-DEVICE void prefetch_rows(const table_args &args, u64 first) {
+// Starts a whole tile's first columns on their way to L2. It may come before enter_kernel().
+DEVICE void prefetch_rows(const table_args &args, row_count tile) {
+    if (tile >= (row_count)args.input.count / TILE)
+        return;
     //@ for number, column in ipairs(asked.columns) do
-    //@ local line_rows = 128 // column.type.size
-    if (FIRST_COLUMNS >> $(number - 1) & 1 && threadIdx.x < TILE / $line_rows &&
-        first + threadIdx.x * $line_rows < args.input.count)
-        ptx_prefetch((const $column.type.name *)column_address(args, $column.word) + first + threadIdx.x * $line_rows);
+    if (FIRST_COLUMNS >> $(number - 1) & 1 && threadIdx.x * 128 < TILE * $column.type.size)
+        ptx_prefetch((const u8 *)column_address(args, $column.word) + threadIdx.x * 128 +
+                     (u64)tile * (TILE * $column.type.size));
     //@ end
 }
 
 // Starts the loads that need nothing else.
-DEVICE tile_rows start_rows(const table_args &args, u64 first, u64 count) {
-    tile_rows held = {{first, first + TILE <= count, ROW_BITS}};
-    if (RARELY(!held.is_whole)) {
-        const u32 left = first < count ? count - first : 0, whole_turns = left / (PACK * THREADS);
+DEVICE tile_rows start_rows(const table_args &args, row_count tile, row_count count) {
+    tile_rows held = {{(u64)tile * TILE, ROW_BITS, 0}};
+    if (RARELY(tile >= count / TILE)) {
+        const u32 left = count % TILE, whole_turns = left / (PACK * THREADS);
         const i32 in_last = min(max((i32)(left % (PACK * THREADS) - place_in_tile(0)), 0), (i32)PACK);
         held.live = (1 << (whole_turns * PACK + in_last)) - 1;
+        held.ragged = ((1 << in_last % PACK) - 1) << whole_turns * PACK;
     }
-    held.load<FIRST_COLUMNS>(args, ROW_BITS);
+    held.load<FIRST_COLUMNS>(args);
     return held;
 }
 
-// Drops the rows that fail the filter, or are in none of so many groups, which are then numbered from `first_group`.
-DEVICE void select_rows(const table_args &args, tile_rows &held, u32 first_group, u32 groups) {
+DEVICE row_count tiles_of(row_count count) {
+    return count / TILE + (count % TILE != 0);
+}
+
+// The groups that a block takes: so many from the `first` on, `step` apart.
+struct group_range {
+    u32 first, step, count;
+    u32 inverse = 1, twos = 0; // of the step's odd factor, modulo 2^32; and how often 2 divides the step
+
+    static DEVICE group_range every(u32 step, u32 first, u32 end) {
+        const u32 twos = __ffs((int)step) - 1, odd = step >> twos;
+        u32 inverse = odd;
+        each_below<4>([&](u32) { inverse *= 2 - odd * inverse; });
+        hold_until_here(inverse); // or it is worked out again for each tile
+        return {first, step, (end + step - 1 - first) / step, inverse, twos};
+    }
+
+    // A group's place among them. Any other number's is `count` or more.
+    DEVICE u32 place_of(u32 group) const {
+        const u32 product = (group - first) * inverse;
+        return __funnelshift_r(product, product, twos);
+    }
+};
+
+// Drops the rows that fail the filter, or whose group is not in the range. The others get their places there.
+DEVICE void select_rows(const table_args &args, tile_rows &held, const group_range &range) {
     const user::wt_params params = input_params(args.input);
     //@ for number, term in ipairs(where.terms) do
-    held.load<$(term.reads & ~loaded)>(args, held.live);
+    held.load<$(term.reads & ~loaded)>(args);
     //@ loaded = loaded | term.reads
     held.live &= ~held.nulls<$(term.reads & ~where.tests)>();
     each_row(held.live, [&](u32 row) {
@@ -167,7 +196,7 @@ DEVICE void select_rows(const table_args &args, tile_rows &held, u32 first_group
             held.live &= ~(1u << row);
     });
     //@ end
-    held.load<$(asked.reads & ~loaded)>(args, held.live);
+    held.load<$(asked.reads & ~loaded)>(args);
     //@ if asked.group then
     held.live &= ~held.nulls<$(asked.group.reads & ~asked.group.tests)>();
     //@ if problem.weight then
@@ -177,27 +206,24 @@ DEVICE void select_rows(const table_args &args, tile_rows &held, u32 first_group
         held.groups[row] = user::wt_group(held.values<$asked.group.tests>(row), held.index(row), params);
     });
     //@ end
-    held.group_end = groups;
-    each_row([&](u32 row) { held.groups[row] -= first_group; });
+    held.group_end = range.count;
+    each_row([&](u32 row) { held.groups[row] = range.place_of(held.groups[row]); });
     if (held.live != ROW_BITS)
         each_row(~held.live, [&](u32 row) { held.groups[row] = ~0u; });
     //@ end
 }
 
-// The whole block visits every `walkers`th tile, until `visit` gives false. With AHEAD, the next one loads meanwhile.
+// The whole block visits its turn of the tiles, as one of gridDim.x walkers, until `visit` gives false. With AHEAD, the
+// next one comes to L2 meanwhile.
 template <bool AHEAD, class Visit>
-DEVICE void walk_tiles(const table_args &args, u32 walker, u32 walkers, u32 first_group, u32 groups, Visit visit) {
-    const u64 count = input_count(args.input), stride = (u64)walkers * TILE;
-    tile_rows coming = {};
-    if (AHEAD)
-        coming = start_rows(args, (u64)walker * TILE, count);
-    open_table(args);
+DEVICE void walk_tiles(const table_args &args, u32 walker, const group_range &range, Visit visit) {
+    const row_count count = input_count(args.input), tiles = tiles_of(count);
 #pragma unroll 1
-    for (u64 first = (u64)walker * TILE; first < count; first += stride) {
-        tile_rows held = AHEAD ? coming : start_rows(args, first, count);
+    for (row_count tile = walker; tile < tiles; tile += gridDim.x) {
+        tile_rows held = start_rows(args, tile, count);
         if (AHEAD)
-            coming = start_rows(args, first + stride, count);
-        select_rows(args, held, first_group, groups);
+            prefetch_rows(args, tile + gridDim.x);
+        select_rows(args, held, range);
         if (!visit(held))
             return;
     }

@@ -3,36 +3,43 @@
 //@ include("aggregate/filling.cu")
 
 DEVICE void add_rows(table_filler<true> &filler, const tile_rows &held) {
-    u32 groups[ROWS], live = 0;
-    bool has_any = false;
+    constexpr bool NEEDS_LIVE = $(problem.query.has_custom or problem.most_groups >= 256 * geometry.width);
+    u32 groups[ROWS], live = NEEDS_LIVE ? 0 : ROW_BITS;
     each_row([&](u32 row) {
         groups[row] = held.counts(row) ? held.groups[row] : lane() % WIDTH;
-        live |= (u32)held.counts(row) << row, has_any |= held.counts(row);
+        live |= (u32)held.counts(row) << row;
     });
     each_aggregate(filler.args, [&](auto aggregate) {
         typename decltype(aggregate)::operand values[ROWS];
-        each_row([&](u32 row) { values[row] = aggregate.read_or_zero(held, row); });
-        filler.add(aggregate, groups, values, live, [&](u32) { return has_any; });
+        aggregate.read_all(held, values);
+        filler.add(aggregate, groups, values, live);
     });
+    filler.turns++;
 }
 
-KERNEL wt_aggregate(const __grid_constant__ table_args args) {
-    table_merge merge(args);
-    prefetch_rows(args, (u64)merge.walker * TILE);
+DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials, u8 *extras) {
+    prefetch_rows(args, own_walker());
+    if (EXTRAS_ARE_FAR) {
+        if (threadIdx.x == 0)
+            far_extras = extras + (u64)(blockIdx.y * gridDim.x + blockIdx.x) * EXTRAS_BYTES;
+        enter_kernel();
+        __syncthreads();
+    }
     clear_table(args);
     if (threadIdx.x < AGGREGATES)
         common_levels[threadIdx.x] = 0;
     __syncthreads();
+    table_merge merge = {args, partials};
     enter_kernel();
     merge.start();
-    const u64 own_rows = args.input.count >> (bit_width(merge.walkers) - 1);
+    open_table(args);
+    const u64 own_rows = args.input.count >> (bit_width(gridDim.x) - 1);
     table_filler<true> filler = {args, (u32)min(own_rows, (u64)$geometry.most_rows) + TILE};
     filler.fill([&] {
-        walk_tiles<$ahead>(args, merge.walker, merge.walkers, merge.first_group, merge.groups,
-                           [&](const tile_rows &held) {
-                               add_rows(filler, held);
-                               return !filler.gives_up;
-                           });
+        walk_tiles<$ahead>(args, own_walker(), merge.slice, [&](const tile_rows &held) {
+            add_rows(filler, held);
+            return filler.turns % 16 != 0 || filler.settle();
+        });
     });
-    merge.finish([&](auto deliver) { filler.read<false>(merge.groups, deliver); });
+    merge.finish(true, [&](auto deliver) { filler.read<false>(merge.slice.count, deliver); });
 }

@@ -1,153 +1,208 @@
 // The first step of split.cu: a block puts a tile's rows in the order of their buckets, and goes on to another tile.
 //
-// A bucket has SPREAD counters, among which the lanes spread, since additions to one address take turns. The rows that
-// were dropped have the last 32 counters, and so end up behind the others, which is quicker than a branch round them.
+// If a tile crowds some bucket, its repeats are combined first, and so are the next tile's while that drops many rows.
+//@ if device.arch >= 90 then include("arch/outgoing.cu") end
 
-constexpr u32 SPREAD = $spread, COUNTERS = $geometry.counters, OWN_COUNTERS = COUNTERS / THREADS;
+// The rows that were dropped have the last 32 counters, which is quicker than a branch
+// round them. Before those, one counter follows the last bucket's.
+constexpr u32 COUNTERS = $geometry.counters, KEPT_COUNTERS = COUNTERS - 32, DROPPED = KEPT_COUNTERS * BUCKET_GROUPS;
+constexpr u32 OWN_COUNTERS = $geometry.own_counters; // of each thread that has any
+constexpr u32 CROWD = $geometry.crowd;               // more of a tile's rows than even keys give a bucket
 
-DEVICE u32 *counters() {
-    return (u32 *)dynamic_shared;
+constexpr u32 STEP = STEP_OF<ROWS>;
+
+DEVICE u32 dropped_address() {
+    return DROPPED + lane() * BUCKET_GROUPS;
 }
 
-// A bucket has a multiple of 32 groups, and the multiples are small enough for a division by `reciprocal` to be exact.
-DEVICE u32 counter_of(const tile_rows &held, u32 row, u32 reciprocal) {
-    const u32 bucket =
-        FIXED_GROUPS ? held.groups[row] / max(FIXED_GROUPS, 1u) : __umulhi(held.groups[row] / 32, reciprocal);
-    return held.counts(row) ? bucket * SPREAD + lane() % SPREAD : COUNTERS - 32 + lane();
-}
+// A thread's rows, as the first step stores them.
+struct stored_rows {
+    u32 addresses[ROWS];
+    //@ for number in ipairs(problem.query.aggregates) do
+    aggregate_$number::operand operands_$number[ROWS];
 
-// Counts the rows. Each comes with its counter's number, and goes with that in its high half, and in its low half its
-// rank among the counter's rows.
-DEVICE void rank_rows(u32 (&places)[ROWS]) {
-    if constexpr (!IN_ORDER)
-        return each_row([&](u32 row) { places[row] = places[row] << 16 | atomicAdd(counters() + places[row], 1u); });
-    u32 peers[ROWS];
-    each_row([&](u32 row) { peers[row] = __match_any_sync(ALL_LANES, places[row]); });
-    take_turns([&] {
-        each_row([&](u32 row) {
-            const u32 rank = __popc(peers[row] & lanes_below());
-            const u32 before = rank == 0 ? atomicAdd(counters() + places[row], (u32)__popc(peers[row])) : 0;
-            places[row] = places[row] << 16 | (shuffle(before, __ffs(peers[row]) - 1) + rank);
-            __syncwarp();
-        });
-    });
-}
+    DEVICE auto &operands(const aggregate_$number &) {
+        return operands_$number;
+    }
+    //@ end
+};
+//@ if not problem.query.has_custom then include("aggregate/repeats.cu") end
 
-// Turns the counts into where each counter's rows start.
-DEVICE void scan_counters() {
-    __shared__ block_sums<u32> sums;
-    u32 counts[OWN_COUNTERS], own = 0;
-#pragma unroll
-    for (u32 k = 0; k < OWN_COUNTERS; k++)
-        own += counts[k] = counters()[threadIdx.x * OWN_COUNTERS + k];
-    u32 before = sums.before(own);
-#pragma unroll
-    for (u32 k = 0; k < OWN_COUNTERS; before += counts[k++])
-        counters()[threadIdx.x * OWN_COUNTERS + k] = before;
-}
-
-// Also adds the lengths of the runs to the thread's `totals`.
-DEVICE void write_starts(const split_plan &plan, u32 tile, u64 (&totals)[OWN_BUCKETS]) {
-    u16 *starts = plan.starts + (u64)tile * (plan.buckets + 1);
-#pragma unroll
-    for (u32 k = 0; k < OWN_BUCKETS; k++)
-        if (const u32 bucket = k * THREADS + threadIdx.x; bucket < plan.buckets) {
-            const u32 end = counters()[(bucket + 1) * SPREAD];
-            starts[bucket + 1] = end;
-            totals[k] += end - counters()[bucket * SPREAD];
-        }
-    if (threadIdx.x == 0)
-        starts[0] = 0;
-}
-
-template <class Item> DEVICE void copy_out(Item *to, const Item *staged, u32 count) {
-#pragma unroll
-    for (u32 first = 0; first < TILE * sizeof(Item) / 16; first += THREADS)
-        if (16 * (first + threadIdx.x) < count * (u32)sizeof(Item))
-            ((uint4 *)to)[first + threadIdx.x] = ((const uint4 *)staged)[first + threadIdx.x];
-}
-
-DEVICE void clear_counters() {
-#pragma unroll
-    for (u32 k = 0; k < OWN_COUNTERS; k++)
-        counters()[k * THREADS + threadIdx.x] = 0;
-}
-
-// What a thread has seen of the survey.
-struct own_survey {
-    u64 bucket_rows[OWN_BUCKETS];
-    u32 levels[AGGREGATES];
+struct split_room {
+    u32 counts[COUNTERS]; // zeros between tiles
+    u32 places[COUNTERS]; // where each bucket's next row goes
+    row_count totals[COUNTERS];
+    u8 tile[$geometry.staged_bytes];
 };
 
-// It takes the counters clear, and leaves them so.
-DEVICE void split_tile(const split_plan &plan, const tile_rows &held, u32 reciprocal, own_survey &seen) {
-    u32 places[ROWS];
-    each_row([&](u32 row) { places[row] = counter_of(held, row, reciprocal); });
-    __syncthreads();
-    rank_rows(places);
-    each_row([&](u32 row) { hold_until_here(places[row]); });
-    prefetch_rows(plan.args, held.first + (u64)gridDim.x * TILE);
-    __syncthreads();
-    scan_counters();
-    __syncthreads();
-
-    write_starts(plan, held.first / TILE, seen.bucket_rows);
-    const u32 kept = counters()[COUNTERS - 32];
-    group_key *staged_keys = (group_key *)(counters() + COUNTERS);
-    each_row([&](u32 row) { places[row] = (places[row] & 0xffff) + counters()[places[row] >> 16]; });
-    each_row([&](u32 row) { staged_keys[places[row]] = held.groups[row]; });
-    each_aggregate(plan.args, [&](auto aggregate) {
-        typedef decltype(aggregate) Aggregate;
-        typedef typename Aggregate::operand operand;
-        if constexpr (!Aggregate::IS_CONSTANT) {
-            auto *staged = (operand *)(staged_keys + TILE);
-            if (aggregate.STORED_AT > 0)
-                __syncthreads();
-            each_row([&](u32 row) {
-                const operand value = staged[places[row]] = aggregate.read_or_zero(held, row);
-                if constexpr (Aggregate::KIND == FLOAT_SUM) {
-                    const u32 above = fixed_point<operand>::level_of(value) + 1;
-                    u32 &level = seen.levels[aggregate.INDEX];
-                    level = max(level, above > fixed_point<operand>::NOT_FINITE ? 0 : above);
-                }
-            });
-            __syncthreads();
-            copy_out(plan.operands(aggregate) + held.first, staged, kept);
-        }
-    });
-    if ($(problem.query.stored_bytes == 0))
-        __syncthreads();
-    copy_out(plan.keys() + held.first, staged_keys, kept);
-    clear_counters();
+DEVICE split_room &room() {
+    return *(split_room *)dynamic_shared;
 }
 
-DEVICE void add_to_survey(const split_plan &plan, const own_survey &seen, u32 (&levels)[AGGREGATES]) {
-#pragma unroll
-    for (u32 k = 0; k < OWN_BUCKETS; k++)
-        if (plan.most_parts && seen.bucket_rows[k])
-            atomicAdd(plan.survey().bucket_rows + k * THREADS + threadIdx.x, seen.bucket_rows[k]);
-    each_aggregate(plan.args, [&](auto aggregate) {
-        if (aggregate.KIND == FLOAT_SUM)
-            atomicMax(levels + aggregate.INDEX, seen.levels[aggregate.INDEX]);
-    });
+__shared__ u32 own_notes[AGGREGATES + 1], kept_rows;
+
+// After this and a barrier, the last tile's copy has left the room free.
+DEVICE void await_copy() {
+    //@ if device.arch >= 90 then
+    if (threadIdx.x == THREADS - 1)
+        ptx_await_bulk_stores();
+    //@ end
+}
+
+DEVICE bool has_counters() {
+    return threadIdx.x < COUNTERS / OWN_COUNTERS;
+}
+
+// Turns the counts into places, unless it `minds_crowds` and finds one. Gives whether it has. Either way it clears
+// them.
+DEVICE bool place_buckets(const split_plan &plan, u32 tile, bool minds_crowds) {
+    __shared__ u32 of_warp[WARPS];
+    const u32 first = threadIdx.x * OWN_COUNTERS;
+    run_of<4 * OWN_COUNTERS> counts = {};
+    u32 before = 0, greatest = 0;
+    if (has_counters()) {
+        counts = load_words<4 * OWN_COUNTERS, 16>(room().counts + first);
+        store_words(room().counts + first, run_of<4 * OWN_COUNTERS>{});
+        u32 own = 0;
+        each_below<OWN_COUNTERS>([&](u32 k) { own += counts.words[k], greatest = max(greatest, counts.words[k]); });
+        before = count_through(own);
+        if (lane() == 31)
+            of_warp[warp()] = before;
+        before -= own;
+    }
+    if (__syncthreads_or(minds_crowds && first < KEPT_COUNTERS && greatest > CROWD))
+        return false;
+    if (has_counters()) {
+        if (COUNTERS > 32 * OWN_COUNTERS)
+            before += warp_sum(lane() < warp() ? of_warp[lane()] : 0);
+        run_of<4 * OWN_COUNTERS> places;
+        run_of<2 * OWN_COUNTERS> starts;
+        row_count most = 0;
+        each_below<OWN_COUNTERS>([&](u32 k) {
+            put_element(starts.words, k, (u16)(places.words[k] = before));
+            before += counts.words[k];
+            most = max(most, room().totals[first + k] += counts.words[k]);
+        });
+        store_words(room().places + first, places);
+        each_below<OWN_COUNTERS / 4>([&](u32 k) {
+            if (first + 4 * k <= plan.starts.buckets)
+                ((uint2 *)(plan.starts.of_tile(tile) + first))[k] = element_in<uint2>(starts.words, k);
+        });
+        if (threadIdx.x == KEPT_COUNTERS / OWN_COUNTERS)
+            kept_rows = places.words[0];
+        if (RARELY(most > plan.quota && first < KEPT_COUNTERS && plan.most_parts))
+            atomicOr(own_notes + AGGREGATES, 1u);
+    }
+    await_copy();
     __syncthreads();
-    if (threadIdx.x < AGGREGATES && levels[threadIdx.x])
-        atomicMax(plan.survey().levels + threadIdx.x, levels[threadIdx.x]);
+    return true;
+}
+
+DEVICE void stage_row(const table_args &args, stored_rows &rows, u32 row, u32 place) {
+    if (rows.addresses[row] >= DROPPED)
+        return;
+    ((group_key *)room().tile)[place] = rows.addresses[row];
+    each_aggregate(args,
+                   [&](auto aggregate) { operands_in(room().tile, aggregate)[place] = rows.operands(aggregate)[row]; });
+}
+
+// Each row takes the next place of its bucket.
+DEVICE void stage_rows(const table_args &args, stored_rows &rows) {
+    const auto next_place = [&](u32 row) { return room().places + rows.addresses[row] / BUCKET_GROUPS; };
+    if constexpr (IN_ORDER) {
+        u32 peers[ROWS], places[ROWS];
+        each_row([&](u32 row) { peers[row] = __match_any_sync(ALL_LANES, rows.addresses[row] / BUCKET_GROUPS); });
+        take_turns([&] {
+            each_row([&](u32 row) {
+                const u32 rank = __popc(peers[row] & lanes_below());
+                const u32 before = rank == 0 ? atomicAdd(next_place(row), (u32)__popc(peers[row])) : 0;
+                places[row] = shuffle(before, __ffs(peers[row]) - 1) + rank;
+                __syncwarp();
+            });
+        });
+        return each_row([&](u32 row) { stage_row(args, rows, row, places[row]); });
+    }
+    each_below<ROWS / STEP>([&](u32 step) {
+        u32 places[STEP];
+        each_below<STEP>([&](u32 k) { places[k] = atomicAdd(next_place(step * STEP + k), 1u); });
+        each_below<STEP>([&](u32 k) { stage_row(args, rows, step * STEP + k, places[k]); });
+    });
+}
+
+// `combines` says whether the repeats are combined at once, and is then set for the next tile.
+DEVICE void split_tile(const split_plan &plan, const tile_rows &held, u32 tile, u32 &combines) {
+    stored_rows rows;
+    each_aggregate(plan.args, [&](auto aggregate) { aggregate.read_all(held, rows.operands(aggregate)); });
+    each_row(
+        [&](u32 row) { rows.addresses[row] = held.counts(row) ? address_of(held.groups[row]) : dropped_address(); });
+#pragma unroll 1
+    for (bool is_combined = combines;; is_combined = true) {
+        //@ if not problem.query.has_custom then
+        if (RARELY(is_combined)) {
+            await_copy();
+            combines = combine_repeats(plan.args, rows, room().tile);
+        }
+        //@ end
+        each_row([&](u32 row) { atomicAdd(room().counts + rows.addresses[row] / BUCKET_GROUPS, 1u); });
+        __syncthreads();
+        if (USUALLY(place_buckets(plan, tile, !IN_ORDER && !is_combined)))
+            break;
+    }
+    each_row([&](u32 row) { hold_until_here(rows.addresses[row]); }); // or their counters would take registers too
+    each_float_sum(plan.args, [&](auto aggregate, auto fixed) {
+        atomicMax(own_notes + aggregate.INDEX, fixed.finite_level(rows.operands(aggregate)) + 1);
+    });
+    stage_rows(plan.args, rows);
+}
+
+// The whole block calls it. From sm_90 one thread starts the copy, and the others go on.
+DEVICE void copy_out(void *to, const void *staged, u32 bytes) {
+    //@ if device.arch >= 90 then
+    if (threadIdx.x == THREADS - 1 && bytes)
+        ptx_start_bulk_store(to, staged, (bytes + 15) / 16 * 16);
+    //@ else
+#pragma unroll 2
+    for (u32 k = threadIdx.x; 16 * k < bytes; k += THREADS)
+        ((uint4 *)to)[k] = ((const uint4 *)staged)[k];
+    //@ end
+}
+
+DEVICE void write_notes(const split_plan &plan) {
+    if (threadIdx.x <= AGGREGATES)
+        plan.notes[threadIdx.x * gridDim.x + blockIdx.x] = own_notes[threadIdx.x];
+    if (RARELY(own_notes[AGGREGATES]))
+#pragma unroll 1
+        for (u32 bucket = threadIdx.x; bucket < plan.starts.buckets; bucket += THREADS)
+            if (room().totals[bucket] > plan.quota)
+                atomicAdd(plan.survey().excess + bucket, (u64)room().totals[bucket] - plan.quota);
 }
 
 DEVICE void split_rows(const split_plan &plan) {
-    __shared__ u32 levels[AGGREGATES];
-    prefetch_rows(plan.args, (u64)blockIdx.x * TILE);
-    clear_counters();
+    const table_args &args = plan.args;
+    prefetch_rows(args, blockIdx.x);
+    fill_words<sizeof(split_room) - sizeof room().tile>(dynamic_shared, 0);
+    if (threadIdx.x <= AGGREGATES)
+        own_notes[threadIdx.x] = 0;
     if (threadIdx.x < AGGREGATES)
-        levels[threadIdx.x] = 0;
-    const u32 reciprocal = FIXED_GROUPS ? 0 : ~0u / (plan.bucket_groups / 32) + 1;
+        common_levels[threadIdx.x] = 0;
     __syncthreads();
     enter_kernel();
-    own_survey seen = {};
-    walk_tiles<false>(plan.args, blockIdx.x, gridDim.x, 0, group_count(plan.args), [&](const tile_rows &held) {
-        split_tile(plan, held, reciprocal, seen);
+    open_table(args);
+    u32 combines = 0;
+    walk_tiles<$ahead>(args, blockIdx.x, {0, 1, group_count(args)}, [&](const tile_rows &held) {
+        const u32 tile = held.first / TILE;
+        split_tile(plan, held, tile, combines);
+        //@ if device.arch >= 90 then
+        ptx_fence_before_bulk();
+        //@ end
+        __syncthreads();
+        copy_out(plan.tile_at(tile), room().tile, kept_rows * sizeof(group_key));
+        each_aggregate(args, [&](auto aggregate) {
+            copy_out(operands_in(plan.tile_at(tile), aggregate), operands_in(room().tile, aggregate),
+                     kept_rows * sizeof(typename decltype(aggregate)::stored));
+        });
         return true;
     });
-    add_to_survey(plan, seen, levels);
+    write_notes(plan);
+    await_copy();
 }

@@ -6,9 +6,19 @@
 constexpr u32 BATCH = $batch, TURNS = $geometry.blocks_per_tile;
 constexpr bool IN_TURN = $(order == "columns"), SLICED = !IN_TURN && TILE_ROWS == 1;
 
+// A tile has at most one batch for each thread.
+template <u32 FIRST, u32 END> DEVICE void move_tile(const tile_rows &rows) {
+    if (FIRST == END || threadIdx.x >= rows.count)
+        return;
+    u64 positions[BATCH];
+    each_below<BATCH>(
+        [&](u32 k) { positions[k] = rows.position(k ? min(threadIdx.x + k * THREADS, rows.count - 1) : threadIdx.x); });
+    move_groups<FIRST, END>(rows, threadIdx.x, positions);
+}
+
 template <u32 SLOT = 0> DEVICE void move_column(const tile_rows &rows, u32 slot) {
     if constexpr (SLOT < PLAIN_COLUMNS)
-        slot == SLOT ? move_plain<BATCH, SLOT, SLOT + 1>(rows) : move_column<SLOT + 1>(rows, slot);
+        slot == SLOT ? move_tile<SLOT, SLOT + 1>(rows) : move_column<SLOT + 1>(rows, slot);
 }
 
 DEVICE void move_slice(const tile_rows &row, u32 turn) {
@@ -36,11 +46,15 @@ KERNEL wt_gather(const __grid_constant__ gather_args args) {
     constexpr bool COUNTS = $(problem.missing ~= nil);
     const u32 blocks = gridDim.x / TURNS, turn = TURNS == 1 ? 0 : blockIdx.x / blocks;
     u64 tile = blockIdx.x - turn * blocks, missed = 0;
-    prefetch_indices(args.input, tile);
+    if (const u64 row = tile * TILE_ROWS + 32 * threadIdx.x;
+        threadIdx.x < (TILE_ROWS + 31) / 32 && row < args.input.count)
+        ptx_prefetch((const item *)args.input.items + row);
     enter_kernel();
     const u64 count = input_count(args.input);
 #pragma unroll 1
-    for (; tile * TILE_ROWS < count; tile += blocks) {
+    for (bool is_first = true;
+         (is_first || $(problem.huge ~= nil or geometry.blocks_per_tile > 1)) && tile * TILE_ROWS < count;
+         tile += blocks, is_first = false) {
         const tile_rows rows = rows_of(args, count, tile);
         if constexpr (IN_TURN)
             move_column(rows, turn);
@@ -49,11 +63,10 @@ KERNEL wt_gather(const __grid_constant__ gather_args args) {
         if (turn > 0)
             continue;
         if constexpr (!IN_TURN)
-            move_plain<BATCH>(rows);
+            move_tile<0, PLAIN_COLUMNS>(rows);
         if constexpr (!SLICED)
             move_structs<4>(rows, args.columns);
-        for (u32 row = threadIdx.x; COUNTS && row < rows.count; row += THREADS)
-            missed += rows.missing(rows.position(row));
+        missed += rows.count_missing();
     }
     if (COUNTS)
         report_missing(args, missed);

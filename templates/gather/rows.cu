@@ -2,9 +2,17 @@
 //@ include("common/input.cu")
 //@ include("block/columns.cu")
 //@ include("gather/args.h")
-//@ include("block/prefetch.cu")
+//@ include("block/unrolled.cu")
 
 constexpr u32 TILE_ROWS = $geometry.tile_items;
+
+DEVICE u32 plain_width(u32 slot) {
+    //@ for slot, width in ipairs(problem.columns.widths) do
+    if (slot == $(slot - 1))
+        return $width;
+    //@ end
+    return 0;
+}
 
 struct tile_rows {
     static constexpr u32 TEAM = THREADS;
@@ -17,15 +25,29 @@ struct tile_rows {
         return threadIdx.x;
     }
 
+    DEVICE const item *indices() const {
+        return (const item *)args.input.items + first;
+    }
+
+    DEVICE u64 position_of(item given) const {
+        return (u64)given + $(problem.item.kind == "signed" and "(given < 0 ? args.wrap : 0)" or "0");
+    }
+
     // What is used once is marked so, which leaves L2 to the columns.
     DEVICE u64 position(u32 row) const {
-        const item *indices = (const item *)args.input.items + first;
-        const item index = $(problem.structs and "indices[row]" or "__ldcs(indices + row)");
-        return (u64)index + $(problem.item.kind == "signed" and "(index < 0 ? args.wrap : 0)" or "0");
+        return position_of($(problem.structs and "indices()[row]" or "__ldcs(indices() + row)"));
     }
 
     DEVICE bool missing(u64 position) const {
         return position >= args.in_count;
+    }
+
+    // This thread's share of the count.
+    DEVICE u32 count_missing() const {
+        u32 missed = 0;
+        for (u32 row = threadIdx.x; $(problem.missing ~= nil) && row < count; row += THREADS)
+            missed += missing(position(row));
+        return missed;
     }
 
     template <u32 SLOT> DEVICE const u8 *source() const {
@@ -37,7 +59,7 @@ struct tile_rows {
     }
 
     DEVICE u8 *target(u32 slot) const {
-        return args.columns[slot].out[0] + first * args.columns[slot].size;
+        return args.columns[slot].out[0] + first * (slot < PLAIN_COLUMNS ? plain_width(slot) : args.columns[slot].size);
     }
 
     template <class Element> static DEVICE void store(Element *to, const Element &one) {
@@ -68,10 +90,4 @@ DEVICE void report_missing(const gather_args &args, u64 missed) {
         *args.out_missing = all >> BLOCK_BITS;
         *word = 0;
     }
-}
-
-DEVICE void prefetch_indices(const input_args &input, u64 tile) {
-    const item *indices = (const item *)input.items;
-    if ($(not problem.device_count) && warp() == 0 && tile * TILE_ROWS < input.count)
-        prefetch_range(indices + tile * TILE_ROWS, indices + input.count, TILE_ROWS * sizeof(item) + 15);
 }

@@ -1,178 +1,239 @@
-// Gather from columns that are much larger than L2, where a load from just anywhere costs 64 bytes of slow traffic.
+// Gather from long columns. A load from just anywhere costs a request to L2, and beyond L2, 64 bytes of slow traffic.
 //
-// The columns are cut into WINDOWS equal windows. wt_split sorts each tile's indices by their window. Then, for each
-// column, wt_fetch loads the items window by window, so that L2 serves most, and wt_place puts each tile's items back
-// in the order of its indices. A tile whose indices lie close together already is gathered by wt_split at once.
+// The columns are cut into equal windows. wt_split sorts each tile's indices by their window. Then, for each column,
+// wt_fetch loads the items window by window, and wt_place puts each tile's items back in the order of its indices.
+//
+// If a tile's indices follow each other or crowd a window, the caches serve them well, and wt_split gathers it at once.
 //@ include("gather/rows.cu")
-//@ include("block/shuffle.cu")
+//@ include("block/prefetch.cu")
+//@ include("block/runs.cu")
 
-constexpr u32 WINDOWS = $windows, ROWS = TILE_ROWS / THREADS;
-constexpr u32 NOWHERE = 0xffff; // the place of an index that is out of range
+constexpr u32 ROWS = TILE_ROWS / THREADS;
+constexpr u32 SORTED_ROWS = $geometry.sorted_rows; // of a tile, each of whose runs is padded to whole quads
+constexpr u32 OWN_COUNTERS = $geometry.own_counters;
 
 extern __shared__ __align__(128) unsigned char dynamic_shared[];
 
-// Where a tile's indices of one window lie among its sorted ones. They are listed window by window.
-struct __align__(4) run {
-    u16 first, count;
+struct window_plan {
+    const gather_args &args;
+    u32 *sorted;       // the positions
+    uint4 *places;     // of each thread's rows among the sorted ones, eight at a time
+    run_starts starts; // a bucket is a window
+    u16 *lengths;      // of each tile's sorted rows; 0 if it is gathered already
+    u32 *claimed;      // for each column, the pieces of its windows that blocks have taken
+    u32 tiles;
+    u32 scale; // a position's window is its product with this, over 2^32; those out of range count as `in_count`
+
+    DEVICE uint4 *places_of(u32 tile, u32 row) const {
+        return places + (u64)tile * (TILE_ROWS / 8) + row / 8 * THREADS + threadIdx.x;
+    }
 };
 
-// Whether most indices follow their neighbours, or few windows have any. The whole block calls it.
-DEVICE bool lie_close(u32 position, const u32 *counts) {
-    const bool follows = position - shuffle_up(position, 1) + 8 <= 16;
-    const u32 followers = __syncthreads_count(follows);
-    return 2 * followers > THREADS || 4 * __syncthreads_count(threadIdx.x < WINDOWS && counts[threadIdx.x]) <= WINDOWS;
+DEVICE void prefetch_indices(const input_args &input, u64 tile) {
+    const item *indices = (const item *)input.items;
+    if ($(not problem.device_count) && warp() == 0 && tile * TILE_ROWS < input.count)
+        prefetch_range(indices + tile * TILE_ROWS, indices + input.count, TILE_ROWS * sizeof(item) + 15);
 }
 
-// Warp 0 turns each window's count into its start, and lists the runs.
-DEVICE void list_runs(u32 *counts, run *runs) {
-    u32 before = 0;
-#pragma unroll
-    for (u32 window = lane(); window < WINDOWS; window += 32) {
-        const u32 count = counts[window], through = before + count_through(count);
-        counts[window] = through - count;
-        runs[window * gridDim.x] = {(u16)(through - count), (u16)count};
-        before = shuffle(through, 31);
-    }
+// Turns the counts into where each window's run starts. Gives where the last ends, or 0 if a window is crowded.
+DEVICE u32 place_windows(const window_plan &plan, u32 *counters) {
+    __shared__ block_sums<u32> sums;
+    const u32 windows = plan.starts.buckets, first = threadIdx.x * OWN_COUNTERS;
+    u32 lengths[OWN_COUNTERS], own = 0, longest = 0;
+    each_below<OWN_COUNTERS>([&](u32 k) {
+        own += lengths[k] = (counters[first + k] + 3) / 4 * 4;
+        longest = max(longest, lengths[k]);
+    });
+    u32 before = sums.before(own);
+    each_below<OWN_COUNTERS>([&](u32 k) {
+        if (first + k <= windows)
+            plan.starts.of_tile(blockIdx.x)[first + k] = counters[first + k] = before;
+        before += lengths[k];
+    });
+    return __syncthreads_or(longest * windows > 3 * TILE_ROWS + 24 * windows) ? 0 : sums.total();
 }
 
-KERNEL wt_split(const __grid_constant__ gather_args args, u32 *sorted, u16 *places, run *runs, u8 *done, u32 *claimed) {
-    __shared__ u32 counts[WINDOWS];
-    u32 *staged = (u32 *)dynamic_shared;
-    const u32 scale = min(((u64)WINDOWS << 32) / max(args.in_count, 1ull), 0xffffffffull), none = args.in_count;
-    if (threadIdx.x < WINDOWS)
-        counts[threadIdx.x] = 0;
+DEVICE void gather_at_once(const window_plan &plan, const tile_rows &rows, const u32 (&positions)[ROWS]) {
+#pragma unroll 1
+    for (u32 window = 4 * threadIdx.x; window <= plan.starts.buckets; window += 4 * THREADS)
+        *(uint2 *)(plan.starts.of_tile(blockIdx.x) + window) = {};
+    if (RARELY(rows.count < TILE_ROWS))
+        return move_plain<4>(rows);
+    constexpr u32 BATCH = ROWS < 16 ? ROWS : 16;
+    each_below<ROWS / BATCH>([&](u32 turn) {
+        u32 some[BATCH];
+        each_below<BATCH>([&](u32 k) { some[k] = positions[turn * BATCH + k]; });
+        move_groups<0, PLAIN_COLUMNS>(rows, turn * BATCH * THREADS + threadIdx.x, some);
+    });
+}
+
+DEVICE void split(const window_plan &plan) {
+    const gather_args &args = plan.args;
+    u32 *staged = (u32 *)dynamic_shared, *counters = staged + SORTED_ROWS;
+    const u32 none = args.in_count;
     prefetch_indices(args.input, blockIdx.x);
+    each_below<OWN_COUNTERS>([&](u32 k) { counters[k * THREADS + threadIdx.x] = 0; });
     enter_kernel();
     if (blockIdx.x == 0 && threadIdx.x < PLAIN_COLUMNS)
-        claimed[threadIdx.x] = 0;
+        plan.claimed[threadIdx.x] = 0;
     const tile_rows rows = rows_of(args, max(input_count(args.input), (u64)blockIdx.x * TILE_ROWS), blockIdx.x);
-    u32 positions[ROWS], ranks[ROWS], missed = 0;
-#pragma unroll
-    for (u32 k = 0; k < ROWS; k++)
-        positions[k] = none;
-    if (rows.count)
-#pragma unroll
-        for (u32 k = 0; k < ROWS; k++) {
-            const u32 row = k * THREADS + threadIdx.x;
-            const u32 position = min(rows.position(min(row, rows.count - 1)), (u64)none);
-            positions[k] = row < rows.count ? position : none;
-            missed += row < rows.count && position == none;
-        }
+    u32 positions[ROWS] = {}, missed = 0;
+    if (USUALLY(rows.count == TILE_ROWS)) {
+        const item *own = rows.indices() + threadIdx.x;
+        each_below<ROWS>([&](u32 k) { positions[k] = min(rows.position_of(__ldcs(own + k * THREADS)), (u64)none); });
+        each_below<ROWS>([&](u32 k) { missed += positions[k] == none; });
+    } else {
+        missed = rows.count_missing();
+    }
+    prefetch_indices(args.input, blockIdx.x + $geometry.resident);
     if ($(problem.missing ~= nil))
         report_missing(args, missed);
-    __syncthreads();
 
-    // The first row of each thread is the sample.
-    const auto rank = [&](u32 k) {
-        ranks[k] = positions[k] == none ? NOWHERE : atomicAdd(counts + __umulhi(positions[k], scale), 1u);
-    };
-    rank(0);
-    const bool is_done = lie_close(positions[0], counts);
-    if (threadIdx.x == 0)
-        done[blockIdx.x] = is_done;
-    if (is_done) {
-        if (threadIdx.x < WINDOWS)
-            runs[threadIdx.x * gridDim.x + blockIdx.x] = {0, 0};
-        return move_groups<0, PLAIN_COLUMNS>(rows, threadIdx.x, positions);
-    }
-#pragma unroll
-    for (u32 k = 1; k < ROWS; k++)
-        rank(k);
-    __syncthreads();
-    if (warp() == 0)
-        list_runs(counts, runs + blockIdx.x);
-    __syncthreads();
-#pragma unroll
-    for (u32 k = 0; k < ROWS; k++) {
-        if (positions[k] != none)
-            staged[ranks[k] += counts[__umulhi(positions[k], scale)]] = positions[k];
-        __stcs(places + rows.first + k * THREADS + threadIdx.x, (u16)ranks[k]);
-    }
-    __syncthreads();
-#pragma unroll
-    for (u32 k = 0; k < ROWS / 4; k++)
-        ((uint4 *)(sorted + rows.first))[k * THREADS + threadIdx.x] = ((uint4 *)staged)[k * THREADS + threadIdx.x];
-}
-
-// `items` may be `sorted`.
-template <class Element> DEVICE void fetch_run(const Element *column, const u32 *sorted, Element *items, u32 count) {
-    constexpr u32 BATCH = 5;
-#pragma unroll 1
-    for (u32 first = lane(); first < count; first += 32 * BATCH) {
-        u32 positions[BATCH];
-        Element loaded[BATCH];
-#pragma unroll
-        for (u32 k = 0; k < BATCH; k++)
-            positions[k] = __ldcs(sorted + (first + 32 * k < count ? first + 32 * k : first));
-#pragma unroll
-        for (u32 k = 0; k < BATCH; k++)
-            if (first + 32 * k < count)
-                loaded[k] = column[positions[k]];
-#pragma unroll
-        for (u32 k = 0; k < BATCH; k++)
-            if (first + 32 * k < count)
-                __stcs(items + first + 32 * k, loaded[k]);
-    }
-}
-
-// Blocks claim the runs in order, a few at a time, which keeps the whole GPU within a window or two. A block that found
-// only empty runs claims one for each lane next.
-template <class Element>
-DEVICE void fetch(const column_args &column, const u32 *sorted, Element *items, const run *runs, u32 tiles,
-                  u32 *claimed) {
-    constexpr u32 FETCH_WARPS = $geometry.fetch_warps;
-    __shared__ u32 first;
-    enter_kernel();
-    for (u32 lanes = 1;;) {
-        if (threadIdx.x == 0)
-            first = atomicAdd(claimed, lanes * FETCH_WARPS);
+    // The first row of each thread is the sample. Those of a tile that is not whole seem to follow each other.
+    const bool follow = 2 * __syncthreads_count(positions[0] - shuffle_up(positions[0], 1) + 8 <= 16) > THREADS;
+    const auto counter_of = [&](u32 k) { return counters + __umulhi(positions[k], plan.scale); };
+    u32 length = 0;
+    if (!follow) {
+        each_below<ROWS>([&](u32 k) { atomicAdd(counter_of(k), 1u); });
         __syncthreads();
-        if (first >= WINDOWS * tiles)
-            return;
-        const u32 number = first + lane() * FETCH_WARPS + warp();
-        const run own = lane() < lanes && number < WINDOWS * tiles ? runs[number] : run{};
-        const u32 own_start = number % tiles * TILE_ROWS + own.first;
+        length = place_windows(plan, counters);
+    }
+    if (threadIdx.x == 0)
+        plan.lengths[blockIdx.x] = length;
+    if (length == 0)
+        return gather_at_once(plan, rows, positions);
+
+    each_below<ROWS / 8>([&](u32 turn) {
+        u32 places[8];
+        run_of<16> packed;
+        each_below<8>([&](u32 k) { places[k] = atomicAdd(counter_of(8 * turn + k), 1u); });
+        each_below<8>([&](u32 k) {
+            staged[places[k]] = positions[8 * turn + k];
+            put_element(packed.words, k, (u16)places[k]);
+        });
+        *plan.places_of(blockIdx.x, 8 * turn) = bits_as<uint4>(packed);
+    });
+    __syncthreads();
+    uint4 *sorted = (uint4 *)(plan.sorted + (u64)blockIdx.x * SORTED_ROWS);
+#pragma unroll 4
+    for (u32 quad = threadIdx.x; quad < length / 4; quad += THREADS)
+        sorted[quad] = ((const uint4 *)staged)[quad];
+}
+
+// The whole block copies items to shared memory, at the same offset from a vector, and then needs a barrier.
+template <class Element> DEVICE const Element *copy_to_shared(const Element *from, u32 count) {
+    constexpr u32 PACK = 16 / sizeof(Element), BATCH = 6;
+    const u32 skew = (u64)from % 16 / sizeof(Element), head = min((PACK - skew) % PACK, count),
+              vectors = (count - head) / PACK;
+    Element *to = (Element *)dynamic_shared + skew;
 #pragma unroll 1
-        for (u32 left = __ballot_sync(ALL_LANES, own.count); left; left &= left - 1) {
-            const u32 start = shuffle(own_start, __ffs(left) - 1), count = shuffle((u32)own.count, __ffs(left) - 1);
-            fetch_run((const Element *)column.in, sorted + start, items + start, count);
+    for (u32 first = threadIdx.x; first < vectors; first += BATCH * THREADS) {
+        uint4 loaded[BATCH] = {};
+        each_below<BATCH>([&](u32 k) {
+            if (first + k * THREADS < vectors)
+                loaded[k] = __ldcs((const uint4 *)(from + head) + first + k * THREADS);
+        });
+        each_below<BATCH>([&](u32 k) {
+            if (first + k * THREADS < vectors)
+                ((uint4 *)(to + head))[first + k * THREADS] = loaded[k];
+        });
+    }
+    if (const u32 loose = threadIdx.x < head ? threadIdx.x : threadIdx.x + vectors * PACK; loose < count)
+        to[loose] = from[loose];
+    return to;
+}
+
+// `window` has the items from `first` on. A position outside it is out of range or a run's padding, and
+// gives zeros. `items` may be the sorted positions.
+template <u32 QUADS, class Element>
+DEVICE void fetch_piece(const window_plan &plan, const bucket_piece &piece, const Element *window, u32 first, u32 count,
+                        Element *items) {
+    walk_piece<QUADS, true, false>(plan.starts, piece, [&](const bucket_rows<QUADS> &held) {
+        uint4 positions[QUADS] = {};
+        each_below<QUADS>([&](u32 k) {
+            if (held.live >> 4 * k & 15)
+                positions[k] = __ldcg((const uint4 *)held.quad_at(k, plan.sorted, 4 * SORTED_ROWS));
+        });
+        run_of<4 * sizeof(Element)> loaded[QUADS];
+        each_below<4 * QUADS>([&](u32 k) {
+            const u32 position = to_words(positions[k / 4]).words[k % 4];
+            put_element(loaded[k / 4].words, k % 4, position - first < count ? window[position - first] : Element{});
+        });
+        each_below<QUADS>([&](u32 k) {
+            if (held.live >> 4 * k & 15)
+                store_words(held.quad_at(k, items, sizeof(Element) * SORTED_ROWS), loaded[k]);
+        });
+    });
+}
+
+// A block copies a window to its shared memory, if that has room and there are indices enough. Otherwise so many blocks
+// share each window, by tiles, that L2 holds those in use. Blocks claim the pieces in order.
+template <class Element> DEVICE void fetch(const window_plan &plan, u32 slot, Element *items) {
+    __shared__ block_sums<u32> sums;
+    __shared__ u32 next;
+    const gather_args &args = plan.args;
+    enter_kernel();
+    u32 own_rows = 0;
+    for (u32 tile = threadIdx.x; tile < plan.tiles; tile += THREADS)
+        own_rows += plan.lengths[tile] / 4;
+    sums.before(own_rows);
+    const u32 quads = sums.total(), most_items = ~0u / plan.scale + 1;
+    const bool is_cached =
+        most_items <= ($geometry.window_bytes - 16) / sizeof(Element) && quads >= args.in_count * sizeof(Element) / 256;
+    const u32 sharers = is_cached ? 1 : min((u32)((u64)most_items * sizeof(Element) * gridDim.x / $(device.l2_bytes // 8)) + 1, gridDim.x);
+    const u32 piece_tiles = ceil_div(plan.tiles, sharers);
+#pragma unroll 1
+    for (u32 number = blockIdx.x; quads && number < plan.starts.buckets * sharers;) {
+        const u32 claim = threadIdx.x == 0 ? atomicAdd(plan.claimed + slot, 1u) : 0;
+        const u32 window = number / sharers, first_tile = min(number % sharers * piece_tiles, plan.tiles);
+        bucket_piece piece = {window, first_tile, min(first_tile + piece_tiles, plan.tiles)};
+        piece.start(plan.starts);
+        const auto start_of = [&](u64 which) {
+            return (u32)min(((which << 32) + plan.scale - 1) / plan.scale, args.in_count);
+        };
+        const u32 first = start_of(window), count = start_of(window + 1) - first;
+        const Element *column = (const Element *)args.columns[slot].in + first;
+        if (is_cached) {
+            const Element *copy = copy_to_shared(column, count);
+            __syncthreads();
+            fetch_piece<(sizeof(Element) > 4 ? 16 / sizeof(Element) : 4)>(plan, piece, copy, first, count, items);
+        } else {
+            fetch_piece<(sizeof(Element) > 4 ? 1 : 2)>(plan, piece, column, first, count, items);
         }
-        lanes = __syncthreads_or(own.count) ? 1 : 32;
+        __syncthreads();
+        if (threadIdx.x == 0)
+            next = gridDim.x + claim;
+        __syncthreads();
+        number = next;
     }
 }
 
-template <class Element>
-DEVICE void place(const gather_args &args, u32 slot, const Element *items, const u16 *places, const u8 *done) {
-    constexpr u32 VECTORS = TILE_ROWS * sizeof(Element) / 16;
+template <class Element> DEVICE void place(const window_plan &plan, u32 slot, const Element *items) {
+    const gather_args &args = plan.args;
     enter_kernel();
-    if (done[blockIdx.x])
+    const u32 tile = gridDim.x - 1 - blockIdx.x; // the last are the likeliest to be in L2
+    const u32 length = plan.lengths[tile];
+    if (length == 0)
         return;
-    const tile_rows rows = rows_of(args, input_count(args.input), blockIdx.x);
-    u32 own[ROWS];
-#pragma unroll
-    for (u32 k = 0; k < ROWS; k++)
-        own[k] = __ldcs(places + rows.first + k * THREADS + threadIdx.x);
-#pragma unroll
-    for (u32 first = 0; first < VECTORS; first += THREADS)
-        if (VECTORS % THREADS == 0 || first + threadIdx.x < VECTORS)
-            ((uint4 *)dynamic_shared)[first + threadIdx.x] =
-                __ldcs((const uint4 *)(items + rows.first) + first + threadIdx.x);
+    const tile_rows rows = {args, (u64)tile * TILE_ROWS, TILE_ROWS};
+    uint4 places[ROWS / 8];
+    each_below<ROWS / 8>([&](u32 turn) { places[turn] = __ldcs(plan.places_of(tile, 8 * turn)); });
+    const Element *staged = copy_to_shared(items + (u64)tile * SORTED_ROWS, length);
     __syncthreads();
     Element *out = (Element *)rows.target(slot) + threadIdx.x;
-#pragma unroll
-    for (u32 k = 0; k < ROWS; k++)
-        if (k * THREADS + threadIdx.x < rows.count)
-            rows.store(out + k * THREADS, own[k] == NOWHERE ? Element{} : ((const Element *)dynamic_shared)[own[k]]);
+    each_below<ROWS>(
+        [&](u32 k) { rows.store(out + k * THREADS, staged[element_in<u16>(to_words(places[k / 8]).words, k % 8)]); });
+}
+
+//@ local shared = "u32 *sorted, uint4 *places, u16 *starts, u16 *lengths, u32 *claimed, u32 windows, u32 tiles, u32 scale"
+//@ local plan = "{args, sorted, places, {starts, windows}, lengths, claimed, tiles, scale}"
+KERNEL wt_split(const __grid_constant__ gather_args args, $shared) {
+    split($plan);
 }
 
 //@ for slot, width in ipairs(problem.columns.widths) do if width ~= problem.columns.widths[slot - 1] then
-KERNEL $("wt_fetch_"..width)(const __grid_constant__ gather_args args, u32 slot, const u32 *sorted, void *items,
-                             const run *runs, u32 tiles, u32 *claimed) {
-    fetch(args.columns[slot], sorted, (piece<$width>::type *)items, runs, tiles, claimed + slot);
+//@ for _, step in ipairs({ "fetch", "place" }) do
+KERNEL $("wt_"..step.."_"..width)(const __grid_constant__ gather_args args, $shared, u32 slot, void *items) {
+    $step($plan, slot, (piece<$width>::type *)items);
 }
-
-KERNEL $("wt_place_"..width)(const __grid_constant__ gather_args args, u32 slot, const void *items, const u16 *places,
-                             const u8 *done) {
-    place(args, slot, (const piece<$width>::type *)items, places, done);
-}
-//@ end end
+//@ end end end

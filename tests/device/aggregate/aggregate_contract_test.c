@@ -150,8 +150,9 @@ static void float_results_repeat(void **state) {
     (void)state;
     for (int custom = 0; custom <= 1; custom++) {
         check_repeats(custom ? WT_CUSTOM : WT_SUM, "shared threads=256 rows=4 blocks_per_sm=1 width=128 copies=4");
-        check_repeats(custom ? WT_CUSTOM : WT_SUM, "split threads=256 rows=4 width=16 copies=8");
+        check_repeats(custom ? WT_CUSTOM : WT_SUM, "split threads=256 rows=4 width=16");
     }
+    check_repeats(WT_SUM, "sparse threads=256 rows=4");
 }
 
 /* One block adds all the tiny values before it meets a huge one. */
@@ -168,6 +169,27 @@ static void huge_values_cost_an_earlier_group_nothing(void **state) {
     assert_ok(wt_pin_policy(wt, NULL));
 }
 
+/* The groups are all dealt to one block, and are too many for a tile to have repeats. Its bucket is cut into parts. */
+static void a_crowded_bucket_is_shared_out(void **state) {
+    (void)state;
+    enum { USED = 256, TURNS = 400 };
+    const uint32_t step = 16 * ((uint32_t)(test_device.sm_count - 1) | 1), groups = USED * step;
+    float *out = to_device(NULL, groups * sizeof *out), *found = malloc(groups * sizeof *found);
+    assert_ok(wt_pin_policy(wt, "split threads=128 rows=1 width=4096"));
+    assert_ok(wt_aggregate(wt, &(wt_aggregate_args){.count = (uint64_t)USED * TURNS,
+                                                    .group = "i % 256 * p.step",
+                                                    .groups = groups,
+                                                    AGGREGATIONS(of(WT_SUM, "i % 256 + i / 256", WT_F32, out)),
+                                                    .code = {.declarations = "struct params { unsigned step; };",
+                                                             .params = &step,
+                                                             .params_size = sizeof step}}));
+    assert_ok(wt_pin_policy(wt, NULL));
+    from_device(found, out, groups * sizeof *found);
+    for (uint32_t group = 0; group < groups; group++)
+        assert_int_equal(found[group], group % step ? 0 : group / step * TURNS + TURNS * (TURNS - 1) / 2);
+    free(found);
+}
+
 /* The first step has then counted rows that would give the next call more parts than it has room for. */
 static void a_step_that_fails_leaves_nothing_for_the_next_call(void **state) {
     (void)state;
@@ -175,17 +197,21 @@ static void a_step_that_fails_leaves_nothing_for_the_next_call(void **state) {
         skip();
     float *out = to_device(NULL, 100 * sizeof *out);
     wt_aggregate_args args = {
-        .count = 100000, .group = "i % 2", .groups = 100, AGGREGATIONS(of(WT_SUM, "1", WT_F32, out))};
-    assert_ok(wt_pin_policy(wt, "split threads=256 rows=4 width=16"));
-    assert_ok(wt_aggregate(wt, &args));
+        .count = 100000, .group = "i % 2", .groups = 100, AGGREGATIONS({WT_CUSTOM, "1", WT_F32, out, "a + b", "0"})};
+    wt_handle *plain = NULL; /* a graph's steps fail together */
+    setenv("WARPTUNE_GRAPHS", "0", 1);
+    assert_ok(wt_create(&plain, NULL));
+    unsetenv("WARPTUNE_GRAPHS");
+    assert_ok(wt_pin_policy(plain, "split threads=256 rows=4 width=16"));
+    assert_ok(wt_aggregate(plain, &args));
     for (int round = 0; round < 3; round++) {
         standin_find()->inject("cuLaunchKernelEx", 2, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
-        assert_fails(wt_aggregate(wt, &args), WT_CUDA_ERROR, "cuLaunchKernelEx");
+        assert_int_equal(wt_aggregate(plain, &args), WT_CUDA_ERROR);
     }
     args.count = 30000;
-    assert_ok(wt_aggregate(wt, &args));
+    assert_ok(wt_aggregate(plain, &args));
     assert_device_holds(out, float, 15000, 15000, 0);
-    assert_ok(wt_pin_policy(wt, NULL));
+    wt_destroy(plain);
 }
 
 static void mistakes_in_expressions_are_named(void **state) {
@@ -280,6 +306,7 @@ int main(void) {
         cmocka_unit_test(the_widest_table_is_served),
         cmocka_unit_test(float_results_repeat),
         cmocka_unit_test(huge_values_cost_an_earlier_group_nothing),
+        cmocka_unit_test(a_crowded_bucket_is_shared_out),
         cmocka_unit_test(a_step_that_fails_leaves_nothing_for_the_next_call),
         cmocka_unit_test(mistakes_in_expressions_are_named),
         cmocka_unit_test(bad_arguments_are_refused_by_name),

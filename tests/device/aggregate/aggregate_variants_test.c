@@ -24,11 +24,25 @@ static void a_users_operator_takes_turns(void **state) {
     sweep("aggregate", EACH_VARIANT, "op=custom type=f64 groups=90 values=scaled data=zipf");
 }
 
-/* One group has every row, so its bucket is cut into parts. */
-static void a_heavy_bucket_is_shared_out(void **state) {
+/* One group has every row. Its sum is taken in each tile, but a user's operator needs the bucket cut into parts. */
+static void a_common_group_is_shared_out(void **state) {
     (void)state;
-    check_policy("aggregate", "groups=70000 data=equal values=scaled",
-                 "split threads=1024 rows=16 blocks_per_sm=1 width=256 copies=8 spread=4 parts=2");
+    check_policy("aggregate", "groups=70000 data=equal values=spread", "split threads=1024 rows=16 width=256");
+    check_policy("aggregate", "groups=70000 data=equal op=custom type=i32", "split threads=256 rows=4 width=256");
+}
+
+static void a_cluster_merges_its_tables(void **state) {
+    (void)state;
+    if (test_device.arch < 90)
+        skip();
+    check_policy("aggregate", "groups=700 values=special type=f64", "shared threads=256 rows=2 width=256 cluster=4");
+}
+
+/* The groups are dealt to slices, whose spare words are in global memory. */
+static void a_table_may_fill_shared_memory(void **state) {
+    (void)state;
+    check_policy("aggregate", "groups=140000 values=special data=stray",
+                 "shared threads=256 rows=8 blocks_per_sm=1 width=full");
 }
 
 /* One scale serves all the groups. The small values need their residues, and in a block's walk the scale must rise. */
@@ -81,7 +95,9 @@ int main(void) {
         cmocka_unit_test(float_sums_keep_each_groups_scale_and_infinities),
         cmocka_unit_test(a_filter_may_skip_loads),
         cmocka_unit_test(a_users_operator_takes_turns),
-        cmocka_unit_test(a_heavy_bucket_is_shared_out),
+        cmocka_unit_test(a_common_group_is_shared_out),
+        cmocka_unit_test(a_cluster_merges_its_tables),
+        cmocka_unit_test(a_table_may_fill_shared_memory),
         cmocka_unit_test(a_common_scale_keeps_every_bit),
         cmocka_unit_test(a_bucket_may_be_wider_than_a_table),
         cmocka_unit_test(mixed_queries_are_right),
