@@ -173,7 +173,8 @@ local description = {
     local load = as_on_h200(packs, device)
     local most_threads = problem.operator.size > 32 and 256 or 512
     local is_heavy = pack_bytes > 16 or problem.rows and problem.item.size < 4 and not is_light(problem)
-    local most_vectors = pack_bytes > 32 and 1 or is_heavy and 2 or strided and not problem.rows and 8 or 4
+    local is_lean = strided and not problem.rows and not (problem.op == "minmax" and problem.item.size == 8)
+    local most_vectors = pack_bytes > 32 and 1 or is_heavy and 2 or is_lean and 8 or 4
     local threads, vectors, blocks_per_sm = most_threads, most_vectors, most_threads // 256
     if packs <= most_threads * math.min(most_vectors, 4) then
       threads, blocks_per_sm = math.max(128, math.min(packs, most_threads)), 0
