@@ -1,4 +1,5 @@
 -- The variants of the segments family that give whole segments to lanes, warps or blocks, for operators that commute.
+-- What suits a size, and the default rule's thresholds, are as measured on Hopper.
 
 local blocks = require("gen.blocks")
 local formula = require("gen.formula")
@@ -29,6 +30,14 @@ local function applies(problem)
   return runs_in_strips(problem) and problem.operator.commutes and problem.operator.size <= 32
 end
 
+-- Whether a kernel has the path of segments/even.cu. Longer segments have few offsets to wait for, and with a count on
+-- the device the host cannot tell their length.
+---@param problem Problem
+---@return boolean
+local function tries_even(problem)
+  return applies(problem) and problem.by == "offsets" and not (problem.mean or problem.device_count)
+end
+
 ---@param problem Problem
 ---@return integer
 local function work_bytes(problem)
@@ -44,9 +53,10 @@ end
 
 -- In teams, one block reads a giant segment alone.
 ---@param problem Problem
+---@param device Device
 ---@return boolean
-local function suits_teams(problem)
-  local most_bytes = problem.mean == "huge" and 256 * KIB or 4 * MIB
+local function suits_teams(problem, device)
+  local most_bytes = problem.mean == "huge" and 256 * KIB or math.max(32 * KIB * device.sm_count, 128 * KIB)
   return applies(problem) and work_bytes(problem) <= most_bytes and not suits_blocks(problem)
 end
 
@@ -89,6 +99,7 @@ variants.ranges = {
       blocks_per_sm = policy.blocks_per_sm,
       min_blocks = policy.blocks_per_sm,
       max_blocks = policy.threads,
+      tries_even = tries_even(problem),
       tagged = carries_scratch(problem),
     }
   end,
@@ -97,10 +108,10 @@ variants.ranges = {
 variants.teams = {
   template = "segments/teams.cu",
   applies = applies,
-  space = { threads = { 256, 512, 1024 }, vectors = { 1, 2, 4, 8 } },
+  space = { threads = { 256, 512, 1024 }, vectors = { 1, 2, 4, 8 }, guess = { 0, 1 } },
   fits = blocks.loads_fit,
-  suits = function(_, problem)
-    return suits_teams(problem)
+  suits = function(policy, problem, device)
+    return suits_teams(problem, device) and (policy.guess == 0 or tries_even(problem))
   end,
   geometry = function(policy, problem, device)
     return {
@@ -112,7 +123,8 @@ variants.teams = {
           1024 // policy.threads * device.sm_count, math.min(policy.threads, 512) * device.sm_count // 512
         return formula.max(tiles, formula.min(segments, formula.max((few + 1 - segments) * few, least)))
       end,
-      min_blocks = 1,
+      min_blocks = problem.operator.size <= 24 and 1024 // policy.threads or 1,
+      tries_even = policy.guess == 1 and tries_even(problem),
     }
   end,
 }
@@ -177,21 +189,27 @@ local function default(problem, device)
     end
   end
   local bytes = work_bytes(problem)
-  local is_crowded = bytes >= 256 * KIB * device.sm_count and suits_teams(problem) -- as on a share of a GPU
-  local threads = (problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean or is_crowded) and 256 or 512
   local vectors = (bytes <= 4 * KIB or problem.pack.bytes > 32) and 1 or bytes <= 16 * KIB and 2 or 4
-  for _, name in ipairs({ "teams", "ranges" }) do
-    local policy = { variant = name, threads = threads, vectors = vectors, blocks_per_sm = bytes <= 4 * MIB and 1 or 2 }
-    if family.admits(variants[name], policy, problem, device) then
-      return policy
-    end
+  local sm_bytes = bytes // device.sm_count
+  local threads = sm_bytes <= 32 * KIB and 256 or 512
+  ---@type Policy
+  local policy = { variant = "ranges", threads = threads, vectors = vectors, blocks_per_sm = 2 }
+  if suits_teams(problem, device) then
+    local is_narrow = problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean
+    -- In the smallest calls, the longer code of the guess costs more than it saves.
+    local guess = tries_even(problem) and bytes > 64 * KIB and 1 or 0
+    policy = { variant = "teams", threads = is_narrow and 256 or 512, vectors = vectors, guess = guess }
+  elseif sm_bytes > 128 * KIB and problem.mean ~= "huge" then -- strips lose less to skewed lengths
+    return nil
   end
+  return family.admits(variants[policy.variant], policy, problem, device) and policy or nil
 end
 
 return {
   variants = variants,
   default = default,
   runs_in_strips = runs_in_strips,
+  tries_even = tries_even,
   suits_blocks = suits_blocks,
   suits_teams = suits_teams,
   carries_bytes = carries_bytes,

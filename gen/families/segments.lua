@@ -1,6 +1,6 @@
 -- Segments: a reduce or a scan of each of many ranges of one array. A reduce by offsets or by a length knows where
 -- its results go, and runs in strips or as gen/whole_segments.lua has it. The rest need a prefix, and are a job for the
--- drivers of gen/tiles.lua.
+-- drivers of gen/tiles.lua. What suits a size, and the default rule's thresholds, are as measured on Hopper.
 
 local axis_default = require("gen.axes.default")
 local axis_reduces = require("gen.axes.reduces")
@@ -78,7 +78,7 @@ variants.strips = {
   end,
   suits = function(policy, problem, device)
     -- The search and the fix-up of strips add 50% to a small call's time, and only a rare giant segment gains.
-    if whole_segments.suits_teams(problem) then
+    if whole_segments.suits_teams(problem, device) then
       return false
     elseif whole_segments.suits_blocks(problem) then -- thousands of strips read memory a tenth slower
       return false
@@ -104,6 +104,7 @@ variants.strips = {
       blocks_per_sm = policy.blocks_per_sm,
       min_blocks = problem.operator.size <= 16 and policy.blocks_per_sm or nil,
       max_blocks = threads,
+      tries_even = whole_segments.tries_even(problem),
       tagged = whole_segments.carries_scratch(problem),
     }
   end,

@@ -33,11 +33,12 @@ DEVICE item load_item(const item *from) {
     return bits_as<item>(loaded);
 }
 
-DEVICE pack load_pack(const item *from) {
+// CACHED keeps it in L1, for a thread whose next load takes the rest of its sector.
+template <bool CACHED = false> DEVICE pack load_pack(const item *from) {
     //@ if problem.no_in then
     return {};
     //@ elseif align == size then
-    return bits_as<pack>(ptx_load_once((const uint4 *)from));
+    return bits_as<pack>(CACHED ? uint4(*(const uint4 *)from) : ptx_load_once((const uint4 *)from));
     //@ elseif problem.pack.items > 1 then
     return *(const pack *)from;
     //@ else

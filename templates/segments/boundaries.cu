@@ -1,6 +1,7 @@
 // Segments by offsets or by a length, as a rising list of boundaries: segment s lies between boundaries s and s + 1.
 // Every position is clamped to the count and every loop is bounded by indices, so any offsets at all are safe.
 //@ include("segments/base.cu")
+//@ include("block/shuffle.cu")
 
 struct boundaries {
     const segments_args &args;
@@ -52,7 +53,7 @@ struct boundaries {
     typedef $problem.marks offset;
     static constexpr u32 NEAR_STEP = 4, NEAR_BEHIND = 16;
 
-    DEVICE offset load(position index) const {
+    DEVICE offset load(u64 index) const {
         return ((const offset *)args.marks)[index];
     }
 
@@ -70,21 +71,32 @@ struct boundaries {
             ptx_prefetch((const offset *)args.marks + index);
     }
 
-    // How many boundaries pass `test(index, position)`, which the early ones do. The warp probes 32 at a time, first
-    // around the guess: for even segments that is the only round trip to memory, and it brings in the offsets that come
-    // next. After a miss it starts afresh, so that all warps probe the same few places.
-    template <class Test> DEVICE position search(position guessed, Test test) const {
+    // How many boundaries pass `test(index, position)`, which those up to about `place` do. The warp probes 32 at a
+    // time, first around the guess: for even segments that is the only round trip to memory, and it brings in the
+    // offsets that come next. A narrow miss gives a better guess. After a wide one the search starts afresh, so that
+    // all warps probe the same few places.
+    template <class Test> DEVICE position search(position guessed, position place, Test test) const {
+        position seen = 0;
         const auto passing = [&](position first, position step, position end) {
             const position index = first + step * lane();
-            return (u32)__popc(__ballot_sync(ALL_LANES, index < end && test(index, at(index))));
+            return (u32)__popc(__ballot_sync(ALL_LANES, index < end && test(index, seen = at(index))));
         };
         position low = near(guessed), high = count;
-        const u32 passed = passing(low + NEAR_STEP - 1, NEAR_STEP, count);
-        if (passed < 32 && (passed || !low)) {
-            low += passed * NEAR_STEP;
-            high = min(high, low + NEAR_STEP - 1);
-        } else {
-            low = 0;
+#pragma unroll 1
+        for (bool is_last = false;; is_last = true) {
+            const u32 passed = passing(low + NEAR_STEP - 1, NEAR_STEP, count);
+            if (USUALLY(passed < 32 && (passed || !low))) {
+                low += passed * NEAR_STEP;
+                high = min(high, low + NEAR_STEP - 1);
+                break;
+            }
+            const position first_seen = shuffle(seen, 0), miss = guess(max(place, first_seen) - min(place, first_seen));
+            if (is_last || miss > count / 16) {
+                low = 0;
+                break;
+            }
+            low = place > first_seen ? min(low + miss, count) : low - min(low, miss);
+            low -= min(low, (position)(16 * NEAR_STEP));
         }
         while (low < high) {
             const position step = (high - low + 31) / 32;
@@ -95,7 +107,7 @@ struct boundaries {
     }
 
     DEVICE position rank(position place) const {
-        return search(guess(place), [=](position, position found) { return found <= place; });
+        return search(guess(place), place, [=](position, position found) { return found <= place; });
     }
     //@ end
 };

@@ -14,6 +14,9 @@ constexpr bool ALIGNED = $(geometry.is_aligned == true), ONE_BATCH = $(geometry.
 constexpr bool SPARES_MASKS =
     $(policy.variant == "rows" or problem.mean ~= nil and (problem.item.size < 4 or problem.value_size > 4));
 
+// Short segments at any offsets often share a sector, so their loads keep it in L1.
+constexpr bool SHARES_SECTORS = $(problem.by == "offsets" and not problem.mean);
+
 struct item_range {
     position segment, first, end;
 
@@ -22,11 +25,44 @@ struct item_range {
     }
 };
 
+// Whether a lane combines at this level of a team's tree. A user's operator must not see operands that go unused.
+DEVICE bool takes_operand(u32 distance) {
+    return OPERATOR_IS_PURE || lane() % (2 * distance) == 0;
+}
+
 // The first of each `lanes` lanes gets their total.
 DEVICE inner::value reduce_team(inner::value own, u32 lanes) {
     return wt::reduce_lanes(
         own, lanes, [](const inner::value &a, const inner::value &b) { return inner::combine(a, b); },
-        [](u32 distance) { return OPERATOR_IS_PURE || lane() % (2 * distance) == 0; });
+        [](u32 distance) { return takes_operand(distance); });
+}
+
+// Combines loads of WIDTH items that lie `stride` items apart from item `at` on. Only the items from place `skip` up to
+// place `left` count. With WHOLE_LOADS, neither place lies within a load. With HAS_FIRST, `left` is above 0.
+template <bool WHOLE_LOADS, u32 WIDTH = PACK_ITEMS, bool HAS_FIRST = true, u32 LOADS>
+DEVICE inner::value fold_loaded(const input_args &input, const pack (&loaded)[LOADS], position at, i32 stride, i32 skip,
+                                i32 left) {
+    constexpr u32 GROUP = LOADS * WIDTH < 32 ? LOADS : 32 / WIDTH; // more would take too many registers
+    inner::value sum = inner::neutral();
+#pragma unroll
+    for (u32 group = 0; group < LOADS; group += GROUP) {
+        const auto index_of = [&](u32 k) { return at + (group + k / WIDTH) * stride + k % WIDTH; };
+        inner::batch_of<GROUP * WIDTH> batch;
+#pragma unroll
+        for (u32 k = 0; k < GROUP; k++) {
+            const i32 live = left - (i32)(group + k) * stride;
+            const bool exists = (HAS_FIRST && group + k == 0) || live > 0;
+            const u32 valid = valid_items<WIDTH>(input, exists ? index_of(k * WIDTH) : HAS_FIRST ? at : 0);
+#pragma unroll
+            for (i32 j = 0; j < (i32)WIDTH; j++) {
+                const bool is_inside = WHOLE_LOADS ? exists : (j < live) & (group + k > 0 || j >= skip);
+                batch.put(k * WIDTH + j, is_inside & (valid >> j & 1), input, item_in(loaded[group + k], j),
+                          index_of(k * WIDTH + j));
+            }
+        }
+        sum = group ? inner::combine(sum, batch.fold(index_of)) : batch.fold(index_of);
+    }
+    return sum;
 }
 
 // A range is read as the aligned packs that cover it, wherever it starts. Only the few peeled items at the two ends of
@@ -38,33 +74,6 @@ struct folder {
     DEVICE folder(const input_args &input, position items)
         : input(input), packed_first(min((position)items_before_pack(item_address(input, 0)), items)),
           packed_end(items - (items - packed_first) % PACK_ITEMS) {}
-
-    // Of packs that lie `stride` items apart from item `at` on, the items from place `skip` up to place `left`. With
-    // WHOLE_PACKS, neither place lies within a pack.
-    template <bool WHOLE_PACKS>
-    DEVICE inner::value fold_loaded(const pack (&loaded)[VECTORS], position at, i32 stride, i32 skip, i32 left) const {
-        constexpr u32 GROUP = BATCH_ITEMS < 32 ? VECTORS : 32 / PACK_ITEMS; // more would take too many registers
-        inner::value sum = inner::neutral();
-#pragma unroll
-        for (u32 group = 0; group < VECTORS; group += GROUP) {
-            const auto index_of = [&](u32 k) { return at + (group + k / PACK_ITEMS) * stride + k % PACK_ITEMS; };
-            inner::batch_of<GROUP * PACK_ITEMS> batch;
-#pragma unroll
-            for (u32 k = 0; k < GROUP; k++) {
-                const i32 live = left - (i32)(group + k) * stride;
-                const bool exists = group + k == 0 || live > 0;
-                const u32 valid = valid_items<PACK_ITEMS>(input, exists ? index_of(k * PACK_ITEMS) : at);
-#pragma unroll
-                for (i32 j = 0; j < (i32)PACK_ITEMS; j++) {
-                    const bool is_inside = WHOLE_PACKS ? exists : (j < live) & (group + k > 0 || j >= skip);
-                    batch.put(k * PACK_ITEMS + j, is_inside & (valid >> j & 1), input, item_in(loaded[group + k], j),
-                              index_of(k * PACK_ITEMS + j));
-                }
-            }
-            sum = group ? inner::combine(sum, batch.fold(index_of)) : batch.fold(index_of);
-        }
-        return sum;
-    }
 
     template <bool FEW_BATCHES>
     DEVICE inner::value fold_packs(position first, position end, u32 member, u32 members) const {
@@ -80,12 +89,13 @@ struct folder {
             pack loaded[VECTORS];
 #pragma unroll
             for (i32 k = 0; k < (i32)VECTORS; k++)
-                loaded[k] = load_pack(item_address(input, at + (k * stride < left ? k * stride : 0)));
+                loaded[k] = load_pack<SHARES_SECTORS>(item_address(input, at + (k * stride < left ? k * stride : 0)));
             // All of the range's threads take the same side.
             const bool has_whole_packs =
                 ALIGNED || (SPARES_MASKS && !skip && (left % PACK_ITEMS == 0 || left + own >= (i32)VECTORS * stride));
-            const inner::value batch = has_whole_packs ? fold_loaded<true>(loaded, at, stride, 0, left)
-                                                       : fold_loaded<false>(loaded, at, stride, skip - own, left);
+            const inner::value batch = has_whole_packs
+                                           ? fold_loaded<true>(input, loaded, at, stride, 0, left)
+                                           : fold_loaded<false>(input, loaded, at, stride, skip - own, left);
             if (ONE_BATCH)
                 return batch;
             if (FEW_BATCHES)

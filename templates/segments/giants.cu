@@ -5,7 +5,7 @@
 
 constexpr f32 GIANT_MEANS = 8;
 
-// It goes by the host's count. A smaller count on the device would lower the mean, and make giants of usual segments.
+// The mean by the host's count. A smaller count on the device would lower the mean, and make giants of usual segments.
 DEVICE f32 mean_length(const segments_args &args) {
     return __fdividef(1, (f32)args.density);
 }

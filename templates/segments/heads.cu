@@ -16,7 +16,7 @@ DEVICE bool set_heads(const boundaries &list, u32 *words, position &next, positi
 #pragma unroll
     for (u32 k = 0; k < REACH; k++) {
         const u32 place = found[k] - first;
-        // Empty segments would all queue for one word.
+        // Empty segments share a place, and their atomics on one word would run one after another.
         const bool repeated = shuffle_up(place, 1) == place && lane();
         if (found[k] - first < size && !repeated)
             atomicOr(words + place / RUN_ITEMS, 1u << HEAD_SHIFT << place % RUN_ITEMS);

@@ -3,21 +3,13 @@
 // of the queue.
 //@ include("segments/folds.cu")
 
-// Segments overlap only where offsets fall, and might then each span the input. So a warp stops once it has been given
-// as many items as rising offsets could give its block.
-DEVICE bool afford(position &left, const item_range &piece) {
-    if (piece.length() > left)
-        return false;
-    left -= piece.length();
-    return true;
-}
-
 constexpr u32 MOST_QUEUED = 256, MOST_PARTS = 2 * MOST_QUEUED;
 constexpr u32 WARP_BATCH_ITEMS = 32 * BATCH_ITEMS;
 constexpr u32 MOST_WARP_BATCHES = 2; // up to so many, one warp is about as fast as the queue
 
 struct queue_room {
     u32 size, batches;
+    position spent; // the items of the segments that were afforded
     item_range waiting[MOST_QUEUED];
     u16 first_parts[MOST_QUEUED];
     room_for<inner::value, MOST_PARTS> sums;
@@ -25,7 +17,7 @@ struct queue_room {
     // A barrier comes between this and the first add.
     DEVICE void clear() {
         if (threadIdx.x == 0)
-            size = batches = 0;
+            size = batches = 0, spent = 0;
     }
 };
 
@@ -33,11 +25,19 @@ struct block_queue {
     queue_room &room;
     position most_segments, most_items; // that the block has, if offsets rise
 
-    // There is room for all the segments that it takes, and for the shares of two giants.
+    // Segments overlap only where offsets fall, and might then each span the input. So a block reads no more items in
+    // long segments than rising offsets could give it.
+    DEVICE bool afford(const item_range &of) const {
+        if (USUALLY(atomicAdd(&room.spent, of.length()) + of.length() <= most_items) && of.length() <= most_items)
+            return true;
+        atomicAdd(&room.spent, 0 - of.length());
+        return false;
+    }
+
+    // There is room for all the segments that it takes.
     DEVICE bool takes(const item_range &of) const {
-        constexpr u32 ROOM = MOST_QUEUED - 2;
         return of.length() > MOST_WARP_BATCHES * WARP_BATCH_ITEMS &&
-               (most_segments <= ROOM || of.length() > most_items / ROOM);
+               (most_segments <= MOST_QUEUED || of.length() > most_items / MOST_QUEUED);
     }
 
     DEVICE void add(const item_range &of) {
@@ -58,15 +58,13 @@ struct block_queue {
         const auto parts_of = [&](const item_range &of) {
             return (u32)min(of.length() / WARP_BATCH_ITEMS >> batch_bits, (position)(WARPS - 1)) + 1;
         };
-        position left = most_items;
         for (u32 place = 0, dealt = 0; place < count; place++) {
             const item_range next = room.waiting[place];
             const u32 parts = parts_of(next), first = min(dealt, MOST_PARTS - parts), part = (warp() - first) % WARPS;
             dealt += parts;
             if (part >= parts)
                 continue;
-            const item_range read = afford(left, next) ? next : item_range{};
-            const inner::value sum = reduce_team(items.fold(read, 32 * part + lane(), 32 * parts), 32);
+            const inner::value sum = reduce_team(items.fold(next, 32 * part + lane(), 32 * parts), 32);
             if (lane() == 0)
                 room.sums[first + part] = sum;
             if (lane() == 0 && part == 0)

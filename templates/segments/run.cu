@@ -9,7 +9,7 @@
 
 constexpr u32 RUN_ITEMS = $(geometry.part.items // 32);
 constexpr u32 HEAD_SHIFT = $(problem.scans and not problem.over_keys and 0 or 1); // the first head flag that a run owns
-static_assert(RUN_ITEMS < 31, "a word holds the carry_in flags");
+static_assert(RUN_ITEMS < 31, "a word holds the head flags");
 
 // How many of a part's `items` are in this lane's run.
 DEVICE u32 live_items(u32 items) {

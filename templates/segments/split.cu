@@ -1,8 +1,8 @@
-// How a reduce deals its items and boundaries to strips, one for each working warp or block of the grid.
+// How a reduce deals its items and boundaries to strips, one for each working warp of the grid.
 //
-// Strips start at even steps through the items, so that their loads need not wait for a search. Where boundaries
-// bunch up that would be unfair, so a strip's start may stray only so far from its share of both together; past that it
-// slides along the merged list of the two, as in a merge path.
+// Strips start at equal steps through the items, which keeps their loads aligned. Where many boundaries lie close
+// together, that would give some strips far more work. So a strip's items and boundaries together may differ only so
+// much from an equal share. Beyond that, its start moves along the merged list of the two, as in a merge path.
 //@ include("segments/boundaries.cu")
 
 // So many items and boundaries come before it.
@@ -29,7 +29,7 @@ DEVICE point split_at(const boundaries &list, position even, position slack) {
     if (even >= list.span())
         return {list.items, list.count};
     const position item = min(even, list.items), share = list.guess(even);
-    const position found = list.search(share, [=](position index, position place) {
+    const position found = list.search(share, item, [=](position index, position place) {
         return (place <= item && place + index < item + share + slack) || place + index + slack < item + share;
     });
     if (RARELY(found > share + slack))

@@ -1,36 +1,21 @@
 // The reduce by offsets or by a length. Each warp works through one strip of the items, a part at a time, and carries
 // its place among the boundaries with it. A part is scanned in shared memory, and then each of its boundaries picks up
 // the running value before it. A spare warp finds where the block's last strip ends, and does the fix-up.
+// Segments that turn out to be even take the path of segments/even.cu instead.
 //@ include("segments/heads.cu")
 //@ include("segments/split.cu")
 //@ include("segments/fixup.cu")
 //@ include("block/running.cu")
+//@ if geometry.tries_even then include("segments/sample.cu") end
 
 constexpr u32 PART_ITEMS = $geometry.part.items, PART_BYTES = $geometry.part.bytes, STRIPS = $warps;
 
 extern __shared__ __align__(128) unsigned char dynamic_shared[];
 
-DEVICE u32 full_size(position first, position end) {
-    return min(end - first, (position)PART_ITEMS);
-}
-
 // After a start at any address, a short part brings the later ones back to whole lines.
 DEVICE u32 part_size(const boundaries &list, position first, position end) {
     const u32 skew = (first + (u32)(u64)list.args.input.items % 128 / sizeof(item)) % 32;
     return end - first <= PART_ITEMS ? end - first : PART_ITEMS - skew;
-}
-
-template <class Loader>
-DEVICE void load_part(Loader &loader, const boundaries &list, u8 *room, position first, u32 size) {
-    if (HAS_ITEMS)
-        loader.template load<PART_ITEMS * sizeof(item)>(room, list.args.input.items, (u64)list.items * sizeof(item),
-                                                        (u64)first * sizeof(item), size * sizeof(item));
-}
-
-DEVICE void prefetch_part(const boundaries &list, position first, position end) {
-    prefetcher to_l2;
-    if (first < end)
-        load_part(to_l2, list, nullptr, first, full_size(first, end));
 }
 
 // What is kept of an item's running value. Without nulls, that is always present.
@@ -67,9 +52,11 @@ struct strip {
     inner::running_value open;         // the segment that is open, over all the parts so far
 
     DEVICE void stage(position first, u32 size) const {
+        release_room();
         loader batch = {barrier};
-        if (size)
-            load_part(batch, list, room, first, size);
+        if (HAS_ITEMS && size)
+            batch.load<PART_ITEMS * sizeof(item)>(room, list.args.input.items, (u64)list.items * sizeof(item),
+                                                  (u64)first * sizeof(item), size * sizeof(item));
         batch.close();
     }
 
@@ -122,19 +109,13 @@ struct strip {
         }
     }
 
-    // A full part at `staged_first` is on its way.
-    DEVICE void reduce(const point &from, point to, position staged_first) {
+    DEVICE void reduce(const point &from, point to) {
         to.item = max(to.item, from.item);
         carries.carry_out.heads = from.boundary < to.boundary;
         position next = from.boundary;
-        if (RARELY(staged_first != from.item))
-            await();
         for (position first = from.item;;) {
             const u32 size = part_size(list, first, to.item);
-            if (first != staged_first) {
-                release_room();
-                stage(first, size);
-            }
+            stage(first, size);
             const position earliest = next;
             clear_heads(head_words);
             while (next < to.boundary && set_heads(list, head_words, next, to.boundary, first + 1, size)) {
@@ -143,13 +124,21 @@ struct strip {
             scan_part(first, size, next > earliest);
             write_part(from, earliest, next, first, size);
             first += size;
-            staged_first = ~(position)0;
             if (first == to.item)
                 break;
         }
         carries.carry_out.open = open.total();
     }
 };
+
+//@ if geometry.tries_even then
+// Where the sample is even and a block's share is not, its strips take equal numbers of whole segments.
+DEVICE point start_within_share(const sample &probes, u32 place) {
+    const position first = probes.first_of(blockIdx.x), end = probes.first_of(blockIdx.x + 1);
+    const position segment = min(first + place * (probes.share / STRIPS + 1), end), length = probes.list.args.length;
+    return {min(max(probes.list.at(segment), first * length), end * length), segment + 1};
+}
+//@ end
 
 KERNEL wt_segments(const __grid_constant__ segments_args args) {
     __shared__ u64 barriers[STRIPS];
@@ -159,35 +148,41 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     __shared__ ticket shared_ticket;
     open_operator(args.input);
     const u32 place = __shfl_sync(ALL_LANES, warp(), 0), number = blockIdx.x * STRIPS + place;
-    const bool works = place < STRIPS, shares = gridDim.x > 1;
-
-    //@ if problem.device_count then
+    const bool works = place < STRIPS;
     enter_kernel();
-    //@ end
     const boundaries list(args, input_count(args.input));
-    const position step = strip_step<STRIPS>(list), even = number * step, likely_first = min(even, list.items);
-    list.prefetch(even);
-    if (works) {
-        prefetch_part(list, likely_first, list.items);
-        open_barriers(barriers + place);
-    } else if (shares && lane() == 0) {
-        ptx_prefetch(carries_box(args.scratch, blockIdx.x));
+    bool is_even = false;
+    point from = {};
+    //@ if geometry.tries_even then
+    if (args.length) {
+        const sample probes(list);
+        dealt_segments dealt = {};
+        is_even = probes.reduce_if_even(dealt);
+        if (is_even && !__syncthreads_or(dealt.warp_has_more()))
+            return;
+        if (is_even)
+            from = start_within_share(probes, place);
     }
-    //@ if not problem.device_count then
-    enter_kernel();
     //@ end
+
+    const bool shares = gridDim.x > 1 && !is_even;
+    const position step = strip_step<STRIPS>(list), even = number * step;
+    list.prefetch(even);
+    if (works)
+        open_barriers(barriers + place);
+    else if (shares && lane() == 0)
+        ptx_prefetch(carries_box(args.scratch, blockIdx.x));
 
     const u64 drawn = shares && threadIdx.x == 32 * STRIPS ? draw_ticket(args.scratch) : 0;
     strip own = {list, dynamic_shared + place * PART_BYTES, head_words[place % STRIPS], barriers + place};
-    if (works)
-        own.stage(likely_first, full_size(likely_first, list.items));
-    const point from = split_at(list, even, max(step / 4, (position)1024));
+    if (!is_even)
+        from = split_at(list, even, max(step / 4, (position)1024));
     if (lane() == 0)
         points[place] = from;
     __syncthreads();
 
     if (works) {
-        own.reduce(from, points[place + 1], likely_first);
+        own.reduce(from, points[place + 1]);
         if (lane() == 0)
             shared_carries[place] = own.carries;
     } else if (shares && lane() == 0) {

@@ -1,6 +1,5 @@
-// The reduce by offsets or by a length for small inputs, whose time is the length of the chain of instructions: no
-// search, no scratch and no block that waits. Segments are dealt out by their numbers, and a few get a block each.
-//@ include("segments/by_block.cu")
+// The reduce by offsets or by a length for small inputs. It has no search and no scratch, and no block waits for
+// another. Segments are dealt to teams of lanes by their numbers. Where there are few segments, each gets a block.
 //@ include("segments/whole.cu")
 
 constexpr u32 THREAD_ITEMS = $(geometry.tile_items // threads);
@@ -17,20 +16,22 @@ DEVICE void reduce_one(const whole_segments &whole, position segment) {
         whole.write(own, sum);
 }
 
-DEVICE void reduce_many(const whole_segments &whole) {
+DEVICE void reduce_many(const whole_segments &whole, const even_segments<false> &even) {
     // Neighbouring warps' segments go to different blocks, which spreads long ones.
     const position thread = (position)(warp() * gridDim.x + blockIdx.x) * 32 + lane(), segments = whole.list.count - 1;
     // Lanes that would idle make the teams wider, so that fewer segments are too long for theirs.
-    const u32 bits =
-        max(team_bits(whole.list, whole.list.items, segments), lane_bits((f32)gridDim.x * THREADS, segments));
-    const team_cursor dealt(whole.list, 0, segments, bits, thread, (position)gridDim.x * THREADS);
+    const u32 spare_bits = lane_bits((f32)gridDim.x * THREADS, segments);
+    const u32 bits = even.is_possible() ? even.team_bits(spare_bits)
+                                        : max(team_bits(whole.list, whole.list.items, segments), spare_bits);
+    dealt_segments dealt(0, segments, bits, thread, (position)gridDim.x * THREADS);
     whole.queue.most_segments = segments <= dealt.stride ? THREADS >> bits : segments;
     whole.queue.room.clear();
+    if (even.is_possible())
+        even.reduce(dealt, [] { return true; });
     __syncthreads();
-    whole.reduce(dealt);
-    __syncthreads();
-    if (RARELY(whole.queue.size()))
-        whole.queue.reduce(whole.items, [&](const item_range &of, const inner::value &sum) { whole.write(of, sum); });
+    if (dealt.warp_has_more())
+        whole.reduce(dealt);
+    whole.reduce_queued();
 }
 
 KERNEL wt_segments(const __grid_constant__ segments_args args) {
@@ -51,8 +52,9 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     const folder items(args.input, list.items);
     block_queue queue = {room, 0, list.items};
     const whole_segments whole = {list, items, queue};
-    if (list.count > gridDim.x + 1)
-        reduce_many(whole);
+    const even_segments<false> even = {list};
+    if (even.is_possible() || list.count > gridDim.x + 1)
+        reduce_many(whole, even);
     else if (blockIdx.x + 1 < list.count)
         reduce_one(whole, blockIdx.x);
 }

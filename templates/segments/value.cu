@@ -1,4 +1,5 @@
-// What warps and blocks exchange: the open segment's items, and the number of heads.
+// What warps and blocks exchange: the total of the segment that is open at the end of their items, and their number of
+// heads. A head is the first item of a segment.
 //@ include("segments/base.cu")
 //@ include("block/shuffle.cu")
 

@@ -92,11 +92,11 @@ static uint32_t reads_of_each_item(const char *policy) {
     return howmany(reads, MANY);
 }
 
-/* A warp of `ranges` may read what rising offsets could give its block. In `blocks`, a segment's own block reads at
- * most eight means, and the giants' blocks each item once. */
+/* In `ranges`, a block reads no more items in long segments than rising offsets could give it. In `blocks`, a segment's
+ * own block reads at most eight means, and the giants' blocks each item once. */
 static void offsets_out_of_order_do_not_multiply_the_reads_of_long_segments(void **state) {
     (void)state;
-    assert_in_range(reads_of_each_item("ranges blocks_per_sm=1 threads=256 vectors=2"), 1, 40);
+    assert_in_range(reads_of_each_item("ranges blocks_per_sm=1 threads=256 vectors=2"), 1, 12);
     assert_in_range(reads_of_each_item("blocks threads=128 vectors=2"), 1, 9);
 }
 

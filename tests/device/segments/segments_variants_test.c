@@ -16,6 +16,30 @@ static void every_variant_reduces_by_offsets(void **state) {
     sweep("segments", EACH_VARIANT, "op=argmax type=f32 data=zeros lengths=mixed margins=1 nullable=1 indices=4");
 }
 
+static void check_even_lengths(const char *fields, const char *policy) {
+    static const unsigned lengths[] = {3, 16, 48, 256};
+    for (size_t k = 0; k < LENGTH(lengths); k++) {
+        char spec[WT_RECORD_SIZE];
+        snprintf(spec, sizeof spec, "%s length=%u", fields, lengths[k]);
+        check_count("segments", spec, policy, lengths[k] * (is_thorough() ? 20011ULL : 301), k);
+    }
+}
+
+/* The kernels guess that segments are even only where their number divides the count, as awkward counts seldom do. */
+static void every_variant_reduces_even_segments(void **state) {
+    (void)state;
+    static const char *const specs[] = {"op=argmax type=f32 data=zeros nullable=1 indices=4", "op=sum type=u8 out=u64",
+                                        "op=custom type=u16 map=1 init=host", "op=mean_variance type=f64"};
+    for (size_t kind = 0; kind < (is_thorough() ? LENGTH(specs) : 1); kind++) {
+        const wt_problem problem = problem_of("segments", specs[kind]);
+        policy_list list;
+        sample_policies(&problem, &test_device, EACH_VARIANT, 1, &list);
+        for (size_t k = 0; k < list.count; k++)
+            if (is_in_shard())
+                check_even_lengths(specs[kind], list.policies[k]);
+    }
+}
+
 static void every_variant_reduces_runs_of_keys(void **state) {
     (void)state;
     sweep("segments", EACH_VARIANT, "op=sum type=i32 by=keys lengths=mixed out_keys=1 init=host device_count=1");
@@ -79,6 +103,7 @@ static void each_class_of_mean_length_is_a_spec_for_itself(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variant_reduces_by_offsets),
+        cmocka_unit_test(every_variant_reduces_even_segments),
         cmocka_unit_test(reduces_take_any_segments_types_and_operators),
         cmocka_unit_test(scans_take_any_segments_types_and_operators),
         cmocka_unit_test(every_strip_parameter_keeps_operands_in_order_in_mixed_segments),
