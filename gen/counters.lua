@@ -6,6 +6,16 @@ local counters = {}
 
 local LEVEL_BYTES = { i32 = 4, u32 = 4, f32 = 4, i64 = 8, u64 = 8, f64 = 8, i128 = 16 }
 
+-- From one sector of tallies to the next. On Hopper a shorter step is slower, and a longer one no faster.
+local SECTOR_STEP = 256
+
+-- Which of templates/histogram/merge_*.cu a policy uses.
+---@param policy Policy
+---@return string
+local function merge_of(policy)
+  return policy.variant == "single" and policy.cluster > 1 and "cluster" or policy.merge or "output"
+end
+
 -- Adds the edges and their guide to `counter_bytes` of shared memory.
 ---@param policy Policy
 ---@param problem Problem
@@ -54,16 +64,24 @@ end
 ---@param device Device
 ---@return Geometry
 function counters.shared_geometry(policy, problem, device)
-  local slots = problem.slots // policy.slices
-  local channel_words = policy.halves == 1 and slots // 2 or slots * policy.copies + 32
-  local layout = counters.lay_out(policy, problem, device, 4 * problem.counted * channel_words)
-  layout.slots, layout.channel_words = slots, channel_words
+  local slots, merge = problem.slots // policy.slices, merge_of(policy)
+  local channel_words = policy.halves == 1 and slots // 2 + 64 or slots * policy.copies + 32
+  local counter_bytes = 4 * problem.counted * channel_words
+  local inbox_bytes = merge == "cluster" and 4 * problem.counted * slots or 0
+  ---@type table<string, any>
+  local layout = counters.lay_out(policy, problem, device, counter_bytes + inbox_bytes)
+  layout.slots, layout.channel_words, layout.inbox_at = slots, channel_words, counter_bytes
+  layout.folded_bytes = problem.raw and merge ~= "output" and 4 * problem.counted * slots or 0
+  layout.merge, layout.sector_step = merge, SECTOR_STEP
+  layout.by_value = problem.raw or policy.halves == 1 and policy.slices == 1 and slots == 1 << 8 * problem.item.size
 
   local geometry = walk_geometry(policy, problem, layout)
   local parts = geometry.blocks_per_tile
   geometry.max_blocks = policy.variant == "single" and parts or nil
   geometry.clear_outputs = problem.raw and problem.bin_class > 14 and not problem.accumulate
-  if policy.variant ~= "single" and not geometry.clear_outputs and not problem.accumulate then
+  if merge == "scratch" then
+    geometry.zeroed = { fixed = problem.counted * slots // 4 * SECTOR_STEP }
+  elseif policy.variant ~= "single" and not geometry.clear_outputs and not problem.accumulate then
     geometry.tagged = { fixed = blocks.mailbox_header + 8 * parts }
     geometry.zeroed = { fixed = 4 * parts }
   end

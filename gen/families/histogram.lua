@@ -8,7 +8,8 @@ local limits = require("gen.limits")
 local family = require("gen.family")
 local types = require("gen.types")
 
-local STATIC_BYTES = 1024 -- at most, in any of the kernels
+local KIB, MIB = 1 << 10, 1 << 20
+local STATIC_BYTES = 1024 -- at most, in any of the kernels, but for the totals of 1-byte samples by bin
 
 -- The type in which histogram/edges.cu compares. It holds every sample exactly, or else every edge.
 ---@param sample Type
@@ -83,9 +84,7 @@ end
 ---@return Space
 local function shared_space(problem, device)
   local space = walk_space(problem, device)
-  space.copies = { 1, 8, 16, 32 }
-  space.cluster = device.arch >= 90 and problem.slots >= 2048 and { 1, 2, 4 } or { 1 }
-  space.slices = problem.slots >= 2048 and { 1, 2, 4, 8, 16, 32 } or { 1 }
+  space.slices = problem.slots >= 2048 and { 1, 2, 4, 8, 16, 32, 64, 128 } or { 1 }
   return space
 end
 
@@ -95,7 +94,12 @@ end
 ---@return boolean
 local function has_room(policy, geometry, device)
   local resident = policy.blocks_per_sm or 1
-  return resident * policy.threads <= 2048 and resident * (geometry.shared_bytes + STATIC_BYTES) <= device.shared_bytes
+  local bytes = geometry.shared_bytes
+    + STATIC_BYTES
+    + (
+      geometry --[[@as any]].layout.folded_bytes or 0
+    )
+  return resident * policy.threads <= 2048 and resident * bytes <= device.shared_bytes
 end
 
 ---@param policy Policy
@@ -109,7 +113,8 @@ local function shared_fits(policy, problem, device)
     and has_room(policy, counters.shared_geometry(policy, problem, device), device)
 end
 
--- Small inputs are a matter of short chains, and large ones of loads in flight and of few passes over the samples.
+-- A small input needs a short chain of instructions, and a large one many loads in flight and few passes over the
+-- samples. The thresholds are Hopper's.
 ---@param policy Policy
 ---@param problem Problem
 ---@param device Device
@@ -122,11 +127,12 @@ local function shared_suits(policy, problem, device)
   elseif policy.variant == "single" then
     return tiles <= 4 and (tiles >= 1 or policy.vectors == 1) and slots <= 8192
   end
-  local is_large = bytes >= 1 << 24
+  local per_sm = bytes // device.sm_count
+  local is_large = per_sm >= 96 * KIB
   return tiles >= 2
-    and (policy.copies == 1 or bytes >= 1 << 20 and policy.copies * slots >= 4096)
+    and (policy.copies == 1 or per_sm >= 6 * KIB and policy.copies * slots >= 4096)
     and (policy.blocks_per_sm == 1 or tiles * policy.slices > device.sm_count)
-    and (policy.halves == 0 or bytes >= 1 << 23 and slots * problem.counted * 8 > device.shared_bytes)
+    and (policy.halves == 0 or per_sm >= 48 * KIB and slots * problem.counted * 8 > device.shared_bytes)
     and (not is_large or policy.threads * policy.vectors * policy.blocks_per_sm >= 2048)
     and (not is_large or policy.slices == 1 or slots * problem.counted * 16 > device.shared_bytes)
 end
@@ -135,6 +141,20 @@ end
 ---@return boolean
 local function has_slots(problem)
   return problem.raw or problem.bin_class < limits.GREATEST_BIN_CLASS
+end
+
+-- Whether a merge may write each bin once, from a block's counts by bin.
+---@param problem Problem
+---@return boolean
+local function writes_once(problem)
+  return not problem.accumulate and not problem.huge and 1 << problem.bin_class <= problem.slots
+end
+
+-- Every block adds to every tally, so they serve only a few bins.
+---@param problem Problem
+---@return boolean
+local function may_tally(problem)
+  return writes_once(problem) and problem.slots * problem.counted <= 1024
 end
 
 ---@type table<string, Variant>
@@ -148,6 +168,7 @@ local variants = {
     space = function(problem, device)
       local space = shared_space(problem, device)
       space.copies = { 1 }
+      space.cluster = device.arch >= 90 and writes_once(problem) and { 1, 4, 8 } or { 1 }
       return space
     end,
     fits = shared_fits,
@@ -160,7 +181,10 @@ local variants = {
     applies = has_slots,
     space = function(problem, device)
       local space = shared_space(problem, device)
+      space.copies = { 1, 8, 16, 32 }
       space.blocks_per_sm = { 1, 2 }
+      space.cluster = device.arch >= 90 and problem.slots >= 2048 and { 1, 2 } or { 1 }
+      space.merge = { "output", may_tally(problem) and "scratch" or nil }
       space.halves = problem.slots >= 8192 and { 0, 1 } or { 0 }
       return space
     end,
@@ -178,7 +202,7 @@ local variants = {
       local space = walk_space(problem, device)
       space.vectors = { 1 }
       space.blocks_per_sm = { 1, 2 }
-      space.places = { 512, 4096 }
+      space.places = { 512, 4096, 16384 }
       return space
     end,
     fits = function(policy, problem, device)
@@ -191,61 +215,107 @@ local variants = {
   },
 }
 
--- The shapes of the counters that the default rule tries in turn.
+-- The default rule tries shapes of the counters in turn. Its thresholds are Hopper's.
+---@alias Shapes table<string, Word>[]
+
+-- The greatest power of two that is at most `most`, or else 1.
+---@param most integer
+---@return integer
+local function doubled_up_to(most)
+  local power = 1
+  while 2 * power <= most do
+    power = 2 * power
+  end
+  return power
+end
+
+-- Adds the shapes for an input that one block or cluster reads quickly.
+---@param wanted Shapes
 ---@param problem Problem
----@return table<string, Word>[]
-local function preferences(problem)
-  local bytes, wanted = input_bytes(problem), {}
-  local global = { variant = "global", threads = bytes <= 1 << 19 and 256 or 512, vectors = 1 }
-  if problem.slots * problem.counted > 1 << 19 then
-    return { global }
+---@param device Device
+local function want_single(wanted, problem, device)
+  local bytes, slots = loaded_bytes(problem), problem.slots
+  if slots > 8192 then
+    local slices = doubled_up_to(math.min(slots // 4096, 128, device.sm_count))
+    wanted[#wanted + 1] = bytes <= (slots > 1 << 17 and 64 or 32) * KIB and { variant = "single", slices = slices }
+      or nil
+  elseif bytes <= 8 * KIB or bytes <= 16 * KIB and device.arch < 90 and not problem.edges then
+    wanted[#wanted + 1] = { variant = "single", slices = doubled_up_to(slots // 2048) }
+  elseif bytes <= 64 * KIB then
+    local cluster, slices = bytes <= 16 * KIB and 4 or 8, slots >= 4096 and device.sm_count >= 64 and 4 or 1
+    local vectors = bytes > 32 * KIB and 2 or 1
+    wanted[#wanted + 1] = { variant = "single", cluster = cluster, threads = 256, vectors = vectors, slices = slices }
   end
-  -- Slices spread the merge over the SMs that a small input leaves idle.
-  local slices = 1
-  while 2 * slices <= math.min(problem.slots // 2048, 16, (1 << 23) // bytes) do
-    slices = 2 * slices
-  end
-  if loaded_bytes(problem) <= (problem.slots > 8192 and 1 << 15 or problem.edges and 1 << 13 or 1 << 14) then
-    wanted[1] = { variant = "single", slices = slices }
-  end
-  local spreads = problem.item.size <= 2 and bytes >= 1 << (problem.raw and 20 or 25)
-  for _, copies in ipairs(spreads and { 32, 16, 8 } or {}) do
+end
+
+-- Adds the shapes in which many blocks count in shared memory.
+---@param wanted Shapes
+---@param problem Problem
+---@param device Device
+local function want_private(wanted, problem, device)
+  local per_sm, size = math.max(input_bytes(problem) // device.sm_count, 1), problem.item.size
+  -- Copies pay where shared memory is slower than the loads. On a share of a GPU each SM loads faster.
+  local is_share = device.l2_bytes > device.sm_count * MIB
+  local copies_from = problem.raw and 6 * KIB or problem.edges and 24 * KIB or (size == 2 or is_share) and 192 * KIB
+  for _, copies in ipairs(copies_from and per_sm >= copies_from and { 32, 16, 8 } or {}) do
     wanted[#wanted + 1] = { copies = copies }
   end
+  -- Slices spread the merge over the SMs that a small input leaves idle.
+  local slices = doubled_up_to(math.min(problem.slots // 2048, 16, 64 * KIB // per_sm))
   for _, more in ipairs({ 1, 2, 4, 8, 16 }) do
-    if bytes >= 1 << 27 and more > 1 then
-      wanted[#wanted + 1] = { slices = slices * more // 2, halves = 1 }
+    for cluster = more > 1 and per_sm >= (size == 2 and 192 or 768) * KIB and 2 or 0, 1, -1 do
+      wanted[#wanted + 1] = { slices = slices * more // 2, halves = 1, cluster = cluster, vectors = 2 }
     end
-    wanted[#wanted + 1] = { slices = slices * more }
+    for cluster = per_sm >= 48 * KIB and problem.slots // (slices * more) > 16384 and 2 or 1, 1, -1 do
+      wanted[#wanted + 1] = { slices = slices * more, cluster = cluster }
+    end
   end
-  wanted[#wanted + 1] = global
-  return wanted
+end
+
+-- The parameters that a shape leaves out.
+---@param problem Problem
+---@param device Device
+---@return table<string, Word>
+local function usual_parameters(problem, device)
+  local bytes = input_bytes(problem)
+  local per_sm, tallies = bytes // device.sm_count, may_tally(problem) and bytes <= 8 * MIB
+  local guided = may_guide(problem) and bytes >= guide_threshold(problem)
+  local cells = guided and (problem.counted > 1 and 1024 or per_sm >= 96 * KIB and 4096 or 2048) or 0
+  return {
+    variant = "private",
+    threads = (per_sm >= (tallies and 3 or 12) * KIB or problem.slots > 8192) and 1024 or 512,
+    vectors = per_sm >= 768 * KIB and not problem.edges and 4
+      or per_sm >= (problem.edges and 24 or 64) * KIB and 2
+      or 1,
+    blocks_per_sm = 1,
+    early_tiles = device.arch >= 90 and 1 or 0,
+    cells = may_guide(problem) and cells or nil,
+    copies = 1,
+    cluster = 1,
+    slices = 1,
+    halves = 0,
+    merge = tallies and "scratch" or "output",
+  }
 end
 
 ---@param problem Problem
 ---@param device Device
 ---@return Policy
 local function default(problem, device)
-  local bytes = input_bytes(problem)
-  local guided = may_guide(problem) and bytes >= guide_threshold(problem)
-  local usual = {
-    __index = {
-      variant = "private",
-      threads = (bytes >= 1 << 21 or problem.slots > 8192) and 1024 or 512,
-      vectors = bytes >= 1 << 27 and not problem.edges and 4 or bytes >= 1 << 24 and 2 or 1,
-      blocks_per_sm = 1,
-      early_tiles = device.arch >= 90 and 1 or 0,
-      cells = may_guide(problem)
-          and (guided and (problem.counted > 1 and 1024 or bytes >= 1 << 24 and 4096 or 2048) or 0)
-        or nil,
-      copies = 1,
-      cluster = 1,
-      slices = 1,
-      halves = 0,
-      places = bytes >= 1 << 26 and 4096 or 512,
-    },
-  }
-  for _, policy in ipairs(preferences(problem)) do
+  local wanted, per_sm = {}, input_bytes(problem) // device.sm_count
+  want_single(wanted, problem, device)
+  if problem.slots * problem.counted <= 1 << 19 then
+    want_private(wanted, problem, device)
+  end
+  for _, places in ipairs({ 16384, 4096, 512 }) do
+    if places == 512 or per_sm >= 4 * places then
+      wanted[#wanted + 1] =
+        { variant = "global", threads = places == 512 and 256 or 1024, vectors = 1, places = places }
+    end
+  end
+
+  local usual = { __index = usual_parameters(problem, device) }
+  for _, policy in ipairs(wanted) do
     if family.admits(variants[setmetatable(policy, usual).variant], policy, problem, device) then
       return policy
     end

@@ -4,7 +4,9 @@
 //   stage_bins(args)                          this before a barrier,
 //   prepare_bins(args)                        and this after it
 //   exact_bin(args, channel, x)               one sample's bin
-//   find_bins(args, channel, samples, bins)   the same for a run, and as fast as can be
+//   find_bins(args, channel, samples, bins)   the same for a run, and faster
+//   bin_constants                             what find_bins reads of shared memory for every run, which a caller may
+//                                             keep in registers and pass; it is made after prepare_bins
 //@ include("histogram/samples.cu")
 
 // How many of the inner edges from `low` + 1 to `high` pass a test that the lower ones pass, added to `low`.
@@ -30,11 +32,11 @@ template <class BinOf> DEVICE void bin_each(const run &samples, run_bins &bins, 
 
 //@ include(problem.edges and "histogram/edges.cu" or "histogram/even.cu")
 
-// Calls `on_bin` for each of the run's samples.
-template <class OnBin> DEVICE void bin_run(const histogram_args &args, u32 channel, const run &samples, OnBin on_bin) {
-    run_bins bins;
-    find_bins(args, channel, samples, bins);
+// As find_bins, but the samples that do not count get no bin.
+DEVICE void bin_run(const histogram_args &args, u32 channel, const run &samples, run_bins &bins,
+                    const bin_constants &held = {}) {
+    find_bins(args, channel, samples, bins, held);
 #pragma unroll
     for (u32 j = 0; j < run::LENGTH; j++)
-        on_bin(samples.live >> j & 1 ? bins[j] : NO_BIN);
+        bins[j] = samples.live >> j & 1 ? bins[j] : NO_BIN;
 }

@@ -2,6 +2,8 @@
 //@ local sample = problem.item
 //@ local widened = sample.integer and sample.name or sample.size == 8 and "f64" or "f32"
 
+struct bin_constants {};
+
 DEVICE void prefetch_bins(const histogram_args &) {}
 
 DEVICE void prepare_bins(const histogram_args &) {}
@@ -56,7 +58,7 @@ __device__ __noinline__ u32 search_crowded(double x, double lower, double step, 
     return search_edges(0, last_bin, [&](u32 edge) { return x >= lower + edge * step; });
 }
 
-// It serves only where the edges are not crowded. It has no branch, since data may well lie on the edges.
+// Right only where the edges are not crowded. Data may well lie on the edges, so this has no branch for that case.
 DEVICE u32 bin_beside_nearest_edge(const even_rule &rule, double x) {
     const double nearest = fma(x - rule.lower, rule.scale, ROUNDER);
     return (u32)__double2loint(nearest) - (x < rule.lower + (nearest - ROUNDER) * rule.step);
@@ -66,12 +68,12 @@ DEVICE u32 bin_between_rounded_edges(const even_rule &rule, double x, u32 last_b
     return rule.is_crowded ? search_crowded(x, rule.lower, rule.step, last_bin) : bin_beside_nearest_edge(rule, x);
 }
 
-// An estimate is too large for `upper` itself, and anything for a sample outside.
+// The estimate for `upper` itself is one too large, and that for a sample outside may be anything.
 DEVICE u32 confine(const channel_args &channel, bool inside, u32 bin) {
     return inside ? min(bin, channel.bins - 1) : NO_BIN;
 }
 
-// Replaces the bins of the samples that are inside. Samples of 8 bytes have had no quick estimate to tell which.
+// Replaces the bins of the samples that are inside the bounds. A narrow sample's first estimate tells whether it is.
 template <class BinOf>
 DEVICE void correct_each(const histogram_args &args, u32 channel, const run &samples, run_bins &bins, BinOf bin_of) {
 #pragma unroll
@@ -99,12 +101,13 @@ DEVICE u32 plain_bin(const even_rule &rule, item x) {
 
 DEVICE u32 exact_bin(const histogram_args &args, u32 channel, item x) {
     const even_rule &rule = rule_of(args, channel);
-    if (USUALLY(sizeof(item) == 1 && rule.is_plain))
+    if (USUALLY(sizeof(item) <= 2 && rule.is_plain))
         return plain_bin(rule, x);
     return confine(args.channels[channel], is_inside(rule, x), settle(rule, x, args.channels[channel].bins - 1));
 }
 
-DEVICE void find_bins(const histogram_args &args, u32 channel, const run &samples, run_bins &bins) {
+DEVICE void find_bins(const histogram_args &args, u32 channel, const run &samples, run_bins &bins,
+                      const bin_constants & = {}) {
     const even_rule &rule = rule_of(args, channel);
     //@ if sample.size == 2 then
     // One dot product picks a sample out of its word, makes up for a shift short of 32, and adds the offset.
@@ -141,7 +144,8 @@ DEVICE u32 exact_bin(const histogram_args &args, u32 channel, $widened x) {
     return confine(args.channels[channel], is_inside(rule, x), bin);
 }
 
-DEVICE void find_bins(const histogram_args &args, u32 channel, const run &samples, run_bins &bins) {
+DEVICE void find_bins(const histogram_args &args, u32 channel, const run &samples, run_bins &bins,
+                      const bin_constants & = {}) {
     const even_rule &rule = rule_of(args, channel);
     //@ if sample.size < 8 then
     // Added to 2^23 and rounded down, a position's whole part is the sum's fraction.

@@ -1,7 +1,8 @@
 // Histogram for any number of bins: samples are added straight to the output, which a memset has cleared.
 //
-// Additions to one address queue up. So the lanes that have the same bin add once, and a table in shared memory takes
-// the counts of the first bin that comes to each of its places. Bins that are common tend to come first.
+// Additions to one address queue up. So a table in shared memory takes the counts of the first bin that comes to each
+// of its places, and bins that are common tend to come first. Of the other samples, the lanes that have the same bin
+// add once.
 //@ include("histogram/bins.cu")
 
 constexpr u32 PLACES = $places; // for each channel
@@ -14,16 +15,23 @@ DEVICE place *table_of(u32 channel) {
     return (place *)dynamic_shared + channel * PLACES;
 }
 
+// Whether the bin has, or now gets, the place that `factor` hashes it to. If so, it is counted there.
+DEVICE bool count_in_table(u32 channel, u32 bin, u32 factor) {
+    place &held = table_of(channel)[__umulhi(bin * factor, PLACES)];
+    const u32 holder = atomicCAS(&held.bin, NO_BIN, bin);
+    if (holder != NO_BIN && holder != bin)
+        return false;
+    atomicAdd(&held.count, 1u);
+    return true;
+}
+
 DEVICE void count_bin(const histogram_args &args, u32 channel, u32 bin) {
+    if (bin >= args.channels[channel].bins || count_in_table(channel, bin, 0x9e3779b9) ||
+        count_in_table(channel, bin, 0x85ebca6b))
+        return;
     // Lanes that run together need not have the same channel.
     const u32 peers = __match_any_sync(__activemask(), $(problem.counted > 1 and "(u64)channel << 32 | bin" or "bin"));
-    if (bin >= args.channels[channel].bins || lane() != __ffs(peers) - 1)
-        return;
-    place &held = table_of(channel)[__umulhi(bin * 0x9e3779b9, PLACES)];
-    const u32 holder = atomicCAS(&held.bin, NO_BIN, bin);
-    if (holder == NO_BIN || holder == bin)
-        atomicAdd(&held.count, (u32)__popc(peers));
-    else
+    if (lane() == __ffs(peers) - 1)
         atomicAdd((counter *)args.channels[channel].out + bin, (counter)__popc(peers));
 }
 
@@ -36,7 +44,11 @@ KERNEL wt_histogram(const __grid_constant__ histogram_args args) {
     walk_samples(
         args.input,
         [&](u32 channel, const run &samples) {
-            bin_run(args, channel, samples, [&](u32 bin) { count_bin(args, channel, bin); });
+            run_bins bins;
+            bin_run(args, channel, samples, bins);
+#pragma unroll
+            for (const u32 bin : bins)
+                count_bin(args, channel, bin);
         },
         [&](u32 channel, item x) { count_bin(args, channel, exact_bin(args, channel, x)); },
         [&] {

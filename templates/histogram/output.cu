@@ -1,8 +1,8 @@
 // Zeroes the output within the launch that adds to it, while the samples load.
 //
-// The bins are cut into parts, one for each block of a group: a cluster for each slice. Of the blocks that have the
-// same part, the first to arrive zeroes it and signals. So a block waits only for one that is running, and scratch does
-// not grow with the bins.
+// A group of blocks has a cluster for each slice, and the bins are cut into a part for each of its blocks. Of the
+// blocks that have the same part, the first to arrive zeroes it and signals. So a block waits only for one that is
+// running, and scratch does not grow with the bins.
 //@ include("block/mailbox.cu")
 
 constexpr u32 PARTS = SLICES * CLUSTER;
@@ -62,7 +62,7 @@ DEVICE void await_output(const scratch_args &scratch, u32 rank) {
     await_signal(mailbox_words(scratch) + own_part() / CLUSTER * CLUSTER + rank, arrival.tag);
 }
 //@ else
-// The output is ready already, or this group is the only one.
+// The output is ready already, or each bin is written once, or this block is the only one.
 struct claim {};
 
 DEVICE void prefetch_claim(const scratch_args &) {}
@@ -72,7 +72,7 @@ DEVICE claim claim_output(const scratch_args &) {
 }
 
 DEVICE void zero_output(const histogram_args &args, const claim &) {
-    if ($(problem.raw and not problem.accumulate and not geometry.clear_outputs))
+    if ($(problem.raw and geometry.layout.merge == "output" and not problem.accumulate and not geometry.clear_outputs))
         zero_part(args);
     __syncthreads();
 }

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 static uint64_t throws;
 
@@ -109,11 +110,64 @@ static void bounds_on_the_device_are_exact(void **state) {
     check_draws(WT_F32, "device_bounds=f32", 100, 256);
 }
 
+static int compare_numbers(const void *a, const void *b) {
+    return (*(const long double *)a > *(const long double *)b) - (*(const long double *)a < *(const long double *)b);
+}
+
+/* Edges of any spacing, some of them equal, and some at the type's limits or infinite. */
+static void draw_edges(const wt_type_info *type, const job_array *edges) {
+    const bool is_integer = wt_is_integer(type), is_signed = type->kind != WT_UNSIGNED;
+    const long double greatest = is_integer ? (long double)wt_greatest(type) : INFINITY;
+    const long double least = is_integer ? (is_signed ? -greatest - 1 : 0) : -INFINITY;
+    const long double unit = is_integer ? 1 : ldexpl(1, (int)below(240) - 150), start = below(3) ? 0 : magnitude(20);
+    const int bits = 1 + (int)below(is_integer ? 8 * type->size - 2 : 62), signs = 1 + (is_signed && below(2));
+    long double drawn[257];
+    for (uint64_t k = 0; k < edges->length; k++)
+        drawn[k] = (start + (below((uint64_t)signs) ? -1 : 1) * magnitude(bits)) * unit;
+    drawn[0] = below(4) ? drawn[0] : least;
+    drawn[1] = below(4) ? drawn[1] : greatest;
+    qsort(drawn, edges->length, sizeof *drawn, compare_numbers);
+    for (uint64_t k = 0; k < edges->length; k++)
+        store_number(type, job_item(edges, edges->data, k), drawn[k]);
+}
+
+/* Beside the samples around each edge, it keeps as many of random bits. */
+static void check_drawn_edges(const char *types) {
+    const uint64_t bins = (uint64_t)magnitude(8);
+    char spec[WT_RECORD_SIZE];
+    snprintf(spec, sizeof spec, "%s bins=%" PRIu64 " closed_last=%d data=bits", types, bins, (int)below(2));
+    job *made = NULL;
+    assert_ok(job_create(workload_named("histogram"), spec, 24 * (bins + 1), throws, &made));
+    assert_ok(job_fill(made));
+    const axis *along = &((const histogram_case *)made->state)->axes[0];
+    const job_array *in = &made->arrays[HISTOGRAM_IN];
+    draw_edges(along->edge, &made->arrays[HISTOGRAM_EDGES]);
+    for (uint64_t k = 0; k < made->count / 2; k++)
+        axis_near_edge(along, k / 12, (int)(k / 4 % 3) - 1, job_item(in, in->data, k));
+    assert_ok(job_upload(made, 1));
+    if (job_check(made, wt) != WT_OK)
+        fail_msg("%s, after %" PRIu64 " throws: %s", spec, throws, wt_message());
+    job_destroy(made);
+}
+
+static void a_guide_finds_the_bin_between_any_edges(void **state) {
+    (void)state;
+    static const char *const types[] = {"type=f32 edges=f32", "type=i32 edges=i32", "type=u64 edges=f64",
+                                        "type=f64 edges=f64", "type=u32 edges=u32", "type=f32 edges=f64",
+                                        "type=i16 edges=f32", "type=i64 edges=u64"};
+    wt_pin_policy(wt, "single cells=1024 threads=256");
+    for (size_t k = 0; k < (is_thorough() ? LENGTH(types) : 3); k++)
+        for (int draw = 0; draw < (is_thorough() ? 400 : 60); draw++)
+            check_drawn_edges(types[k]);
+    wt_pin_policy(wt, NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(even_bins_are_exact_for_every_type_and_new_bounds_never_recompile),
         cmocka_unit_test(thousands_of_bins_are_exact),
         cmocka_unit_test(bounds_on_the_device_are_exact),
+        cmocka_unit_test(a_guide_finds_the_bin_between_any_edges),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

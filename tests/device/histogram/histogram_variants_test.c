@@ -22,6 +22,14 @@ static void bytes_are_counted_raw_and_then_binned(void **state) {
     check_specs(specs, LENGTH(specs));
 }
 
+static void each_merge_folds_bytes_into_the_bins_of_each_channel(void **state) {
+    (void)state;
+    static const char spec[] = "type=u8 bins=200 upper=250 channels=4 active=3 per_channel=1 data=bits out=u64";
+    check_policy("histogram", spec, "private merge=scratch copies=8 threads=256");
+    if (test_device.arch >= 90)
+        check_policy("histogram", spec, "single cluster=4 threads=512");
+}
+
 static void explicit_edges_are_searched_with_any_guide(void **state) {
     (void)state;
     sweep("histogram", is_thorough() ? EACH_VALUE : EACH_VARIANT, "type=f32 edges=f32 bins=256 data=near_edges");
@@ -61,24 +69,21 @@ static void counts_are_added_to_what_the_output_held(void **state) {
     sweep("histogram", EACH_VARIANT, "type=i32 bins=100 accumulate=1 device_count=2");
 }
 
-/* Two counters share a word, and both wrap several times in one block. */
-static void narrow_counters_make_up_for_wrapping(void **state) {
+/* In each block, some 16-bit counters get more samples than they hold: those of bins, then those that stand in for a
+ * common bin and take the dropped samples, then those of values. */
+static void narrow_counters_are_drained_before_they_wrap(void **state) {
     (void)state;
-    static const char *const specs[] = {"type=u16 bins=8192 upper=2 data=uniform", "type=u16 bins=8192 data=constant"};
-    for (size_t k = 0; k < LENGTH(specs); k++) {
-        char spec[WT_RECORD_SIZE], policy[WT_RECORD_SIZE];
-        snprintf(spec, sizeof spec, "%s out=%s", specs[k], k ? "u32" : "u64");
-        snprintf(policy, sizeof policy,
-                 "private blocks_per_sm=1 cluster=1 copies=1 early_tiles=%d halves=1 slices=1 threads=256 "
-                 "vectors=1",
-                 test_device.arch >= 90);
-        job *made = NULL;
-        assert_ok(job_create(workload_named("histogram"), spec, 280000ULL * test_device.sm_count, 1, &made));
-        assert_ok(job_upload(made, 1));
-        wt_pin_policy(wt, policy);
-        assert_ok(job_check(made, wt));
-        wt_pin_policy(wt, NULL);
-        job_destroy(made);
+    static const struct {
+        const char *spec;
+        int slices;
+        uint64_t per_sm;
+    } cases[] = {{"type=u16 bins=8192 upper=4 out=u64", 1, 280000},
+                 {"type=u16 bins=8192 data=constant", 2, 1100000},
+                 {"type=i16 bins=65000 lower=-2 upper=2 nullable=1", 1, 400000}};
+    for (size_t k = 0; k < LENGTH(cases); k++) {
+        char policy[WT_RECORD_SIZE];
+        snprintf(policy, sizeof policy, "private halves=1 slices=%d threads=256", cases[k].slices);
+        check_count("histogram", cases[k].spec, policy, cases[k].per_sm * (uint64_t)test_device.sm_count, 1);
     }
 }
 
@@ -120,11 +125,12 @@ int main(void) {
         cmocka_unit_test(the_default_rule_serves_any_pixels),
         cmocka_unit_test(every_parameter_value_is_right),
         cmocka_unit_test(bytes_are_counted_raw_and_then_binned),
+        cmocka_unit_test(each_merge_folds_bytes_into_the_bins_of_each_channel),
         cmocka_unit_test(explicit_edges_are_searched_with_any_guide),
         cmocka_unit_test(samples_and_edges_of_different_types_compare_exactly),
         cmocka_unit_test(pixels_may_start_anywhere_in_a_vector),
         cmocka_unit_test(counts_are_added_to_what_the_output_held),
-        cmocka_unit_test(narrow_counters_make_up_for_wrapping),
+        cmocka_unit_test(narrow_counters_are_drained_before_they_wrap),
         cmocka_unit_test(millions_of_bins_are_right),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
