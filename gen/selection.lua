@@ -1,8 +1,11 @@
 -- What the families that use templates/select/ share: the shape of a part, and the layout of its room.
 --
--- `fetch` says how items arrive. "staged": all of them, and a lane holds `vectors` 16-byte vectors of them. "gathered":
--- the kept ones alone, and a lane has `vectors` words of flags.
+-- `fetch` says how items arrive. "staged": all of them in shared memory, and a lane holds `vectors` 16-byte vectors of
+-- them. "gathered": the kept ones alone, and a lane has `vectors` words of flags. "direct": in registers, `vectors`
+-- items to a lane.
 
+local direct = require("gen.direct")
+local family = require("gen.family")
 local tile_default = require("gen.tile_default")
 local tiles = require("gen.tiles")
 
@@ -24,6 +27,9 @@ end
 ---@param problem Problem
 ---@return integer
 local function part_items(policy, problem)
+  if policy.fetch == "direct" then
+    return 32 * policy.vectors
+  end
   return 32 * policy.vectors * (policy.fetch == "staged" and math.max(1, 16 // problem.item.size) or 32)
 end
 
@@ -41,7 +47,7 @@ end
 local function gathered(policy, problem)
   if problem.values then
     return { from = "values", to = "out_values", size = problem.values, piece = problem.values }
-  elseif policy.fetch ~= "staged" and not problem.no_items then
+  elseif policy.fetch == "gathered" and not problem.no_items then
     return { from = "input.items", to = "out", size = problem.item.size, piece = piece_bytes(problem) }
   end
 end
@@ -64,11 +70,12 @@ end
 ---@param add fun(bytes: integer): integer
 ---@param items integer
 ---@param problem Problem
-function selection.add_given(room, add, items, problem)
-  if problem.test == "flags" then
+---@param as_bits? boolean flags are turned into bits as they arrive
+function selection.add_given(room, add, items, problem, as_bits)
+  if problem.test == "flags" and not as_bits then
     -- A lane reads its flags as whole words, so the last lane may read up to three bytes past the part's.
     room.given = add(items + -(items // 32) % 4 + 16)
-  elseif problem.test == "mask" then
+  elseif flags_are_given(problem) then
     room.given = add(room.bit_bytes + 16)
   end
   room.validity = problem.nullable and add(room.bit_bytes + 16)
@@ -81,6 +88,9 @@ end
 local function room_of(policy, problem)
   local items, fetched = part_items(policy, problem), gathered(policy, problem)
   local room, add = selection.new_room(items)
+  if policy.fetch == "direct" then
+    return room
+  end
   -- Listing the kept items pays while they are no more than this.
   room.list_items = math.min(items // 6, 1024)
   if policy.fetch == "staged" then
@@ -89,7 +99,7 @@ local function room_of(policy, problem)
     room.lead, room.item_bytes = -before % 128, items * problem.item.size + before
     room.items = add(room.lead + room.item_bytes + 16)
   end
-  selection.add_given(room, add, items, problem)
+  selection.add_given(room, add, items, problem, policy.fetch == "gathered")
 
   local staged_bytes = room.bytes
   if policy.fetch ~= "staged" then
@@ -141,6 +151,14 @@ function selection.can_gather(problem)
   return flags_are_given(problem) and not problem.rejects and pieces <= 16
 end
 
+---@param problem Problem
+---@return boolean
+local function can_be_direct(problem)
+  local is_plain = problem.item.size <= 8 and piece_bytes(problem) == problem.item.size and not problem.bytes
+  local reads_bits_alone = problem.no_items and flags_are_given(problem)
+  return is_plain and not (reads_bits_alone or problem.in_place or problem.lengths or problem.values)
+end
+
 -- With an odd number of vectors to a lane, shared memory is read without bank conflicts.
 ---@param problem Problem
 ---@return integer[]
@@ -156,37 +174,60 @@ local job = {
     if selection.can_gather(problem) then
       space.fetch = problem.no_items and { "gathered" } or { "staged", "gathered" }
     end
-    return space
+    return can_be_direct(problem) and direct.widen(space) or space
   end,
   part = function(policy, problem)
     local items = part_items(policy, problem)
     local given = problem.test == "flags" and items or problem.test == "mask" and items // 8 or 0
-    local input_bytes = given + (policy.fetch == "staged" and items * problem.item.size or 0)
+    local input_bytes = given + (policy.fetch ~= "gathered" and items * problem.item.size or 0)
     return { items = items, bytes = room_of(policy, problem).bytes, input_bytes = input_bytes }
   end,
   fits = function(policy, problem)
-    if policy.fetch == "staged" then
+    if not direct.fits(policy, problem.item.size) then
+      return false
+    elseif policy.fetch == "staged" then
       return policy.vectors == 1 or policy.vectors * math.max(problem.item.size, 16) <= 208
     end
-    return problem.test == "mask" or policy.vectors <= 5
+    return policy.fetch == "direct" or problem.test == "mask" or policy.vectors <= 7
   end,
 }
 
-selection.variants = tiles.variants(job)
+selection.variants = direct.confine(tiles.variants(job))
 
+-- The policy with some parameters changed, if that may be chosen, and else as it is.
+---@param policy Policy
+---@param changes table<string, Word>
+---@param problem Problem
+---@param device Device
+---@return Policy
+local function amend(policy, changes, problem, device)
+  local changed = setmetatable(changes, { __index = policy }) --[[@as Policy]]
+  return family.admits(selection.variants[changed.variant], changed, problem, device) and changed or policy
+end
+
+-- The thresholds are Hopper's.
 ---@param problem Problem
 ---@param device Device
 ---@return Policy
 function selection.default(problem, device)
-  local items_per_sm = (1 << problem.size_class) // device.sm_count
-  local gathers = selection.can_gather(problem) and (problem.no_items or items_per_sm > 4096 and not problem.in_place)
+  local per_sm = (1 << problem.size_class) // device.sm_count
+  if not selection.can_gather(problem) or not problem.no_items and (per_sm <= 4096 or problem.in_place) then
+    local habits = { lengths = lengths(problem), own = { fetch = "staged" } }
+    local policy = direct.default(selection.variants, 1, problem, device)
+      or tile_default(selection.variants, habits, problem, device)
+    return policy.variant == "lookback" and amend(policy, { warps = 4 }, problem, device) or policy
+  end
+
   ---@type TileHabits
-  local habits = {
-    lengths = gathers and problem.test == "flags" and { 1, 3 } or lengths(problem),
-    own = { fetch = gathers and "gathered" or "staged" },
-    heavy = gathers,
-  }
-  return tile_default(selection.variants, habits, problem, device)
+  local habits = { lengths = lengths(problem), own = { fetch = "gathered" }, heavy = true }
+  if problem.test == "mask" then
+    return tile_default(selection.variants, habits, problem, device)
+  end
+  -- Flags are not staged. Over many waves their tiles would wait longer for a tree than they work.
+  habits.lengths = { per_sm > 1 << 17 and 5 or per_sm > 3 << 14 and 3 or 1 }
+  habits.own.load, habits.own.prefetch_mib = "vectors", 0
+  local policy = tile_default(selection.variants, habits, problem, device)
+  return per_sm > 1 << 18 and amend(policy, { variant = "lookback" }, problem, device) or policy
 end
 
 return selection

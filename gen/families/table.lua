@@ -2,10 +2,11 @@
 --
 -- A problem has the fields of select and of gen/columns.lua, and `second` for three parts. `fetch` says how the columns
 -- that no test reads arrive. "staged": whole, in shared memory. "gathered": the kept rows alone, once their places are
--- known. `vectors` is the rows in a lane's run. The thresholds are Hopper's.
+-- known. "direct": whole, in registers. `vectors` is the rows in a lane's run. The thresholds are Hopper's.
 
 local blocks = require("gen.blocks")
 local columns = require("gen.columns")
+local direct = require("gen.direct")
 local family = require("gen.family")
 local names = require("gen.names")
 local selection = require("gen.selection")
@@ -87,7 +88,10 @@ end
 local function room_of(policy, problem)
   local list, items = problem.columns, 32 * policy.vectors
   local room, add = selection.new_room(items)
-  room.items, room.columns, room.staged = items, {}, {}
+  room.items, room.columns, room.staged, room.tested = items, {}, {}, {}
+  if policy.fetch == "direct" then
+    return room
+  end
   for slot = 1, list.slots do
     local is_struct = slot > #list.widths and slot <= list.moved
     local size = policy.fetch == "staged" and list.widths[slot] or problem.tests.sizes[slot]
@@ -98,10 +102,12 @@ local function room_of(policy, problem)
       room.columns[slot] = add(items * size + 16)
       table.insert(room.staged, { slot = slot, size = size, offset = room.columns[slot] })
     end
+    if problem.tests.sizes[slot] then
+      table.insert(room.tested, { slot = slot, offset = room.columns[slot] })
+    end
   end
   selection.add_given(room, add, items, problem)
-  room.lists = problem.second and 3 or problem.rejects and 2 or 1
-  room.list = add(2 * items * room.lists)
+  room.list = add(2 * items * problem.outputs)
   room.bitmap = problem.out_mask and add(items // 8 + 16)
   return room
 end
@@ -115,25 +121,39 @@ local function fetches(problem)
   return { "gathered", problem.columns.row_bytes <= blocks.most_register_bytes and "staged" or nil }
 end
 
-local LENGTHS = { 1, 3, 5, 7, 9, 15, 23, 31 }
+local LENGTHS = { 1, 3, 5, 7, 9, 15, 31 }
 
-local variants = tiles.variants({
-  template = "table/rows.cu",
+-- What a row takes of a lane's registers.
+---@param problem Problem
+---@return integer
+local function register_bytes(problem)
+  local bytes = 0
+  for slot = 1, problem.columns.slots do
+    bytes = bytes + math.max(problem.columns.widths[slot] or problem.tests.sizes[slot] or 0, 4)
+  end
+  return bytes
+end
+
+---@type TileJob
+local job = {
+  template = "table/table.cu",
   space = function(problem)
-    return {
-      fetch = fetches(problem),
-      vectors = LENGTHS,
-      batch = { 2, 4, 8 },
-      scan = { "shuffles" },
-      store = { "vectors" },
-    }
+    local batch = { 2, 4, (problem.structs or problem.is_bulky) and 8 or nil }
+    local space =
+      { fetch = fetches(problem), vectors = LENGTHS, batch = batch, scan = { "shuffles" }, store = { "vectors" } }
+    return (problem.in_place or problem.structs or problem.is_bulky) and space or direct.widen(space)
+  end,
+  fits = function(policy, problem)
+    return direct.fits(policy, register_bytes(problem)) and (policy.fetch ~= "direct" or policy.batch == 2)
   end,
   part = function(policy, problem)
     local room = room_of(policy, problem)
     local input_bytes = room.items * math.max(policy.fetch == "gathered" and 4 or problem.columns.row_bytes, 1)
     return { items = room.items, bytes = room.bytes, input_bytes = input_bytes }
   end,
-})
+}
+
+local variants = direct.confine(tiles.variants(job))
 
 for _, variant in pairs(variants) do
   local geometry_of = variant.geometry
@@ -179,6 +199,10 @@ end
 ---@param device Device
 ---@return Policy
 local function default(problem, device)
+  local small = 1 << problem.size_class <= 2048 * device.sm_count and direct.default(variants, 2, problem, device)
+  if small then
+    return small
+  end
   local rows = (1 << problem.size_class) * math.max(problem.columns.row_bytes // 32, 1)
   for _, shape in ipairs(problem.is_bulky and {} or SHAPES) do
     local policy = policy_of(shape, problem, device)
@@ -199,6 +223,7 @@ return {
   variants = variants,
 
   complete = function(problem)
+    problem.outputs = problem.second and 3 or problem.rejects and 2 or 1
     problem.columns = columns(problem)
     problem.tests = tests_of(problem)
     problem.operator = selection.progress(problem, problem.second)
@@ -212,7 +237,6 @@ return {
   default = default,
 
   likeness = function(problem)
-    local parts = problem.second and 3 or problem.rejects and 2 or 1
-    return ("%d %d %d"):format(problem.columns.moved, problem.columns.row_bytes, parts)
+    return ("%d %d %d"):format(problem.columns.moved, problem.columns.row_bytes, problem.outputs)
   end,
 }

@@ -27,7 +27,8 @@ struct compactor {
 
     const u32 forward = make_entry(false), backward = make_entry(true);
 
-    // A lane stores the words that it completes, with zeros where earlier lanes' items go. Those lanes then add them.
+    // A lane stores the words that it completes, with zeros where earlier lanes' items go. Those lanes then OR their
+    // items in.
     template <bool REJECTS> DEVICE void append(u8 *start, const run &mine, u32 before) const {
         constexpr bool REVERSED = REJECTS && REVERSES;
         u32 offset = sizeof(item) * before & ~3;

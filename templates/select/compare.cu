@@ -47,4 +47,12 @@ struct comparison {
         return low <= x && x <= high;
     }
     //@ end
+
+    DEVICE bool keeps(item x) const {
+        //@ if problem.item.size <= 2 then
+        return (holds(to_words(x).words[0]) >> (8 * sizeof x - 1) ^ invert) & 1;
+        //@ else
+        return holds(x) != (invert != 0);
+        //@ end
+    }
 };

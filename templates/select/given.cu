@@ -1,5 +1,5 @@
-// What a call says of its items from outside them: flags, a mask, and validity. Each is staged in a part's room, and
-// read as words of selection flags: a bit for each item, set if it is kept.
+// A call's flags, mask and validity. Each is staged in a part's shared memory, and read as words that have a bit for
+// each item.
 //@ include("select/packed.cu")
 //@ local room = problem.room(policy)
 
@@ -9,15 +9,19 @@ DEVICE void stage_bits(Loader &loader, u8 *room, const u8 *bits, u32 first_bit, 
                                           at.items ? (first_bit + at.items + 7) / 8 : 0);
 }
 
+template <class Loader> DEVICE void stage_validity(Loader &loader, const select_args &args, u64 count, const part &at) {
+    //@ if problem.nullable then
+    stage_bits(loader, at.room + $room.validity, args.input.validity, args.input.validity_first_bit, count, at);
+    //@ end
+}
+
 template <class Loader> DEVICE void stage_given(Loader &loader, const select_args &args, u64 count, const part &at) {
     //@ if problem.test == "flags" then
     loader.template load<PART_ITEMS>(at.room + $room.given, args.marks, count, at.first, at.items);
     //@ elseif problem.test == "mask" then
     stage_bits(loader, at.room + $room.given, args.marks, args.first_bit, count, at);
     //@ end
-    //@ if problem.nullable then
-    stage_bits(loader, at.room + $room.validity, args.input.validity, args.input.validity_first_bit, count, at);
-    //@ end
+    stage_validity(loader, args, count, at);
 }
 
 // The staged bits of the part's 32 items from `offset` on.

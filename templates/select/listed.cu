@@ -1,5 +1,5 @@
-// The outputs that come from a part's listing: the mask, indices, run lengths, and an array whose kept elements alone
-// are fetched.
+// The outputs that come from a part's listing: the mask, indices, run lengths, and the kept elements of an array that
+// is not staged.
 //@ include("arch/lean.cu")
 //@ include("select/listing.cu")
 //@ local room, gathered = problem.room(policy), problem.gathered(policy)
@@ -16,17 +16,15 @@ DEVICE const element *gathered_from(const select_args &args, const part &at) {
 }
 
 DEVICE void gather(element *to, const element *from, const listing &list) {
-    constexpr u32 WORDS = $(gathered.size // math.min(gathered.piece, 4));
-    constexpr u32 BATCH = WORDS <= 2 ? 8 : WORDS <= 4 ? 4 : WORDS <= 8 ? 2 : 1;
-    list.visit<BATCH>([=](u64 position) {
-        return from[position]; },
-                      [=](u32 rank, u32, const element &loaded) {
-        to[rank] = loaded; });
+    //@ local words = gathered.size // math.min(gathered.piece, 4)
+    constexpr u32 BATCH = $(words <= 2 and 8 or words <= 4 and 4 or words <= 8 and 2 or 1);
+    list.visit<BATCH>([=](u64 position) { return from[position]; },
+                      [=](u32 rank, u32, const element &loaded) { to[rank] = loaded; });
 }
 //@ end
 
 //@ if problem.lengths then
-// Each run's first item gives the length of the run before it, and the end of the input gives the last run's.
+// A run's length is written by the part in which the next run starts, or the input ends.
 DEVICE void write_lengths(const select_args &args, const part &at, const listing &list, const value &prefix) {
     typedef $("u"..8 * problem.lengths) length;
     length *lengths = ptx_settle((length *)args.out_lengths + prefix.kept);
@@ -84,15 +82,14 @@ struct listed_outputs {
     few_elements few;
     //@ end
 
-    // Before the part's count is published. `words` are the lane's own of the bitmap, and `rank` counts the flags up to
-    // their end.
+    // `words` are the lane's own of the bitmap, and `rank` counts the flags up to their end. In place, this must come
+    // before the part's count is posted, since other parts may overwrite its elements from then on.
     DEVICE void prepare(const select_args &args, const part &at, const u32 (&words)[OWN_WORDS], u32 rank, u32 total) {
         //@ if lists then
         const listing list(at, total);
         list.build(words, rank);
         //@ end
         //@ if room.held then
-        // In place, other parts may overwrite the elements from then on.
         gather((element *)(at.room + $room.held), gathered_from(args, at), list);
         //@ elseif early then
         few.load(gathered_from(args, at), list);

@@ -1,5 +1,6 @@
-// A part's kept items, each with its position in the part and its rank among them, from a bitmap of its flags. A few
-// are listed, so that their cost goes with their number. Many are visited a word at a time, with a lane for each bit.
+// Visits a part's kept items, each with its position in the part and its rank among them, from a bitmap of its flags.
+// If there are few, their positions are listed first, so that the work grows with their number. If there are many, the
+// warp takes the bitmap a word at a time, with a lane for each bit.
 //@ local room = problem.room(policy)
 
 constexpr u32 BITMAP_WORDS = PART_ITEMS / 32;
@@ -7,12 +8,6 @@ constexpr u32 OWN_WORDS = (BITMAP_WORDS + 31) / 32; // a lane's, in a row
 
 DEVICE u32 *bitmap_of(const part &at) {
     return (u32 *)(at.room + $room.bitmap);
-}
-
-DEVICE u32 take_highest(u32 &bits) {
-    const u32 bit = 31 - __clz(bits);
-    bits ^= 1u << bit;
-    return bit;
 }
 
 struct listing {
@@ -31,7 +26,7 @@ struct listing {
     }
 
     // Fills the table, from the lane's own words of the bitmap and the number of flags up to their end. It goes from
-    // the top down, since a highest bit is found in one step and a lowest in two.
+    // the top down.
     DEVICE void build(const u32 (&words)[OWN_WORDS], u32 rank) const {
         const u32 first = lane() * OWN_WORDS;
         if (is_sparse()) {

@@ -1,5 +1,5 @@
-// What parts tell each other: how many items they kept. For run lengths they add where the last of them stands, and for
-// three parts how many went to the second.
+// The value that the tile layer scans over the parts: how many items a part keeps. For run lengths it also has the
+// index of the last kept item, and for a partition in three the number of items that go to the second output.
 //@ include("common/input.cu")
 //@ include("select/args.h")
 
@@ -33,4 +33,11 @@ DEVICE tally kept_by(value progress) {
 
 DEVICE value neutral() {
     return {};
+}
+
+// Clears the highest set bit and returns its place. A highest bit is found in one instruction, and a lowest in two.
+DEVICE u32 take_highest(u32 &bits) {
+    const u32 bit = 31 - __clz(bits);
+    bits ^= 1u << bit;
+    return bit;
 }

@@ -1,8 +1,8 @@
 // A run: the consecutive items of a staged part that one lane holds, and the flags of those that its test keeps.
 //@ include("select/given.cu")
+//@ include("select/tests.cu")
 //@ local test, item = problem.test, problem.item
 //@ local narrow = item.size <= 2 and not problem.align
-//@ if test == "compare" then include("select/compare.cu") end
 
 constexpr u32 RUN_ITEMS = PART_ITEMS / 32;
 constexpr u32 ITEM_ALIGN = $(problem.align or item.size);
@@ -21,18 +21,6 @@ struct run {
         return items.words[index];
     }
 };
-
-namespace user {
-//@ if test == "where" then
-DEVICE bool wt_where(const wt_item $(problem.no_in and "" or "x"), const ::u64 i, const wt_params p) {
-    //@ paste("where", "return (" .. problem.texts.where .. "\n);")
-}
-//@ elseif test == "unique" then
-DEVICE bool wt_equal(const wt_item a, const wt_item b, const wt_params p) {
-    //@ paste("equal", "return (" .. (problem.texts.equal or "a == b") .. "\n);")
-}
-//@ end
-} // namespace user
 
 // A bit for each of the items [FIRST, END), from `keeps(index)`.
 template <u32 FIRST, u32 END, class Keeps> DEVICE u32 flag_each(Keeps keeps) {

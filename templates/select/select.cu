@@ -2,7 +2,7 @@
 // up the counts of the parts before it, and the warp writes its outputs from there on.
 //@ include("select/progress.cu")
 //@ include("block/tiles.cu")
-//@ include(fetch == "staged" and "select/staged.cu" or "select/sparse.cu")
+//@ include((fetch == "staged" or fetch == "direct") and "select/" .. fetch .. ".cu" or "select/sparse.cu")
 //@ include("block/tiles/" .. policy.variant .. ".cu")
 
 KERNEL $problem.kernel(const __grid_constant__ select_args args) {

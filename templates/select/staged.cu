@@ -11,7 +11,8 @@ struct job {
     const compactor mover{};
 
     struct kept {
-        u32 total;
+        run mine;
+        u32 own, through, total; // the items that the lane keeps, with those of the lanes below it, and the warp's
         //@ if room.bitmap then
         listed_outputs listed;
         //@ end
@@ -19,8 +20,8 @@ struct job {
 
     DEVICE job(const select_args &args) : args(args), count(input_count(args.input)), test{args} {}
 
-    // Unique also needs the item before the part. In place, that item is overwritten early only if all before it are
-    // kept, and then with itself.
+    // Unique also needs the item before the part. In place, an earlier part may overwrite that item first, but only if
+    // every item up to it is kept, and then it writes the same value.
     static DEVICE u32 bytes_before(const part &at) {
         return $(problem.test == "unique") && at.first ? sizeof(item) : 0;
     }
@@ -52,23 +53,14 @@ struct job {
     }
     //@ end
 
-    DEVICE value reduce(const part &at, kept &state) const {
-        const u8 *start = (const u8 *)args.input.items + (at.first * sizeof(item) - bytes_before(at));
-        const run mine = test.load(at, (const item *)(staged(at.room + $room.lead, start) + bytes_before(at)));
-        u32 own = 0;
-#pragma unroll
-        for (u32 k = 0; k < FLAG_WORDS; k++)
-            own += __popc(mine.flags[k]);
-        const u32 through = count_through(own);
-        state.total = shuffle(through, 31);
-
+    DEVICE void compact(const part &at, kept &state) const {
         //@ if not problem.no_items then
         __syncwarp();
         if (state.total || PARTITIONS)
-            mover.compact(at.room, mine, own, through - own, state.total);
+            mover.compact(at.room, state.mine, state.own, state.through - state.own, state.total);
         //@ end
         //@ if room.bitmap then
-        join_flags(bitmap_of(at), mine);
+        join_flags(bitmap_of(at), state.mine);
         u32 words[OWN_WORDS], flags = 0;
 #pragma unroll
         for (u32 k = 0; k < OWN_WORDS; k++) {
@@ -76,6 +68,21 @@ struct job {
             flags += __popc(words[k]);
         }
         state.listed.prepare(args, at, words, count_through(flags), state.total);
+        //@ end
+    }
+
+    DEVICE value reduce(const part &at, kept &state) const {
+        const u8 *start = (const u8 *)args.input.items + (at.first * sizeof(item) - bytes_before(at));
+        const run &mine = state.mine =
+            test.load(at, (const item *)(staged(at.room + $room.lead, start) + bytes_before(at)));
+        state.own = 0;
+#pragma unroll
+        for (u32 k = 0; k < FLAG_WORDS; k++)
+            state.own += __popc(mine.flags[k]);
+        state.through = count_through(state.own);
+        state.total = shuffle(state.through, 31);
+        //@ if room.held then
+        compact(at, state);
         //@ end
         //@ if problem.lengths then
         tally last_index = 0;
@@ -88,6 +95,12 @@ struct job {
         return state.total;
         //@ end
     }
+
+    //@ if not room.held then
+    DEVICE void arrange(const part &at, kept &state) const {
+        compact(at, state);
+    }
+    //@ end
 
     DEVICE void finish(const part &at, const kept &state, const value &prefix) const {
         const u64 before = kept_by(prefix);

@@ -1,16 +1,9 @@
-// Which part a row goes to. The columns that the tests read are staged, and each lane looks at a run of rows.
-// Runs have an odd length, so that shared memory is read without bank conflicts.
-//@ include("select/given.cu")
+// Which output a row goes to.
 //@ include("block/pack.cu")
-//@ local room, test, tests = problem.room(policy), problem.test, problem.tests
+//@ local test, tests = problem.test, problem.tests
 //@ if test == "compare" then include("select/compare.cu") end
 
-constexpr u32 RUN_ROWS = PART_ITEMS / 32;
-
-// The staged items of a column, from the part's first row on.
-DEVICE const u8 *staged_column(const column_args &column, const part &at, u32 offset) {
-    return staged(at.room + offset, column.in + at.first * column.size);
-}
+enum { KEPT, REJECTED, SECOND }; // as in column_args
 
 namespace user {
 struct wt_row {
@@ -27,56 +20,45 @@ DEVICE bool $("wt_"..expression.name)(const wt_item $(tests.in_slot and "x" or "
 //@ end
 } // namespace user
 
+// The fields of a row that the tests read.
+struct tested_row {
+    words_of<item> in;
+    user::wt_row named;
+
+    // `source(slot)` gives the items of a column, and the row is at `position` among them.
+    template <class Source> DEVICE void load(Source source, u32 position) {
+        //@ if tests.in_slot then
+        in = to_words(load_item((const item *)source($(tests.in_slot - 1)) + position));
+        //@ end
+        //@ for _, read in ipairs(tests.read) do
+        named.$read.member = ((const $read.type *)source($(read.slot - 1)))[position];
+        //@ end
+    }
+};
+
 struct row_test {
     const select_args &args;
-    const table_args &table;
     //@ if test == "compare" then
     const comparison range{args};
     //@ end
 
-    // A bit for each row of the lane's run.
-    struct verdicts {
-        u32 kept, second, live;
-    };
-
-    // A user's code sees only the rows that exist and are not null.
-    DEVICE verdicts judge(const part &at) const {
-        const u32 first = lane() * RUN_ROWS, live = live_flags(args, at, first, RUN_ROWS);
-        u32 kept = $(room.given and "given_flags<RUN_ROWS>(args, at, first)" or "0"), second = 0;
-        //@ if tests.in_slot or #tests.expressions > 0 then
-#pragma unroll
-        for (u32 k = 0; k < RUN_ROWS; k++) {
-            //@ if tests.in_slot then
-            const u8 *items = staged_column(table.columns[$(tests.in_slot - 1)], at, $(room.columns[tests.in_slot]));
-            const item x = load_item((const item *)items + first + k);
-            //@ else
-            const item x = bits_as<item>(words_of<item>{});
-            //@ end
-            //@ if test == "compare" then
-            const bool holds =
-                $(problem.item.size <= 2 and "range.holds(to_words(x).words[0]) >> (8 * sizeof x - 1) & 1" or
-                  "range.holds(x)");
-            if (holds != (range.invert != 0))
-                kept |= 1u << k;
-            //@ end
-            //@ if #tests.expressions > 0 then
-            user::wt_row row;
-            //@ for _, read in ipairs(tests.read) do
-            row.$read.member = ((const $read.type *)staged_column(table.columns[$(read.slot - 1)], at,
-                                                                  $(room.columns[read.slot])))[first + k];
-            //@ end
-            const u64 index = at.first + first + k;
-            //@ end
-            //@ if test == "where" then
-            if (live >> k & 1 && user::wt_where(x, index, input_params(args.input), row))
-                kept |= 1u << k;
-            //@ end
-            //@ if problem.second then
-            if ((live & ~kept) >> k & 1 && user::wt_where_second(x, index, input_params(args.input), row))
-                second |= 1u << k;
-            //@ end
-        }
+    // A user's code sees only the rows that are `live`: those that exist and are not null. `is_marked` is the row's
+    // flag or its bit of the mask.
+    DEVICE bool keeps(const tested_row &row, u64 index, bool live, bool is_marked) const {
+        //@ if test == "compare" then
+        return live & range.keeps(bits_as<item>(row.in));
+        //@ elseif test == "where" then
+        return live && user::wt_where(bits_as<item>(row.in), index, input_params(args.input), row.named);
+        //@ else
+        return live & is_marked;
         //@ end
-        return {kept & live, second, live};
+    }
+
+    DEVICE bool is_second(const tested_row &row, u64 index, bool is_left) const {
+        //@ if problem.second then
+        return is_left && user::wt_where_second(bits_as<item>(row.in), index, input_params(args.input), row.named);
+        //@ else
+        return false;
+        //@ end
     }
 };

@@ -79,6 +79,15 @@ static void kept_items_that_are_fetched_alone_may_stay_in_place(void **state) {
                  "vectors=1 warps=4");
 }
 
+static void items_in_registers_serve_every_test_and_output(void **state) {
+    (void)state;
+    static const char *const specs[] = {"type=f16 test=mask nullable=1 indices=8 out_mask=1",
+                                        "type=i64 test=unique equal=1",
+                                        "type=u8 test=where rejects=apart device_count=1", "type=f32 rejects=back"};
+    for (size_t k = 0; k < LENGTH(specs); k++)
+        check_policy("select", specs[k], "tree fetch=direct load=vectors vectors=4 warps=4");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_parameter_value_is_right_in_place),
@@ -90,6 +99,7 @@ int main(void) {
         cmocka_unit_test(users_code_and_structs_are_served),
         cmocka_unit_test(null_items_are_never_kept),
         cmocka_unit_test(kept_items_that_are_fetched_alone_may_stay_in_place),
+        cmocka_unit_test(items_in_registers_serve_every_test_and_output),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

@@ -23,12 +23,19 @@ static void partitions_have_two_parts_or_three(void **state) {
     spot_check("table", "type=i64 test=mask width8=2 width1=1 rejects=apart second=1 named=1 sparing=1");
 }
 
+static void rows_in_registers_go_to_every_part(void **state) {
+    (void)state;
+    static const char policy[] = "tree fetch=direct load=vectors vectors=2 warps=4";
+    check_policy("table", "type=i64 test=where width8=1 width16=1 width1=1 rejects=apart second=1 named=2 sparing=1",
+                 policy);
+    check_policy("table", "type=f16 test=flags width2=1 width8=1 rejects=back indices=4 out_mask=1", policy);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_parameter_value_is_right),
-        cmocka_unit_test(columns_may_stay_in_place),
-        cmocka_unit_test(tests_read_columns_by_their_names),
-        cmocka_unit_test(partitions_have_two_parts_or_three),
+        cmocka_unit_test(every_parameter_value_is_right),     cmocka_unit_test(columns_may_stay_in_place),
+        cmocka_unit_test(tests_read_columns_by_their_names),  cmocka_unit_test(partitions_have_two_parts_or_three),
+        cmocka_unit_test(rows_in_registers_go_to_every_part),
     };
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

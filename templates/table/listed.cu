@@ -1,22 +1,15 @@
-// Select and partition of whole rows. A warp tests its part's rows and lists the positions of those that go to each
-// output. Once the tile layer has counted the rows before them, it moves every column by those lists.
-//@ include("select/progress.cu")
-//@ include("block/tiles.cu")
-//@ include("block/columns.cu")
-//@ include("table/args.h")
-//@ include("table/test.cu")
+// A part whose rows move by lists. The columns that the tests read are staged, and each lane tests a run of rows. It
+// lists the positions of those that go to each output. Runs have an odd length, so that shared memory is read without
+// bank conflicts.
+//@ include("select/given.cu")
 //@ local room, columns = problem.room(policy), problem.columns
 
-constexpr u32 OUTPUTS = $room.lists;
-constexpr bool FROM_THE_BACK = $(problem.rejects == "back");
-enum { KEPT, REJECTED, SECOND }; // as in column_args
+constexpr u32 RUN_ROWS = PART_ITEMS / 32;
 
-struct both_args {
-    const scratch_args &scratch;
-    const input_args &input;
-    const select_args &select;
-    const table_args &table;
-};
+// The staged items of a column, from the part's first row on.
+DEVICE const u8 *staged_column(const column_args &column, const part &at, u32 offset) {
+    return staged(at.room + offset, column.in + at.first * column.size);
+}
 
 DEVICE u16 *list_of(const part &at, u32 output) {
     return (u16 *)(at.room + $room.list) + output * PART_ITEMS;
@@ -86,12 +79,19 @@ struct job {
     u64 count;
     const row_test test;
 
+    // A bit for each row of the lane's run.
+    struct verdicts {
+        u32 kept, second, live;
+    };
+
     struct kept {
+        verdicts own;
+        u32 through;       // `first` and `second`, in 16 bits each, up to the end of the lane's run
         u32 first, second; // the rows that pass each test
     };
 
     DEVICE job(const both_args &both)
-        : args(both.select), table(both.table), count(input_count(both.input)), test{args, table} {}
+        : args(both.select), table(both.table), count(input_count(both.input)), test{args} {}
 
     template <u32 MOST_SIZE, class Loader>
     static DEVICE void load(Loader &loader, const column_args &column, u64 count, const part &at, u32 offset,
@@ -113,8 +113,8 @@ struct job {
         //@ end
     }
 
-    // The rows that will be moved travel to L2 while the part waits for its prefix. Long parts that keep many are left
-    // out, since those in flight would push each other out again.
+    // The rows that will be moved travel to L2 while the part waits for its prefix. A long part that keeps many rows
+    // does not prefetch, since the parts in flight would push each other's rows out of L2.
     DEVICE void prefetch_kept(const part &at, u32 total) const {
         const bool is_sparse = OUTPUTS == 1 && total <= min(PART_ITEMS / 16, 32u);
         __syncwarp();
@@ -128,22 +128,52 @@ struct job {
         //@ end end
     }
 
-    // Lists the rows of the lane's run whose bits are set. It goes from the top down, since a highest bit is found in
-    // one step and a lowest in two, so `last` is the place of the last one.
+    // Lists the rows of the lane's run whose bits are set. It goes from the top down, so `last` is the place of the
+    // last one.
     template <i32 STEP = 1> static DEVICE void list_rows(u32 bits, u16 *last) {
 #pragma unroll 1
-        for (; bits; last -= STEP) {
-            const u32 bit = 31 - __clz(bits);
-            *last = lane() * RUN_ROWS + bit;
-            bits ^= 1u << bit;
+        for (; bits; last -= STEP)
+            *last = lane() * RUN_ROWS + take_highest(bits);
+    }
+
+    DEVICE verdicts judge(const part &at) const {
+        const auto source = [&](u32 slot) -> const u8 * {
+            //@ for _, column in ipairs(room.tested) do
+            if (slot == $(column.slot - 1))
+                return staged_column(table.columns[slot], at, $column.offset);
+            //@ end
+            return nullptr;
+        };
+        const u32 first = lane() * RUN_ROWS;
+        verdicts own = {0, 0, live_flags(args, at, first, RUN_ROWS)};
+        //@ if room.given then
+        own.kept = given_flags<RUN_ROWS>(args, at, first) & own.live;
+        //@ end
+#pragma unroll
+        for (u32 k = 0; k < RUN_ROWS; k++) {
+            tested_row row = {};
+            row.load(source, first + k);
+            if ($(not room.given) &&
+                test.keeps(row, at.first + first + k, $(problem.test == "compare") || own.live >> k & 1, false))
+                own.kept |= 1u << k;
+            if (test.is_second(row, at.first + first + k, (own.live & ~own.kept) >> k & 1))
+                own.second |= 1u << k;
         }
+        own.kept &= own.live;
+        return own;
     }
 
     DEVICE value reduce(const part &at, kept &state) const {
-        const auto own = test.judge(at);
-        const u32 through = count_through(__popc(own.kept) | __popc(own.second) << 16), all = shuffle(through, 31);
-        const i32 kept_through = through & 0xffff, second_through = through >> 16;
-        state = {all & 0xffff, all >> 16};
+        state.own = judge(at);
+        state.through = count_through(__popc(state.own.kept) | __popc(state.own.second) << 16);
+        const u32 all = shuffle(state.through, 31);
+        state.first = all & 0xffff, state.second = all >> 16;
+        return $(problem.second and "{state.first, state.second}" or "state.first");
+    }
+
+    DEVICE void arrange(const part &at, const kept &state) const {
+        const verdicts &own = state.own;
+        const i32 kept_through = state.through & 0xffff, second_through = state.through >> 16;
         list_rows(own.kept, list_of(at, KEPT) + kept_through - 1);
         if (OUTPUTS > SECOND)
             list_rows(own.second, list_of(at, SECOND) + second_through - 1);
@@ -166,7 +196,6 @@ struct job {
         //@ if fetch == "gathered" and #columns.widths > #room.staged - (problem.unmoved or 0) then
         prefetch_kept(at, state.first);
         //@ end
-        return $(problem.second and "{state.first, state.second}" or "state.first");
     }
 
     DEVICE listed_rows rows_for(u32 output, const part &at, const kept &state, u64 kept_before,
@@ -205,8 +234,3 @@ struct job {
         //@ end
     }
 };
-//@ include("block/tiles/" .. policy.variant .. ".cu")
-
-KERNEL wt_table(const __grid_constant__ select_args args, const __grid_constant__ table_args table) {
-    run_tiles<job>(both_args{args.scratch, args.input, args, table});
-}
