@@ -19,6 +19,19 @@ static void indices_are_right_under_every_variant_and_density(void **state) {
     check_policy("bits", "gives=indices keep=100 device_count=2", NULL);
 }
 
+/* Each warp has several batches. Its queue is shortened between them at 1%, and at 3% overflows part of the way. */
+static void long_strips_are_right_whether_sparse_or_not(void **state) {
+    (void)state;
+    static const char *const amounts[] = {"keep=1", "keep=3", "keep=100", "keep=10 data=bursts"};
+    for (size_t k = 0; k < LENGTH(amounts); k++) {
+        char spec[WT_RECORD_SIZE];
+        snprintf(spec, sizeof spec, "gives=indices ragged=1 offset=%zu %s", k, amounts[k]);
+        const uint64_t rows = k == 0 ? 70 : 13; /* of a warp; past 64 there is a second wave */
+        check_count("bits", spec, "strips threads=256 rows=8", rows * 8 * 1024 * (uint64_t)test_device.sm_count + k,
+                    k + 1);
+    }
+}
+
 /* Each array has just the bytes that hold the range. */
 static void bits_outside_the_range_are_ignored(void **state) {
     (void)state;
@@ -69,6 +82,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_count_is_right_under_every_parameter_value),
         cmocka_unit_test(indices_are_right_under_every_variant_and_density),
+        cmocka_unit_test(long_strips_are_right_whether_sparse_or_not),
         cmocka_unit_test(bits_outside_the_range_are_ignored),
         cmocka_unit_test(the_result_may_replace_the_count_on_the_device),
         cmocka_unit_test(bad_fields_are_named_and_nothing_is_written),
