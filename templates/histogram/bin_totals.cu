@@ -32,7 +32,7 @@ DEVICE void open_bin_totals() {
 
 // Every thread calls it when it has counted.
 DEVICE void close_bin_totals(const histogram_args &args) {
-    u32 bins[OWN_PLACES];
+    u32 bins[OWN_PLACES] = {};
     visit_places([&](u32 turn, u32 place) { bins[turn] = bin_of_slot(args, channel_of(place), place % SLOTS); });
     __syncthreads();
     visit_places([&](u32 turn, u32 place) {
