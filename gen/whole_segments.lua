@@ -108,10 +108,10 @@ variants.ranges = {
 variants.teams = {
   template = "segments/teams.cu",
   applies = applies,
-  space = { threads = { 256, 512, 1024 }, vectors = { 1, 2, 4, 8 }, guess = { 0, 1 } },
+  space = { threads = { 256, 512, 1024 }, vectors = { 1, 2, 4, 8 } },
   fits = blocks.loads_fit,
-  suits = function(policy, problem, device)
-    return suits_teams(problem, device) and (policy.guess == 0 or tries_even(problem))
+  suits = function(_, problem, device)
+    return suits_teams(problem, device)
   end,
   geometry = function(policy, problem, device)
     return {
@@ -124,7 +124,7 @@ variants.teams = {
         return formula.max(tiles, formula.min(segments, formula.max((few + 1 - segments) * few, least)))
       end,
       min_blocks = problem.operator.size <= 24 and 1024 // policy.threads or 1,
-      tries_even = policy.guess == 1 and tries_even(problem),
+      tries_even = tries_even(problem),
     }
   end,
 }
@@ -196,9 +196,7 @@ local function default(problem, device)
   local policy = { variant = "ranges", threads = threads, vectors = vectors, blocks_per_sm = 2 }
   if suits_teams(problem, device) then
     local is_narrow = problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean
-    -- In the smallest calls, the longer code of the guess costs more than it saves.
-    local guess = tries_even(problem) and bytes > 64 * KIB and 1 or 0
-    policy = { variant = "teams", threads = is_narrow and 256 or 512, vectors = vectors, guess = guess }
+    policy = { variant = "teams", threads = is_narrow and 256 or 512, vectors = vectors }
   elseif sm_bytes > 128 * KIB and problem.mean ~= "huge" then -- strips lose less to skewed lengths
     return nil
   end

@@ -81,8 +81,6 @@ static void every_item_reaches_its_own_segment_once(void **state) {
     for (size_t k = 0; k < list.count; k++)
         for (uint64_t trial = 0; trial < TRIALS + EVEN_TRIALS; trial++)
             check_shape(list.policies[k], job_random(k, trial) >> 32, trial >= TRIALS, in, totals);
-    for (uint64_t trial = 0; trial < EVEN_TRIALS; trial++)
-        check_shape("teams guess=1 threads=256 vectors=4", trial, true, in, totals);
     check_shape("ranges blocks_per_sm=1 threads=256 vectors=1", CROWDED, false, in, totals);
 }
 
