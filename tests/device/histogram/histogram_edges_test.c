@@ -121,7 +121,7 @@ static void draw_edges(const wt_type_info *type, const job_array *edges) {
     const long double least = is_integer ? (is_signed ? -greatest - 1 : 0) : -INFINITY;
     const long double unit = is_integer ? 1 : ldexpl(1, (int)below(240) - 150), start = below(3) ? 0 : magnitude(20);
     const int bits = 1 + (int)below(is_integer ? 8 * type->size - 2 : 62), signs = 1 + (is_signed && below(2));
-    long double drawn[257];
+    long double drawn[257] = {0};
     for (uint64_t k = 0; k < edges->length; k++)
         drawn[k] = (start + (below((uint64_t)signs) ? -1 : 1) * magnitude(bits)) * unit;
     drawn[0] = below(4) ? drawn[0] : least;
