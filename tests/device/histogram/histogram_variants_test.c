@@ -80,7 +80,8 @@ static void narrow_counters_are_drained_before_they_wrap(void **state) {
     } cases[] = {{"type=u16 bins=8192 upper=4 out=u64", 1, 280000},
                  {"type=u16 bins=8192 data=constant", 2, 1100000},
                  {"type=i16 bins=65000 lower=-2 upper=2 nullable=1", 1, 400000}};
-    for (size_t k = 0; k < LENGTH(cases); k++) {
+    const bool holds_every_value = test_device.shared_bytes > 130 << 10;
+    for (size_t k = 0; k < LENGTH(cases) - !holds_every_value; k++) {
         char policy[WT_RECORD_SIZE];
         snprintf(policy, sizeof policy, "private halves=1 slices=%d threads=256", cases[k].slices);
         check_count("histogram", cases[k].spec, policy, cases[k].per_sm * (uint64_t)test_device.sm_count, 1);
