@@ -15,7 +15,11 @@ return {
     v.member("total_so_far", "const void *"), -- what the call's earlier launches have made of `init`, or null
     v.member("array_count", "u32"), -- of this launch: at least 1
     v.word("gap", "u32"),
-    v.items(), -- its count is the last array's `end`
+    v.member("base", "u64"), -- these four say how to read templates/arrays/list.h
+    v.member("shift", "u32"),
+    v.member("end_bytes", "u32"),
+    v.member("address_bytes", "u32"),
+    v.items(), -- its count is the length of the line
     v.scalar("init", "result"),
   },
   cases = {

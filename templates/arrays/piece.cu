@@ -6,23 +6,36 @@
 
 constexpr u32 VECTORS = $vectors;
 
-struct array_list {
-    listed_array at[$problem.room];
+struct alignas(8) array_list {
+    u32 words[(LIST_BYTES($problem.room) + LIST_MARGIN) / 4];
 };
 
-// One array's place on the line.
-struct placed_array {
-    const item *items;
-    u64 start, end, count;
+struct list_reader {
+    const arrays_args &args;
+    const u32 *words;
 
-    DEVICE placed_array(const arrays_args &args, const array_list &list, u32 index)
-        : items((const item *)list.at[index].items), start(index ? list.at[index - 1].end : 0), end(list.at[index].end),
-          count(end - start - args.gap) {}
+    DEVICE u64 number_at(u32 first_byte, u32 bytes) const {
+        const u32 *own = words + first_byte / 4, skew = 8 * first_byte;
+        const u64 bits = (u64)__funnelshift_r(own[1], own[2], skew) << 32 | __funnelshift_r(own[0], own[1], skew);
+        return bits & ~0ull >> (64 - 8 * bytes);
+    }
 
-    // The item at which a warp's share that starts at `place` does. Between two shares it starts an aligned load.
-    DEVICE u64 cut(u64 place) const {
-        const u64 first = end - count + items_before_pack(items);
-        return place >= end ? count : place <= first ? 0 : place - (place - first) % (32 * PACK_ITEMS) - (end - count);
+    DEVICE u64 items_through(u32 index) const {
+        return number_at(index * (args.end_bytes + args.address_bytes), args.end_bytes);
+    }
+
+    DEVICE u64 items_before(u32 index) const {
+        const u64 earlier = items_through(max(index, 1u) - 1);
+        return index ? earlier : 0;
+    }
+
+    DEVICE u64 count(u32 index) const {
+        return (items_through(index) - items_before(index)) & ~0ull >> (64 - 8 * args.end_bytes);
+    }
+
+    DEVICE const item *address(u32 index) const {
+        const u32 first_byte = index * (args.end_bytes + args.address_bytes) + args.end_bytes;
+        return (const item *)(args.base + (number_at(first_byte, args.address_bytes) << args.shift));
     }
 };
 
@@ -67,8 +80,8 @@ struct piece_total {
 //@ end
 
 // Lane 0 gets the items from `first` up to `end`, combined.
-DEVICE value reduce_piece(const input_args &input, const item *items, u64 first, u64 end) {
-    const u32 head = min((u64)items_before_pack(items + first), end - first);
+template <class Index> DEVICE value reduce_piece(const input_args &input, const item *items, Index first, Index end) {
+    const u32 head = min((Index)items_before_pack(items + first), end - first);
     const u32 tail = (end - first - head) % PACK_ITEMS;
     words_of<item> before = {}, after = {};
     if (lane() < head)
@@ -77,7 +90,7 @@ DEVICE value reduce_piece(const input_args &input, const item *items, u64 first,
         after = to_words(load_item(items + end - tail + lane()));
 
     piece_total sum;
-    const auto add_peeled = [&](words_of<item> &peeled, u32 count, u64 index) {
+    const auto add_peeled = [&](words_of<item> &peeled, u32 count, Index index) {
         if (PACK_ITEMS == 1 || USUALLY(count == 0))
             return;
         hold_until_here(peeled.words[0]);
@@ -87,7 +100,7 @@ DEVICE value reduce_piece(const input_args &input, const item *items, u64 first,
     constexpr bool COMMUTES = $problem.operator.commutes;
     if (!COMMUTES)
         add_peeled(before, head, first);
-    u64 index = first + head + lane() * PACK_ITEMS, packs = (end - first - head) / PACK_ITEMS;
+    Index index = first + head + lane() * PACK_ITEMS, packs = (end - first - head) / PACK_ITEMS;
     const auto add_packs = [&](u32 count) {
         pack loaded[VECTORS] = {};
 #pragma unroll
@@ -95,7 +108,7 @@ DEVICE value reduce_piece(const input_args &input, const item *items, u64 first,
             if (count == 32 * VECTORS || 32 * k + lane() < count)
                 loaded[k] = load_pack(items + index + 32 * k * PACK_ITEMS);
 #pragma unroll
-        for (u32 k = 0; k < VECTORS; k++, index += 32 * PACK_ITEMS) {
+        for (u32 k = 0; k < VECTORS && 32 * k < count; k++, index += 32 * PACK_ITEMS) {
             const bool is_live = count == 32 * VECTORS || 32 * k + lane() < count;
             sum.add(is_live, is_live ? fold_pack(input, loaded[k], index) : neutral());
         }

@@ -33,6 +33,7 @@ DEVICE span join(span a, const span &b) {
 
 // A join may write, so no lane makes one whose result goes unused.
 DEVICE span join_lanes(const span &mine, u32 lanes) {
+    __syncwarp(); // lanes that have parted shuffle far more slowly
     return wt::reduce_lanes(
         mine, lanes, [](const span &a, const span &b) { return join(a, b); },
         [](u32 distance) { return lane() % (2 * distance) == 0; });
@@ -47,12 +48,13 @@ DEVICE span join_warps(const span &mine) {
     return warp() == 0 ? join_lanes(lane() < WARPS ? of_warps[lane()] : span{}, WARPS) : mine;
 }
 
+// Boxes that share a line slow each other down.
 DEVICE u64 *span_box(const scratch_args &scratch, u32 block) {
-    return mailbox_words(scratch) + block * max(BOX_WORDS<span>, 4u);
+    return mailbox_words(scratch) + block * max(BOX_WORDS<span>, 16u);
 }
 
 // True in the one thread that then holds the whole line's span. As in block/grid_reduce.cu, that is in the block that
-// drew the last ticket, whose threads each take one block's span.
+// drew the last ticket, whose threads share out the blocks' spans.
 DEVICE bool join_grid(const scratch_args &scratch, u64 drawn, span &mine) {
     __shared__ ticket held; // the barrier of join_warps publishes it
     const bool is_alone = gridDim.x == 1;
@@ -66,7 +68,13 @@ DEVICE bool join_grid(const scratch_args &scratch, u64 drawn, span &mine) {
             return false;
         mine = {};
         __syncthreads();
-        while (threadIdx.x < gridDim.x && !peek(span_box(scratch, threadIdx.x), mine, held.tag)) {
+        const u32 each = (gridDim.x + THREADS - 1) / THREADS, first = threadIdx.x * each;
+#pragma unroll 1
+        for (u32 block = first; block < min(first + each, gridDim.x); block++) {
+            span next;
+            while (!peek(span_box(scratch, block), next, held.tag)) {
+            }
+            mine = block == first ? next : join(mine, next);
         }
         mine = join_warps(join_lanes(mine, 32));
     }
@@ -75,7 +83,10 @@ DEVICE bool join_grid(const scratch_args &scratch, u64 drawn, span &mine) {
 
 // Every thread calls this after enter_kernel(), and passes what it gives to join_grid.
 DEVICE u64 start_join(const scratch_args &scratch) {
-    return gridDim.x > 1 && threadIdx.x == 0 ? draw_ticket(scratch) : 0;
+    if (gridDim.x == 1 || threadIdx.x != 0)
+        return 0;
+    ptx_prefetch(span_box(scratch, blockIdx.x));
+    return draw_ticket(scratch);
 }
 
 DEVICE void write_total(const arrays_args &args, const span &line) {

@@ -15,7 +15,11 @@ static void an_operator_that_does_not_commute_sees_the_items_in_order(void **sta
 
 static void a_list_may_be_longer_than_one_launch_holds(void **state) {
     (void)state;
-    check_policy("arrays", "op=custom own=affine each=1 total=1 arrays=2001 apart=1 init=device", NULL);
+    static const char spec[] = "op=custom own=affine each=1 total=1 arrays=7001 apart=1 init=device sizes=giant";
+    check_count("arrays", spec, "shares threads=128 vectors=2", 200000, 1);
+    check_count("arrays", "op=sum type=i32 each=1 total=1 arrays=2401 apart=1 sizes=even", NULL, 20000, 1);
+    if (is_thorough())
+        check_policy("arrays", "op=custom own=affine each=1 total=1 arrays=9001 apart=1 init=device", NULL);
 }
 
 static void a_map_is_given_each_item_with_its_index_in_its_own_array(void **state) {
