@@ -1,6 +1,8 @@
 -- The rules that pick one of this folder's variants for a problem that nobody tuned. Their thresholds are Hopper's.
 
 local layout = require("gen.axes.layout")
+local lines_variant = require("gen.axes.lines")
+local reduces = require("gen.axes.reduces")
 local scans = require("gen.axes.scans")
 
 local KIB, MIB = 1 << 10, 1 << 20
@@ -14,6 +16,7 @@ local KIB, MIB = 1 << 10, 1 << 20
 ---@field inner integer
 ---@field width integer the most items of one load
 ---@field columns integer about how many there are in all the slabs
+---@field is_ragged boolean the items are numbers, and a row of them is not whole vectors
 ---@field is_heavy boolean combining two values is much work
 
 ---@param problem Problem
@@ -29,6 +32,7 @@ local function outline_of(problem)
     inner = inner,
     columns = math.max(items // length, inner),
     width = problem.width or 1,
+    is_ragged = problem.item.kind ~= "struct" and (problem.width or 16) < problem.pack.items,
     is_heavy = problem.value_size > 4 and not problem.scans,
   }
 end
@@ -53,54 +57,81 @@ local function word_width(of)
   return math.min(of.width, math.max(4 // of.size, 1))
 end
 
--- A small call is fastest if one block takes all the rows of a strip, though that makes the strip narrow.
----@param of Outline
----@param rows integer that the block takes with one thread across
+-- The greatest cluster of blocks of so many threads.
+---@param threads integer
+---@param device Device
 ---@return integer
-local function across_for(of, rows)
-  local widest = rows // of.length
-  return (of.bytes > 4 * MIB or widest < (of.bytes > 512 * KIB and 8 or 2)) and 32 or math.min(widest, 32)
+local function most_cluster(threads, device)
+  local sizes = layout.clusters(device)
+  return math.min(sizes[#sizes], 2048 // threads)
 end
 
--- Makes a policy's cells smaller until they fit.
+-- One of five values: for a call of up to 128 KiB, 1 MiB, 4 MiB or 16 MiB, or of more.
+---@param of Outline
+---@param values integer[]
+---@return integer
+local function by_size(of, values)
+  for place, most in ipairs({ 128 * KIB, MIB, 4 * MIB, 16 * MIB }) do
+    if of.bytes <= most then
+      return values[place]
+    end
+  end
+  return values[5]
+end
+
+-- Makes a policy smaller until it fits.
+---@param variant Variant
 ---@param policy Policy
 ---@param problem Problem
+---@param device Device
 ---@return Policy
-local function fitted(policy, problem)
+local function fitted(variant, policy, problem, device)
   local runs, several = layout.runs(problem), policy.lines and "lines" or "pieces"
   policy.run = layout.clamp(policy.run, runs[1], runs[#runs])
-  while not (layout.cells_fit(policy, problem) and layout.registers_fit(policy, problem, policy[several] or 1)) do
-    local too_many = policy.threads * policy.width * (policy.pieces or 1) * problem.value_size > 40 * KIB
-    local name = too_many and policy.threads > 256 and "threads"
-      or (policy[several] or 1) > 1 and several
-      or too_many and (policy.width > 1 and "width" or "threads")
-      or policy.run > runs[1] and "run"
-      or "width"
+  while not assert(variant.fits)(policy, problem, device) do
+    local is_held = layout.registers_fit(policy, problem, 1)
+    local name = (policy[several] or 1) > 1 and several
+      or not is_held and policy.run > runs[1] and "run"
+      or is_held and policy.threads > 256 and "threads"
+      or policy.width > 1 and "width"
+      or policy.threads > 128 and "threads"
+      or policy.cluster > 1 and "cluster"
+      or policy.across > 1 and "across"
     policy[name] = policy[name] // 2
   end
   return policy
 end
 
 ---@param problem Problem
+---@param device Device
 ---@param of Outline
 ---@return Policy
-local function lines(problem, of)
-  local is_small = of.bytes <= 2 * MIB
-  local width = of.inner == 1 and (problem.scans and of.width or 1) or is_small and 1 or word_width(of)
-  local run = of.inner == 1 and of.length // width or math.min(of.length, 16)
-  local has_threads_to_spare = of.length > 16 and of.inner > 1 and of.columns >= 1 << 17
-  if problem.scans and has_threads_to_spare and of.size == 4 and of.width > 1 then
-    width, run = 2, 8
+local function lines(problem, device, of)
+  -- Blocks take time to start, so many columns get wider loads, and then several to a thread.
+  local is_few = of.columns <= 256 * device.sm_count
+  local width = of.inner == 1 and (problem.scans and of.width or 1) or is_few and 1 or word_width(of)
+  if of.inner > 1 and not is_few and of.length <= 8 and of.size == 4 then
+    width = math.min(of.width, 2)
   end
-  local count = (is_small or of.length > 8) and 1 or layout.clamp(16 // run, 1, of.is_heavy and 2 or 4)
-  local threads = is_small and 128 or 256
-  return fitted({ variant = "lines", threads = threads, width = width, run = run, lines = count }, problem)
+  local run = of.inner == 1 and of.length // width or math.min(of.length, 16)
+  local workers = of.columns // (of.inner == 1 and 1 or width)
+  local threads = is_few and 128 or 256
+  if problem.scans and of.length > 16 and of.inner > 1 and workers >= 1 << 17 and of.size == 4 and of.width > 1 then
+    width, run = 2, 8
+  elseif not problem.scans and of.length >= 64 and workers <= 512 * device.sm_count and problem.value_size <= 16 then
+    threads, run = 128, 32 -- so few threads need more loads in flight
+  end
+  local most_lines = of.length > 8 and 1 or layout.clamp(16 // run, 1, of.is_heavy and 2 or 4)
+  local count = layout.clamp(workers >> 17, 1, most_lines)
+  local policy = { variant = "lines", threads = threads, width = width, run = run, lines = count }
+  return fitted(lines_variant, policy, problem, device)
 end
 
 ---@param problem Problem
+---@param device Device
 ---@param of Outline
 ---@return Policy
-local function rows(problem, of)
+local function rows(problem, device, of)
   -- Segments by a length have only their class of mean length.
   local packs = problem.width and of.length // problem.pack.items or problem.mean and 1 << 13 or 16
   local is_long = packs > 1024
@@ -108,13 +139,46 @@ local function rows(problem, of)
     or (packs <= 16 or of.bytes <= (is_long and MIB or 4 * MIB)) and 2
     or 4
   local is_giant = (packs > 8192 or problem.mean == "huge") and of.bytes >= 16 * MIB
-  return {
+  local policy = {
     variant = "rows",
     threads = is_giant and 512 or 256,
-    vectors = problem.pack.bytes > 32 and 1 or vectors,
-    batches = of.is_heavy and packs >= 128 and of.bytes >= 32 * MIB and 4 or 1,
+    vectors = vectors,
+    batches = of.is_heavy and packs >= 128 and of.bytes >= (of.is_ragged and 16 or 32) * MIB and 4 or 1,
+    cluster = 1,
     blocks_per_sm = is_giant and 2 or is_long and 4 or 0,
   }
+  -- A cluster to each row, where the rows are too few to fill the GPU, but short or many enough to need no more.
+  local cluster = math.min(packs // (256 * vectors), most_cluster(256, device), 512 // of.columns)
+  local is_enough = packs <= cluster * (of.columns < 8 and 1024 or 2048) or of.columns >= 32
+  if problem.length_class and cluster > 1 and is_enough then
+    policy.threads, policy.batches, policy.cluster, policy.blocks_per_sm = 256, 1, cluster, 0
+    policy.vectors = layout.clamp(packs // (256 * cluster), 1, 4)
+  end
+  policy.vectors = problem.pack.bytes > 32 and 1 or policy.vectors
+  return policy
+end
+
+-- A small call is fastest if each thread has one batch of loads and few blocks share a column, though that makes the
+-- strips narrow. Sets the block and the cluster for that, and says whether any are large enough.
+---@param policy Policy with `width`, `run` and the least `across`
+---@param device Device
+---@param of Outline
+---@return boolean
+local function takes_one_batch(policy, device, of)
+  local threads, down = of.bytes <= MIB and 128 or 256, math.max(of.length // policy.run, 1)
+  local team = down * math.min(policy.across, math.max(of.inner // policy.width, 1))
+  if team <= (of.bytes <= 4 * MIB and 2 or 1) * threads then
+    policy.threads, policy.cluster = math.max(threads, team), 1
+    policy.across = layout.clamp(policy.threads // down, policy.across, 32)
+  elseif team <= most_cluster(threads, device) * threads then
+    policy.threads, policy.cluster = threads, team // threads
+  elseif of.bytes <= MIB and policy.run * math.max(policy.width * of.size, 4) <= 32 then
+    policy.run = 2 * policy.run
+    return takes_one_batch(policy, device, of)
+  else
+    return false
+  end
+  return true
 end
 
 ---@param problem Problem
@@ -122,29 +186,89 @@ end
 ---@param of Outline
 ---@return Policy
 local function columns(problem, device, of)
-  local is_small = of.bytes <= 4 * MIB
-  local width = is_small and 1 or word_width(of)
-  local longest = math.min(of.length, (of.size > 4 or problem.value_size > 16) and 8 or 16)
-  -- The fewest rows that leave a small call one batch, or a block two threads across.
-  local run = of.bytes > 512 * KIB and longest or math.min(of.length <= 512 and 4 or 8, longest)
-  local count = of.columns // width
-  local threads = of.length > 256 and count < 128 * device.sm_count and of.bytes > 2 * MIB and 512 or 256
-  -- As many as leave the GPU its threads, and a warp's loads 64 bytes in a row.
-  local batches = first({ 16, 4, 2, 1 }, function(value)
-    local down = (of.length + run * value - 1) // (run * value)
-    local has_threads = count * down >= 480 * device.sm_count
-    return of.length <= 4096 and value * run <= of.length and has_threads and down * of.inner * of.size >= 64
-  end)
-  return fitted({
+  local is_wide = of.size >= 4 and not of.is_heavy
+  local width = is_wide and math.min(of.width, of.bytes <= 4 * MIB and 4 or 2) or word_width(of)
+  local is_vectors, is_large, count = width * of.size >= 16, of.bytes > 16 * MIB, of.columns // width
+  local longest = math.min(of.length, problem.value_size > 16 and 8 or 16)
+  local policy = {
     variant = "columns",
-    threads = threads,
-    across = of.bytes <= 512 * KIB and of.length <= 256 and across_for(of, 128 * run)
-      or across_for(of, 2 * threads * run),
     width = width,
-    run = run,
-    batches = batches,
-    blocks_per_sm = (of.length <= 256 or count >= 128 * device.sm_count) and 0 or of.bytes >= 32 * MIB and 2 or 1,
-  }, problem)
+    run = math.min(by_size(of, { 4, is_vectors and 4 or 8, 16, 16, 16 }), longest),
+    across = math.max(by_size(of, { 1, 4, 8, 16, 32 }) // (is_vectors and 2 or 1), 1),
+    batches = 1,
+    cluster = 1,
+    blocks_per_sm = 0,
+  }
+  if is_large and count >= 128 * device.sm_count then
+    -- As many batches as leave the GPU its threads, and a warp's loads 64 bytes in a row.
+    policy.threads, policy.across = 256, 32
+    policy.batches = first({ 16, 4, 2, 1 }, function(value)
+      local down = (of.length + longest * value - 1) // (longest * value)
+      local has_threads = count * down >= 480 * device.sm_count
+      return of.length <= 4096 and value * longest <= of.length and has_threads and down * of.inner * of.size >= 64
+    end)
+  elseif not is_large and takes_one_batch(policy, device, of) then
+    return fitted(reduces.columns, policy, problem, device)
+  elseif not is_large and of.bytes > MIB and count >= 256 and of.length > 256 and most_cluster(256, device) > 1 then
+    policy.threads, policy.across, policy.cluster = 256, 16, 8
+  else
+    -- The fewer blocks share a strip, the fewer parts the last of them has to read.
+    local is_narrow = count < 256
+    local has_gaps = of.inner == 64 * width and of.width * of.size < 16 -- a second strip of 32 might be nearly empty
+    local per_sm = of.bytes <= MIB and 4 or is_narrow and (of.bytes <= 4 * MIB or width * of.size >= 8) and 1 or 2
+    policy.threads, policy.across = per_sm == 4 and 256 or 512, is_large and not has_gaps and 32 or 16
+    policy.run = math.min(of.bytes <= MIB and 8 or 16, longest)
+    if of.length > 256 then
+      policy.blocks_per_sm = per_sm
+      policy.cluster = per_sm == 2 and count <= 16 and math.min(most_cluster(512, device), 2) or 1
+    end
+  end
+  return fitted(reduces.columns, policy, problem, device)
+end
+
+-- Rows that are not whole vectors are read item by item, unless they are both long and many. That takes no masks.
+---@param problem Problem
+---@param device Device
+---@param of Outline
+---@return Policy?
+local function rows_as_columns(problem, device, of)
+  local run = math.min(by_size(of, { of.length <= 512 and 4 or 8, 8, 16, 16, 16 }), of.length)
+  local policy = { variant = "columns", width = 1, run = run, across = 1, batches = 1, blocks_per_sm = 0 }
+  local longest = by_size(of, { 1 << 14, 1 << 12, 1024, of.size >= 4 and 1024 or 64, of.size >= 4 and 1024 or 64 })
+  if of.length > longest or not takes_one_batch(policy, device, of) then
+    return nil
+  end
+  return fitted(reduces.columns, policy, problem, device)
+end
+
+-- A cluster for each slab, if one can hold it at once.
+---@param problem Problem
+---@param device Device
+---@param of Outline
+---@param width integer
+---@return Policy?
+local function staged_by_cluster(problem, device, of, width)
+  local loads, slab_loads = of.items // width, of.length * of.inner // width
+  local threads = (of.bytes > 4 * MIB or loads > 1 << 18) and 256 or 128
+  for _, run in ipairs(threads == 256 and { 9, 15, 31 } or { 3, 5, 9, 15, 31 }) do
+    local policy = {
+      variant = "staged",
+      threads = threads,
+      threads_per_sm = 1024,
+      width = width,
+      run = run,
+      cluster = first({ 2, 4, 8, 16, 32 }, function(blocks)
+        return blocks * threads * run >= slab_loads
+      end),
+      radix = 16,
+      ahead = 0,
+      load = of.bytes > MIB and "bulk" or "vectors",
+    }
+    if policy.cluster <= most_cluster(threads, device) and scans.staged.fits(policy, problem, device) then
+      return policy
+    end
+  end
+  return nil
 end
 
 -- Runs are as short as keep a slab in one tile and the tiles few.
@@ -160,6 +284,14 @@ local function staged(problem, device, of)
     return value * load_bytes <= 128
   end)
   local is_cut = slab_loads > 256 * longest
+  local is_slow_alone = of.bytes <= MIB and slab_loads > 1024 and of.items < 64 * of.length * of.inner
+  local by_cluster = (is_cut or is_slow_alone)
+    and of.bytes <= 64 * MIB
+    and staged_by_cluster(problem, device, of, width)
+  if by_cluster then
+    return by_cluster
+  end
+
   local run = first({ 1, 3, 7, 15, 31 }, function(value)
     local tiles = of.items // (256 * value * width)
     return value == longest or tiles <= (is_cut and 64 or 1024) and (value > 1 and is_cut or slab_loads <= 256 * value)
@@ -176,7 +308,9 @@ local function staged(problem, device, of)
     threads_per_sm = is_large and device.arch >= 80 and (is_cut or of.size < 4) and not is_halved and 1536 or 1024,
     width = width,
     run = run,
+    cluster = 0,
     radix = of.inner == 1 and 32 or 16,
+    ahead = 0,
     load = device.arch >= 90 and is_large and "bulk" or "vectors",
   }
   policy.threads = scans.staged.fits(policy, problem, device) and threads or 256
@@ -184,25 +318,34 @@ local function staged(problem, device, of)
 end
 
 ---@param problem Problem
+---@param device Device
 ---@param of Outline
 ---@return Policy
-local function direct(problem, of)
-  local is_small, width = of.bytes <= 4 * MIB, word_width(of)
-  local is_ragged = not is_small and of.width * of.size < 16
-  local most_run = of.bytes <= 128 * KIB and of.length <= 256 and 4
-    or (is_small or is_ragged and of.inner > 512) and 16
-    or 32
-  local run, is_wider = math.min(of.length, most_run), is_ragged and of.inner <= 512
-  local threads = (is_wider or not is_small and of.length > 128 and of.length <= 512) and 512 or 256
-  local most_across = of.size > 16 and 4 or of.size > 4 and 32 or 64 -- a wider tile has fewer rows, and more scratch
-  return fitted({
+local function direct(problem, device, of)
+  local width, is_large = word_width(of), of.bytes > 16 * MIB
+  local most_across = of.size > 16 and 4 or 32 -- a wider tile has fewer rows, and more scratch
+  local policy = {
     variant = "direct",
-    threads = threads,
-    across = math.max(math.min(is_wider and 64 or across_for(of, threads * run), most_across), 4),
     width = width,
-    pieces = is_small and 1 or math.min(32 // run, 2, 8 // width, math.max(of.inner // (64 * width), 1)),
-    run = run,
-  }, problem)
+    pieces = 1,
+    run = math.min(by_size(of, { of.length <= 256 and 4 or 8, 8, 16, 32, 32 }), of.length),
+    across = math.min(by_size(of, { 8, 8, 8, 16, 32 }), most_across),
+    radix = 16,
+    ahead = 0,
+  }
+  local is_held = of.size <= 16 and takes_one_batch(policy, device, of)
+  local has_short_loads = is_large and width * of.size < 4
+  if not is_held or policy.cluster > 1 and (has_short_loads or of.bytes > 1024 * MIB) then
+    local is_aligned = of.width * of.size == 16
+    local is_slim = is_large and of.inner * of.size <= 64
+    policy.threads, policy.cluster = is_slim and 128 or 256, 0
+    policy.across = has_short_loads and 64 or math.min(is_aligned and not is_large and 16 or 32, most_across)
+    policy.ahead = not is_large and 0 or is_slim and 2 or 1
+  elseif policy.cluster == 1 and of.bytes > 4 * MIB then
+    policy.across = layout.clamp(256 * policy.run // of.length, policy.across, 64)
+    policy.pieces = math.min(32 // policy.run, 2, 8 // width, math.max(of.inner // (64 * width), 1))
+  end
+  return fitted(scans.direct, policy, problem, device)
 end
 
 -- Segments by a length have only the variant `rows`, and no `width`.
@@ -214,17 +357,24 @@ return function(problem, device)
   local is_vectors, row_bytes = of.width * of.size == 16, of.inner * of.size
   local is_tiny = of.bytes <= 128 * KIB
   local wanted_threads = (of.length >= 512 and not problem.scans and 960 or 480) * device.sm_count
-  local has_threads = of.length <= (of.bytes <= MIB and 8 or 32) or of.columns // word_width(of) >= wanted_threads
+  local has_threads = of.length <= (of.bytes > MIB and 32 or of.is_heavy and 8 or 16)
+    or of.columns // word_width(of) >= wanted_threads
   if not problem.scans and of.inner == 1 then
     local is_short = of.length * of.size <= (is_vectors and 16 or 32)
       or not is_vectors and of.length <= (is_tiny and 16 or (of.size < 4 or of.is_heavy) and 32 or 0)
-    return problem.width and is_short and lines(problem, of) or rows(problem, of)
+    return problem.width and is_short and lines(problem, device, of)
+      or of.is_ragged and rows_as_columns(problem, device, of)
+      or rows(problem, device, of)
   elseif not problem.scans then
-    return has_threads and (row_bytes >= 64 or of.length <= 32) and lines(problem, of) or columns(problem, device, of)
-  elseif has_threads and of.inner > 64 or is_tiny and of.length <= (of.inner == 1 and 64 // of.size or 8) then
-    return lines(problem, of)
+    return has_threads and (row_bytes >= 64 or of.length <= 32) and lines(problem, device, of)
+      or columns(problem, device, of)
   end
-  local is_direct = is_vectors and row_bytes >= 64 and (of.length > 512 and of.inner >= 32 or of.bytes <= 4 * MIB)
-    or is_tiny and of.inner > 1 and of.length <= 1024
-  return scans.staged.applies(problem, device) and not is_direct and staged(problem, device, of) or direct(problem, of)
+  local longest_line = is_tiny and (of.inner == 1 and 64 // of.size or 8) or of.bytes <= 2 * MIB and 4 or 0
+  if has_threads and of.inner > 64 or of.length <= longest_line then
+    return lines(problem, device, of)
+  end
+  local is_direct = is_vectors and row_bytes >= 64 and (of.length > 128 and of.inner >= 32 or of.bytes <= 4 * MIB)
+    or is_tiny and of.inner > 1 and of.length <= 4096
+  return scans.staged.applies(problem, device) and not is_direct and staged(problem, device, of)
+    or direct(problem, device, of)
 end

@@ -16,6 +16,12 @@ local layout = {
 ---@class CellGeometry: Geometry
 ---@field width integer the columns of one load
 ---@field is_one_batch? boolean no thread has more than one batch of loads for a result
+---@field is_one_turn? boolean a block or a cluster holds a whole line at once
+---@field across? integer threads to a row, where that is known before the call
+---@field most_across? integer
+---@field down? integer threads to a column
+---@field has_one_strip? boolean
+---@field has_pivots? boolean see templates/axes/parts.cu
 ---@field may_cut? boolean a slab may be more than a tile
 ---@field may_join? boolean a tile may be several slabs
 
@@ -70,7 +76,7 @@ function layout.registers_fit(policy, problem, cells)
   local bytes = loads * math.max(width * math.max(problem.item.size, problem.result.size), 4)
   return loads == 1
     or loads == 2 and width == 1 and layout.size(problem) <= 16
-    or bytes <= (problem.scans and 128 or 256) and loads * width <= 128 and (cells == 1 or width * cells <= 8)
+    or bytes <= (problem.scans and 144 or 256) and loads * width <= 128 and (cells == 1 or width * cells <= 8)
 end
 
 -- Whether a block also has the shared memory for its threads' cells.
@@ -83,33 +89,42 @@ function layout.cells_fit(policy, problem)
     and policy.threads * columns * problem.value_size <= 40 << 10
 end
 
--- Cuts the columns into strips, so that about `down` threads can share a column, but with at least `across` threads to
--- a row. Gives the threads to a row and the number of strips.
----@param policy Policy
----@param problem Problem
----@param down Amount
----@param is_whole? boolean a block takes whole rows
----@return Amount, Amount
-function layout.strips(policy, problem, down, is_whole)
-  if not problem.inner_class then
-    return 1, 1
-  elseif is_whole then
-    return layout.inner // layout.width(policy, problem), 1
-  end
-  local least = policy.across
-  local cells = ceil_div(layout.inner, layout.width(policy, problem) * (policy.pieces or 1))
-  local narrowest = 2 * least - least * min(cells // (2 * least), 1) -- a second strip must be worth having
-  local strips = ceil_div(cells, max(policy.threads // least // down * least, narrowest))
-  return min(ceil_div(cells, strips * least) * least, cells), strips
-end
-
--- How many threads to a row a block has at most, where it could have more of them share a column.
+-- The threads that a row of the problem's class could keep busy: a power of two.
 ---@param policy Policy
 ---@param problem Problem
 ---@return integer
-function layout.most_across(policy, problem)
-  local cells = math.max((problem.inner_class or 1) // layout.width(policy, problem), 1)
-  return policy.across and math.min(2 * policy.across, cells) or cells
+function layout.row_cells(policy, problem)
+  return math.max((problem.inner_class or 1) // (layout.width(policy, problem) * (policy.pieces or 1)), 1)
+end
+
+-- Cuts the columns into strips. Gives the threads across one, and how many there are.
+---@param policy Policy
+---@param problem Problem
+---@return integer, Amount
+function layout.strips(policy, problem)
+  local cells, columns = layout.row_cells(policy, problem), layout.width(policy, problem) * (policy.pieces or 1)
+  local across = math.min(policy.across or cells, cells)
+  return across, across == cells and 1 or ceil_div(layout.inner, across * columns)
+end
+
+-- The values of `cluster`. From sm_120 a store into another block's shared memory is a call of the driver.
+---@param device Device
+---@return integer[]
+function layout.clusters(device)
+  return device.arch >= 90 and device.arch < 120 and { 1, 2, 4, 8, 16 } or { 1 }
+end
+
+-- Whether a block has the shared memory, and two SMs can hold a whole cluster of them.
+---@param policy Policy
+---@param static_bytes integer
+---@param dynamic_bytes integer
+---@param device Device
+---@return boolean
+function layout.cluster_fits(policy, static_bytes, dynamic_bytes, device)
+  local on_each = math.max(policy.cluster // 2, 1)
+  return static_bytes <= 46 << 10
+    and on_each * policy.threads <= 1024
+    and on_each * (static_bytes + dynamic_bytes + 1536) <= device.shared_bytes
 end
 
 -- The one step of a variant.
@@ -127,6 +142,7 @@ function layout.launch(kernel, grid, arguments, geometry, device)
       block = { geometry.threads },
       arguments = { steps.struct, table.unpack(arguments) },
       shared_bytes = geometry.shared_bytes,
+      cluster = geometry.cluster,
       dependent = device.arch >= 90,
     },
   }

@@ -8,17 +8,17 @@ local layout = require("gen.axes.layout")
 local min, max, ceil_div, clamp = formula.min, formula.max, formula.ceil_div, layout.clamp
 local outer, length = layout.outer, layout.length
 
--- Gives the geometry the scratch of templates/axes/splits.cu, and returns how many blocks share the results of each of
+-- Gives the geometry the scratch of templates/axes/splits.cu, and returns how many clusters share the results of each of
 -- `groups`: as many as fill the GPU, up to `most`.
 ---@param geometry Geometry
 ---@param policy Policy
 ---@param device Device
 ---@param groups Amount
 ---@param most Amount
----@param block_bytes Amount of one block's boxes
+---@param block_bytes Amount of the boxes of each
 ---@return Amount
 local function split(geometry, policy, device, groups, most, block_bytes)
-  local resident = policy.blocks_per_sm * device.sm_count
+  local resident = policy.blocks_per_sm * device.sm_count // policy.cluster
   if resident == 0 then
     return 1
   end
@@ -49,6 +49,17 @@ local function is_large(problem)
   return problem.item.size << problem.size_class > 8 << 20
 end
 
+-- Pivots need items that are not null, and a GPU that is quick at f64. They pay from about 16 threads to a result.
+---@param problem Problem
+---@param device Device
+---@param threads Amount
+---@return boolean
+local function has_pivots(problem, device, threads)
+  local is_quick = device.arch == 80 or device.arch == 90 or device.arch == 100
+  local is_plain = problem.operator.core == "moments" and problem.value_size == 16 and not problem.nullable
+  return is_quick and is_plain and problem.width ~= nil and threads >= 16
+end
+
 ---@type table<string, Variant>
 local variants = {}
 
@@ -58,35 +69,49 @@ variants.rows = {
     local is_rows = problem.by == "length" and not problem.inner_class and not problem.scans
     return is_rows and problem.operator.commutes and problem.value_size <= 32
   end,
-  space = { threads = { 128, 256, 512 }, vectors = { 1, 2, 4, 8 }, batches = { 1, 4 }, blocks_per_sm = { 0, 2, 4 } },
-  fits = function(policy, problem)
-    return blocks.loads_fit(policy, problem) and policy.vectors * problem.pack.items <= 64
+  space = function(_, device)
+    return {
+      threads = { 128, 256, 512 },
+      vectors = { 1, 2, 4, 8 },
+      batches = { 1, 4 },
+      cluster = layout.clusters(device),
+      blocks_per_sm = { 0, 2, 4 },
+    }
+  end,
+  fits = function(policy, problem, device)
+    return blocks.loads_fit(policy, problem)
+      and policy.vectors * problem.pack.items <= 64
+      and layout.cluster_fits(policy, 0, 0, device)
   end,
   suits = function(policy, problem)
-    local is_long = problem.mean or problem.width and (problem.length_class or math.huge) > 1024 * problem.pack.items
-    return (is_large(problem) or policy.batches == 1) and (policy.blocks_per_sm > 0) == (is_long and true or false)
+    local is_long = problem.mean or problem.width and (problem.length_class or math.huge) > 256 * problem.pack.items
+    local is_shared = policy.blocks_per_sm > 0 or policy.cluster > 1
+    return (is_large(problem) or policy.batches == 1) and (is_long or not is_shared)
   end,
   geometry = function(policy, problem, device)
-    local threads, pack_items = policy.threads, problem.pack.items
+    local threads, cluster, pack_items = policy.threads, policy.cluster, problem.pack.items
     local lane_items = pack_items * policy.vectors * policy.batches
     local most_length = problem.width and (problem.length_class or (1 << 20)) or layout.round_length
     -- A load is slow unless it takes 64 bytes of each line that it touches.
     local lanes = clamp(most_length // lane_items, clamp(most_length // (2 * pack_items), 1, 4), threads)
+    lanes = cluster > 1 and threads or lanes
     local groups = ceil_div(outer * lanes, threads)
     local is_aligned = problem.width == pack_items
     local geometry = {
       threads = threads,
       tile_items = threads * lane_items,
       min_blocks = min_blocks(policy, 64),
-      lanes = problem.width and lanes,
+      cluster = cluster,
+      lanes = (problem.width or cluster > 1) and lanes or nil,
+      has_pivots = has_pivots(problem, device, lanes),
       is_aligned = is_aligned,
-      has_few_batches = problem.width ~= nil and most_length <= threads * lane_items
+      has_few_batches = problem.width ~= nil and (problem.length_class or math.huge) <= cluster * threads * lane_items
         or not (problem.width or problem.mean),
-      is_one_batch = is_aligned and most_length <= lanes * pack_items * policy.vectors,
+      is_one_batch = is_aligned and most_length <= cluster * lanes * pack_items * policy.vectors,
     }
-    local most = min(worth_splitting(ceil_div(length, threads * lane_items)), threads)
-    local splits = split(geometry, policy, device, groups, most, blocks.box_bytes(problem.value_size))
-    geometry.steps = layout.launch("wt_rows", { groups, splits }, { lanes }, geometry, device)
+    local most = min(worth_splitting(ceil_div(length, cluster * threads * lane_items)), threads)
+    local splits = split(geometry, policy, device, groups, most, 16 * blocks.box_bytes(problem.value_size))
+    geometry.steps = layout.launch("wt_rows", { groups * cluster, splits }, { lanes }, geometry, device)
     return geometry
   end,
 }
@@ -94,48 +119,63 @@ variants.rows = {
 variants.columns = {
   template = "axes/columns.cu",
   applies = function(problem)
-    return not problem.scans and problem.inner_class ~= nil
+    return not problem.scans
   end,
-  space = function(problem)
+  space = function(problem, device)
     return {
       threads = { 128, 256, 512 },
-      across = { 2, 4, 8, 16, 32 },
+      across = { 1, 2, 4, 8, 16, 32 },
       width = layout.widths(problem),
       run = layout.runs(problem),
       batches = { 1, 2, 4, 16 },
+      cluster = layout.clusters(device),
       blocks_per_sm = { 0, 1, 2, 4 },
     }
   end,
-  fits = layout.cells_fit,
+  -- A thread writes one result.
+  fits = function(policy, problem, device)
+    local parts = policy.threads * (policy.width + 1) + policy.cluster * policy.across * policy.width
+    return layout.cells_fit(policy, problem)
+      and policy.width <= 8
+      and policy.across * policy.width <= policy.threads
+      and layout.cluster_fits(policy, parts * problem.value_size, 0, device)
+  end,
   suits = function(policy, problem)
     local most_length = problem.length_class or math.huge
-    return policy.width <= math.min(problem.width, 4)
+    return policy.width <= problem.width
       and policy.run <= math.max(most_length, 2)
       and (policy.batches == 1 or policy.batches * policy.run <= most_length and most_length <= 4096)
       and (policy.blocks_per_sm == 0 or most_length > 256)
-      and (policy.across >= 16 or not is_large(problem))
+      and (policy.cluster == 1 or policy.batches == 1 and most_length >= policy.run * policy.cluster)
+      and (policy.across * policy.width >= 16 or not is_large(problem) or not problem.inner_class)
+      and (problem.inner_class ~= nil or policy.width == 1 and problem.width < problem.pack.items)
   end,
   geometry = function(policy, problem, device)
-    local threads, width = policy.threads, layout.width(policy, problem)
+    local threads, cluster, width = policy.threads, policy.cluster, layout.width(policy, problem)
     local thread_rows = policy.run * policy.batches
-    local wanted = ceil_div(length, thread_rows)
-    local across, strips = layout.strips(policy, problem, wanted)
-    local down = min(wanted, threads // across)
-    local slabs = threads // (across * down)
-    local groups = ceil_div(outer, slabs) * strips
+    local most_length = problem.length_class or math.maxinteger
+    local across, strips = layout.strips(policy, problem)
+    local is_shared = cluster > 1 or policy.blocks_per_sm > 0
+    local down = clamp(is_shared and threads or most_length // thread_rows, width, threads // across)
+    local groups = ceil_div(outer * strips, threads // (across * down))
     local registers = 24 + policy.run * math.max(width * problem.item.size // 4, 1) + width * problem.value_size // 2
-    local batch_rows = policy.run * (policy.batches == 1 and threads // layout.most_across(policy, problem) or 1)
     ---@type CellGeometry
     local geometry = {
       threads = threads,
       tile_items = threads * thread_rows * width,
+      cluster = cluster,
       width = width,
-      is_one_batch = (problem.length_class or math.huge) <= batch_rows,
+      across = across,
+      down = down,
+      has_one_strip = strips == 1,
+      has_pivots = has_pivots(problem, device, down * (is_shared and 16 or 1)),
+      is_one_batch = most_length <= cluster * down * policy.run,
       min_blocks = min_blocks(policy, registers),
     }
-    local most = min(worth_splitting(ceil_div(length, down * thread_rows)), 16 * down)
-    local splits = split(geometry, policy, device, groups, most, across * blocks.box_bytes(width * problem.value_size))
-    geometry.steps = layout.launch("wt_columns", { groups, splits }, { across, down, slabs, strips }, geometry, device)
+    local most = min(worth_splitting(ceil_div(length, cluster * down * thread_rows)), 16 * down)
+    local box_bytes = math.max(across * width, 16) * blocks.box_bytes(problem.value_size)
+    local splits = split(geometry, policy, device, groups, most, box_bytes)
+    geometry.steps = layout.launch("wt_columns", { groups * cluster, splits }, { strips }, geometry, device)
     return geometry
   end,
 }

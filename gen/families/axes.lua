@@ -35,10 +35,11 @@ return {
   variants = variants,
   complete = segments.complete,
 
-  -- Those scans take narrow items as words, which costs a large call more than it gains.
+  -- Those scans serve rows that no cluster holds. They take narrow items as words, which slows a large call.
   default = function(problem, device)
     local is_tiled = scans_long_rows(problem) and (layout.size(problem) >= 4 or problem.size_class <= 20)
-    return (is_tiled and segments.default or default)(problem, device)
+    local own = default(problem, device)
+    return is_tiled and own.cluster == 0 and segments.default(problem, device) or own
   end,
 
   -- A policy is made for a shape, and is worse than the default rule for any other.

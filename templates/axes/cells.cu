@@ -4,6 +4,7 @@
 //@ include("segments/base.cu")
 //@ include("block/batch.cu")
 //@ include("arch/lean.cu")
+//@ include("arch/reciprocal.cu")
 
 constexpr u32 WIDTH = $(problem.inner_class and geometry.width or 1), DEPTH = $geometry.width / WIDTH;
 constexpr u32 PIECES = $(policy.pieces or 1), COLUMNS = WIDTH * PIECES;
@@ -17,14 +18,14 @@ DEVICE position inner_of(const segments_args &args) {
     return $(problem.inner_class and "args.inner" or "DEPTH");
 }
 
-// For a `whole` below 2^20, in a quarter of the instructions that a division takes.
+// For a `whole` below 2^20, in a fifth of the instructions that a division takes.
 DEVICE u32 small_quotient(u32 whole, u32 part) {
-    return part == 1 ? whole : (u32)__fdividef((f32)whole + 0.5f, (f32)part);
+    return (u32)(((f32)whole + 0.5f) * ptx_reciprocal((f32)part));
 }
 
 // For any `whole`. Small calls have no time for a division.
-DEVICE u32 quotient(u32 whole, u32 part) {
-    return RARELY(whole >> 20) ? whole / part : small_quotient(whole, part);
+template <class Whole> DEVICE Whole quotient(Whole whole, Whole part) {
+    return RARELY(whole >> 20) ? whole / part : small_quotient(whole, sizeof part > 4 && part >> 20 ? 1 << 20 : part);
 }
 
 // Which columns a thread has.
@@ -95,12 +96,12 @@ struct loaded_cells {
     }
 
     // Column k of the rows that are `wanted(row)`. With JUNK_IS_HARMLESS, that alone decides.
-    template <class Wanted, class RankOf> DEVICE inner::value fold(u32 k, Wanted wanted, RankOf rank_of) const {
+    template <class Wanted> DEVICE inner::batch_of<RUN * DEPTH> column(u32 k, Wanted wanted) const {
         inner::batch_of<RUN * DEPTH> batch;
 #pragma unroll
         for (u32 place = 0; place < RUN * DEPTH; place++)
             put(batch, place, k, place, wanted(place / DEPTH));
-        return batch.fold(rank_of);
+        return batch;
     }
 };
 

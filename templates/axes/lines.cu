@@ -13,7 +13,8 @@ struct own_lines {
     DEVICE own_lines(const segments_args &args, position block_slabs, u32 block_cells) {
         const position cells = $(problem.inner_class and "args.inner / WIDTH" or 1);
         const position first = (position)blockIdx.x * LINES * THREADS + threadIdx.x;
-        position slab = $(problem.wide and "first / cells" or "quotient(first, cells)"), column = first - slab * cells;
+        position slab = $(problem.inner_class and "quotient(first, cells)" or "first");
+        position column = first - slab * cells;
 #pragma unroll
         for (u32 k = 0; k < LINES; k++) {
             exists[k] = slab < (position)args.outer;
@@ -65,11 +66,14 @@ DEVICE void work_on(const segments_args &args, const own_lines &lines) {
 DEVICE void work_on(const segments_args &args, const own_lines &lines) {
     cell sums[LINES];
     each_line(lines, [&](u32 k, const own_columns &own) {
-        sums[k] = fold_rows(args, lines.slabs[k], own, own_rows(args.length, 0, 1, 0, 1));
+        sums[k] = fold_rows(args, lines.slabs[k], own, own_rows<1>(args.length, 0, 1, 0));
     });
+    const inner::outputs to = outputs_of(args);
     each_line(lines, [&](u32 k, const own_columns &own) {
-        if (lines.exists[k])
-            write_cell(args, lines.slabs[k], own, sums[k]);
+#pragma unroll
+        for (u32 column = 0; column < WIDTH; column++)
+            if (lines.exists[k])
+                write_column(args, to, lines.slabs[k], own.first + column, sums[k].values[column]);
     });
 }
 //@ end

@@ -3,56 +3,93 @@
 //@ include("segments/folds.cu")
 //@ include("axes/splits.cu")
 
-// With more than a warp for each row, thread k of the block gets the total of its row k.
-DEVICE inner::value join_warps(const inner::value &own, u32 warps) {
-    __shared__ room_for<inner::value, WARPS> sums;
-    const inner::value of_warp = reduce_team(own, 32);
+// Lane 0 gets the total of the first `lanes` lanes. Any others hold the neutral.
+DEVICE part join_warp(const part &own, u32 lanes) {
+    //@ if problem.operator.indexed and problem.value_size == 8 and device.arch >= 80 then
+    const u32 best = __reduce_max_sync(ALL_LANES, own.value.best);
+    return {{best, __reduce_min_sync(ALL_LANES, own.value.best == best ? own.value.index : NO_RANK)}};
+    //@ else
+    return join_lanes(own, 1, lanes);
+    //@ end
+}
+
+// The first thread of each `lanes`, which are several warps, gets their total.
+DEVICE part join_warps(const part &own, u32 lanes) {
+    __shared__ room_for<part, WARPS> sums;
+    const part of_warp = join_warp(own, 32);
     if (lane() == 0)
         sums[warp()] = of_warp;
     __syncthreads();
-    if (warp() > 0)
+    if (threadIdx.x & (lanes - 1))
         return own;
-    return shuffle(reduce_team(lane() < WARPS ? sums[lane()] : inner::neutral(), warps), lane() * warps);
+    return join_parts<part, WARPS>(lanes / 32, [&](u32 k) { return sums[warp() + k]; });
 }
+
+//@ if cluster > 1 then
+__shared__ inbox<part, CLUSTER * WARPS> received;
+
+// Thread 0 of the cluster's first block gets the total of all its threads.
+DEVICE part join_cluster(const part &own) {
+    constexpr u32 ALL_WARPS = CLUSTER * WARPS;
+    const part of_warp = join_warp(own, 32);
+    await_inboxes();
+    if (lane() == 0)
+        received.send(0, split::rank() * WARPS + warp(), of_warp);
+    if (split::rank() > 0 || warp() > 0)
+        return own;
+    received.wait(0);
+    __syncwarp();
+    part sum = lane() < ALL_WARPS ? received.values[lane()] : part();
+#pragma unroll
+    for (u32 first = 32; first < ALL_WARPS; first += 32)
+        sum.append(received.values[first + lane()]);
+    return join_warp(sum, ALL_WARPS);
+}
+//@ end
 
 KERNEL wt_rows(const __grid_constant__ segments_args args, u32 given_lanes) {
     const u32 lanes = $(geometry.lanes or "given_lanes");
     const u32 bits = 31 - __clz(lanes), member = threadIdx.x & (lanes - 1), block_rows = THREADS >> bits;
-    const position length = args.length, first_row = (position)blockIdx.x * block_rows;
+    const position length = args.length, first_row = (position)split::group() * block_rows;
+    //@ if cluster > 1 then
+    if (threadIdx.x == 0)
+        received.prepare(CLUSTER * WARPS);
+    open_inboxes();
+    //@ end
     open_operator(args.input);
     enter_kernel();
 
-    split share(args.scratch);
+    split share(args.scratch, 1);
     const position count = input_count(args.input);
-    // A row past the end is empty.
-    const auto row_at = [&](u32 place) {
-        const position first =
-            first_row + place < (position)args.outer ? min((first_row + place) * length, count) : count;
-        return item_range{first_row + place, first, min(first + length, count)};
-    };
-    item_range own = row_at(threadIdx.x >> bits);
-    const u32 blocks = share.is_shared() ? gridDim.y : 1, block = share.is_shared() ? blockIdx.y : 0;
-    inner::value sum =
-        folder(args.input, count).fold<$geometry.has_few_batches>(own, block * THREADS + member, blocks * lanes);
+    const position row = first_row + (threadIdx.x >> bits);
+    const position first = row < (position)args.outer ? min(row * length, count) : count; // a row past the end is empty
+    const item_range own = {row, first, min(first + length, count)};
+    pivot origin;
+    if (own.length())
+        origin.load(args.input, first);
+    const u32 place = split::block() * THREADS + member, places = split::blocks() * lanes;
+    const inner::value folded = folder(args.input, count).fold<$geometry.has_few_batches>(own, place, places);
+    part sum = $(not geometry.has_pivots) || own.length() ? origin.part_of(args.input, folded) : part();
 
-    bool leads = member == 0;
-    if (lanes <= 32) {
-        sum = reduce_team(sum, lanes);
-    } else {
-        sum = join_warps(sum, lanes / 32);
-        own = row_at(threadIdx.x), leads = threadIdx.x < block_rows;
-    }
-    if (share.is_shared()) {
+    //@ if cluster > 1 then
+    sum = join_cluster(sum);
+    if (split::rank() > 0)
+        return;
+    //@ else
+    sum = lanes > 32 ? join_warps(sum, lanes) : lanes == 32 ? join_warp(sum, 32) : join_lanes(sum, 1, lanes);
+    //@ end
+    if (split::clusters() > 1) {
         const bool waits = share.meet();
-        if (leads)
-            post(share.box_of<inner::value>(block, 0, 1), sum, share.tag);
+        if (member == 0)
+            post(share.box_of(blockIdx.y, 0), sum, share.tag);
         if (!waits)
             return;
-        sum = inner::neutral();
-        while (threadIdx.x < blocks && !peek(share.box_of<inner::value>(threadIdx.x, 0, 1), sum, share.tag - 1)) {
+        sum = {};
+        while (threadIdx.x < gridDim.y && !peek(share.box_of(threadIdx.x, 0), sum, share.tag - 1)) {
         }
-        sum = blocks <= 32 ? reduce_team(sum, blocks) : join_warps(sum, WARPS);
+        __syncwarp(); // lanes that have parted shuffle far more slowly
+        sum = gridDim.y <= 32 ? join_warp(sum, 32) : join_warps(sum, THREADS);
     }
-    if (leads && own.length())
-        write_result(args, own.segment, sum);
+    if (member == 0 && own.length())
+        write_result(args, row, origin.value_of(args.input, sum, own.length()));
 }

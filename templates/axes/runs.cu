@@ -7,19 +7,48 @@ DEVICE cell fold_open(const loaded_cells &loaded, u32 heads) {
     cell sum;
 #pragma unroll
     for (u32 k = 0; k < COLUMNS; k++) {
-        const inner::value folded = loaded.fold(k, [&](u32 row) { return row >= first; }, [](u32) { return 0; });
+        const inner::value folded = loaded.column(k, [&](u32 row) { return row >= first; }).fold([](u32) { return 0; });
         sum.values[k] = loaded.live ? folded : inner::neutral();
     }
     return sum;
 }
 
-DEVICE void store_piece(result *to, const run_of<WIDTH * DEPTH * sizeof(result)> &results) {
+//@ local operator = problem.operator
+//@ local has_halves = problem.result.size == 2 and operator.core == "f32" and not operator.optional
+//@ if has_halves and geometry.width > 1 and device.arch >= 80 then
+//@ include("arch/rounding.cu")
+typedef f32 unrounded;
+
+DEVICE unrounded result_of(const inner::value &v) {
+    return $operator.lower;
+}
+
+DEVICE void store_piece(result *to, room_for<unrounded, WIDTH * DEPTH> &results) {
+    run_of<WIDTH * DEPTH * sizeof(result)> packed;
+#pragma unroll
+    for (u32 k = 0; k < WIDTH * DEPTH; k += 2)
+        packed.words[k / 2] = $("ptx_round_to_"..problem.result.name.."x2")(results[k], results[k + 1]);
+    store_words(to, packed);
+}
+//@ else
+typedef result unrounded;
+
+DEVICE unrounded result_of(const inner::value &v) {
+    return inner::lower(v);
+}
+
+DEVICE void store_piece(result *to, room_for<unrounded, WIDTH * DEPTH> &results) {
     //@ if geometry.width > 1 then
-    store_words(to, results);
+    run_of<WIDTH * DEPTH * sizeof(result)> packed = {};
+#pragma unroll
+    for (u32 k = 0; k < WIDTH * DEPTH; k++)
+        put_element(packed.words, k, results[k]);
+    store_words(to, packed);
     //@ else
-    *to = bits_as<result>(results);
+    *to = results[0];
     //@ end
 }
+//@ end
 
 // `to` is the place of the first result, and `sum` comes before it. With `is_first`, that holds no item.
 DEVICE void write_rows(const loaded_cells &loaded, u32 heads, bool is_first, const initial_value &start, cell &sum,
@@ -28,7 +57,7 @@ DEVICE void write_rows(const loaded_cells &loaded, u32 heads, bool is_first, con
         const bool is_head = heads >> row & 1;
 #pragma unroll
         for (u32 piece = 0; piece < COLUMNS; piece += WIDTH) {
-            run_of<WIDTH * DEPTH * sizeof(result)> results = {};
+            room_for<unrounded, WIDTH * DEPTH> results;
 #pragma unroll
             for (u32 slot = 0; slot < WIDTH * DEPTH; slot++) {
                 const u32 k = piece + slot % WIDTH, depth = slot % DEPTH;
@@ -36,11 +65,11 @@ DEVICE void write_rows(const loaded_cells &loaded, u32 heads, bool is_first, con
                 loaded.put(next, 0, k, row * DEPTH + depth, true);
                 inner::value &so_far = sum.values[k];
                 so_far = depth == 0 && is_head ? start.init : so_far;
-                const result without =
-                    depth == 0 && (is_head || (row == 0 && is_first)) ? start.empty : inner::lower(so_far);
+                const unrounded without =
+                    depth == 0 && (is_head || (row == 0 && is_first)) ? (unrounded)start.empty : result_of(so_far);
                 if (next.counts[0])
                     so_far = inner::combine(so_far, inner::lift(next.items[0], 0));
-                put_element(results.words, slot, $(problem.exclusive == 1) ? without : inner::lower(so_far));
+                results[slot] = $(problem.exclusive == 1) ? without : result_of(so_far);
             }
             if ($(policy.variant == "staged") || (row < loaded.live && (piece == 0 || loaded.own.has(piece))))
                 store_piece(cell_results + loaded.own.offset(piece), results);

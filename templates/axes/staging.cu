@@ -25,14 +25,17 @@ template <class Loader> DEVICE void load_share(Loader &loader, const input_args 
                                           input.count * sizeof(item), (u64)first * sizeof(item) + own.start, own.bytes);
 }
 
-// The whole block calls these two. This gives where the first item is put.
-DEVICE const item *stage_items(const input_args &input, position first, u32 count) {
+// The whole block calls these two. This gives where the first item is put. A barrier must come between turns.
+DEVICE const item *stage_items(const input_args &input, position first, u32 count, u32 turn) {
     __shared__ u64 barriers[WARPS];
-    open_barriers(barriers + warp());
+    if (turn == 0)
+        open_barriers(barriers + warp());
+    else
+        release_room();
     loader batch = {barriers + warp()};
     load_share(batch, input, first, count);
     batch.close();
-    await_batch<0>(batch.barrier, 0);
+    await_batch<0>(batch.barrier, turn % 2);
     __syncthreads();
     return (const item *)staged(dynamic_shared, item_address(input, first));
 }

@@ -1,6 +1,8 @@
 // What a mean and a variance are made of. f16 and bf16 are worked on as f32.
 //@ include("common/types.cu")
 //@ local is_f64 = problem.result.size == 8
+//@ local is_quick = not is_f64 and not problem.fixed_order
+//@ if is_quick then include("arch/reciprocal.cu") end
 
 typedef $(is_f64 and "f64" or "f32") real;
 
@@ -17,12 +19,12 @@ struct moments {
 
 // The quick quotient is within 2 ulp, but its bits may depend on the GPU.
 DEVICE real share_of(real part, real whole) {
-    return $(problem.result.size < 8 and not problem.fixed_order and "__fdividef(part, whole)" or "part / whole");
+    return $(is_quick and "part * ptx_reciprocal(whole)" or "part / whole");
 }
 
 // Exact where the quotient is a float. A true division of f32 takes a slow path for 0, which is common here.
 DEVICE real quotient_of(real part, real whole) {
-    //@ if problem.result.size < 8 and not problem.fixed_order then
+    //@ if is_quick then
     const real inverse = share_of(1, whole), rough = part * inverse;
     return isfinite(rough) ? fma(fma(-rough, whole, part), inverse, rough) : rough;
     //@ else
@@ -36,18 +38,19 @@ DEVICE moments moments_of(real x) {
 
 // Chan's update. It starts from the side with more items, so that an outlier costs the mean no accuracy.
 DEVICE moments merge(const moments &a, const moments &b) {
-    const moments heavy = a.count >= b.count ? a : b, light = a.count >= b.count ? b : a;
+    const bool from_a = a.count >= b.count;
+    const moments heavy = from_a ? a : b, light = from_a ? b : a;
     //@ if problem.fixed_order then
     if (light.count == 0)
         return heavy;
     //@ end
     const real count = a.count + b.count, share = share_of(light.count, max(count, (real)1));
-    const real gap = (light.mean - heavy.mean) + (light.rest - heavy.rest), shift = gap * share;
+    const real gap = (b.mean - a.mean) + (b.rest - a.rest), shift = gap * (from_a ? share : -share);
     const real step = heavy.rest + shift, mean = heavy.mean + step;
-    const real squares = fma(shift * gap, heavy.count, a.squares + b.squares);
-    if (RARELY(!isfinite(gap)))
-        return {heavy.mean * (1 - share) + light.mean * share, 0, squares, count};
-    return {mean, step - (mean - heavy.mean), squares, count};
+    const real squares = fma(fabs(shift * gap), heavy.count, a.squares + b.squares);
+    const real weighed = heavy.mean * (1 - share) + light.mean * share;
+    // Selections leave the compiler free to interleave several merges, which a branch would not.
+    return {isfinite(gap) ? mean : weighed, isfinite(gap) ? step - (mean - heavy.mean) : 0, squares, count};
 }
 
 // The items that count, in two passes: for a rough mean, and for their distances from that. Both are scaled by powers

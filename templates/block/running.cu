@@ -41,6 +41,28 @@ struct running_value {
         squares += running.squares, running.squares = 0;
     }
 
+    // Once there are as many items as a batch has, their mean is near enough to measure it from, in one pass.
+    template <class Batch> DEVICE void add_items(const Batch &batch) {
+        constexpr u32 COUNT = sizeof batch.counts;
+        if (running.count >= COUNT) {
+            real off = running.rest * running.count, spread = off * running.rest;
+            u32 counted = 0;
+#pragma unroll
+            for (u32 k = 0; k < COUNT; k++) {
+                const real distance = (real)batch.items[k] - running.mean;
+                if (batch.counts[k])
+                    off += distance, spread = fma(distance, distance, spread), counted++;
+            }
+            const real count = running.count + counted, step = share_of(off, count), mean = running.mean + step;
+            if (USUALLY(isfinite(spread))) {
+                squares += fma(-off, step, spread);
+                running = {mean, step - (mean - running.mean), 0, count};
+                return;
+            }
+        }
+        add(moments_of(batch.items, batch.counts));
+    }
+
     DEVICE value total() const {
         return {running.mean, running.rest, (real)squares, running.count};
     }

@@ -1,6 +1,10 @@
 /* What calls with `inner` promise, in examples small enough to work out by hand, and what they refuse. */
 #include "tests/support/support.h"
 
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
 /* Two slabs of three rows of two. */
 static int32_t *items;
 
@@ -48,6 +52,42 @@ static void a_scan_keeps_the_items_layout_and_a_map_sees_their_index(void **stat
     assert_device_holds(out, int32_t, 0, 1, 2, 4, 6, 9, 6, 7, 14, 16, 24, 27);
 }
 
+/* Each thread has several batches of rows, and then a part of one. */
+static void a_columns_variance_survives_huge_items_an_outlier_and_an_infinity(void **state) {
+    (void)state;
+    enum { ROWS = 1001, COLUMNS = 6 };
+    static float matrix[ROWS][COLUMNS];
+    for (size_t row = 0; row < ROWS; row++) {
+        const float sign = row < 500 ? 1 : row < 1000 ? -1 : 0;
+        memcpy(matrix[row], (float[]){1.234567e30F, -FLT_MAX, row ? 1 : 1e9F, 0x1p127F * sign, 1, 1}, sizeof *matrix);
+    }
+    matrix[0][4] = matrix[700][5] = INFINITY;
+    float found[COLUMNS][2], *out = to_device(NULL, sizeof found);
+    wt_pin_policy(wt, "columns threads=128 across=8 run=4");
+    assert_ok(wt_reduce_segments(wt, &(wt_reduce_segments_args){WT_F32, to_device(matrix, sizeof matrix),
+                                                                ROWS * COLUMNS, out, WT_MEAN_VARIANCE,
+                                                                .segments.length = ROWS, .inner = COLUMNS, .ddof = 1}));
+    wt_pin_policy(wt, NULL);
+    from_device(found, out, sizeof found);
+    assert_true(found[0][0] == matrix[0][0] && found[0][1] == 0 && found[1][0] == -FLT_MAX && found[1][1] == 0);
+    assert_true(fabs(found[2][0] / (1 + (1e9 - 1) / ROWS) - 1) < 1e-6 && fabs(found[2][1] / (1e18 / ROWS) - 1) < 1e-6);
+    assert_true(fabsf(found[3][0]) < 0x1p107F && found[3][1] == INFINITY);
+    assert_true(found[4][0] == INFINITY && isnan(found[4][1]) && found[5][0] == INFINITY && isnan(found[5][1]));
+}
+
+static void a_lone_item_wins_unless_init_does(void **state) {
+    (void)state;
+    void *out = room();
+#define LONE .op = WT_ARGMAX, .segments.length = 1, .inner = 12, .out_indices = out, .index_type = WT_U32
+    assert_ok(REDUCE(LONE));
+    assert_device_holds(out, int32_t, 0, 0, 0);
+    assert_ok(REDUCE(LONE, .init = wt_int(4)));
+    assert_device_holds(out, int32_t, -1, -1, 0, -1);
+    void *values = room();
+    assert_ok(REDUCE(LONE, .out = values));
+    assert_device_holds(values, int32_t, 1, 2, 5, 4);
+}
+
 static void no_items_give_no_results(void **state) {
     (void)state;
     assert_ok(wt_reduce_segments(wt, &(wt_reduce_segments_args){WT_I32, .op = WT_SUM, MIDDLE}));
@@ -76,6 +116,8 @@ int main(void) {
         cmocka_unit_test(each_of_three_axes_can_be_summed),
         cmocka_unit_test(an_index_counts_along_the_axis_and_two_results_lie_side_by_side),
         cmocka_unit_test(a_scan_keeps_the_items_layout_and_a_map_sees_their_index),
+        cmocka_unit_test(a_columns_variance_survives_huge_items_an_outlier_and_an_infinity),
+        cmocka_unit_test(a_lone_item_wins_unless_init_does),
         cmocka_unit_test(no_items_give_no_results),
         cmocka_unit_test(a_bad_call_names_its_field_and_writes_nothing),
     };

@@ -57,8 +57,31 @@ static void any_axis_is_scanned(void **state) {
     check_shapes("scans=1 op=sum type=bf16 offset=4", "staged threads=128 width=4 run=1 radix=32 load=vectors", 1, 1);
     check_shapes("scans=1 op=custom own=chain exclusive=1 init=host", "staged threads=128 run=3", 1, 64);
     check_shapes("scans=1 op=sum type=f32 in_place=1", "direct threads=128 across=8 width=4 run=2", 4, UINT64_MAX);
+    check_shape("scans=1 op=sum type=f32 in_place=1", "staged threads=128 run=3 cluster=1", 3, 1000, 5);
     check_shapes("scans=1 op=sum type=u8 out=f32 exclusive=1 nullable=1", "direct threads=128 across=32 pieces=2 run=4",
                  1, UINT64_MAX);
+}
+
+static void halves_are_compared_two_at_a_time(void **state) {
+    (void)state;
+    check_shape("op=argmax type=bf16 data=bits", "columns threads=128 across=4 width=2 run=8", 2, 700, 22);
+    check_shape("op=argmin type=f16 data=zeros", "lines width=4 run=4", 3, 19, 44);
+}
+
+/* A cluster takes one turn or several, alone or beside others. */
+static void clusters_share_rows_and_strips(void **state) {
+    (void)state;
+    if (test_device.arch < 90 || test_device.arch >= 120 || !is_in_shard())
+        return;
+    check_shape("op=mean_variance type=f32 data=far", "rows threads=128 vectors=1 cluster=2 blocks_per_sm=4", 2, 9001,
+                1);
+    for (uint64_t length = 513; length <= 1024; length += 511) {
+        check_shape("op=custom own=chain init=device", "columns threads=128 across=8 run=2 cluster=2 blocks_per_sm=4",
+                    1, length, 11);
+        check_shape("scans=1 op=custom own=chain init=host", "direct threads=128 across=8 run=2 cluster=4", 2, length,
+                    11);
+        check_shape("scans=1 op=sum type=bf16 exclusive=1", "staged threads=128 width=2 run=5 cluster=8", 2, length, 6);
+    }
 }
 
 static void every_variant_is_right_at_awkward_counts(void **state) {
@@ -92,6 +115,8 @@ int main(void) {
         cmocka_unit_test(rows_of_any_length_are_reduced),
         cmocka_unit_test(columns_of_any_shape_are_reduced),
         cmocka_unit_test(any_axis_is_scanned),
+        cmocka_unit_test(halves_are_compared_two_at_a_time),
+        cmocka_unit_test(clusters_share_rows_and_strips),
         cmocka_unit_test(every_variant_is_right_at_awkward_counts),
         cmocka_unit_test(structs_of_any_size_go_along_any_axis),
         cmocka_unit_test(a_problem_is_a_spec_for_itself),
