@@ -71,7 +71,7 @@ local function constants(policy, problem, device)
     mean_task = mean_task,
     mean_even_task = capacity * even // 100,
     digit_bits = capacity > 2048 and 9 or 8,
-    spread_run = even > 50 and 28 or 20,
+    spread_run = (even > 50 or even == 50 and problem.item.kind == "float") and 28 or 20, -- floats' bins vary more
     most_pieces = math.max(threads, bins, 512),
     run = OFFSETS_RUN,
     count_blocks = problem.item.size < 8 and 1024 // threads or 1,

@@ -146,12 +146,14 @@ struct sampler {
         const float excess = (float)(through & 0xffff) - flat_before(2 * lane() + 2);
         const bool is_flat = __all_sync(ALL_LANES, excess * excess < 2.0f * samples);
 
-        // Bins that follow a curve are half full at most. Where there are many, each tail gets one more, since keys
+        // Bins that follow a curve are half full at most. Where there is room, each tail gets one more, since keys
         // that thin out quickly do not spread well in a block.
         const u32 curved = even_bins * max(MEAN_EVEN_TASK, CAPACITY / 2) / (CAPACITY / 2);
         const u32 bins = is_flat ? even_bins : min(curved + 2, slots);
         const u32 total = is_flat ? 4 * samples : wt::shuffle(through, 31) >> 16;
-        const u32 extra = is_flat || bins < 24 ? 0 : __float2uint_rz(__fdividef(total, TAIL_CELLS * (bins - 2)));
+        const u32 extra = is_flat || bins < min(curved + 2, 24u) || bins < 4
+                              ? 0
+                              : __float2uint_rz(__fdividef(total, TAIL_CELLS * (bins - 2)));
         const float unit = __fdividef(64 * bins - 1, total + 2 * SCALE_CELLS + 2 * TAIL_CELLS * extra);
         u32 starts[3];
 #pragma unroll
