@@ -23,20 +23,21 @@ end
 ---@param variant string
 ---@param problem Problem
 ---@param device Device
----@param threads integer of each block of a cluster
+---@param threads? integer of each block of a cluster, if one may be used
 ---@return Wish?
 local function small_walk(variant, problem, device, threads)
   local count, row_bytes = 1 << problem.size_class, math.max(problem.query.row_bytes, 8)
   local wish = { variant = variant, blocks_per_sm = 0, cluster = 1, ahead = 0 }
-  if count <= 1024 or count * row_bytes <= (device.arch >= 90 and 1 << 14 or 1 << 16) then
+  threads = device.arch >= 90 and threads or nil
+  if count <= 1024 or count * row_bytes <= (threads and 1 << 14 or 1 << 16) then
     wish.threads = math.min(count // (row_bytes > 16 and 2 or 4), 1024)
-  elseif count <= 1 << 14 and device.arch >= 90 then
+  elseif count <= 1 << (problem.most_groups > 1024 and 15 or 14) and threads then
     wish.threads, wish.cluster = threads, math.min(2048 // threads, count // (2 * threads))
     wish.is_exact = true
   else
     return nil
   end
-  wish.rows = count // (wish.threads * wish.cluster)
+  wish.rows = math.min(count // (wish.threads * wish.cluster), 8)
   return wish
 end
 
@@ -46,8 +47,8 @@ end
 ---@return Wish
 local function walk(variant, problem)
   local count, is_wide = 1 << problem.size_class, problem.query.row_bytes > 16
-  local rows = is_wide and (count <= 1 << 20 and 2 or 4) or count >= 1 << 19 and 8 or 4
-  local threads = math.min(math.max(count // (128 * rows), 256), is_wide and count > 1 << 20 and 1024 or 512)
+  local rows = is_wide and (count <= 1 << 22 and 2 or 4) or count >= 1 << 19 and 8 or 4
+  local threads = math.min(math.max(count // (128 * rows), 256), is_wide and count > 1 << 22 and 1024 or 512)
   return { variant = variant, threads = threads, rows = rows, blocks_per_sm = 1, cluster = 1, ahead = 0 }
 end
 
@@ -83,7 +84,8 @@ end
 ---@return Wish?
 local function small_shared(problem, device)
   local groups = problem.most_groups
-  local wish = small_walk("shared", problem, device, groups <= 1024 and 256 or groups <= 1 << 14 and 512 or 1024)
+  local threads = groups <= 1024 and 256 or groups <= 1 << 14 and 512 or groups <= 1 << 17 and 1024 or nil
+  local wish = small_walk("shared", problem, device, threads)
   if not wish then
     return nil
   end
@@ -93,38 +95,35 @@ local function small_shared(problem, device)
     wish.threads, wish.rows = 1024, math.max(wish.threads * wish.rows // 1024, 1)
   end
   wish.width, wish.copies = width, 1
-  return width <= math.min(widest(problem, device, 1), wish.cluster == 1 and 8192 or 2048) and wish or nil
+  return width <= math.min(widest(problem, device, 1), 8192) and wish or nil
 end
 
+-- The fewer the blocks, the shorter the merge. So a wide table has a whole SM, and so does one that is narrow enough for
+-- boxes, whose lanes also need copies.
 ---@param problem Problem
 ---@param device Device
 ---@return Wish[]
 local function shared_wishes(problem, device)
-  local size, groups, usual = problem.size_class, problem.most_groups, walk("shared", problem)
-  local most, wishes = widest(problem, device, 1), { small_shared(problem, device) }
-  if groups > most and groups >= 64 then
+  local size, groups, wishes = problem.size_class, problem.most_groups, { small_shared(problem, device) }
+  local usual = but(walk("shared", problem), { width = math.max(groups, 16), copies = 1 })
+  local whole_sm = but(usual, { threads = 1024, rows = 8 })
+  if groups > widest(problem, device, 1) and groups >= 64 then
     local slices = groups / tables.width_of({ width = "full" }, problem, device)
-    if slices <= 6 and size >= (slices <= 2 and 21 or 23) then
-      wishes[1] = but(usual, { threads = 1024, rows = 8, width = "full", copies = 1 })
+    wishes[#wishes + 1] = slices <= 4 and size >= (slices <= 2 and 20 or 23) and but(whole_sm, { width = "full" })
+      or nil
+  elseif groups > 4096 then
+    local two_tiles = but(whole_sm, { rows = 4, ahead = device.arch >= 90 and size >= 20 and 1 or 0 })
+    wishes[#wishes + 1] = size >= 23 and whole_sm or size >= 18 and two_tiles or nil
+  else
+    local is_narrow = groups <= 128
+    if is_narrow and size >= 20 and size <= 24 then
+      wishes[#wishes + 1] = but(whole_sm, { copies = 16, is_exact = true })
+    elseif is_narrow and size >= 16 then
+      usual.threads, usual.rows, usual.copies = 512, 8, 4
     end
-    return wishes
-  end
-  local width = math.max(size <= 18 and groups > 4096 and groups // 4 or groups, 16)
-  if size <= 18 and (width > 4096 or groups > 4096 and size >= 17) then
-    return wishes
-  elseif width > 4096 and size >= 19 then
-    usual.threads, usual.rows = 1024, size >= 23 and 8 or 4
-    usual.ahead = size <= 22 and 1 or 0
-  elseif size >= 20 then
-    usual.blocks_per_sm = 2
-  end
-  for _, blocks in ipairs({ usual.blocks_per_sm, 1 }) do
-    for _, copies in ipairs({ 16, 4, 1 }) do
-      if copies == 1 or size >= (width * copies <= 1024 and 20 or 25) then
-        wishes[#wishes + 1] =
-          but(usual, { blocks_per_sm = blocks, width = width, copies = copies, is_exact = blocks > 1 })
-      end
-    end
+    wishes[#wishes + 1] = size >= 20 and but(usual, { blocks_per_sm = 2, is_exact = true }) or nil
+    wishes[#wishes + 1] = size >= 20 and whole_sm or usual
+    wishes[#wishes + 1] = but(usual, { copies = 1 })
   end
   return wishes
 end
@@ -138,8 +137,9 @@ local function sparse_wishes(problem)
   if size > 18 or problem.group_class < math.max(size + 5, 21) or problem.query.has_custom then
     return {}
   end
-  local rows, width = 1 << math.max(size - 16, 1), 1 << math.min(math.max(size - 4, 10), 13)
-  return { { variant = "sparse", threads = 512, rows = rows, blocks_per_sm = 1, ahead = 0, width = width } }
+  local threads, rows = size == 18 and 1024 or 512, (size == 18 or size <= 11) and 2 or 4
+  local width = 1 << math.min(math.max(size - 3, 10), 13)
+  return { { variant = "sparse", threads = threads, rows = rows, blocks_per_sm = 1, ahead = 0, width = width } }
 end
 
 -- Small inputs want many blocks, and large ones long runs, so tiles grow with the input. Each block gets one
@@ -151,7 +151,7 @@ local function split_wishes(problem, device)
   local size, groups, wishes = problem.size_class, problem.most_groups, {}
   local has_many = groups > 128 * widest(problem, device, 1)
   local tile = 1 << math.min(math.max(size - 7, has_many and size > 10 and 11 or 10), 14)
-  local resident = has_many and size <= 20 and 2 or 1
+  local resident = (has_many and size <= 20 or not has_many and size >= 22 and size <= 23) and 2 or 1
   for _, blocks in ipairs({ resident, 1 }) do
     local threads = math.min(1024 // blocks, tile // 4)
     wishes[#wishes + 1] = {
@@ -159,7 +159,7 @@ local function split_wishes(problem, device)
       threads = threads,
       rows = math.min(tile // threads, 16),
       blocks_per_sm = blocks,
-      ahead = size > 21 and 1 or 0,
+      ahead = size > 21 and blocks == 1 and device.arch >= 90 and 1 or 0,
       width = math.min(math.max(groups // (128 * blocks), 16), widest(problem, device, blocks)),
       is_exact = blocks > 1,
     }

@@ -87,11 +87,10 @@ end
 -- Each walker fills a table for each slice of `width` groups, and aggregate/merge.cu joins them.
 ---@param geometry TableGeometry
 ---@param width integer
----@param far_bytes integer of each table, beside its shared memory
 ---@param problem Problem
 ---@param device Device
 ---@return Geometry
-local function with_merge(geometry, width, far_bytes, problem, device)
+local function with_merge(geometry, width, problem, device)
   local groups, bytes, cluster = problem.most_groups, problem.query.partial_bytes, geometry.cluster
   local resident = geometry.blocks_per_sm * device.sm_count
   local slices = width < groups and ceil_div(steps.units, width) or 1
@@ -112,10 +111,8 @@ local function with_merge(geometry, width, far_bytes, problem, device)
     geometry.shared_bytes = geometry.inbox_at + math.max(width, cluster) * bytes
   end
   local stride = ceil_div(resident > 0 and ceil_div(steps.units, slices) or min(steps.units, width), 8) * 8
-  local extras = far_bytes > 0 and { name = "extras", bytes = walkers * slices * far_bytes } or 0
   geometry.plain = { fixed = merges * walkers * slices * stride * bytes }
-  tables.add_launch(geometry, "wt_aggregate", { walkers, slices }, geometry.shared_bytes, stride, extras).cluster =
-    cluster
+  tables.add_launch(geometry, "wt_aggregate", { walkers, slices }, geometry.shared_bytes, stride).cluster = cluster
   local joiners = merges * ceil_div(stride, geometry.join_span)
   tables.add_launch(geometry, "wt_join", { joiners, slices }, geometry.join_bytes, stride, walkers)
   return geometry
@@ -127,7 +124,7 @@ end
 ---@return Geometry
 function tables.private_geometry(policy, problem, device)
   local bytes = problem.most_groups * policy.threads * problem.query.total_bytes
-  return with_merge(tables.start_geometry(policy, problem, device, bytes), problem.most_groups, 0, problem, device)
+  return with_merge(tables.start_geometry(policy, problem, device, bytes), problem.most_groups, problem, device)
 end
 
 ---@param policy table<string, any> its `width` and `copies`
@@ -137,14 +134,14 @@ function tables.table_bytes(policy, problem)
   return policy.width * ((policy.copies or 1) * problem.query.cell_bytes + problem.query.extra_bytes)
 end
 
--- A "full" table's cells take all of shared memory but an eighth, which Hopper then has as L1 cache.
+-- A "full" table takes all of shared memory but an eighth, which Hopper then has as L1 cache.
 ---@param policy table<string, any>
 ---@param problem Problem
 ---@param device Device
 ---@return integer
 function tables.width_of(policy, problem, device)
-  local room = device.shared_bytes * 7 // 8 - tables.static_bytes
-  return policy.width == "full" and room // problem.query.cell_bytes // 32 * 32 or policy.width
+  local room, asked = device.shared_bytes * 7 // 8 - tables.static_bytes, problem.query
+  return policy.width == "full" and room // (asked.cell_bytes + asked.extra_bytes) // 32 * 32 or policy.width
 end
 
 ---@param policy Policy
@@ -152,11 +149,9 @@ end
 ---@param device Device
 ---@return Geometry
 function tables.shared_geometry(policy, problem, device)
-  local asked, width = problem.query, tables.width_of(policy, problem, device)
-  local is_full = policy.width == "full"
-  local bytes = is_full and width * asked.cell_bytes or tables.table_bytes(policy, problem)
-  local geometry = tables.start_geometry(policy, problem, device, bytes)
-  return with_merge(geometry, width, is_full and width * asked.extra_bytes or 0, problem, device)
+  local width = tables.width_of(policy, problem, device)
+  local bytes = tables.table_bytes({ width = width, copies = policy.copies }, problem)
+  return with_merge(tables.start_geometry(policy, problem, device, bytes), width, problem, device)
 end
 
 return tables

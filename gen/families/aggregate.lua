@@ -55,6 +55,12 @@ local function clusters(device)
   return device.arch >= 90 and { 1, 2, 4, 8 } or { 1 }
 end
 
+---@param device Device
+---@return integer[]
+local function aheads(device)
+  return device.arch >= 90 and { 0, 1 } or { 0 }
+end
+
 -- Whether the blocks of an SM have room, and a thread has the registers for its rows.
 ---@param policy Policy
 ---@param problem Problem
@@ -108,7 +114,7 @@ local variants = {
         threads = { 128, 256, 512, 1024 },
         rows = { 1, 2, 4, 8, 16 },
         blocks_per_sm = { 0, 1, 2, 4 },
-        ahead = { 0, 1 },
+        ahead = aheads(device),
         lazy = problem.lazy_values,
       }
     end,
@@ -136,7 +142,7 @@ local variants = {
         threads = { 256, 512, 1024 },
         rows = { 1, 2, 4, 8, 16 },
         blocks_per_sm = { 0, 1, 2 },
-        ahead = { 0, 1 },
+        ahead = aheads(device),
         width = widths(
           problem,
           problem.most_groups * problem.query.cell_bytes > device.shared_bytes // 2 and "full" or nil
@@ -154,7 +160,7 @@ local variants = {
       local slices = math.max(problem.most_groups // width, 1)
       local rows_read = slices << problem.size_class
       return walk_suits(policy, problem, device, slices)
-        and (slices <= 6 or width >= 64 and rows_read <= 1 << 24)
+        and (slices <= 4 or width >= 64 and rows_read <= 1 << 24)
         and (policy.blocks_per_sm == 0 or slices <= device.sm_count)
     end,
     geometry = tables.shared_geometry,
@@ -165,12 +171,12 @@ local variants = {
     applies = function(problem)
       return problem.group_class >= 6
     end,
-    space = function(problem)
+    space = function(problem, device)
       return {
         threads = { 128, 256, 512, 1024 },
         rows = { 1, 2, 4, 8, 16 },
         blocks_per_sm = { 1, 2, 4 },
-        ahead = { 0, 1 },
+        ahead = aheads(device),
         width = widths(problem),
       }
     end,
@@ -211,7 +217,7 @@ local variants = {
       local own_rows = (1 << problem.size_class) / device.sm_count
       return problem.group_class >= math.max(problem.size_class + 2, 17)
         and policy.width >= 2 * own_rows
-        and policy.width <= math.max(16 * own_rows, 1024)
+        and policy.width <= math.max(32 * own_rows, 1024)
         and (tiles_of(policy, problem) >= 1 or policy.rows == 1)
     end,
     geometry = split_geometry,

@@ -73,6 +73,7 @@ local function windows_geometry(policy, problem, device)
       dependent = device.arch >= 90,
     }
   end
+  launch("wt_sample", tiles, 4 * own_counters * policy.threads)
   launch("wt_split", tiles, 4 * (sorted_rows + own_counters * policy.threads))
   for slot, width in ipairs(widths) do
     launch("wt_fetch_" .. width, fetchers, window_bytes, slot - 1, items)

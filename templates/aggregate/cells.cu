@@ -14,15 +14,6 @@ constexpr u32 CELLS_BYTES = PLANE * $asked.cell_bytes, EXTRAS_BYTES = TABLE_GROU
 // Of so many rows, those that a thread adds at once.
 template <u32 COUNT> constexpr u32 STEP_OF = COUNT < 4 ? COUNT : 4;
 
-// The extras are those of real_cells.cu. They follow the cells, unless the cells need all of shared memory.
-constexpr bool EXTRAS_ARE_FAR = $(width == "full") && EXTRAS_BYTES > 0;
-
-__shared__ u8 *far_extras;
-
-DEVICE u8 *table_extras() {
-    return EXTRAS_ARE_FAR ? far_extras : dynamic_shared + CELLS_BYTES;
-}
-
 // The whole block calls it, and each warp's `work` is done after that of the warps before it.
 template <class Work> DEVICE void take_turns(Work work) {
 #pragma unroll 1
@@ -206,9 +197,7 @@ template <class Aggregate> struct table_of {
 
 // The whole block calls it, and then needs a barrier.
 DEVICE void clear_table(const table_args &args) {
-    if (EXTRAS_ARE_FAR)
-        fill_words<EXTRAS_BYTES>(far_extras, 0);
-    fill_words<CELLS_BYTES + (EXTRAS_ARE_FAR ? 0 : EXTRAS_BYTES)>(dynamic_shared, 0);
+    fill_words<CELLS_BYTES + EXTRAS_BYTES>(dynamic_shared, 0);
     //@ if asked.has_custom then
     __syncthreads();
     each_aggregate(args, [&](auto aggregate) {

@@ -150,15 +150,15 @@ struct table_merge {
 };
 
 // The kernel that walks the rows, which each variant has.
-DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials, u8 *extras);
+DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials);
 
 //@ if geometry.is_boxed then
 KERNEL wt_aggregate(const __grid_constant__ table_args args) {
-    aggregate_slice(args, {}, nullptr);
+    aggregate_slice(args, {});
 }
 //@ else
-KERNEL wt_aggregate(const __grid_constant__ table_args args, u32 stride, u8 *extras) {
-    aggregate_slice(args, {stride, gridDim.x}, extras);
+KERNEL wt_aggregate(const __grid_constant__ table_args args, u32 stride) {
+    aggregate_slice(args, {stride, gridDim.x});
 }
 
 KERNEL wt_join(const __grid_constant__ table_args args, u32 stride, u32 walkers) {

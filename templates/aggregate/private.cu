@@ -33,7 +33,7 @@ template <class Deliver> DEVICE void read_totals(const table_args &args, u32 gro
     });
 }
 
-DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials, u8 *) {
+DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials) {
     prefetch_rows(args, own_walker());
     own_totals own = {};
     each_aggregate(args, [&](auto aggregate) {

@@ -17,7 +17,7 @@ template <class Aggregate> struct reals_of : table_of<Aggregate> {
     static constexpr u32 RESIDUE_BITS = 30; // where all groups have one scale
 
     static DEVICE u32 *spares() {
-        return (u32 *)(table_extras() + Aggregate::EXTRA_AT * TABLE_GROUPS);
+        return (u32 *)(dynamic_shared + CELLS_BYTES + Aggregate::EXTRA_AT * TABLE_GROUPS);
     }
 
     static DEVICE u32 common_scale(u32 most_rows) {
@@ -46,43 +46,32 @@ template <class Aggregate> struct reals_of : table_of<Aggregate> {
         });
     }
 
-    // Other threads may be changing it.
-    static DEVICE u32 spare_of(u32 group) {
-        return EXTRAS_ARE_FAR ? *(volatile u32 *)(spares() + group) : atomicOr(spares() + group, 0u);
-    }
-
-    template <u32 COUNT> static DEVICE void find_scales(const some_rows<COUNT> &rows, u32 most_rows) {
-        u32 known[COUNT];
-        each_below<COUNT>(
-            [&](u32 k) { known[k] = EXTRAS_ARE_FAR && rows.values[k] != 0 ? spare_of(rows.groups[k]) : 0; });
-        each_below<COUNT>([&](u32 k) {
-            const u32 wanted = fixed::scale_for(fixed::level_of(rows.values[k]) + 1, most_rows) << SCALE_AT;
-            if (!EXTRAS_ARE_FAR || wanted > known[k])
-                atomicMax(spares() + rows.groups[k], wanted);
-        });
-    }
-
     // Does what the pass needs with any values. Gives USES_SPARE and IS_INEXACT.
     template <u32 COUNT> static DEVICE u32 add_any(some_rows<COUNT> rows, u32 pass, u32 most_rows) {
         u32 findings = pass == ONE_SCALE ? 0 : USES_SPARE;
         if (RARELY(!fixed::are_finite(rows.values)))
             mark(rows, pass), findings = USES_SPARE;
-        if (pass == FINDING_SCALES)
-            return find_scales(rows, most_rows), findings;
+        if (pass == FINDING_SCALES) {
+            each_below<COUNT>([&](u32 k) {
+                atomicMax(spares() + rows.groups[k], fixed::scale_for(fixed::level_of(rows.values[k]) + 1, most_rows)
+                                                         << SCALE_AT);
+            });
+            return findings;
+        }
 
         u32 cells[COUNT];
         fixed sums[COUNT];
         i64 residues[COUNT], any = 0;
         each_below<COUNT>([&](u32 k) {
-            const bool has_own = pass == OWN_SCALES && (!EXTRAS_ARE_FAR || rows.values[k] != 0);
-            const u32 scale = has_own ? (spare_of(rows.groups[k]) & SCALES) >> SCALE_AT : common_scale(most_rows);
+            // Other threads may be adding residues to the word.
+            const u32 scale = pass == OWN_SCALES ? (atomicOr(spares() + rows.groups[k], 0u) & SCALES) >> SCALE_AT
+                                                 : common_scale(most_rows);
             cells[k] = cell_at(rows.groups[k]), sums[k] = fixed::of(rows.values[k], scale, residues[k]);
             any |= residues[k] &= ~(i64)(pass == OWN_SCALES ? MARKS | SCALES : MARKS);
         });
         if (any)
             each_below<COUNT>([&](u32 k) {
-                if (!EXTRAS_ARE_FAR || residues[k])
-                    residues[k] += atomicAdd(spares() + rows.groups[k], (u32)residues[k]);
+                residues[k] += atomicAdd(spares() + rows.groups[k], (u32)residues[k]);
                 sums[k] = fixed::sum(sums[k], fixed::units(residues[k] >> 32));
             });
         table::cells().add(cells, sums);

@@ -4,6 +4,7 @@
 // group and the aggregates read are loaded after the filter, for the packs that still have a row. With 2, so are the
 // columns of each of the filter's terms. The user's code never sees a row that has been dropped.
 //@ include("aggregate/table.cu")
+//@ include("block/prefetch.cu")
 //@ include("block/unrolled.cu")
 //@ include("block/words.cu")
 //@ local asked, laziness = problem.query, policy.lazy or 0
@@ -136,14 +137,13 @@ struct tile_rows : tile_span {
 //@ local loaded = laziness == 0 and asked.reads or laziness == 1 and where.reads or where.terms[1].reads
 constexpr u32 FIRST_COLUMNS = $loaded;
 
-// Starts a whole tile's first columns on their way to L2. It may come before enter_kernel().
+// Starts a tile's first columns on their way to L2, each by another warp. It may come before enter_kernel().
 DEVICE void prefetch_rows(const table_args &args, row_count tile) {
-    if (tile >= (row_count)args.input.count / TILE)
-        return;
     //@ for number, column in ipairs(asked.columns) do
-    if (FIRST_COLUMNS >> $(number - 1) & 1 && threadIdx.x * 128 < TILE * $column.type.size)
-        ptx_prefetch((const u8 *)column_address(args, $column.word) + threadIdx.x * 128 +
-                     (u64)tile * (TILE * $column.type.size));
+    if (FIRST_COLUMNS >> $(number - 1) & 1 && warp() == (0u - $number) % WARPS && (u64)tile * TILE < args.input.count) {
+        const auto *column = (const $column.type.name *)column_address(args, $column.word);
+        prefetch_range(column + (u64)tile * TILE, column + args.input.count, TILE * sizeof *column);
+    }
     //@ end
 }
 

@@ -17,14 +17,8 @@ DEVICE void add_rows(table_filler<true> &filler, const tile_rows &held) {
     filler.turns++;
 }
 
-DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials, u8 *extras) {
+DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials) {
     prefetch_rows(args, own_walker());
-    if (EXTRAS_ARE_FAR) {
-        if (threadIdx.x == 0)
-            far_extras = extras + (u64)(blockIdx.y * gridDim.x + blockIdx.x) * EXTRAS_BYTES;
-        enter_kernel();
-        __syncthreads();
-    }
     clear_table(args);
     if (threadIdx.x < AGGREGATES)
         common_levels[threadIdx.x] = 0;

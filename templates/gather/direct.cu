@@ -46,9 +46,6 @@ KERNEL wt_gather(const __grid_constant__ gather_args args) {
     constexpr bool COUNTS = $(problem.missing ~= nil);
     const u32 blocks = gridDim.x / TURNS, turn = TURNS == 1 ? 0 : blockIdx.x / blocks;
     u64 tile = blockIdx.x - turn * blocks, missed = 0;
-    if (const u64 row = tile * TILE_ROWS + 32 * threadIdx.x;
-        threadIdx.x < (TILE_ROWS + 31) / 32 && row < args.input.count)
-        ptx_prefetch((const item *)args.input.items + row);
     enter_kernel();
     const u64 count = input_count(args.input);
 #pragma unroll 1

@@ -3,7 +3,9 @@
 // The columns are cut into equal windows. wt_split sorts each tile's indices by their window. Then, for each column,
 // wt_fetch loads the items window by window, and wt_place puts each tile's items back in the order of its indices.
 //
-// If a tile's indices follow each other or crowd a window, the caches serve them well, and wt_split gathers it at once.
+// Where a tile's indices follow each other or crowd a window, the caches serve them better than that. So wt_sample
+// comes first, and gathers such tiles at once. It needs few registers and little shared memory, which leaves it most of
+// L1.
 //@ include("gather/rows.cu")
 //@ include("block/prefetch.cu")
 //@ include("block/runs.cu")
@@ -29,10 +31,40 @@ struct window_plan {
     }
 };
 
-DEVICE void prefetch_indices(const input_args &input, u64 tile) {
-    const item *indices = (const item *)input.items;
-    if ($(not problem.device_count) && warp() == 0 && tile * TILE_ROWS < input.count)
-        prefetch_range(indices + tile * TILE_ROWS, indices + input.count, TILE_ROWS * sizeof(item) + 15);
+// For so many of a tile's rows.
+DEVICE bool is_crowded(const window_plan &plan, u32 in_window, u32 rows) {
+    return in_window * plan.starts.buckets > 3 * rows + (rows == TILE_ROWS ? 24 : 12) * plan.starts.buckets;
+}
+
+DEVICE tile_rows own_tile(const gather_args &args) {
+    return rows_of(args, max(input_count(args.input), (u64)blockIdx.x * TILE_ROWS), blockIdx.x);
+}
+
+// The whole block calls it.
+DEVICE void gather_at_once(const window_plan &plan, const tile_rows &rows) {
+    if (threadIdx.x == 0)
+        plan.lengths[blockIdx.x] = 0;
+#pragma unroll 1
+    for (u32 window = 4 * threadIdx.x; window <= plan.starts.buckets; window += 4 * THREADS)
+        *(uint2 *)(plan.starts.of_tile(blockIdx.x) + window) = {};
+    move_plain<4>(rows);
+}
+
+// Each warp's sample is 32 neighbouring indices. A tile that is not whole is gathered at once too.
+DEVICE void sample(const window_plan &plan) {
+    u32 *counters = (u32 *)dynamic_shared;
+    each_below<OWN_COUNTERS>([&](u32 k) { counters[k * THREADS + threadIdx.x] = 0; });
+    enter_kernel();
+    if (blockIdx.x == 0 && threadIdx.x < PLAIN_COLUMNS)
+        plan.claimed[threadIdx.x] = 0;
+    const tile_rows rows = own_tile(plan.args);
+    const bool is_whole = rows.count == TILE_ROWS;
+    const u32 position = is_whole ? min(rows.position(warp() * 32 * ROWS + lane()), plan.args.in_count) : 0;
+    if (2 * __syncthreads_count(position - shuffle_up(position, 1) + 8 <= 16) > THREADS ||
+        __syncthreads_or(is_crowded(plan, atomicAdd(counters + __umulhi(position, plan.scale), 1u), THREADS)))
+        gather_at_once(plan, rows);
+    else if (threadIdx.x == 0)
+        plan.lengths[blockIdx.x] = TILE_ROWS;
 }
 
 // Turns the counts into where each window's run starts. Gives where the last ends, or 0 if a window is crowded.
@@ -50,59 +82,41 @@ DEVICE u32 place_windows(const window_plan &plan, u32 *counters) {
             plan.starts.of_tile(blockIdx.x)[first + k] = counters[first + k] = before;
         before += lengths[k];
     });
-    return __syncthreads_or(longest * windows > 3 * TILE_ROWS + 24 * windows) ? 0 : sums.total();
-}
-
-DEVICE void gather_at_once(const window_plan &plan, const tile_rows &rows, const u32 (&positions)[ROWS]) {
-#pragma unroll 1
-    for (u32 window = 4 * threadIdx.x; window <= plan.starts.buckets; window += 4 * THREADS)
-        *(uint2 *)(plan.starts.of_tile(blockIdx.x) + window) = {};
-    if (RARELY(rows.count < TILE_ROWS))
-        return move_plain<4>(rows);
-    constexpr u32 BATCH = ROWS < 16 ? ROWS : 16;
-    each_below<ROWS / BATCH>([&](u32 turn) {
-        u32 some[BATCH];
-        each_below<BATCH>([&](u32 k) { some[k] = positions[turn * BATCH + k]; });
-        move_groups<0, PLAIN_COLUMNS>(rows, turn * BATCH * THREADS + threadIdx.x, some);
-    });
+    return __syncthreads_or(is_crowded(plan, longest, TILE_ROWS)) ? 0 : sums.total();
 }
 
 DEVICE void split(const window_plan &plan) {
+    constexpr bool COUNTS = $(problem.missing ~= nil);
     const gather_args &args = plan.args;
     u32 *staged = (u32 *)dynamic_shared, *counters = staged + SORTED_ROWS;
-    const u32 none = args.in_count;
-    prefetch_indices(args.input, blockIdx.x);
-    each_below<OWN_COUNTERS>([&](u32 k) { counters[k * THREADS + threadIdx.x] = 0; });
     enter_kernel();
-    if (blockIdx.x == 0 && threadIdx.x < PLAIN_COLUMNS)
-        plan.claimed[threadIdx.x] = 0;
-    const tile_rows rows = rows_of(args, max(input_count(args.input), (u64)blockIdx.x * TILE_ROWS), blockIdx.x);
-    u32 positions[ROWS] = {}, missed = 0;
-    if (USUALLY(rows.count == TILE_ROWS)) {
-        const item *own = rows.indices() + threadIdx.x;
-        each_below<ROWS>([&](u32 k) { positions[k] = min(rows.position_of(__ldcs(own + k * THREADS)), (u64)none); });
-        each_below<ROWS>([&](u32 k) { missed += positions[k] == none; });
-    } else {
-        missed = rows.count_missing();
+    const tile_rows rows = own_tile(args);
+    if (plan.lengths[blockIdx.x] == 0) {
+        if (COUNTS)
+            report_missing(args, rows.count_missing());
+        return;
     }
-    prefetch_indices(args.input, blockIdx.x + $geometry.resident);
-    if ($(problem.missing ~= nil))
+    each_below<OWN_COUNTERS>([&](u32 k) { counters[k * THREADS + threadIdx.x] = 0; });
+    const item *own = rows.indices() + threadIdx.x;
+    u32 positions[ROWS], missed = 0;
+    each_below<ROWS>(
+        [&](u32 k) { positions[k] = min(rows.position_of(__ldcs(own + k * THREADS)), (u64)(u32)args.in_count); });
+    if (warp() == 0 && blockIdx.x + $geometry.resident < plan.tiles)
+        prefetch_range(rows.indices() + $geometry.resident * TILE_ROWS,
+                       (const item *)args.input.items + args.input.count, TILE_ROWS * sizeof(item));
+    each_below<ROWS>([&](u32 k) { missed += positions[k] == (u32)args.in_count; });
+    if (COUNTS)
         report_missing(args, missed);
+    __syncthreads();
 
-    // The first row of each thread is the sample. Those of a tile that is not whole seem to follow each other.
-    const bool follow = 2 * __syncthreads_count(positions[0] - shuffle_up(positions[0], 1) + 8 <= 16) > THREADS;
     const auto counter_of = [&](u32 k) { return counters + __umulhi(positions[k], plan.scale); };
-    u32 length = 0;
-    if (!follow) {
-        each_below<ROWS>([&](u32 k) { atomicAdd(counter_of(k), 1u); });
-        __syncthreads();
-        length = place_windows(plan, counters);
-    }
+    each_below<ROWS>([&](u32 k) { atomicAdd(counter_of(k), 1u); });
+    __syncthreads();
+    const u32 length = place_windows(plan, counters);
+    if (RARELY(length == 0))
+        return gather_at_once(plan, rows);
     if (threadIdx.x == 0)
         plan.lengths[blockIdx.x] = length;
-    if (length == 0)
-        return gather_at_once(plan, rows, positions);
-
     each_below<ROWS / 8>([&](u32 turn) {
         u32 places[8];
         run_of<16> packed;
@@ -227,9 +241,11 @@ template <class Element> DEVICE void place(const window_plan &plan, u32 slot, co
 
 //@ local shared = "u32 *sorted, uint4 *places, u16 *starts, u16 *lengths, u32 *claimed, u32 windows, u32 tiles, u32 scale"
 //@ local plan = "{args, sorted, places, {starts, windows}, lengths, claimed, tiles, scale}"
-KERNEL wt_split(const __grid_constant__ gather_args args, $shared) {
-    split($plan);
+//@ for _, step in ipairs({ "sample", "split" }) do
+KERNEL wt_$step(const __grid_constant__ gather_args args, $shared) {
+    $step($plan);
 }
+//@ end
 
 //@ for slot, width in ipairs(problem.columns.widths) do if width ~= problem.columns.widths[slot - 1] then
 //@ for _, step in ipairs({ "fetch", "place" }) do

@@ -38,10 +38,10 @@ static void a_cluster_merges_its_tables(void **state) {
     check_policy("aggregate", "groups=700 values=special type=f64", "shared threads=256 rows=2 width=256 cluster=4");
 }
 
-/* The groups are dealt to slices, whose spare words are in global memory. */
+/* The groups are dealt to six slices, whose width is no power of two. */
 static void a_table_may_fill_shared_memory(void **state) {
     (void)state;
-    check_policy("aggregate", "groups=140000 values=special data=stray",
+    check_policy("aggregate", "groups=90000 values=special data=stray",
                  "shared threads=256 rows=8 blocks_per_sm=1 width=full");
 }
 
