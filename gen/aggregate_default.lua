@@ -98,8 +98,8 @@ local function small_shared(problem, device)
   return width <= math.min(widest(problem, device, 1), 8192) and wish or nil
 end
 
--- The fewer the blocks, the shorter the merge. So a wide table has a whole SM, and so does one that is narrow enough for
--- boxes, whose lanes also need copies.
+-- The fewer the blocks, the shorter the merge. So a wide table has a whole SM, and so does one that is narrow enough
+-- for boxes, whose lanes also need copies.
 ---@param problem Problem
 ---@param device Device
 ---@return Wish[]

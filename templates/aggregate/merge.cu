@@ -1,6 +1,6 @@
 // Merges the blocks' tables into the output.
 //
-// The grid has a block for each of gridDim.x walkers and gridDim.y slices of up to WIDTH groups. A lone walker writes
+// The grid has a block for each walker, along x, and each slice of up to WIDTH groups, along y. A lone walker writes
 // its results. Otherwise each block writes partial results to scratch, and a second kernel joins them. If they are few,
 // they go in boxes instead, to the last block to have started. Walkers that are one cluster need neither.
 //@ include("block/mailbox.cu")
@@ -39,16 +39,12 @@ template <class Operand> struct boxed_partials {
 // slices in turn, so that a busy range is shared out.
 constexpr bool ARE_DEALT = IS_SLICED && $(blocks_per_sm > 0);
 
-// Blocks that read the same rows start together, so that their requests to L2 can be merged.
-DEVICE u32 own_walker() {
-    return ARE_DEALT ? (blockIdx.y * gridDim.x + blockIdx.x) / gridDim.y : blockIdx.x;
+DEVICE u32 slice_number() {
+    return IS_SLICED ? blockIdx.y : 0;
 }
 
-DEVICE u32 walked_slice() {
-    return ARE_DEALT ? (blockIdx.y * gridDim.x + blockIdx.x) % gridDim.y : IS_SLICED ? blockIdx.y : 0;
-}
-
-DEVICE group_range groups_of_slice(const table_args &args, u32 slice) {
+DEVICE group_range own_slice(const table_args &args) {
+    const u32 slice = slice_number();
     if (ARE_DEALT)
         return group_range::every(gridDim.y, slice, group_count(args));
     return {slice * WIDTH, 1, IS_SLICED ? min(group_count(args) - slice * WIDTH, WIDTH) : group_count(args)};
@@ -66,9 +62,8 @@ template <class Aggregate> DEVICE auto boxes_of(const Aggregate &aggregate, u32 
 struct partials_layout {
     u32 stride, walkers;
 
-    template <class Aggregate>
-    DEVICE typename Aggregate::operand *of(const Aggregate &aggregate, u32 slice, u32 walker) const {
-        const u32 before = slice * $problem.query.partial_bytes + Aggregate::PARTIAL_AT;
+    template <class Aggregate> DEVICE typename Aggregate::operand *of(const Aggregate &aggregate, u32 walker) const {
+        const u32 before = slice_number() * $problem.query.partial_bytes + Aggregate::PARTIAL_AT;
         return (typename Aggregate::operand *)((u8 *)aggregate.args.scratch.plain + (u64)walkers * stride * before) +
                (u64)walker * stride;
     }
@@ -77,7 +72,7 @@ struct partials_layout {
 struct table_merge {
     const table_args &args;
     partials_layout partials;
-    group_range slice = groups_of_slice(args, walked_slice());
+    group_range slice = own_slice(args);
     u64 drawn = 0;
 
     // Every thread calls this after enter_kernel(),
@@ -97,8 +92,9 @@ struct table_merge {
             });
     }
 
-    // and this once it has added its rows. After a barrier, the threads of `read(deliver)` must between them call
-    // `deliver(aggregate, group, totals, count)` for each aggregate and all the groups of the slice.
+    // and this once it has added its rows. After a barrier, which it `has_met` already or meets here, the threads of
+    // `read(deliver)` must between them call `deliver(aggregate, group, totals, count)` for each aggregate and all the
+    // groups of the slice.
     template <class Read> DEVICE void finish(bool has_met, Read read) const {
         __shared__ ticket held;
         if (IS_BOXED && gridDim.x > 1 && threadIdx.x == 0)
@@ -132,7 +128,7 @@ struct table_merge {
                 post(boxes_of(aggregate, 0).box(blockIdx.x * BOXES_STRIDE + group),
                      (typename decltype(aggregate)::operand)totals[0], held.tag + 1);
             else
-                write_partials(partials.of(aggregate, walked_slice(), own_walker()) + group, totals, count);
+                write_partials(partials.of(aggregate, blockIdx.x) + group, totals, count);
         });
         //@ if cluster > 1 then
         if (USUALLY(sends))
@@ -163,12 +159,12 @@ KERNEL wt_aggregate(const __grid_constant__ table_args args, u32 stride) {
 
 KERNEL wt_join(const __grid_constant__ table_args args, u32 stride, u32 walkers) {
     const partials_layout partials = {stride, walkers};
-    const group_range slice = groups_of_slice(args, blockIdx.y);
+    const group_range slice = own_slice(args);
     const u32 first = blockIdx.x * JOIN_SPAN;
     enter_kernel();
     join_partials<JOIN_SPAN, JOIN_BATCH>(
         args, walkers, stride, max(slice.count, first) - first,
-        [&](auto aggregate) { return plain_partials(partials.of(aggregate, blockIdx.y, 0) + first); },
+        [&](auto aggregate) { return plain_partials(partials.of(aggregate, 0) + first); },
         [&](auto aggregate, u32 group, const auto &total) {
             write_results(aggregate, slice.first + (first + group) * slice.step, total, 1);
         });

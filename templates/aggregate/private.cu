@@ -34,7 +34,7 @@ template <class Deliver> DEVICE void read_totals(const table_args &args, u32 gro
 }
 
 DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials) {
-    prefetch_rows(args, own_walker());
+    prefetch_rows(args, blockIdx.x);
     own_totals own = {};
     each_aggregate(args, [&](auto aggregate) {
 #pragma unroll 8
@@ -45,7 +45,7 @@ DEVICE void aggregate_slice(const table_args &args, const partials_layout &parti
     enter_kernel();
     merge.start();
     open_table(args);
-    walk_tiles<$ahead>(args, own_walker(), merge.slice, [&](const tile_rows &held) {
+    walk_tiles<$ahead>(args, merge.slice, [&](const tile_rows &held) {
         each_row([&](u32 row) {
             // Unless a filter makes dropped rows likely, adding the identity is quicker than a branch round them.
             const bool counts = held.counts(row);

@@ -216,10 +216,10 @@ DEVICE void select_rows(const table_args &args, tile_rows &held, const group_ran
 // The whole block visits its turn of the tiles, as one of gridDim.x walkers, until `visit` gives false. With AHEAD, the
 // next one comes to L2 meanwhile.
 template <bool AHEAD, class Visit>
-DEVICE void walk_tiles(const table_args &args, u32 walker, const group_range &range, Visit visit) {
+DEVICE void walk_tiles(const table_args &args, const group_range &range, Visit visit) {
     const row_count count = input_count(args.input), tiles = tiles_of(count);
 #pragma unroll 1
-    for (row_count tile = walker; tile < tiles; tile += gridDim.x) {
+    for (row_count tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
         tile_rows held = start_rows(args, tile, count);
         if (AHEAD)
             prefetch_rows(args, tile + gridDim.x);

@@ -18,7 +18,7 @@ DEVICE void add_rows(table_filler<true> &filler, const tile_rows &held) {
 }
 
 DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials) {
-    prefetch_rows(args, own_walker());
+    prefetch_rows(args, blockIdx.x);
     clear_table(args);
     if (threadIdx.x < AGGREGATES)
         common_levels[threadIdx.x] = 0;
@@ -30,7 +30,7 @@ DEVICE void aggregate_slice(const table_args &args, const partials_layout &parti
     const u64 own_rows = args.input.count >> (bit_width(gridDim.x) - 1);
     table_filler<true> filler = {args, (u32)min(own_rows, (u64)$geometry.most_rows) + TILE};
     filler.fill([&] {
-        walk_tiles<$ahead>(args, own_walker(), merge.slice, [&](const tile_rows &held) {
+        walk_tiles<$ahead>(args, merge.slice, [&](const tile_rows &held) {
             add_rows(filler, held);
             return filler.turns % 16 != 0 || filler.settle();
         });

@@ -2,7 +2,7 @@
 //
 // Spare blocks of the first step write the identity to every group. Each block here has one bucket, whose rows it adds
 // to a hash table, and it writes only the groups that it finds. If those are too many for the table, it starts again
-// with a part of its bucket.
+// with a part of its bucket, and takes longer parts again where the groups thin out.
 
 constexpr u32 MOST_KEYS = TABLE_GROUPS / 2, NO_KEY = ~0u;
 
@@ -100,6 +100,7 @@ DEVICE void aggregate_buckets(const split_plan &plan) {
             write_slots(filler);
             if (USUALLY((first += count) >= plan.own_groups))
                 return;
+            count *= key_count <= MOST_KEYS / 4 ? 4 : 1;
         } else {
             count = max(count / 4, MOST_KEYS);
         }

@@ -4,6 +4,7 @@
 //    buffer, so nothing is counted beforehand, and every store is a whole vector.
 // 2. wt_aggregate_buckets fills a block's table from a bucket's run in each tile. A bucket that has far more rows than
 //    the others is cut into parts, each of which has a range of the tiles, and their tables are merged at the end.
+//    The variant `sparse` has the second step of sparse.cu instead.
 //
 // Lines of neighbouring groups are dealt in turn to the OWNERS blocks of the second step, so that a busy range of
 // groups is shared out. OWNERS is odd, which does the same for groups that are a power of two apart. A block's groups

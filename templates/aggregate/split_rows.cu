@@ -3,8 +3,8 @@
 // If a tile crowds some bucket, its repeats are combined first, and so are the next tile's while that drops many rows.
 //@ if device.arch >= 90 then include("arch/outgoing.cu") end
 
-// The rows that were dropped have the last 32 counters, which is quicker than a branch
-// round them. Before those, one counter follows the last bucket's.
+// The rows that were dropped have the last 32 counters, which is quicker than a branch round them. Before those,
+// one counter follows the last bucket's.
 constexpr u32 COUNTERS = $geometry.counters, KEPT_COUNTERS = COUNTERS - 32, DROPPED = KEPT_COUNTERS * BUCKET_GROUPS;
 constexpr u32 OWN_COUNTERS = $geometry.own_counters; // of each thread that has any
 constexpr u32 CROWD = $geometry.crowd;               // more of a tile's rows than even keys give a bucket
@@ -53,8 +53,8 @@ DEVICE bool has_counters() {
     return threadIdx.x < COUNTERS / OWN_COUNTERS;
 }
 
-// Turns the counts into places, unless it `minds_crowds` and finds one. Gives whether it has. Either way it clears
-// them.
+// Clears the counts, and turns them into places. If it `minds_crowds` and finds a crowded bucket, it only clears them,
+// and gives false.
 DEVICE bool place_buckets(const split_plan &plan, u32 tile, bool minds_crowds) {
     __shared__ u32 of_warp[WARPS];
     const u32 first = threadIdx.x * OWN_COUNTERS;
@@ -189,7 +189,7 @@ DEVICE void split_rows(const split_plan &plan) {
     enter_kernel();
     open_table(args);
     u32 combines = 0;
-    walk_tiles<$ahead>(args, blockIdx.x, {0, 1, group_count(args)}, [&](const tile_rows &held) {
+    walk_tiles<$ahead>(args, {0, 1, group_count(args)}, [&](const tile_rows &held) {
         const u32 tile = held.first / TILE;
         split_tile(plan, held, tile, combines);
         //@ if device.arch >= 90 then
