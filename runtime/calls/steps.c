@@ -63,7 +63,10 @@ static bool gains_by_replay(const run *self, size_t first, size_t end) {
     const wt_launch *launch = &self->call->launch;
     if (!launch->waits && self->plan->schedule->steps[first].dependent && launch->items > EARLY_REPLAY_ITEMS)
         return false;
-    return end - first > 1 || now_in_nanoseconds() - launched_at < LAUNCH_NANOSECONDS;
+    size_t kernels = 0;
+    for (size_t k = first; end - first > 1 && k < end; k++)
+        kernels += wt_step_has_blocks(self->plan->schedule, k, launch);
+    return kernels > 1 || now_in_nanoseconds() - launched_at < LAUNCH_NANOSECONDS;
 }
 
 /* The end of the run of kernels that starts at `first`. A clear is a run by itself. */
