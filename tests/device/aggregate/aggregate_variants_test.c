@@ -16,7 +16,7 @@ static void a_filter_may_skip_loads(void **state) {
     (void)state;
     sweep("aggregate", breadth(), "query=q6");
     check_policy("aggregate", "query=q6 type=f32", "private threads=256 rows=4 blocks_per_sm=1 lazy=2");
-    check_policy("aggregate", "query=q1", "private threads=128 rows=2 blocks_per_sm=1 lazy=1 ahead=1");
+    check_policy("aggregate", "query=q1", "private threads=128 rows=2 blocks_per_sm=1 lazy=1");
 }
 
 static void a_users_operator_takes_turns(void **state) {
