@@ -96,7 +96,8 @@ local function fitted(variant, policy, problem, device)
       or policy.width > 1 and "width"
       or policy.threads > 128 and "threads"
       or policy.cluster > 1 and "cluster"
-      or policy.across > 1 and "across"
+      or "across"
+    assert(policy[name] > 1, "no policy fits")
     policy[name] = policy[name] // 2
   end
   return policy

@@ -8,8 +8,8 @@ local layout = require("gen.axes.layout")
 local min, max, ceil_div, clamp = formula.min, formula.max, formula.ceil_div, layout.clamp
 local outer, length = layout.outer, layout.length
 
--- Gives the geometry the scratch of templates/axes/splits.cu, and returns how many clusters share the results of each of
--- `groups`: as many as fill the GPU, up to `most`.
+-- Gives the geometry the scratch of templates/axes/splits.cu, and returns how many clusters share the results of each
+-- of `groups`: as many as fill the GPU, up to `most`.
 ---@param geometry Geometry
 ---@param policy Policy
 ---@param device Device
@@ -156,7 +156,7 @@ variants.columns = {
     local most_length = problem.length_class or math.maxinteger
     local across, strips = layout.strips(policy, problem)
     local is_shared = cluster > 1 or policy.blocks_per_sm > 0
-    local down = clamp(is_shared and threads or most_length // thread_rows, width, threads // across)
+    local down = math.min(math.max(is_shared and threads or most_length // thread_rows, width), threads // across)
     local groups = ceil_div(outer * strips, threads // (across * down))
     local registers = 24 + policy.run * math.max(width * problem.item.size // 4, 1) + width * problem.value_size // 2
     ---@type CellGeometry

@@ -35,6 +35,7 @@ struct list_reader {
 
     DEVICE const item *address(u32 index) const {
         const u32 first_byte = index * (args.end_bytes + args.address_bytes) + args.end_bytes;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the list holds addresses as numbers
         return (const item *)(args.base + (number_at(first_byte, args.address_bytes) << args.shift));
     }
 };

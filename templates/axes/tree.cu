@@ -35,18 +35,18 @@ struct tile_tree {
         constexpr u32 AT_ONCE = sizeof(cell) <= 8 ? 2 : 1;
         const u32 readers = min(own.down, MOST_READERS);
         const u32 each = $(geometry.across and "(count - 1) / readers" or "small_quotient(count - 1, readers)") + 1;
-        const cell part = collect_parts<cell, AT_ONCE>(own.y * each, min((own.y + 1) * each, count), tag, [&](u32 slot) {
+        const auto box_in = [&](u32 slot) {
             u32 back = count - min(slot, count - 1), found = level, node = tile >> level * DIGIT_BITS;
             for (; back > node % RADIX; found++, node /= RADIX)
                 back -= node % RADIX;
             return box_of(found, node - back);
-        });
+        };
+        const cell share = collect_parts<cell, AT_ONCE>(own.y * each, min((own.y + 1) * each, count), tag, box_in);
         __syncthreads();
-        shared_cells[threadIdx.x] = part;
+        shared_cells[threadIdx.x] = share;
         __syncthreads();
-        return join_parts<cell, MOST_READERS, 32>(readers,
-                                              [&](u32 k) {
-            return shared_cells[k * own.across + own.x]; });
+        const auto share_of_reader = [&](u32 k) { return shared_cells[k * own.across + own.x]; };
+        return join_parts<cell, MOST_READERS, 32>(readers, share_of_reader);
     }
 
     // The threads of the last row pass the tile's total. All get that of the tiles before it.
