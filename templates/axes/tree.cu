@@ -3,6 +3,7 @@
 // members of its group at every level, which it reads all at once.
 //@ include("axes/tile.cu")
 
+//@ local most_readers = math.min(threads // (geometry.across or 1), problem.inner_class and 16 or 32)
 constexpr u32 RADIX = $radix, DIGIT_BITS = $(math.floor(math.log(radix, 2)));
 
 struct tile_tree {
@@ -28,7 +29,7 @@ struct tile_tree {
 
     // The nodes from `level` up that `digits` counts, combined. Every thread gets its columns' totals.
     DEVICE cell gather(u32 level, u32 digits, u32 tag) const {
-        constexpr u32 MOST_READERS = $(math.min(threads // (geometry.across or 1), problem.inner_class and 16 or 32));
+        constexpr u32 MOST_READERS = $most_readers;
         u32 count = 0;
         for (u32 rest = digits; rest; rest /= RADIX)
             count += rest % RADIX;
