@@ -10,6 +10,8 @@ enum {
     SMALL_LIST_BYTES = 64 << 20 /* if every array were as large as the largest */
 };
 
+enum { MOST_LIST_BYTES = LIST_BYTES(MOST_ROOM) + LIST_MARGIN };
+
 /* What a list's kernel and its entries are chosen by. */
 typedef struct list_sizes {
     uint64_t items, largest;
@@ -127,14 +129,18 @@ static void name_problem(wt_call *call, list_sizes sizes) {
     call->launch.values[4] = (int64_t)wt_ceil_power(MAX(sizes.largest, 1));
 }
 
-/* A list that is too long for one launch is cut into several of one problem, so that only the first can be refused. */
-static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arrays_args *args, arrays_args *kernel) {
-    _Alignas(8) char list[LIST_BYTES(MOST_ROOM) + LIST_MARGIN];
-    const size_t room = room_for(args->array_count), entry_bytes = kernel->end_bytes + kernel->address_bytes;
-    const size_t most = LIST_BYTES(room) / entry_bytes;
+static void pass_list(wt_call *call, arrays_args *kernel, char *list) {
     call->launch.argument_count = 2;
     call->launch.arguments[0] = kernel;
     call->launch.arguments[1] = list;
+}
+
+/* A list that is too long for one launch is cut into several of one problem, so that only the first can be refused. */
+static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arrays_args *args, arrays_args *kernel) {
+    _Alignas(8) char list[MOST_LIST_BYTES];
+    const size_t room = room_for(args->array_count), entry_bytes = kernel->end_bytes + kernel->address_bytes;
+    const size_t most = LIST_BYTES(room) / entry_bytes;
+    pass_list(call, kernel, list);
     for (size_t first = 0; first == 0 || first < args->array_count; first += most) {
         const size_t count = MIN(args->array_count - first, most);
         kernel->out = args->out ? (char *)args->out + first * call->result.size : NULL;
@@ -158,6 +164,7 @@ typedef struct unsized_call {
 
 /* For lists of these sizes with a large array, and without. */
 static wt_status prepare_sizes(wt_handle *handle, const void *context) {
+    static char no_list[MOST_LIST_BYTES]; /* a prepared call's graph gets a copy of its arguments */
     const unsized_call *self = context;
     for (int small = 0; small < 2; small++) {
         wt_call call = *self->call;
@@ -165,7 +172,8 @@ static wt_status prepare_sizes(wt_handle *handle, const void *context) {
                      (list_sizes){.items = self->items, .largest = small ? 0 : self->items, .arrays = self->arrays});
         call.launch.items = self->items + self->arrays * self->kernel->gap;
         call.launch.units = self->arrays;
-        WT_TRY(wt_run(handle, &call, &self->kernel->scratch));
+        pass_list(&call, self->kernel, no_list);
+        WT_TRY(wt_run_call(handle, &call));
     }
     return WT_OK;
 }
