@@ -49,6 +49,7 @@ typedef struct wt_call {
     wt_signature signature;
     bool prepare;
     bool inner;        /* it is a step of another call, to which a pinned policy, a wish to tune and wt_policy belong */
+    bool may_wait;     /* it may wait for other work: the program asked to prepare it */
     wt_element item;   /* set by wt_take_input */
     wt_element result; /* likewise, to the item, until wt_take_operator */
     const struct wt_input *rows; /* the input, if it has gaps between its rows */
@@ -63,7 +64,7 @@ static inline void wt_start_call(wt_call *call, const char *family, uint64_t cou
     call->launch.zero = 0;
     call->launch.items = count;
     call->launch.units = 0;
-    call->prepare = prepare;
+    call->prepare = call->may_wait = prepare;
     call->inner = false;
     call->rows = NULL;
     call->span_count = 0;

@@ -39,7 +39,7 @@ static wt_status take_outputs(const wt_sort_args *args, sort_shape *shape) {
     return WT_OK;
 }
 
-static wt_status run_sort(wt_handle *handle, const wt_sort_args *args, bool inner) {
+static wt_status run_sort(wt_handle *handle, const wt_sort_args *args, bool inner, bool may_wait) {
     /* The result does not depend on the samples. With new ones for each call, no data is slow twice. */
     static _Thread_local uint64_t calls;
     sort_args kernel = {0};
@@ -47,6 +47,7 @@ static wt_status run_sort(wt_handle *handle, const wt_sort_args *args, bool inne
     wt_bounds bounds;
     wt_start_call(&call, "sort", MAX(args->count, args->segments.count), args->prepare);
     call.inner = inner;
+    call.may_wait = may_wait;
     const wt_input input = {
         .type = args->type, .in = args->in, .count = args->count, .device_count = args->device_count};
     WT_TRY(wt_take_input(&call, &input, &kernel.input));
@@ -74,12 +75,12 @@ static wt_status run_sort(wt_handle *handle, const wt_sort_args *args, bool inne
     return wt_run(handle, &call, &kernel.scratch);
 }
 
-wt_status wt_sort_inside(wt_handle *handle, const wt_sort_args *args) {
-    return run_sort(handle, args, true);
+wt_status wt_sort_inside(wt_handle *handle, const wt_sort_args *args, bool may_wait) {
+    return run_sort(handle, args, true, may_wait);
 }
 
 static wt_status sort(wt_handle *handle, const wt_sort_args *args) {
-    return run_sort(handle, args, false);
+    return run_sort(handle, args, false, args->prepare);
 }
 
 WT_DEFINE_CALL(wt_sort, sort)

@@ -178,8 +178,8 @@ wt_status wt_run_plan(wt_handle *handle, const wt_context *context, CUstream str
         WT_TRY(wt_share_plan_with_graph(plan, stream));
     else if (WT_RARELY(call->prepare))
         WT_TRY(wt_reserve_stacks(schedule));
-    /* Only these two kinds of call may wait for other work. */
-    if (WT_RARELY(call->prepare || call->signature.is_new || self.handle->makes_graphs) && may_replay(&self))
+    /* Making a graph can wait for other work, as a first call may. */
+    if (WT_RARELY(call->may_wait || call->signature.is_new || self.handle->makes_graphs) && may_replay(&self))
         make_replays(&self);
     if (!schedule->has_scratch && !WT_RARELY(launch->buffer_bytes))
         return run_steps(&self);

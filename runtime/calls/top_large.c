@@ -47,9 +47,9 @@ static wt_status run_both(void *context, char *memory) {
     WT_TRY(wt_take_array(self->call, "the sort's arrays", memory, bytes, wt_element_of(WT_U8), WT_WRITTEN));
     const bool sorts = !self->sort.prepare, sorts_first = self->kernel->order;
     if (sorts && sorts_first)
-        WT_TRY(wt_sort_inside(self->handle, &self->sort));
+        WT_TRY(wt_sort_inside(self->handle, &self->sort, false));
     WT_TRY(wt_run(self->handle, self->call, &self->kernel->scratch));
-    return sorts && !sorts_first ? wt_sort_inside(self->handle, &self->sort) : WT_OK;
+    return sorts && !sorts_first ? wt_sort_inside(self->handle, &self->sort, false) : WT_OK;
 }
 
 static void plan_sort_of_input(large_top *self, const wt_top_k_args *args) {
@@ -109,7 +109,7 @@ wt_status wt_run_large_top(wt_handle *handle, const wt_top_k_args *args, const t
     const size_t array_bytes = place_arrays(&self, nowhere);
     self.sort.prepare = true;
     WT_TRY(wt_check_apart(call));
-    WT_TRY(wt_sort_inside(handle, &self.sort));
+    WT_TRY(wt_sort_inside(handle, &self.sort, args->prepare));
     const size_t sort_bytes = handle->buffer_bytes, bytes = array_bytes + sort_bytes;
     self.sort.prepare = args->prepare;
     const wt_status status = bytes && !args->prepare && !handle->described

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct graph {
+    CUgraph nodes; /* the driver knows the executable's nodes by this one's */
+    CUgraphExec executable;
+} graph;
+
 /* A graph's launches run one after another, so each stream has its own. */
 typedef struct wt_replay_graph {
     struct wt_replay_graph *next; /* of its schedule */
@@ -15,8 +20,7 @@ typedef struct wt_replay_graph {
     atomic_ulong used_at;       /* what `graphs_made` was */
 
     atomic_flag busy; /* guards the rest */
-    CUgraph graph;    /* the driver knows the nodes by it */
-    CUgraphExec executable;
+    graph graph;
     CUgraphNode nodes[WT_MAX_STEPS];
     size_t settings_bytes;
     unsigned char settings[]; /* the grid and the parameters that each node has now */
@@ -25,7 +29,8 @@ typedef struct wt_replay_graph {
 #define FOR_EACH_STEP(index, steps)                                                                                    \
     for (size_t rest_ = (steps), index; rest_ && ((index) = (size_t)__builtin_ctzll(rest_), true); rest_ &= rest_ - 1)
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all but launching */
+/* For the lists. No driver call is made under it, since that could hold up other GPUs' calls. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static replay *all;
 static atomic_ulong graphs_made;
 
@@ -38,14 +43,19 @@ static void put_back(replay *taken) {
 }
 
 /* Launches that are pending still run. */
-static void drop_graph(replay *self) {
-    if (self->executable)
-        wt_cuda.GraphExecDestroy(self->executable);
-    if (self->graph)
-        wt_cuda.GraphDestroy(self->graph);
-    self->executable = NULL;
-    self->graph = NULL;
+static void destroy(graph ended) {
+    if (ended.executable)
+        wt_cuda.GraphExecDestroy(ended.executable);
+    if (ended.nodes)
+        wt_cuda.GraphDestroy(ended.nodes);
+}
+
+/* The caller holds `lock`, and has taken the replay. */
+static graph detach(replay *self) {
+    const graph detached = self->graph;
+    self->graph = (graph){0};
     self->has_graph = false;
+    return detached;
 }
 
 /* Copies `now` over `*kept`, moves past it, and says whether it differed. */
@@ -85,7 +95,7 @@ static CUDA_KERNEL_NODE_PARAMS node_of(const wt_step *step, wt_bound_step *bound
 
 /* No node is a dependent launch, which in a graph can stall the driver. That attribute is a step's last. */
 static wt_status fill_graph(replay *made, const wt_schedule *schedule, const wt_launch *launch) {
-    WT_TRY(WT_CUDA(GraphCreate, &made->graph, 0));
+    WT_TRY(WT_CUDA(GraphCreate, &made->graph.nodes, 0));
     unsigned char *kept = made->settings;
     const CUgraphNode *before = NULL;
     FOR_EACH_STEP(index, made->steps) {
@@ -94,13 +104,13 @@ static wt_status fill_graph(replay *made, const wt_schedule *schedule, const wt_
         wt_bind_step(schedule, index, launch, &bound);
         renew_settings(&kept, step, &bound);
         const CUDA_KERNEL_NODE_PARAMS node = node_of(step, &bound);
-        WT_TRY(WT_CUDA(GraphAddKernelNode, &made->nodes[index], made->graph, before, before != NULL, &node));
+        WT_TRY(WT_CUDA(GraphAddKernelNode, &made->nodes[index], made->graph.nodes, before, before != NULL, &node));
         for (size_t k = 0; k + step->dependent < step->config.numAttrs; k++)
             WT_TRY(WT_CUDA(GraphKernelNodeSetAttribute, made->nodes[index], step->attributes[k].id,
                            &step->attributes[k].value));
         before = &made->nodes[index];
     }
-    return WT_CUDA(GraphInstantiateWithFlags, &made->executable, made->graph, 0);
+    return WT_CUDA(GraphInstantiateWithFlags, &made->graph.executable, made->graph.nodes, 0);
 }
 
 /* A step with an empty grid is left out. */
@@ -140,7 +150,7 @@ static replay *add(wt_schedule *schedule, uint64_t steps, const wt_context *cont
 }
 
 /* A full context loses the graph that was used longest ago. */
-static bool make_room(const wt_context *context) {
+static bool make_room(const wt_context *context, graph *lost) {
     size_t count = 0;
     replay *oldest = NULL;
     for (replay *each = all; each; each = each->next_of_all)
@@ -152,7 +162,7 @@ static bool make_room(const wt_context *context) {
         return true;
     if (!take(oldest))
         return false;
-    drop_graph(oldest);
+    *lost = detach(oldest);
     put_back(oldest);
     return true;
 }
@@ -163,16 +173,24 @@ WT_SELDOM void wt_make_replay(wt_schedule *schedule, size_t first, size_t end, c
     CUstreamCaptureMode mode;
     if (!steps || wt_relax_capture(&mode) != WT_OK)
         return;
+    graph lost = {0};
     pthread_mutex_lock(&lock);
     replay *own = find(schedule, steps, context) ?: add(schedule, steps, context);
-    if (own && !own->has_graph && make_room(context) && take(own)) {
+    const bool makes = own && !own->has_graph && make_room(context, &lost) && take(own);
+    if (makes) {
         own->has_graph = true;
         own->used_at = ++graphs_made;
-        if (fill_graph(own, schedule, launch) != WT_OK)
-            drop_graph(own);
-        put_back(own);
     }
     pthread_mutex_unlock(&lock);
+    destroy(lost);
+    if (makes && fill_graph(own, schedule, launch) != WT_OK) {
+        pthread_mutex_lock(&lock);
+        lost = detach(own);
+        pthread_mutex_unlock(&lock);
+        destroy(lost);
+    }
+    if (makes)
+        put_back(own);
     wt_restore_capture(mode);
 }
 
@@ -184,10 +202,10 @@ static wt_status launch_graph(replay *self, const wt_schedule *schedule, const w
         wt_bind_step(schedule, index, launch, &bound);
         if (renew_settings(&kept, &schedule->steps[index], &bound)) {
             const CUDA_KERNEL_NODE_PARAMS node = node_of(&schedule->steps[index], &bound);
-            WT_TRY(WT_CUDA(GraphExecKernelNodeSetParams, self->executable, self->nodes[index], &node));
+            WT_TRY(WT_CUDA(GraphExecKernelNodeSetParams, self->graph.executable, self->nodes[index], &node));
         }
     }
-    return WT_CUDA(GraphLaunch, self->executable, stream);
+    return WT_CUDA(GraphLaunch, self->graph.executable, stream);
 }
 
 wt_status wt_replay(const wt_schedule *schedule, size_t first, size_t end, const wt_launch *launch,
@@ -196,7 +214,7 @@ wt_status wt_replay(const wt_schedule *schedule, size_t first, size_t end, const
     *launched = false;
     if (!own || !take(own)) /* threads may share a stream, but not a graph */
         return WT_OK;
-    *launched = own->executable;
+    *launched = own->graph.executable;
     atomic_store_explicit(&own->used_at, atomic_load_explicit(&graphs_made, memory_order_relaxed),
                           memory_order_relaxed);
     const wt_status status = *launched ? launch_graph(own, schedule, launch, stream) : WT_OK;
@@ -207,17 +225,22 @@ wt_status wt_replay(const wt_schedule *schedule, size_t first, size_t end, const
 }
 
 WT_SELDOM void wt_retire_replays(wt_schedule *schedule, const wt_context *current) {
+    replay *ended = NULL;
     pthread_mutex_lock(&lock);
     for (replay *each = schedule->replays; each; each = each->next)
         each->is_retired = true;
     for (replay **link = &all, *each; (each = *link);) {
         if (each->is_retired && (!each->has_graph || each->context_id == current->id)) {
             *link = each->next_of_all;
-            drop_graph(each);
-            free(each);
+            each->next = ended;
+            ended = each;
         } else {
             link = &each->next_of_all;
         }
     }
     pthread_mutex_unlock(&lock);
+    for (replay *each; (each = ended); free(each)) {
+        ended = each->next;
+        destroy(each->graph);
+    }
 }

@@ -94,6 +94,22 @@ static void another_stream_gets_a_graph_only_by_preparing(void **state) {
     wt_destroy(other);
 }
 
+/* It prepares a sort of its own at every call. */
+static void a_large_top_k_on_another_stream_makes_no_graph(void **state) {
+    (void)state;
+    enum { ITEMS = 3000, KEPT = 2500 };
+    wt_handle *first = fresh_handle(), *other = handle_on(create_stream());
+    const wt_top_k_args top = {
+        .type = WT_U8, .in = to_device(NULL, ITEMS), .count = ITEMS, .k = KEPT, .out = to_device(NULL, KEPT)};
+    assert_ok(wt_top_k(first, &top));
+    assert_ok(WT_CUDA(CtxSynchronize));
+    const long made = driver_calls.graphs_made;
+    assert_ok(wt_top_k(other, &top));
+    assert_int_equal(driver_calls.graphs_made, made);
+    wt_destroy(first);
+    wt_destroy(other);
+}
+
 /* While `tick` is set, this thread's clock moves by so many nanoseconds at each reading. */
 static _Thread_local long tick;
 
@@ -239,6 +255,7 @@ int main(void) {
         cmocka_unit_test(pending_calls_keep_their_own_arguments),
         cmocka_unit_test(a_call_that_leaves_out_a_step_does_not_take_the_graph_that_has_it),
         cmocka_unit_test(another_stream_gets_a_graph_only_by_preparing),
+        cmocka_unit_test(a_large_top_k_on_another_stream_makes_no_graph),
         cmocka_unit_test(a_lone_kernel_is_a_graph_only_in_a_tight_loop),
         cmocka_unit_test(the_environment_turns_graphs_off),
         cmocka_unit_test(without_memory_for_a_graph_calls_are_launched_plainly),
