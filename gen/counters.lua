@@ -9,11 +9,20 @@ local LEVEL_BYTES = { i32 = 4, u32 = 4, f32 = 4, i64 = 8, u64 = 8, f64 = 8, i128
 -- From one sector of tallies to the next. On Hopper a shorter step is slower, and a longer one no faster.
 local SECTOR_STEP = 256
 
+-- Whether a merge may write each bin once, from a block's counts by bin.
+---@param problem Problem
+---@return boolean
+function counters.writes_once(problem)
+  return not problem.accumulate and not problem.huge and 1 << problem.bin_class <= problem.slots
+end
+
 -- Which of templates/histogram/merge_*.cu a policy uses.
 ---@param policy Policy
+---@param problem Problem
 ---@return string
-local function merge_of(policy)
-  return policy.variant == "single" and policy.cluster > 1 and "cluster" or policy.merge or "output"
+local function merge_of(policy, problem)
+  local is_alone = policy.variant == "single" and policy.cluster >= 4
+  return is_alone and counters.writes_once(problem) and "cluster" or policy.merge or "output"
 end
 
 -- Adds the edges and their guide to `counter_bytes` of shared memory.
@@ -64,7 +73,7 @@ end
 ---@param device Device
 ---@return Geometry
 function counters.shared_geometry(policy, problem, device)
-  local slots, merge = problem.slots // policy.slices, merge_of(policy)
+  local slots, merge = problem.slots // policy.slices, merge_of(policy, problem)
   local channel_words = policy.halves == 1 and slots // 2 + 64 or slots * policy.copies + 32
   local counter_bytes = 4 * problem.counted * channel_words
   local inbox_bytes = merge == "cluster" and 4 * problem.counted * slots or 0

@@ -84,6 +84,7 @@ end
 ---@return Space
 local function shared_space(problem, device)
   local space = walk_space(problem, device)
+  space.cluster = device.arch >= 90 and problem.slots >= 2048 and { 1, 2, 4 } or { 1 }
   space.slices = problem.slots >= 2048 and { 1, 2, 4, 8, 16, 32, 64, 128 } or { 1 }
   return space
 end
@@ -125,11 +126,13 @@ local function shared_suits(policy, problem, device)
   if policy.cells == 0 and bytes > 4 * guide_threshold(problem) then
     return false
   elseif policy.variant == "single" then
-    return tiles <= 4 and (tiles >= 1 or policy.vectors == 1) and slots <= 8192
+    local merges_well = policy.cluster == 1 or policy.cluster >= 4 and counters.writes_once(problem)
+    return merges_well and tiles <= 4 and (tiles >= 1 or policy.vectors == 1) and slots <= 8192
   end
   local per_sm = bytes // device.sm_count
   local is_large = per_sm >= 96 * KIB
   return tiles >= 2
+    and policy.cluster <= 2
     and (policy.copies == 1 or per_sm >= 6 * KIB and policy.copies * slots >= 4096)
     and (policy.blocks_per_sm == 1 or tiles * policy.slices > device.sm_count)
     and (policy.halves == 0 or per_sm >= 48 * KIB and slots * problem.counted * 8 > device.shared_bytes)
@@ -143,18 +146,11 @@ local function has_slots(problem)
   return problem.raw or problem.bin_class < limits.GREATEST_BIN_CLASS
 end
 
--- Whether a merge may write each bin once, from a block's counts by bin.
----@param problem Problem
----@return boolean
-local function writes_once(problem)
-  return not problem.accumulate and not problem.huge and 1 << problem.bin_class <= problem.slots
-end
-
 -- Every block adds to every tally, so they serve only a few bins.
 ---@param problem Problem
 ---@return boolean
 local function may_tally(problem)
-  return writes_once(problem) and problem.slots * problem.counted <= 1024
+  return counters.writes_once(problem) and problem.slots * problem.counted <= 1024
 end
 
 ---@type table<string, Variant>
@@ -168,7 +164,9 @@ local variants = {
     space = function(problem, device)
       local space = shared_space(problem, device)
       space.copies = { 1 }
-      space.cluster = device.arch >= 90 and writes_once(problem) and { 1, 4, 8 } or { 1 }
+      if device.arch >= 90 and counters.writes_once(problem) then
+        space.cluster = problem.slots >= 2048 and { 1, 2, 4, 8 } or { 1, 4, 8 }
+      end
       return space
     end,
     fits = shared_fits,
@@ -183,7 +181,6 @@ local variants = {
       local space = shared_space(problem, device)
       space.copies = { 1, 8, 16, 32 }
       space.blocks_per_sm = { 1, 2 }
-      space.cluster = device.arch >= 90 and problem.slots >= 2048 and { 1, 2 } or { 1 }
       space.merge = { "output", may_tally(problem) and "scratch" or nil }
       space.halves = problem.slots >= 8192 and { 0, 1 } or { 0 }
       return space

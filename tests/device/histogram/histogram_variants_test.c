@@ -30,6 +30,16 @@ static void each_merge_folds_bytes_into_the_bins_of_each_channel(void **state) {
         check_policy("histogram", spec, "single cluster=4 threads=512");
 }
 
+/* The search no longer favours these, but release 0.1.0 may have stored them. */
+static void clusters_of_the_first_release_still_serve(void **state) {
+    (void)state;
+    if (test_device.arch < 90)
+        skip();
+    check_policy("histogram", "type=u16 bins=4096", "single cluster=2 threads=256");
+    check_policy("histogram", "type=u16 bins=4096", "private cluster=4 threads=256");
+    check_policy("histogram", "type=u16 bins=4096 accumulate=1", "single cluster=4 threads=256");
+}
+
 static void explicit_edges_are_searched_with_any_guide(void **state) {
     (void)state;
     sweep("histogram", is_thorough() ? EACH_VALUE : EACH_VARIANT, "type=f32 edges=f32 bins=256 data=near_edges");
@@ -127,6 +137,7 @@ int main(void) {
         cmocka_unit_test(every_parameter_value_is_right),
         cmocka_unit_test(bytes_are_counted_raw_and_then_binned),
         cmocka_unit_test(each_merge_folds_bytes_into_the_bins_of_each_channel),
+        cmocka_unit_test(clusters_of_the_first_release_still_serve),
         cmocka_unit_test(explicit_edges_are_searched_with_any_guide),
         cmocka_unit_test(samples_and_edges_of_different_types_compare_exactly),
         cmocka_unit_test(pixels_may_start_anywhere_in_a_vector),
