@@ -21,6 +21,14 @@ struct job {
         prefetch_given<Loader>(args, at);
     }
 
+    // True, but only once the item has been loaded. A user's test may ignore the item, and in place a later part may
+    // overwrite it as soon as this one has voted. No count has 48 bits, which the compiler cannot know.
+    DEVICE bool has_arrived(const item &loaded) const {
+        u32 bits = 0;
+        memcpy(&bits, &loaded, sizeof loaded < 4 ? sizeof loaded : 4);
+        return !(bits & (u32)(args.input.count >> 48));
+    }
+
     DEVICE value reduce(const part &at, kept &state) const {
         const item *items = (const item *)args.input.items + at.first + lane();
         //@ if test == "unique" then
@@ -44,7 +52,8 @@ struct job {
         //@ end
 #pragma unroll
         for (u32 k = 0; k < LANE_ITEMS; k++) {
-            const bool live = has_item(at, k) & given[k].is_valid(args);
+            const bool live = has_item(at, k) & given[k].is_valid(args) &
+                              ($(test ~= "where" and test ~= "unique") || has_arrived(state.items[k]));
             //@ if test == "compare" then
             state.keeps.vote(k, live & range.keeps(state.items[k]));
             //@ elseif test == "where" then
