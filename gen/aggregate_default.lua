@@ -152,6 +152,7 @@ local function split_wishes(problem, device)
   local has_many = groups > 128 * widest(problem, device, 1)
   local tile = 1 << math.min(math.max(size - 7, has_many and size > 10 and 11 or 10), 14)
   local resident = (has_many and size <= 20 or not has_many and size >= 22 and size <= 23) and 2 or 1
+  local sms = 1 << math.floor(math.log(device.sm_count, 2))
   for _, blocks in ipairs({ resident, 1 }) do
     local threads = math.min(1024 // blocks, tile // 4)
     wishes[#wishes + 1] = {
@@ -160,7 +161,7 @@ local function split_wishes(problem, device)
       rows = math.min(tile // threads, 16),
       blocks_per_sm = blocks,
       ahead = size > 21 and blocks == 1 and device.arch >= 90 and 1 or 0,
-      width = math.min(math.max(groups // (128 * blocks), 16), widest(problem, device, blocks)),
+      width = math.min(math.max(groups // (sms * blocks), 16), widest(problem, device, blocks)),
       is_exact = blocks > 1,
     }
   end
