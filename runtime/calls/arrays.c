@@ -6,6 +6,7 @@
 
 enum {
     MOST_ROOM = 3200,           /* a launch has 32 KiB of parameters */
+    FAR_ADDRESS_BYTES = 6,      /* addresses have 48 bits */
     GAP_BYTES = 4096,           /* a warp could read about so many in the time that it takes to start on an array */
     SMALL_LIST_BYTES = 64 << 20 /* if every array were as large as the largest */
 };
@@ -139,7 +140,9 @@ static void pass_list(wt_call *call, arrays_args *kernel, char *list) {
 static wt_status run_lists(wt_handle *handle, wt_call *call, const wt_reduce_arrays_args *args, arrays_args *kernel) {
     _Alignas(8) char list[MOST_LIST_BYTES];
     const size_t room = room_for(args->array_count), entry_bytes = kernel->end_bytes + kernel->address_bytes;
-    const size_t most = LIST_BYTES(room) / entry_bytes;
+    /* A result's bits may not depend on where the arrays lie, so such a list is cut as if they lay far apart. */
+    const size_t far_bytes = wt_grouping_shows(call, args->op) ? kernel->end_bytes + FAR_ADDRESS_BYTES : 0;
+    const size_t most = LIST_BYTES(room) / MAX(entry_bytes, far_bytes);
     pass_list(call, kernel, list);
     for (size_t first = 0; first == 0 || first < args->array_count; first += most) {
         const size_t count = MIN(args->array_count - first, most);

@@ -96,11 +96,31 @@ static void what_a_list_lacks_is_refused(void **state) {
                    "arrays is NULL");
 }
 
+static void a_long_lists_total_is_the_same_wherever_its_arrays_lie(void **state) {
+    (void)state;
+    enum { ARRAYS = 9000, ITEMS = 4, WIDE = 17 * ITEMS };
+    static float items[ARRAYS * WIDE];
+    static wt_items arrays[ARRAYS];
+    float *out = to_device(NULL, 2 * sizeof *out), totals[2];
+    for (size_t turn = 0; turn < 2; turn++) {
+        const size_t stride = turn ? WIDE : ITEMS;
+        for (size_t k = 0; k < (size_t)ARRAYS * ITEMS; k++)
+            items[k / ITEMS * stride + k % ITEMS] = (float)((int32_t)job_random(1, k)) / 3;
+        const float *in = to_device(items, sizeof items);
+        for (size_t k = 0; k < ARRAYS; k++)
+            arrays[k] = (wt_items){in + k * stride, ITEMS};
+        assert_ok(REDUCE(arrays, .type = WT_F32, .op = WT_SUM, .out_total = out + turn));
+    }
+    from_device(totals, out, sizeof totals);
+    assert_memory_equal(&totals[0], &totals[1], sizeof *totals);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(empty_arrays_and_lists_give_positive_zero_and_negative_zeros_stay),
         cmocka_unit_test(init_comes_first_in_each_result_and_once_in_the_total),
         cmocka_unit_test(a_graph_keeps_the_list_and_repeats_every_bit),
+        cmocka_unit_test(a_long_lists_total_is_the_same_wherever_its_arrays_lie),
         cmocka_unit_test(a_bad_array_is_named_however_late_it_comes_and_nothing_is_written),
         cmocka_unit_test(what_a_list_lacks_is_refused),
     };
