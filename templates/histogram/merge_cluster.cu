@@ -15,7 +15,6 @@ DEVICE u32 *inbox(u32 sender) {
 DEVICE void open_merge(const histogram_args &) {
     if (threadIdx.x == 0) {
         ptx_barrier_init(&inbox_barrier, 1);
-        ptx_barrier_arrive_expecting(&inbox_barrier, 4 * PLACES);
         ptx_fence_barrier_init();
     }
     ptx_cluster_arrive_relaxed();
@@ -26,6 +25,8 @@ DEVICE void merge(const histogram_args &args) {
     const u32 rank = blockIdx.x % CLUSTER;
     ptx_cluster_wait(); // nobody sends to a block before it has opened its barrier
     close_bin_totals(args);
+    if (threadIdx.x == 0)
+        ptx_barrier_arrive_expecting(&inbox_barrier, 4 * PLACES);
     visit_places([&](u32, u32 place) {
         ptx_send(inbox(rank) + place % OWNED, bin_total(place), &inbox_barrier, place / OWNED);
     });

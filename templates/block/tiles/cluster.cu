@@ -13,8 +13,9 @@ struct part_totals {
     slot slots[2][BLOCKS * PARTS];
 
     DEVICE void open() {
-        if (threadIdx.x < 2) {
-            ptx_barrier_init(barriers + threadIdx.x, 1);
+        if (threadIdx.x == 0) { // with an address for each thread, racecheck also counts those that skip this
+            ptx_barrier_init(barriers, 1);
+            ptx_barrier_init(barriers + 1, 1);
             ptx_fence_barrier_init();
         }
         ptx_cluster_arrive_relaxed();
