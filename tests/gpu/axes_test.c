@@ -28,20 +28,27 @@ static void assert_within(uint64_t place, double wanted, int roundings) {
         fail_msg("result %" PRIu64 " is %.9g and not %.9g, under %s", place, found, wanted, wt_policy(wt));
 }
 
+static wt_status sum(wt_segments cut, uint64_t inner, bool scans) {
+#define SUMS WT_F32, items, COUNT, results, WT_SUM, .segments = cut, .inner = inner
+    return scans ? wt_scan_segments(wt, &(wt_scan_segments_args){SUMS})
+                 : wt_reduce_segments(wt, &(wt_reduce_segments_args){SUMS});
+#undef SUMS
+}
+
 /* The default policy, and then one of each variant. */
-static void check_sums(const char *family, const char *spec, wt_segments cut, uint64_t inner, bool scans) {
-    const wt_problem problem = problem_of(family, spec);
+static void check_sums(wt_segments cut, uint64_t inner, bool scans) {
+    wt_problem problem;
+    wt_describe_calls(wt, &problem);
+    assert_ok(sum(cut, inner, scans));
+    wt_describe_calls(wt, NULL);
     const uint64_t columns = inner ?: 1;
     const double wanted = (double)0.1F * (double)(cut.length ?: COUNT);
     policy_list list;
-    sample_sized_policies(&problem, WT_GREATEST_SIZE_CLASS, &test_device, EACH_VARIANT, seed_of(spec), &list);
+    sample_sized_policies(&problem, WT_GREATEST_SIZE_CLASS, &test_device, EACH_VARIANT, seed_of(problem.text), &list);
     for (size_t k = 0; k <= list.count; k++) {
         assert_ok(WT_CUDA(MemsetD8Async, wt_address(results), 0, COUNT * sizeof(float), NULL));
         wt_pin_policy(wt, k ? list.policies[k - 1] : NULL);
-#define SUMS WT_F32, items, COUNT, results, WT_SUM, .segments = cut, .inner = inner
-        assert_ok(scans ? wt_scan_segments(wt, &(wt_scan_segments_args){SUMS})
-                        : wt_reduce_segments(wt, &(wt_reduce_segments_args){SUMS}));
-#undef SUMS
+        assert_ok(sum(cut, inner, scans));
         assert_within(scans ? COUNT - 1 : columns - 1, wanted, scans || cut.keys ? 128 : 48);
     }
     wt_pin_policy(wt, NULL);
@@ -52,12 +59,10 @@ static void float_sums_of_2_to_the_30_items_keep_to_their_bound(void **state) {
     fill_with_tenths();
     const wt_segments by_offsets = {ON_DEVICE(int32_t, 0, COUNT), WT_I32, .count = 1};
     for (int scans = 0; scans < 2; scans++) {
-        check_sums("segments", scans ? "type=f32 scans=1" : "type=f32 mean=huge", by_offsets, 0, scans);
-        check_sums("segments", scans ? "type=f32 by=keys scans=1" : "type=f32 by=keys",
-                   (wt_segments){.keys = items, .key_type = WT_I32}, 0, scans);
-        check_sums("axes", scans ? "type=f32 scans=1" : "type=f32", (wt_segments){.length = COUNT}, 1, scans);
-        check_sums("axes", scans ? "type=f32 inner=32 scans=1" : "type=f32 inner=32",
-                   (wt_segments){.length = COUNT / 32}, 32, scans);
+        check_sums(by_offsets, 0, scans);
+        check_sums((wt_segments){.keys = items, .key_type = WT_I32}, 0, scans);
+        check_sums((wt_segments){.length = COUNT}, 1, scans);
+        check_sums((wt_segments){.length = COUNT / 32}, 32, scans);
     }
 }
 
