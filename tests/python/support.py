@@ -62,6 +62,7 @@ class CuPy:
 
     @contextlib.contextmanager
     def new_stream(self) -> Iterator[None]:
+        self.module.cuda.get_current_stream().synchronize()  # `put` only starts its copy
         with self.module.cuda.Stream(non_blocking=True) as stream:
             yield
             stream.synchronize()
