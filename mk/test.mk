@@ -7,8 +7,9 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(filter-out tests/standin/%,$(filter
 TESTS := $(TEST_PROGRAMS) $(sort $(shell find tests -name '*_test.sh'))
 DEVICE_TESTS := $(filter $(BUILD)/tests/device/% tests/device/%,$(TESTS))
 GPU_TESTS := $(filter $(BUILD)/tests/gpu/% tests/gpu/%,$(TESTS))
-# Each of these takes up to 60 GB of the GPU, so they run one at a time.
-HUGE_TESTS := $(patsubst %,$(BUILD)/tests/gpu/%_test,aggregate axes columns sort top)
+# These run one at a time. The first five take up to 60 GB of the GPU, and the last two tune within a few seconds.
+LONE_TESTS := $(patsubst %,$(BUILD)/tests/gpu/%_test,aggregate axes columns sort top) \
+	$(BUILD)/tests/device/own/tuning_test tests/gpu/python_test.sh
 SWEEPS := $(filter %_variants_test %_options_test,$(DEVICE_TESTS))
 HOST_TESTS := $(filter-out $(DEVICE_TESTS) $(GPU_TESTS),$(TESTS))
 
@@ -44,9 +45,9 @@ test: packages
 test-gpu: packages
 	@$(MAKE) --no-print-directory -j$$(nproc) test-programs
 	@BUILD=$(BUILD) tests/run $(foreach shard,1 2 3 4,$(SWEEPS:%='env TEST_SHARD=$(shard)/4 %')) \
-		$(SWEEPS:%='env TEST_PORTABLE=1 TEST_QUICK=1 %') $(filter-out $(SWEEPS),$(DEVICE_TESTS)) \
-		$(filter-out $(HUGE_TESTS),$(GPU_TESTS))
-	@BUILD=$(BUILD) TEST_JOBS=1 tests/run $(HUGE_TESTS)
+		$(SWEEPS:%='env TEST_PORTABLE=1 TEST_QUICK=1 %') \
+		$(filter-out $(SWEEPS) $(LONE_TESTS),$(DEVICE_TESTS) $(GPU_TESTS))
+	@BUILD=$(BUILD) TEST_JOBS=1 tests/run $(LONE_TESTS)
 
 # compute-sanitizer's tools, on the sweeps at the stand-in's sizes.
 test-sanitizers: packages
