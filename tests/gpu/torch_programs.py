@@ -248,7 +248,9 @@ def test_the_example(capsys: pytest.CaptureFixture) -> None:
 
 
 @pytest.mark.parametrize("name", ["sample_logits", "group_tokens"])
-def test_an_example_agrees_with_pytorch(capsys: pytest.CaptureFixture, monkeypatch: pytest.MonkeyPatch, name: str) -> None:
+def test_an_example_agrees_with_pytorch(
+    capsys: pytest.CaptureFixture, monkeypatch: pytest.MonkeyPatch, name: str
+) -> None:
     """It checks its own results."""
     monkeypatch.syspath_prepend(ROOT / "docs/examples")
     runpy.run_path(str(ROOT / f"docs/examples/{name}.py"))
