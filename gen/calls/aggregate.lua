@@ -1,5 +1,5 @@
 -- The description of wt_aggregate. Its columns and aggregations are lists, which reach the generator as a text that
--- gen/query.lua reads. A weighted histogram is a problem of this family, with the arguments of wt_histogram.
+-- gen/aggregate/query.lua reads. A weighted histogram is a problem of this family, with the arguments of wt_histogram.
 
 local v = require("gen.calls.vocabulary")
 

@@ -1,13 +1,13 @@
--- Aggregate: the rows of a table that pass a filter, combined by group. gen/query.lua reads what is asked for.
+-- Aggregate: the rows of a table that pass a filter, combined by group. gen/aggregate/query.lua reads the query.
 --
 -- A problem has up to 2^group_class groups. `unaligned` says that some column cannot be loaded in vectors, and `huge`
 -- that there are 2^32 rows or more. Its other fields tell which queries are alike.
 
-local default = require("gen.aggregate_default")
+local default = require("gen.aggregate.default")
 local histogram = require("gen.families.histogram")
-local query = require("gen.query")
-local split_geometry = require("gen.aggregate_split")
-local tables = require("gen.aggregate_tables")
+local query = require("gen.aggregate.query")
+local split_geometry = require("gen.aggregate.split")
+local tables = require("gen.aggregate.tables")
 
 ---@param problem Problem
 local function complete(problem)

@@ -1,4 +1,4 @@
-/* wt_aggregate. The columns' names and the expressions become one text, which gen/query.lua reads. */
+/* wt_aggregate. The columns' names and the expressions become one text, which gen/aggregate/query.lua reads. */
 #include "runtime/calls/aggregate.h"
 
 #include "described/aggregate/take.h"

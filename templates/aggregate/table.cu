@@ -2,7 +2,7 @@
 // supply `table_args`, and of those:
 //
 //   group_count, output_address
-//   column_address, column_bitmap, column_first_bit   by the column's `word` in gen/query.lua
+//   column_address, column_bitmap, column_first_bit   by the column's `word` in gen/aggregate/query.lua
 //   open_table                                        the whole block calls it once, before it finds any row's group
 //@ include("common/input.cu")
 //@ include("arch/half.cu")

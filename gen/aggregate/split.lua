@@ -3,7 +3,7 @@
 local blocks = require("gen.blocks")
 local formula = require("gen.formula")
 local steps = require("gen.steps")
-local tables = require("gen.aggregate_tables")
+local tables = require("gen.aggregate.tables")
 
 local ceil_div, min, max = formula.ceil_div, formula.min, formula.max
 

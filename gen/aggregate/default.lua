@@ -1,7 +1,7 @@
 -- The default rule of aggregates. Its thresholds are Hopper's.
 
 local family = require("gen.family")
-local tables = require("gen.aggregate_tables")
+local tables = require("gen.aggregate.tables")
 
 ---@alias Wish table<string, any> a policy, in whose place a smaller block may serve unless it `is_exact`
 
