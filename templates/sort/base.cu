@@ -1,11 +1,12 @@
-// What all the sort kernels share: where items lie, and how a block shares them out.
+// What all the sort kernels share: where items lie, and how a block deals them to its threads. An item's payload is its
+// value and its index. A kernel's `room` is its layout of dynamic shared memory, which gen/sort/rooms.lua sizes.
 //@ include("block/counting.cu")
 //@ include("block/bounds.cu")
 //@ include("sort/args.h")
 
 typedef $(problem.huge and "u64" or "u32") position; // within one segment
 typedef u$(8 * (problem.indices or 4)) out_index;
-typedef u$(8 * geometry.carried_bytes) carried_index; // between kernels
+typedef u$(8 * geometry.carried_bytes) carried_index; // an index, as it is stored between kernels
 
 constexpr u32 VALUE_BYTES = $(problem.values or 0);
 constexpr bool HAS_INDICES = $(problem.indices ~= nil);
@@ -44,7 +45,8 @@ DEVICE bounds segment_at(const sort_args &args, u64 segment) {
     return bounds_of(segment, item_count(args), args.offsets, args.length);
 }
 
-// By offsets: the items before the first segment, or with `side` 1 those after the last.
+// Segments by offsets leave two margins, which are copied unsorted: with `side` 0 the items before the first segment,
+// and with 1 those after the last.
 DEVICE bounds margin_at(const sort_args &args, u64 side) {
     if (!args.segments)
         return {0, side ? item_count(args) : 0};
@@ -70,7 +72,7 @@ DEVICE bool is_moderate(float span) {
     return fabsf(span) > 0x1p-100f && fabsf(span) < 0x1p100f;
 }
 
-// Sums that are kept side by side, so that each word's can be one instruction.
+// Several sums that are scanned together. Each has its own word, so that a warp adds it up in one instruction.
 template <u32 COUNT> struct numbers {
     u32 at[COUNT];
 
@@ -98,7 +100,7 @@ template <u32 COUNT> DEVICE numbers<COUNT> warp_sum(numbers<COUNT> mine) {
 // A thread's items, of up to THREADS * ITEMS. Each warp has consecutive rows of 32, so that ranking them row by row
 // keeps their order. Rows come in groups, so the last warp that has any may have some padding: items from `count` on.
 //
-// An array that `each` fills should start as zeros. Otherwise it holds its registers from the kernel's start.
+// An array that `each` fills should start as zeros, or the compiler reserves its registers from the kernel's start.
 template <u32 ITEMS> struct share {
     static constexpr u32 GROUP = ITEMS % 4 == 0 && ITEMS > 4 ? 4 : ITEMS % 2 == 0 && ITEMS > 2 ? 2 : 1;
     u32 count, first, rows;

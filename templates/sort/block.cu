@@ -1,16 +1,16 @@
 // A block's stable sort of up to THREADS * ITEMS keys, in shared memory.
 //
-// It sorts 32-bit words that hold the top bits of the range that the keys have: as sort/spread.cu does if it can, and
-// else by two digits. That leaves few words tied, and each run of those is put in order by insertion. If a run is too
-// long for that, and out of order, it sorts by every digit instead.
+// Each key becomes a 32-bit word that holds the top bits of its distance from the least key. The words are sorted by
+// sort/spread.cu if they are spread evenly, and else by two radix passes. Few words then tie, and each run of ties is
+// finished by insertion. If a run is too long for that, and out of order, the block sorts by every digit instead.
 //@ include("sort/plain.cu")
 //@ include("sort/rank.cu")
 //@ include("sort/spread.cu")
 
 constexpr u32 DIGIT_BITS = $geometry.digit_bits;
 
-// With BARE a word is a whole ordinal, less the least. Otherwise it is two digits of that, above the key's index, and
-// the keys stay in shared memory.
+// With BARE a word is a key's whole ordinal, minus the least ordinal. Otherwise it is two digits of that difference
+// above the key's index, and the keys stay in shared memory.
 constexpr bool BARE = $geometry.is_bare, BARE_FLOATS = BARE && TIES_SHOW;
 
 DEVICE ordinal sorted_ordinal(item_bits bits) {
@@ -60,7 +60,7 @@ struct value_bins {
     }
 };
 
-// A network takes as long on any keys, so it serves small counts that do not spread.
+// A sorting network's time does not depend on the keys, so it serves small counts that sort/spread.cu cannot sort.
 constexpr u32 NETWORK_RUN = $geometry.network_run;
 typedef indexed<ordinal, u32> network_entry;
 
@@ -99,7 +99,7 @@ template <u32 ITEMS, class Staged> struct block_sort {
 
     // `load(i)` gives the bits of one of the thread's keys, and for padding those of any key. `load_any(i)` may be
     // asked for another thread's. With `copies` the keys keep their order. `is_alone` says that no other block has
-    // work. It ends with a barrier, and gives the least ordinal.
+    // work. The sort ends with a barrier, and gives the least ordinal.
     template <class Load, class LoadAny>
     DEVICE ordinal sort(const share<ITEMS> &mine, bool copies, bool is_alone, Load load, LoadAny load_any) {
         item_bits loaded[ITEMS] = {};
@@ -138,7 +138,7 @@ template <u32 ITEMS, class Staged> struct block_sort {
 
   private:
     //@ if geometry.is_bare and problem.ties_show then
-    // Changes the keys to floats whose plain ordinals are their spaced ones.
+    // Replaces each key by the float whose plain_ordinal is the key's spaced_ordinal: see sort/plain.cu.
     DEVICE void space_out(const share<ITEMS> &mine, item_bits (&loaded)[ITEMS], ordinal &least, ordinal &greatest) {
         least = LAST_ORDINAL, greatest = 0;
         mine.each([&](u32 k, u32 i) { words[i] = loaded[k]; });
@@ -198,9 +198,10 @@ template <u32 ITEMS, class Staged> struct block_sort {
             return;
         }
 
-        // The second attempt takes every digit, and the third does not rely on the order of atomics either.
-        // The first is left out where it would save one pass only, or two for a block whose worst case is the call's.
-        // Floats of both signs have too few top bits that differ.
+        // Radix passes, in up to three attempts. Attempt 0 sorts by the top two digits, attempt 1 by every digit, and
+        // attempt 2 also does not rely on the order of atomics. Attempt 0 is skipped where it would save one pass only,
+        // or two in a lone block, whose worst case is the call's. Bare floats skip it too: with both signs, too few top
+        // bits differ.
         const bool is_futile = BARE_FLOATS || width <= (is_alone ? 4 : 3) * DIGIT_BITS;
         const bool skips_first = !is_spread && low > 0 && is_futile;
         if (skips_first && !BARE)
@@ -216,7 +217,7 @@ template <u32 ITEMS, class Staged> struct block_sort {
             }
             if (USUALLY(attempt == 0 ? settle_ties(mine, low) : attempt == 2 || is_sorted(mine)))
                 return;
-            // Bare padding that has been moved is told from a key only by its top bits.
+            // Once bare padding has been moved among the keys, only its top bits tell it from a key, so sort by all 32.
             width = ++attempt == 2 && BARE ? 32 : width;
             take_back(mine, held, least, at = 0, true);
         }
@@ -264,8 +265,8 @@ template <u32 ITEMS, class Staged> struct block_sort {
         __syncthreads();
     }
 
-    // With `renews` the words get the digits from the bit `at` on. At 0 they go back to the order that the keys came
-    // in.
+    // Reloads `held` from the words. With `renews`, words that hold an index first get their keys' digits from bit `at`
+    // on, and if `at` is 0 they also go back to the input's order.
     DEVICE void take_back(const share<ITEMS> &mine, u32 (&held)[ITEMS], ordinal least, u32 at, bool renews) {
 #pragma unroll 2
         for (u32 i = mine.first; !BARE && renews && i < mine.first + 32 * mine.rows; i += 32) {

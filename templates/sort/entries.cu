@@ -1,5 +1,5 @@
-// A block's sort of a few entries, each a key with its offset in the segment, so that no two are equal. It is made for
-// small calls, whose time is that of their longest chain of instructions.
+// A block's sort of a few entries, for sort/interval.cu. An entry is a key with its offset in the segment, so no two
+// are equal. The sort is made for small calls, whose time is that of their longest chain of instructions.
 //@ include("block/network.cu")
 //@ include("sort/payload.cu")
 //@ include("arch/predicated.cu")
@@ -39,7 +39,8 @@ DEVICE entry last_entry() {
     return entry_of(LAST_ORDINAL, ~0u);
 }
 
-// If `writes`, the segment's item `own` goes to the place that `find_place()` gives. That hides the wait for its value.
+// If `writes`, the segment's item `own` goes to the place that `find_place()` gives. The item's value is loaded first,
+// so that the search for the place hides the wait.
 template <class FindPlace>
 DEVICE void write_item(const source &from, const columns<out_index> &to, indexed<ordinal, u32> own, bool writes,
                        FindPlace find_place) {
@@ -61,8 +62,8 @@ DEVICE void write_item(const source &from, const columns<out_index> &to, indexed
         store_slice(to.values, place, k * SLICE_UNITS, slices[k]);
 }
 
-// Gives entries THREADS groups of one width, for keys from `least` to `greatest` and offsets below `length`. An offset
-// counts as a fraction of a key, which spreads equal keys. Where rounding merges keys, it drops the fraction too.
+// Maps entries to THREADS groups of equal width, for keys from `least` to `greatest` and offsets below `length`. An
+// offset counts as a fraction of a key, which spreads equal keys. Rounding that merges two keys drops the fraction too.
 struct entry_groups {
     ordinal least;
     float per_offset, per_key;
@@ -90,8 +91,8 @@ struct entry_groups {
     }
 };
 
-// It divides the entries' range into a group for each thread. An entry then finds its place by counting the lesser ones
-// in its group. If a group has too many for that, a network sorts them all.
+// Divides the entries' range into a group for each thread. An entry then finds its place by counting the lesser ones in
+// its group. If a group has too many for that, a network sorts them all.
 struct entry_sort {
     static constexpr u32 ITEMS = $items, CAPACITY = THREADS * ITEMS, BATCH = 4, LARGEST_GROUP = 256;
 
@@ -103,8 +104,8 @@ struct entry_sort {
         starts[threadIdx.x] = 0;
     }
 
-    // After `clear`, the entries and a barrier. Their keys lie from `least` to `greatest`, and their offsets are below
-    // `length`. Calls `visit(entry, find_place)` for each.
+    // The caller first calls `clear`, fills `entries` and passes a barrier. The keys lie from `least` to `greatest`,
+    // and their offsets are below `length`. Calls `visit(entry, find_place)` for each.
     template <class Visit> DEVICE void sort(u32 count, ordinal least, ordinal greatest, u32 length, Visit visit) {
         const entry_groups groups(least, greatest, length);
         const auto each = [=](auto work) {
@@ -114,7 +115,7 @@ struct entry_sort {
         };
 
         entry held[ITEMS];
-        u32 turns[ITEMS] = {}; // above the group
+        u32 turns[ITEMS] = {}; // an entry's arrival number in its group, times THREADS, plus the group
 #pragma unroll
         for (entry &own : held)
             own = last_entry();
@@ -143,7 +144,7 @@ struct entry_sort {
     }
 
   private:
-    // The entries of later groups are all greater, so it may compare some of those too.
+    // The entries of later groups are all greater, so a batch may run on past the group's end.
     DEVICE u32 place_in_group(entry own, u32 group) const {
         u32 place = starts[group];
         const entry *next = entries + place, *const end = entries + starts[group + 1];

@@ -1,4 +1,4 @@
-// Bins of one width, for numbers from 0 to a span.
+// Bins of equal width, for numbers from 0 to `span`: for sort/search.cu and sort/spread.cu.
 //@ include("sort/base.cu")
 
 template <class Number> struct even_bins {
@@ -6,7 +6,7 @@ template <class Number> struct even_bins {
 
     even_bins() = default;
 
-    // `span` is not 0. The scale is rounded down, so that it falls in the last bin or the one before.
+    // `span` is not 0. The scale is rounded down, so that `span` itself falls in the last bin or the one before.
     DEVICE even_bins(Number span, u32 bins) : shift(8 * sizeof span - bit_width(span)) {
         scale = __float2uint_rz(__fdividef((float)bins * 0x1.ffffp33f, (float)top_bits(span)));
     }
@@ -15,7 +15,7 @@ template <class Number> struct even_bins {
         return (u32)(number << shift >> (8 * sizeof number - 32));
     }
 
-    // 4 times its bin.
+    // A number's slot: 4 times its bin, and so the byte offset of the bin's counter.
     DEVICE u32 slot_of(Number number) const {
         return __umulhi(top_bits(number), scale) & ~3u;
     }

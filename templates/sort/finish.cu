@@ -30,6 +30,7 @@ struct finish_room {
     //@ end
 };
 
+// The route of a task's items, for move_payload in sort/payload.cu.
 struct task_route {
     const finish_room &room;
     const u32 *table;
@@ -64,7 +65,7 @@ struct task_route {
     }
 };
 
-// After the segments come the items before the first, and those after the last.
+// The two numbers after the last segment's stand for the margins: see margin_at.
 DEVICE task task_of_segment(const sort_args &args, u64 segment) {
     const bool is_margin = BY_OFFSETS && segment >= args.segments;
     const bounds own = is_margin ? margin_at(args, segment - args.segments) : segment_at(args, segment);
@@ -134,7 +135,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, $geometry.finish_blocks) w
     const work left = WORK;
     enter_kernel();
     for (progress state = {blockIdx.x}; state.turn < (stage ? stage : args.segments + 2 * BY_OFFSETS);) {
-        // The task is read beside the list's length, so it may be junk.
+        // The task loads at the same time as the list's length, so it may be junk from past the list's end.
         const u32 listed = $geometry.has_lists && stage ? left.lengths->tasks : 0;
         task own;
         if (stage)

@@ -1,13 +1,14 @@
-// A block sorts one interval of a segment's entries. It reads the whole segment, keeps the entries of the interval, and
-// counts those that are less, which tells it where its own go. It needs nothing from any other block.
+// For sort/sieve.cu: a block sorts one interval of a segment's entries. The block reads the whole segment, keeps the
+// entries of the interval, and counts those that are less, which tells it where its own go. It needs nothing from any
+// other block.
 //@ include("sort/entries.cu")
 
-// From `from` up to, but not, `to`.
+// The entries from `from` up to, but not including, `to`.
 struct interval {
     entry from, to;
 };
 
-// A quick form of a key, which settles most comparisons. If one is less than another, so is its ordinal.
+// A form of a key that is cheap to make and settles most comparisons. A lesser rough key implies a lesser ordinal.
 //@ if problem.item.kind == "float" and problem.item.size <= 4 then
 DEVICE float rough_key(item_bits bits) {
     return TURN ? -value_of(bits) : value_of(bits);
@@ -34,7 +35,7 @@ struct interval_room {
 
     static constexpr u32 CAPACITY = entry_sort::CAPACITY, BATCH = $geometry.batch;
 
-    // `find_bounds()` gives the interval, and has a barrier. One that has too many entries is sorted in parts.
+    // `find_bounds()` gives the interval, and has a barrier. An interval with too many entries is sorted in parts.
     template <class FindBounds>
     DEVICE void sort(const source &from, const columns<out_index> &to, u32 count, FindBounds find_bounds) {
         interval part = {};
@@ -64,8 +65,8 @@ struct interval_room {
     }
 
   private:
-    // Sets `kept`, `lesser`, as many entries as fit, and their keys' extremes. `settle()` runs during the first loads.
-    // It may set `bounds`, and has a barrier.
+    // Counts the entries inside `bounds` in `kept` and those below in `lesser`, stores as many kept ones as fit, and
+    // finds their least and greatest keys. `settle()` runs during the first loads, may set `bounds`, and has a barrier.
     template <class Settle>
     DEVICE void sieve(const item_bits *keys, u32 count, const interval &bounds, ordinal &least, ordinal &greatest,
                       Settle settle) {

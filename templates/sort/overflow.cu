@@ -1,14 +1,14 @@
-// The way out for a bin that has more items than a block sorts at once. The block sorts it in parts, each an interval
-// of keys that it sifts out of the whole bin. That needs no memory, and the pieces are only read.
+// sort/finish.cu's fallback for a bin that has more items than a block sorts at once. The block sorts it in parts, each
+// an interval of keys that it sifts out of the whole bin. That needs no memory, and the pieces are only read.
 //@ include("sort/pieces.cu")
 
 constexpr u32 PART = CAPACITY / 2;
 
-// It lies over the block's words, of which a part's sort needs only the first half, and 32 more.
+// This overlays block_sort's `words`, of which a part's sort needs only the first half and 32 more.
 struct sift_room {
     u32 ends[THREADS], distances[THREADS]; // of a batch of pieces
     u32 unused[PART - 2 * THREADS + 32];
-    u32 listed[PART]; // for each item of the part, from its number to its place in the range
+    u32 listed[PART]; // for each item of the part: its place in the range, minus its number in the part
 };
 
 struct sifted {
@@ -69,10 +69,10 @@ DEVICE sifted sift(const work &left, const task &own, ordinal from, ordinal to, 
     return found;
 }
 
-// How far a task has come: its items below `from` are sorted, and so many of those at `from`.
+// How far a task has come: its items below `from` are sorted, and so are the first `skipped` that equal `from`.
 struct overflow {
     ordinal from;
-    ordinal span; // of the last part, or 0; the next one's is tried first
+    ordinal span; // of the last part's keys, or 0; the next part tries the same span first
     u32 skipped;
 
     // Lists the next part, and gives the number of its items.

@@ -1,4 +1,5 @@
-// Values and indices, which follow the keys. A value moves in slices, so that a large one needs no more room.
+// The payload: values and indices, which follow the keys. A value moves in slices of 4 or 8 bytes, so that a large one
+// needs no more shared memory than a small one.
 //@ include("sort/base.cu")
 
 typedef u$(8 * problem.unit_bytes) value_unit; // as much as the values' alignment allows
@@ -44,8 +45,9 @@ template <class Thing> struct addressed {
     Thing thing;
 };
 
-// The block's item i lies at `route.source(i)`, as some item does for padding. The item `route.origin(p)` gets the
-// place p, and goes to `route.target(p)`. Items that have no index yet get `first_index + i`. `from` may be `to`.
+// Moves a block's payload through `room`. The block's item i is read from `route.source(i)`, which for padding names
+// some real item. Sorted place p holds item `route.origin(p)`, and is written to `route.target(p)`. Items that have no
+// index yet get `first_index + i`. `from` may be `to`.
 template <u32 ITEMS, class Index, class Route>
 DEVICE void move_payload(const source &from, const columns<Index> &to, const share<ITEMS> &mine, position first_index,
                          staged *room, const Route &route) {

@@ -1,4 +1,5 @@
-// Where a task's items lie. Its bin has a piece in each tile of its range, and the pieces in turn are its items.
+// Where a task's items lie, for sort/finish.cu. sort/partition.cu has put each tile of the range in the order of its
+// bins. A piece is one bin's items in one tile, and a task's items are its bin's pieces, tile after tile.
 //@ include("sort/work.cu")
 
 constexpr u32 MOST_PIECES = $geometry.most_pieces;
@@ -21,13 +22,13 @@ struct bin_extent {
     u32 start, count; // in the sorted range
 };
 
-// Gives the place in the range of each of the items that a block sorts at once.
+// Maps each item that a block sorts at once to its place in the range. A row is 32 consecutive items.
 struct item_map {
     struct alignas(8) row_marks {
         u32 first; // the piece of the row's first item
         u32 opens; // a bit for each later item that opens a piece
     } rows[CAPACITY / 32];
-    u32 distances[MOST_PIECES + 1]; // for each piece that is not empty, from its items' numbers to their places
+    u32 distances[MOST_PIECES + 1]; // for each piece that is not empty: an item's place minus its number
     piece_sums sums;
 
     // `table` is `distances`, or what was given to map_one_by_one. Places rise, and padding gets one beyond the last.
@@ -36,7 +37,7 @@ struct item_map {
         return table[marks.first + __popc(marks.opens & ~0u >> (31 - column))] + 32 * row + column;
     }
 
-    // Each of the three ends with a barrier.
+    // Each of the three map_ functions ends with a barrier.
     DEVICE void map_in_place() {
 #pragma unroll 1
         for (u32 row = threadIdx.x; row < CAPACITY / 32; row += THREADS)
@@ -92,8 +93,8 @@ struct item_map {
     }
 
   private:
-    // Each lane gives the rows that start in a piece. Keys that are nearly sorted make long pieces, which the warp
-    // shares.
+    // Each lane passes the rows that start in its piece `number`. Nearly sorted keys make long pieces, whose rows the
+    // whole warp marks.
     DEVICE void mark_rows(i32 first, i32 end, u32 number) {
         const bool is_long = end - first > 16;
 #pragma unroll 1

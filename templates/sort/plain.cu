@@ -1,7 +1,7 @@
 // Floats with no payload can be sorted as bare numbers, which need no index and no stable pass.
 //@ include("sort/base.cu")
 
-// An ordinal from which the bits come back. It gives the right order unless there is a -0 or a NaN.
+// Unlike ordinal_of, this can be inverted exactly. It gives the right order unless there is a -0 or a NaN.
 DEVICE ordinal plain_ordinal(item_bits bits) {
     return bits ^ (bits & SIGN_BIT ? LAST_ORDINAL : SIGN_BIT) ^ TURN;
 }
@@ -11,14 +11,15 @@ DEVICE item_bits plain_bits(ordinal key) {
 }
 
 //@ if problem.has_wide_floats then
-// Where there is, the ordinals that no float has make room for the offsets of zeros and NaNs.
+// With a -0 or a NaN, keys get spaced ordinals instead. These have a gap after the zeros' ordinal and after the NaNs',
+// and each zero or NaN adds its offset, which keeps such keys in order and tells where to find their bits.
 constexpr ordinal GAP = 1 << 16, LOW = TURN ? NAN_ORDINAL : ZERO_ORDINAL, HIGH = TURN ? ZERO_ORDINAL : NAN_ORDINAL;
 
 DEVICE ordinal spaced_ordinal(ordinal key, u32 offset) {
     return key + (key > LOW ? GAP : 0) + (key > HIGH ? GAP : 0) + (is_shared(key) ? offset : 0);
 }
 
-// It may `load(offset)` for them.
+// The reverse. The bits of a zero or a NaN come from `load(offset)`.
 template <class Load> DEVICE item_bits spaced_bits(ordinal key, Load load) {
     const ordinal offset = min(key - LOW, key - (HIGH + GAP));
     return RARELY(offset < GAP) ? load((u32)offset)

@@ -4,7 +4,7 @@
 //@ include("arch/lean.cu")
 //@ include("arch/turns.cu")
 
-// In turn, with a barrier between each two: clear, take_turns, scan, word_at.
+// Call clear, take_turns, scan and word_at in that order, with a barrier between each two.
 template <u32 BINS> struct ranker {
     // Warps w and w + PAIRS have the low and the high half of the same words.
     static constexpr u32 PAIRS = WARPS / 2, OWN_BINS = (BINS + THREADS - 1) / THREADS;
@@ -22,14 +22,15 @@ template <u32 BINS> struct ranker {
                 ((uint4 *)counts)[k + threadIdx.x] = {};
     }
 
-    // Atomics on one word take a turn each, whereas a match takes a turn for each word.
+    // Whether many lanes share a bin. Atomics then cost more than a match, since they take a step for each lane on one
+    // word, and a match takes a step for each distinct word.
     static DEVICE bool is_crowded(u32 bin) {
         return __popc(__ballot_sync(ALL_LANES, bin == __shfl_xor_sync(ALL_LANES, bin, 1))) >= 16;
     }
 
-    // A bin's slot is 4 times its number. Calls `note(k, turns)` for each item, with a word of which own_half() is the
-    // item's turn among those of its warp and bin. With `in_order`, that is sure to be in the items' order among those
-    // for which `matters(k)` holds.
+    // Counts the items. A bin's slot is 4 times its number, and an item's turn is its rank among the items of its warp
+    // and bin. Calls `note(k, turns)` for each item, where own_half(turns) is its turn. With `in_order`, turns are sure
+    // to follow the items' order among those for which `matters(k)` holds.
     template <u32 ITEMS, class Slot, class Matters, class Note>
     DEVICE void take_turns(const share<ITEMS> &mine, Slot slot_of, bool in_order, Matters matters, Note note) {
         const u32 one = warp() < PAIRS ? 1 : 1 << 16;
@@ -88,7 +89,7 @@ template <u32 BINS> struct ranker {
         return *(u32 *)((u8 *)counts + (slot | warp() % PAIRS * 4 * BINS));
     }
 
-    // With the low half of `above` as the high half.
+    // This warp's half of `word`, with the low half of `above` as the result's high half.
     static DEVICE u32 own_half(u32 word, u32 above = 0) {
         return ptx_permute(word, above, warp() < PAIRS ? 0x5410 : 0x5432);
     }

@@ -1,4 +1,4 @@
-// Sorts rows that fit a team of threads, or a whole array that does.
+// The variant `network`: sort/short.cu on rows that fit a team of threads, or on a whole array that does.
 //@ include("sort/short.cu")
 
 constexpr u32 WIDTH_BITS = $geometry.width_bits, BLOCK_ROWS = THREADS * RUN >> WIDTH_BITS;

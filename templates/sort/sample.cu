@@ -10,7 +10,7 @@ struct sample_room {
     u32 first_tile, first_task;
 };
 
-// Gives the flags of the bucket's tasks, should it need no splitting.
+// Sets `found` to one bucket of a giant. Gives the flags that the bucket's tasks have if it needs no splitting.
 DEVICE u32 find_bucket(const sort_args &args, const work &left, u32 giant, u32 bin, sample_room &room, range &found) {
     const giant_splitters &splitters = left.splitters[giant];
     const position *totals = left.totals + (u64)giant * BINS;
@@ -28,8 +28,8 @@ DEVICE u32 find_bucket(const sort_args &args, const work &left, u32 giant, u32 b
     return IN_BUFFER | (copies ? COPIES : 0u);
 }
 
-// Short runs cost more to write than to read, so a giant has a quarter as many buckets as each of those has tasks,
-// where that is at most `most_tasks`.
+// How many buckets a giant gets. Short runs cost more to write than to read, so the buckets are a quarter as many as
+// the tasks in each, unless that would give a bucket more than `most_tasks`.
 DEVICE u32 giant_slots(position count, u32 mean, u32 most_tasks) {
     const u32 tasks = count / mean;
     return min(max((u32)sqrtf((float)tasks) / 2, tasks / most_tasks) + 1, BINS - 1);
@@ -68,7 +68,7 @@ KERNEL wt_sort_sample(WORK_PARAMETERS) {
             chosen = room.samples.choose(
                 from, count, slots, of_giants ? giant_slots(count, MEAN_EVEN_TASK, BINS * 7 / 8) : even_bins_for(count),
                 (u32)args.seed);
-        // Without lists, each row has the room of the longest.
+        // Without lists, every row reserves as many tiles and tasks as the longest needs.
         const u32 tile_room = is_direct ? 0 : ceil_div(HAS_LISTS ? count : (u32)args.length, TILE);
         const u32 task_room = !HAS_LISTS ? slots_for((u32)args.length) : chosen.flags & EVEN ? chosen.bins : slots;
         if (!of_giants && threadIdx.x == 0)

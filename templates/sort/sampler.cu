@@ -1,4 +1,5 @@
-// Divides a range's keys among bins of about one size, from a sample of them.
+// Divides a range's keys among bins of about equal size, from a sample of the keys: for sort/sample.cu and
+// sort/partition.cu. Even bins, which need no search, are tried first, and splitters otherwise: see sort/search.cu.
 //@ include("block/network.cu")
 //@ include("sort/search.cu")
 
@@ -16,8 +17,8 @@ DEVICE u32 even_bins_for(position count) {
     return (u32)min(ceil_div(count, MEAN_EVEN_TASK) + 1, (position)slots_for(count));
 }
 
-// Chooses splitters from a sample. It divides the sample evenly among `slots`. Neighbouring slots that start at the
-// same key have one bin between them.
+// A slot here is an equal share of the sorted sample, and stands for one task. Neighbouring slots that start at the
+// same key share one bin.
 struct sampler {
     ordinal sorted[THREADS * SAMPLE_ITEMS];
     ordinal starts[BINS]; // of the slots
@@ -32,7 +33,7 @@ struct sampler {
 
     block_extremes extremes;
 
-    // It ends with a barrier. Blocks that are given the same get the same.
+    // Ends with a barrier. Blocks that pass the same arguments get the same bins.
     DEVICE binning choose(const item_bits *keys, position count, u32 slots, u32 even_bins, u32 seed) {
         const u32 each = min(THREADS * SAMPLE_ITEMS / slots, MOST_SAMPLES_PER_SLOT), stratum = ~0u / (each * slots);
         // One key from anywhere in each stratum, so that no period in the data matters.
@@ -72,7 +73,7 @@ struct sampler {
         return {merge_slots(slots), 0};
     }
 
-    // One for each of `room`: a task for each slot, and then empty ones.
+    // Writes `room` tasks: one for each slot, and then empty ones.
     DEVICE void list_tasks(task *tasks, u32 room, const range &own, u32 first_tile, u32 slots, binning chosen) const {
 #pragma unroll 1
         for (u32 slot = threadIdx.x; slot < room; slot += THREADS) {
@@ -130,8 +131,9 @@ struct sampler {
         return fitted_bins;
     }
 
-    // A lane has two cells. Where the sample is as flat as chance allows, all the inner cells weigh the same, and bins
-    // may be fuller. Otherwise a cell weighs what it and its neighbours hold, and what chance may have kept from it.
+    // One warp deals the bins to the cells, two cells to a lane. If the sample is flat to within its noise, all inner
+    // cells weigh the same, and bins may be fuller. Otherwise a cell weighs its smoothed count, plus a margin for
+    // noise.
     DEVICE u32 fit_cells(u32 samples, u32 slots, u32 even_bins) {
         const u32 *const found = cell_tallies + 2 * lane();
         const auto weight_of = [=](u32 k) {
@@ -168,8 +170,8 @@ struct sampler {
         return bins;
     }
     //@ else
-    // The first and the last bin are left half empty. Where keys are few, a bin with one more than its share of them
-    // must not be too full either.
+    // The first and the last bin are left half empty. Where distinct keys are few, a bin that gets one more than its
+    // share of them must not be too full.
     DEVICE u32 fit(const ordinal (&)[SAMPLE_ITEMS], u32, ordinal least, ordinal greatest, u32 slots, u32 even_bins) {
         const u32 span = (u32)min(greatest - least, (ordinal)1 << 20);
         const auto serves = [=](u32 bins) { return span >= 8 * bins || 8 * (span / bins + 1) * even_bins <= 9 * span; };

@@ -1,5 +1,6 @@
-// Scatters each giant into its bins, in three kernels: count each chunk's items by bin, add the counts up, and move the
-// items. The bins are those of the giant's splitters, or in the variant `digits` those of the digit `stage`.
+// Scatters each giant into its bins, in three kernels: count each chunk's items by bin, scan the counts, and move the
+// items. A chunk is consecutive tiles of one giant, which one block counts. The bins are those of the giant's
+// splitters, or in the variant `digits` those of the digit `stage`.
 //@ include("sort/split.cu")
 
 //@ if geometry.passes then
@@ -64,7 +65,6 @@ template <class Visit> DEVICE void each_own_bin(u32 bins, Visit visit) {
             visit(k, threadIdx.x * OWN_BINS + k);
 }
 
-// A chunk is consecutive tiles of one giant.
 DEVICE u32 chunk_count(const sort_args &args, const work &left) {
     return BY_OFFSETS ? left.lengths->chunks : (u32)args.segments * chunks_of(args, left, 0);
 }
@@ -80,7 +80,7 @@ DEVICE u32 items_in_tile(const range &whole, u32 tile) {
 
 struct count_room {
     bin_search search;
-    u32 counts[2][BINS + 1]; // tiles take turns at the two; the last bin takes the padding
+    u32 counts[2][BINS + 1]; // tiles alternate between the two; the last bin takes the padding
 };
 
 DEVICE void count_tile(const item_bits *keys, u32 count, const bin_search::finder &search, u32 *counts) {
@@ -204,7 +204,7 @@ DEVICE void write_bare(const scatter_room &room, const bin_search::finder &searc
     });
 }
 
-// The blocks take turns at the tiles, so that those which run at one time write next to each other.
+// Tiles are dealt to the blocks in turn, so that blocks which run at the same time write next to each other.
 KERNEL wt_sort_scatter(WORK_PARAMETERS) {
     scatter_room &room = shared_room<scatter_room, $geometry.shared.scatter>();
     const work left = WORK;

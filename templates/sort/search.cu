@@ -1,5 +1,5 @@
-// The search for a key's bin. A range's bins are EVEN, and follow from arithmetic, or else bin b has the ordinals above
-// lasts[b - 1], up to lasts[b]. A key that is very common then has a bin of its own.
+// Finds a key's bin. With the flag EVEN, a range's bins follow from arithmetic. Otherwise they lie between splitters:
+// bin b has the ordinals above lasts[b - 1], up to lasts[b], and a key that is very common has a bin of its own.
 //@ include("sort/even.cu")
 //@ include("sort/work.cu")
 
@@ -12,7 +12,8 @@ struct even_range {
 
     DEVICE even_range(const even_scale &scale, u32) : greatest(scale.greatest), per_width(scale.per_width) {}
 
-    // The low 22 bits are the key's cell, above its place in that. Saturation takes a NaN to the greatest value.
+    // Bits 16 to 21 are the key's cell, and the low 16 its place in the cell. Saturation takes a NaN to the greatest
+    // value.
     DEVICE u32 height_of(item_bits bits) const {
         constexpr float TOP = (SCALE_CELLS << 16) - 1;
         const float depth = __saturatef((float)(greatest - real_of(bits)) * per_width);
@@ -70,8 +71,8 @@ struct cell_grid {
     }
 };
 
-// Other cells, for where many splitters would share one of those: of one width in a float's value, or in the logarithm
-// of an integer's distance from the first splitter. Either way a greater ordinal never has a lesser cell.
+// Cells for where many splitters would share one cell of a cell_grid. They have equal widths in a float's value, or in
+// the logarithm of an integer's distance from the first splitter. Either way a greater ordinal never has a lesser cell.
 struct cell_curve {
     //@ if problem.item.kind == "float" then
     typedef float bound;
@@ -106,7 +107,7 @@ struct cell_curve {
         scale = serves ? __fdividef(CELLS - 3, span) : 0;
     }
 
-    // If it has a scale.
+    // Only where `scale` is not 0.
     DEVICE u32 cell_of_bits(item_bits bits) const {
         return __float2uint_rz((height_of(bits) - start) * scale);
     }
@@ -132,7 +133,7 @@ struct bin_search {
         cell_curve curve;
         enum : u32 { BY_WIDTH, BY_GRID, BY_CURVE } way;
 
-        // Gives each key 4 times its bin.
+        // Gives each key its slot: 4 times its bin.
         template <u32 ITEMS> DEVICE void find(const item_bits (&loaded)[ITEMS], u32 (&slots)[ITEMS]) const {
             if (way == BY_WIDTH) {
 #pragma unroll

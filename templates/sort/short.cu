@@ -1,12 +1,13 @@
-// Sorts short segments in registers, with a network: each by a team of threads that hold RUN items each.
+// Sorts short segments in registers, with a network: each by a team of threads that hold RUN items each. sort/rows.cu
+// and sort/triage.cu use it.
 //@ include("block/network.cu")
 //@ include("sort/payload.cu")
 //@ include("sort/plain.cu")
 
 constexpr u32 RUN = $geometry.run;
 
-// An entry is an item's ordinal and, where ties show, its offset in its segment. `bits_in(entry, load)` gives the item
-// back, and may `load(offset)` for it.
+// An entry is an item's ordinal and, where ties show, its offset in its segment. `bits_in(entry, load)` gives the
+// item's bits back, and calls `load(offset)` for a zero or a NaN.
 //@ if not problem.ties_show then
 typedef ordinal entry;
 constexpr entry LAST_ENTRY = ~(entry)0;
@@ -75,7 +76,7 @@ template <class Load> DEVICE item_bits bits_in(entry own, Load load) {
 }
 //@ end
 
-// Entries pass through here between the order of coalesced accesses and that of runs.
+// Transposes entries between the striped order of coalesced accesses and the blocked order of the threads' runs.
 struct short_room {
     entry entries[THREADS * RUN / 32 * 33];
 
@@ -89,7 +90,8 @@ template <class Start> struct short_segment {
     u32 count;
 };
 
-// Floats alone need no offsets unless there is a -0 or a NaN among them, and then their entries are quicker to make.
+// Floats with no payload need no offsets unless there is a -0 or a NaN among them, and then their entries are quicker
+// to make.
 constexpr bool MAY_BE_PLAIN = TIES_SHOW && sizeof(entry) == sizeof(item_bits);
 
 // The block has THREADS * RUN slots, of which each team has 2^width_bits. `segment_of(team)` is asked only for teams

@@ -1,6 +1,7 @@
-// The variant `sieve`: one launch, in which every block reads all that it needs for itself. A block has SHARE places of
-// the input. An item there that is in a short segment goes where a count of its lesser neighbours says. A longer
-// segment is divided at splitters, and each block whose first place lies in it sorts one interval.
+// The variant `sieve`, for small calls: no block waits for another, since each reads all that it needs for itself. A
+// block owns SHARE consecutive places of the input. An item there that is in a short segment is ranked by counting the
+// segment's lesser items. A longer segment is divided at splitters, and each block whose first place lies in it may
+// sort one interval: see sort/interval.cu.
 //@ include("sort/interval.cu")
 
 constexpr u32 SHARE = $share, LONGEST_SHORT = $short, TEAM = THREADS / SHARE;
@@ -98,7 +99,7 @@ DEVICE located sort_shorts(const sort_args &args, u64 first, u64 count, ordinal 
     return own;
 }
 
-// A place in the `nth` of so many strata of a greater `count`, at random, so that no period in the data matters.
+// A random place in stratum `nth` of `strata`, so that no period in the data matters. `count` is above `strata`.
 DEVICE u32 drawn_place(u32 nth, u32 strata, u32 count, u32 seed) {
     const u32 part = __float2uint_rz(__fdividef(0x1.ffffp31f, (float)strata));
     const u32 start = __umulhi(nth * part, count), mixed = (nth + seed) * 0x9e3779b9;

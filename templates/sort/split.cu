@@ -1,4 +1,5 @@
-// Puts one tile in the order of its bins, in shared memory, and writes it out. The split is stable wherever that shows.
+// Puts one tile in the order of its bins, in shared memory, and writes it out: for sort/partition.cu and
+// sort/scatter.cu. The split is stable for all items that tie and can be told apart.
 //@ include("sort/rank.cu")
 //@ include("sort/work.cu")
 
@@ -44,8 +45,8 @@ template <bool SCATTERS> struct tile_split {
         }
     };
 
-    // `ranks` must be clear, and `slots` are as it has them. `visit(bin, start, count)` is as the ranker's, and
-    // completes `moves`.
+    // `ranks` must be clear, and `slots` holds 4 times each item's bin. `visit(bin, start, count)` is called as by
+    // ranker::scan, and with SCATTERS must complete `moves`.
     template <class Visit>
     DEVICE void arrange(const share<TILE_ITEMS> &mine, const item_bits (&loaded)[TILE_ITEMS], u32 (&slots)[TILE_ITEMS],
                         u32 used, Visit visit) {
@@ -56,7 +57,7 @@ template <bool SCATTERS> struct tile_split {
             if (threadIdx.x == 0)
                 words[mine.padded()] = ~0u;
         }
-        // Of floats alone, only the zeros and the NaNs must keep their order.
+        // Of floats with no payload, only the zeros and the NaNs must keep their order.
         constexpr bool HAS_FEW_TIES = TIES_SHOW && !SPLITS_STABLY;
         const auto matters = [&](u32 k) { return !HAS_FEW_TIES || is_zero_or_nan(loaded[k]); };
         bool has_ties = false;
@@ -80,7 +81,7 @@ template <bool SCATTERS> struct tile_split {
         __syncthreads();
     }
 
-    // `from` is the tile, and `to` is it or its range.
+    // `from` is the tile's input. `to` is the tile's output, or with SCATTERS that of its whole range.
     DEVICE void write(const source &from, const source &to, const share<TILE_ITEMS> &mine, position first_index,
                       bool writes_keys) {
         const route way = {*this, mine.count};
@@ -105,7 +106,7 @@ template <bool SCATTERS> struct tile_split {
     }
 
   private:
-    // Atomics can only have changed the order within a row of 32.
+    // Restores stability by an odd-even transposition sort. Atomics can only have changed the order within a row of 32.
     DEVICE void repair(u32 count) {
 #pragma unroll 1
         for (u32 round = 0; round < 32; round++) {

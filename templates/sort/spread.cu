@@ -1,5 +1,6 @@
 // The quick way to sort a block's words, if they are spread about evenly. One counting pass, which need not be stable,
-// leaves a few words in each bin. Each thread then sorts a run of words in registers, and merges the ends of two runs.
+// leaves a few words in each bin. Each thread then sorts a run of words in registers, and then a seam: the last SEAM
+// words of one run with the first SEAM of the next. sort/block.cu falls back on other ways.
 //@ include("block/network.cu")
 //@ include("sort/even.cu")
 
@@ -59,9 +60,9 @@ template <u32 ITEMS> struct spreader {
             counts[k][threadIdx.x] = {};
     }
 
-    // After `clear` and a barrier. `words` has room for 32 more than the items, and the words from `count` on are
-    // greater than the others. Gives false, and leaves `words` alone, if a bin is too full. Either way it ends with a
-    // barrier.
+    // Call it after `clear` and a barrier. `words` has room for 32 more than the items, and the words from `count` on
+    // are greater than the others. Gives false, and leaves `words` alone, if a bin is too full. Either way it ends with
+    // a barrier.
     template <class Bins> DEVICE bool sort(const share<ITEMS> &mine, const u32 (&held)[ITEMS], Bins bins, u32 *words) {
         const auto count_of = [&](u32 k) {
             const u32 slot = bins.slot_of(held[k]);

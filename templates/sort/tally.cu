@@ -1,5 +1,6 @@
-// Sorts 1- and 2-byte keys alone: it counts each value, and then writes so many copies of it. Zeros and NaNs, whose
-// bits differ, are first collected in their order.
+// The variant `tally`: a counting sort of 1- and 2-byte keys with no payload. It counts each value, and then writes
+// that many copies. Zeros and NaNs, which tie though their bits differ, are first collected in their order. The input
+// is counted in equal pieces. A window is the values that one block counts in shared memory.
 //@ include("sort/base.cu")
 
 constexpr u32 VALUES = LAST_ORDINAL + 1, PACK = 16 / sizeof(item_bits);
@@ -12,18 +13,18 @@ struct alignas(16) tallies {
     u64 specials[$geometry.most_pieces][2]; // each piece's zeros and NaNs
 };
 
-// The `nth` of so many equal parts of the items.
+// Part `nth` of the items, when they are cut into `parts` equal ones.
 DEVICE bounds part_of(const sort_args &args, u32 nth, u32 parts) {
     const u64 count = item_count(args), each = ceil_div(count, parts * 1024) * 1024;
     return {min(nth * each, count), min(nth * each + each, count)};
 }
 
-// The items from `first` on that come before the first whole vector, if they do not end sooner.
+// How many items from `first` up to `end` come before the first aligned vector.
 DEVICE u64 items_before_vector(const item_bits *items, u64 first, u64 end) {
     return min((0 - (u64)(items + first)) % 16 / sizeof(item_bits), end - first);
 }
 
-// `counts` has one for each key of the window, and then one for each lane, which takes the other window's keys.
+// `counts` has a counter for each key of the window, and then one for each lane, which takes the other window's keys.
 DEVICE void count_piece(const item_bits *keys, bounds own, bounds next, u32 window, u32 *counts) {
     constexpr u32 BATCH = 4;
     const auto count = [=](u32 bits) { atomicAdd(counts + min(bits ^ window * WINDOW, WINDOW + lane()), 1); };
@@ -123,7 +124,8 @@ KERNEL wt_sort_tally(const sort_args args, tallies *all, u32 pieces) {
 }
 
 //@ if problem.ties_show then
-// A block takes each piece. `kept` gets the zeros, unless all are +0, and after the place for those the NaNs.
+// A block takes each piece. `kept` has a place for each zero and then for each NaN. Zeros are needed there only if one
+// is -0.
 KERNEL wt_sort_collect(const sort_args args, const tallies *all, item_bits *kept) {
     constexpr u32 RUN = 16;
     __shared__ block_sums<u32> sums;

@@ -1,5 +1,5 @@
-// The first kernel for segments by offsets. Each block takes `stage` segments at a time. It sorts the short ones, and
-// lists the others for the later kernels.
+// The first two kernels for segments by offsets. One clears the lists of sort/work.cu. In the other, each block takes
+// `stage` segments at a time, sorts the short ones, and lists the others for the later kernels.
 //@ include("sort/short.cu")
 //@ include("sort/work.cu")
 

@@ -1,8 +1,9 @@
-// What one kernel leaves for the next, in the call's buffers. gen/sort/schedule.lua gives each list its room.
+// What one kernel leaves for the next, in the call's buffers. gen/sort/schedule.lua sizes each list.
 //
 // A range is items that are sorted among themselves: a segment, or a bucket of one. A giant is a range that is
 // scattered into buckets first. Any other range that is too long for a block is cut into tiles, each of which is put in
-// the order of its bins. A task then gathers one bin's pieces from all the tiles, and sorts them.
+// the order of its bins. One bin's items in one tile are a piece. A task is one block's job in sort/finish.cu: usually
+// to gather one bin's pieces from all the tiles, and sort them.
 //@ include("sort/payload.cu")
 
 constexpr u32 BINS = $geometry.bins; // the one after the last that is used takes the padding
@@ -23,9 +24,9 @@ struct giant_record {
 
 enum : u32 {
     IN_BUFFER = 1, // else the items are still in the input
-    GATHERS = 2,
-    EVEN = 8,  // see sort/search.cu
-    COPIES = 4 // the items are in order already
+    GATHERS = 2,   // the task's items are a bin's pieces, and not the whole range
+    EVEN = 8,      // see sort/search.cu
+    COPIES = 4     // the items are in order already
 };
 
 struct binning {
@@ -36,7 +37,7 @@ struct alignas(16) task {
     u64 start; // of its range
     position count;
     u32 first_tile;
-    u32 share, shares; // where it copies, so many tasks take turns
+    u32 share, shares; // items that are only copied are dealt to `shares` tasks, of which this is `share`
     u32 bin, flags;
 };
 
@@ -59,7 +60,7 @@ struct list_lengths {
 constexpr u32 SCALE_CELLS = 64;
 
 struct alignas(16) even_scale {
-    u32 cells[SCALE_CELLS]; // the bin that each starts at, above how many it spans; both in 64ths
+    u32 cells[SCALE_CELLS]; // high half: a cell's first bin; low half: how many it spans; both in 64ths
     real greatest;
     float per_width;
 };
@@ -94,7 +95,7 @@ struct work {
     u32 chunk_tiles;
 };
 
-// `stage` means something else to each kernel.
+// The parameters of every kernel that uses `work`. Each kernel says what `stage` means to it.
 #define WORK_PARAMETERS                                                                                                \
     const sort_args args, item_bits *keys, u8 *values, carried_index *indices, item_bits *spare_keys,                  \
         list_lengths *lengths, giant_record *giants, u32 *chunk_giants, giant_splitters *splitters, u32 *tile_counts,  \
