@@ -1,7 +1,8 @@
 // What the top kernels share: entries, segments, ranks and outputs.
 //
 // Items are handled as their bits. The "best" is the one that comes first in the output: that with the least ordinal,
-// and among those the lowest index.
+// and among those the lowest index. An entry is an item's ordinal with its position. An item reaches a bound if its
+// ordinal is at most the bound.
 //@ include("common/input.cu")
 #define RANK_ROOM $(problem.ranks or 1)
 //@ include("top/args.h")
@@ -12,7 +13,7 @@ typedef $(problem.wide and "u64" or "u32") position; // within a segment
 
 constexpr bool DESCENDING = $(problem.descending ~= nil), IS_FLOAT = $(problem.item.kind == "float");
 
-// What a max of no items gives, and a min; and the ordinals that items can have.
+// The least and the greatest item, which pad the output, and the best and the worst ordinal that an item can have.
 //@ if problem.item.kind == "float" then
 constexpr item_bits LEAST_ITEM = SIGN_BIT | INFINITY_BITS, GREATEST_ITEM = INFINITY_BITS;
 constexpr ordinal MINUS_INFINITY = (SIGN_BIT - INFINITY_BITS) ^ TURN;
@@ -40,8 +41,8 @@ DEVICE bool operator<(const entry &a, const entry &b) {
 
 #define NO_ENTRY (entry{~(position)0, ~(ordinal)0})
 
-// How many of a list's entries are better than `mine`. Of each `step` fours it looks at the one numbered `first`. The
-// list is filled up to a multiple of four with NO_ENTRY.
+// How many of a list's entries are better than `mine`. Lanes can share the work: each reads four entries at a time, the
+// fours `first`, `first + step` and so on. The list must be padded to a multiple of four with NO_ENTRY.
 DEVICE u32 count_better(const entry *list, u32 count, const entry &mine, u32 first, u32 step) {
     struct alignas(16) four {
         entry of[4];
@@ -57,7 +58,7 @@ DEVICE u32 count_better(const entry *list, u32 count, const entry &mine, u32 fir
     return better;
 }
 
-// As warp(), where the compiler knows that all the lanes have the same, and so that its branches keep them together.
+// warp(), in a form that the compiler knows to be the same in all lanes, so that branches on it do not diverge.
 DEVICE u32 uniform_warp() {
     return wt::shuffle(warp(), 0);
 }
@@ -121,7 +122,8 @@ DEVICE void write_kept(const top_args &args, const segment &own, position place,
     write_pair(args, own, place, own.items[index], index);
 }
 
-// A team of `size` threads fills the places that a short segment leaves, and may set them apart for the sort.
+// A team of `size` threads pads the output of a segment that has fewer than k items. Where wt_sort follows, the team
+// also writes offsets that make the padding a segment of its own.
 DEVICE void write_padding(const top_args &args, const segment &own, u32 member, u32 size) {
     //@ if problem.sort_offsets then
     if (member == 0 && args.sort_offsets) {

@@ -14,7 +14,7 @@ typedef run_of<16> pack;
 typedef ordinal unit;
 constexpr u32 PACK_UNITS = 16 / sizeof(unit);
 
-// The better of each pair of items. Its ordinal is that of the better one, but not always its bits.
+// The better of each pair of items. The result has the better item's ordinal, but not always its bits.
 DEVICE unit better(unit a, unit b) {
     //@ if is_half and device.arch >= 80 then
     return $((problem.descending and "ptx_greater_" or "ptx_lesser_")..name.."x2")(a, b);
@@ -60,7 +60,7 @@ DEVICE item_bits best_of_lanes(const pack &items, u32 lanes) {
 }
 
 // A bit for each of COUNT items whose ordinal is at most `bound`. A NaN fails every comparison, so where NaNs come
-// first the test is for not being as bad as the next ordinal.
+// first the test is negated: an item passes unless it is at or beyond the ordinal `bound + 1`.
 template <u32 COUNT, class ItemAt> DEVICE u32 chosen_by_bound(ordinal bound, ItemAt item_at) {
     typedef $(is_half and "f32" or "item") number;
     constexpr bool NANS_FIRST = IS_FLOAT && DESCENDING;

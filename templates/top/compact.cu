@@ -1,5 +1,5 @@
-// Writes a segment's best k items in the order of their indices, for wt_sort to finish. The search finds the last of
-// them, its pass that lists also counts those of each part, and one more pass writes them.
+// Writes a segment's best k items in the order of their indices, for wt_sort to finish. top/search.cu finds the kth
+// best. The search's last pass also counts the kept items of each part, and one more pass writes them.
 //@ include("top/search.cu")
 
 // The sum over the block. A barrier must come between two calls.
@@ -9,8 +9,8 @@ DEVICE position block_total(position mine) {
     return sums.total();
 }
 
-// Writes those items from `place` on, and moves it on. A warp's vectors in one batch are apart, so it has a count for
-// each.
+// Writes the view's items that sort no later than `last`, from output `place` on, and advances `place`. A warp's
+// vectors in one batch are not adjacent, so the warp has a count for each of them.
 DEVICE void write_through(const top_args &args, const segment &own, const view &of, const entry &last,
                           position &place) {
     __shared__ u32 counts[2][BATCH][WARPS];
@@ -100,7 +100,7 @@ DEVICE void block_task(const top_args &args, item_bits *, const task &job) {
                                 [&](const view &some) { write_through(args, own, some, last, place); });
         write_padding(args, own, part * THREADS + threadIdx.x, parts * THREADS);
     };
-    // The parts counted the whole window, of which the entries after the last are not kept.
+    // Each part counted all its entries in the window, so those that sort after the kth are taken off again.
     const auto drop = [&](const entry &one) {
         if (parts > 1) {
             const position each = part_of(seeker.all, 0, seeker.last_vector(), 0, parts).vectors;

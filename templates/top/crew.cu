@@ -1,4 +1,5 @@
-// The blocks of a giant make any number of passes over it in one launch, and need not all be running.
+// A crew is the blocks that share one giant segment. They make any number of passes over it in one launch, and need not
+// all be running at once. top/search.cu supplies the passes.
 //
 // Ticket t is for part t % parts of pass t / parts. Its holder waits for the earlier passes, whose tickets are all
 // held by blocks that are running. The last block to finish a pass decides what the next one does.

@@ -1,11 +1,11 @@
-// One block picks the best k nodes of a level of the pyramid, and perhaps a few more, from among a view's.
+// The descent of top/pyramid.cu: at each level, one block lists the best k nodes of a view, and perhaps a few more.
 //@ include("top/best.cu")
 //@ include("top/window.cu")
 //@ include("top/finish.cu")
 
 constexpr u32 COLUMN_PACKS = $geometry.column_packs;
 
-// A bin's distances from the best ordinal share their leading bits, as floats do. Far ordinals then take up few bins.
+// Bins are logarithmic in the distance from the best ordinal, as floats are, so far ordinals take up few bins.
 constexpr u32 FRACTION_BITS = BIN_BITS - (sizeof(ordinal) == 8 ? 6 : 5);
 
 DEVICE u32 bin_of_distance(ordinal distance) {
@@ -23,7 +23,7 @@ DEVICE ordinal greatest_distance(u32 bin) {
 struct descent {
     u32 kept;
     ordinal best = BEST_ORDINAL, bound = WORST_ORDINAL; // at least `kept` ordinals lie between, if there are so many
-    entry tie = NO_ENTRY; // if the level above had too many with the ordinal `bound`, the last that can be kept
+    entry tie = NO_ENTRY; // the last entry that can be kept, if too many of the level above tied at `bound`
     bool crowded = false; // a level let too many pass, so those below it are likely to
     u32 turn = 0;
 
@@ -31,7 +31,7 @@ struct descent {
         return (u32 *)work_room();
     }
 
-    // Three take turns, so that the next can be zeroed without a barrier of its own.
+    // Three counters are used in rotation, so that the next can be zeroed without a barrier of its own.
     static DEVICE u32 *list_counters() {
         __shared__ u32 counters[3];
         return counters;
@@ -54,8 +54,9 @@ struct descent {
         return *listed;
     }
 
-    // Each thread keeps the best item that it meets at each place of its packs, a column. The best `kept` columns give
-    // a bound. Neighbours are in different columns, so it is as tight for sorted items as for random ones.
+    // Lowers `bound`. A column is one place in a thread's packs, and the thread keeps the best item of each. The best
+    // `kept` columns give the bound. Neighbouring items are in different columns, so the bound is as tight for sorted
+    // items as for random ones.
     DEVICE void tighten(walker &nodes) {
         __shared__ ordinal warp_bests[WARPS], found;
         pack columns[COLUMN_PACKS];
@@ -96,12 +97,13 @@ struct descent {
         bound = found;
     }
 
-    // Finds an entry that at least `kept` and at most `room` entries reach, whatever the ties. It needs `best`.
+    // Finds an entry such that at least `kept` and at most `room` entries sort no later, whatever the ties. `best` must
+    // be set.
     DEVICE entry search(walker &nodes, u32 room) {
         __shared__ window held;
         __shared__ ordinal_range seen;
         window own = {best, bound, 0, (nodes.of.all.end - 1) / PACK_ITEMS, 0, room + 1};
-        // Only the nodes of segments that overlap, which bad offsets give, can change meanwhile and so reach the limit.
+        // The limit on passes matters only if bad offsets make segments overlap, since nodes can then change meanwhile.
         for (u32 pass = 0; pass < 16 && own.before + own.inside > room; pass++) {
             if (own.least == tie.order)
                 own.last = min(own.last, tie.at / PACK_ITEMS);

@@ -1,4 +1,4 @@
-// A block sorts the few items whose positions it has listed.
+// The end of top/pyramid.cu and top/search.cu: a block sorts the few items whose positions have been listed.
 //@ include("top/bins.cu")
 //@ include("block/network.cu")
 
@@ -14,7 +14,7 @@ DEVICE unsigned char *work_room() {
     return dynamic_shared + LIST * sizeof(position);
 }
 
-// A few lanes count the entries that are better than theirs.
+// Each entry gets a few lanes, which find its place by counting the better entries.
 template <class Emit> DEVICE void sort_by_counting(const item_bits *items, const position *list, u32 count, Emit emit) {
     entry *entries = (entry *)work_room();
     if (const u32 slot = threadIdx.x; slot < MOST_COUNTED)

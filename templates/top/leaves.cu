@@ -10,7 +10,7 @@ struct leaf_notes {
 
     leaf_notes() = default;
 
-    // runtime/calls/top_large.c makes their room.
+    // runtime/calls/top_large.c allocates the notes.
     DEVICE leaf_notes(const top_args &args, const segment &own) {
         if (HAS_LEAVES && args.leaves)
             best = (ordinal *)args.leaves + own.number * (args.length / (LEAF_VECTORS * PACK_ITEMS) + 2);

@@ -1,4 +1,4 @@
-// Top-k from one read of the items, whatever they hold.
+// The variant `pyramid`: top-k from one read of the items, whatever their values.
 //
 // The blocks of a segment build a pyramid: each node of a level is the best of some consecutive nodes of the level
 // below, and the items are level 0. The best k nodes of a level lie under the best k of the level above, ties to the
@@ -25,7 +25,7 @@ struct pyramid {
                 shift_up(first, LEAF_BITS + PACK_BITS - 1) * PACK_ITEMS;
         if (own.length <= max(TOP_NODES, 8 * PACK_ITEMS << LEAF_BITS))
             return;
-        // The levels above the leaves share evenly the bits by which those outnumber the top.
+        // The leaves outnumber the top's nodes by 2^bits, and each level between them has the same fan-in.
         const u32 bits = bit_width((shift_up(items.end, LEAF_BITS) - 1) / TOP_NODES);
         const u32 folds = ceil_div(bits, MOST_FAN_BITS);
         height = 1 + folds;
@@ -108,7 +108,7 @@ DEVICE void block_task(const top_args &args, item_bits *buffer, const task &job)
     else if (!arrives_last(zeroed_of<u32>(args, job), job.parts))
         return;
 
-    // The two lists take turns, so that the items' is the one that the sort leaves alone.
+    // Levels alternate between two lists, so that level 0 uses final_list(), which the sort leaves alone.
     const u32 room = min(down.kept + down.kept / 2 + 32, LIST);
     view seen = {built.level_at(built.height), 0, 0, final_list()};
     seen.vectors = shift_up(seen.all.end, PACK_BITS);

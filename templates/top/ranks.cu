@@ -1,4 +1,4 @@
-// The items at wt_kth's ranks.
+// wt_kth's block_task for top/tasks.cu: finds the items at the call's ranks with top/search.cu, and writes them.
 //@ include("top/search.cu")
 
 DEVICE void block_task(const top_args &args, item_bits *, const task &job) {

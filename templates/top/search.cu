@@ -1,5 +1,5 @@
-// The search for the entries at some ranks. Each rank has a window, and every pass over the segment narrows them all,
-// until their entries are few enough to list and sort.
+// The search for the entries at some ranks. Each rank has a window of top/window.cu, and every pass over the segment
+// narrows them all, until their entries are few enough to list and sort.
 //@ include("top/crew.cu")
 //@ include("top/window.cu")
 //@ include("top/finish.cu")
@@ -9,7 +9,7 @@ struct search {
     window windows[RANKS];
     position places[RANKS];
     entry last;     // compact.cu's: the entry that was found, or else NO_ENTRY
-    u32 has_leaves; // they have been noted
+    u32 has_leaves; // a pass has filled the notes of top/leaves.cu
 };
 
 // What the parts of a giant add up. The last of them reads it and zeroes it.
@@ -28,13 +28,14 @@ struct giant_plain {
 
 static_assert(sizeof(giant_zeroed) <= $geometry.giant_zeroed && sizeof(giant_plain) <= $geometry.giant_plain);
 
-// For wt_kth a window of one ordinal gives the item, unless several share that. One of no entries stands for no rank.
+// A window with no entries stands for a rank that is unused or outside the segment. For wt_kth, a window of one ordinal
+// also needs no more passes, unless items of different bits share that ordinal.
 DEVICE bool is_settled(const window &own) {
     return !own.inside || ($(problem.ranks ~= nil) && own.least == own.most && !is_shared(own.least));
 }
 
-// What a pass does, as each warp works it out. Lane r holds what belongs to rank r. Two windows are the same or apart,
-// and the distinct ones, in their order, have slots.
+// What a pass does, as each warp works it out. Lane r holds what belongs to rank r. Two windows are identical or
+// disjoint. The distinct ones are numbered in sorted order, and that slot picks a window's share of the bins.
 struct pass_plan {
     u32 open, leaders; // a bit for each rank that is not settled, and for the first rank of each window
     u32 slot = 0;
@@ -114,8 +115,7 @@ struct searcher {
     template <class Work, class Finish> DEVICE void run(Work each_part, Finish each_pass) const {
         if (job.part >= job.parts)
             return;
-        // While the block waits for its ticket, the giant's scratch and a part that some block will get are on their
-        // way.
+        // While the block waits for its ticket, prefetch the giant's scratch, and a part that some block will get.
         if (zeroed && job.part < 2)
             for (u32 at = 64 * threadIdx.x; at < (job.part ? sizeof *plain : sizeof *zeroed); at += 64 * THREADS)
                 ptx_prefetch((job.part ? (const u8 *)plain : (const u8 *)zeroed) + at);
@@ -149,7 +149,7 @@ struct searcher {
         //@ end
     }
 
-    // It also calls see(batch) for each.
+    // Lists the view's entries that lie in any window, and calls see(batch) for each batch.
     template <class See> DEVICE void list_part(const pass_plan &plan, const view &of, See see) const {
         __shared__ u32 listed;
         if (threadIdx.x == 0)

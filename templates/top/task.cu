@@ -1,4 +1,4 @@
-// A block's work: one part of a segment.
+// A task is a block's work: one part of a segment. Only a giant has several parts. top/tasks.cu deals the tasks out.
 //@ include("top/base.cu")
 //@ include("arch/arrive.cu")
 

@@ -1,4 +1,4 @@
-// A few lanes sort each very short row whole, with RUN items in each.
+// The variant `teams`: a few lanes sort each very short row whole, with RUN items in each lane.
 //@ include("top/base.cu")
 //@ include("block/network.cu")
 
@@ -9,7 +9,7 @@ DEVICE void write_sorted(const top_args &args, const segment &own, const entry (
 #pragma unroll 1
     for (u32 which = 0; which < args.k; which++) {
         const i64 place = place_of_rank(args, own, which);
-        position at = 0; // a plain choice would put `run` in local memory
+        position at = 0; // indexing would put `run` in local memory
 #pragma unroll
         for (u32 j = 0; j < RUN; j++)
             at += run[j].at * (1 << (u32)place % RUN >> j & 1);

@@ -31,7 +31,7 @@ __device__ __noinline__ pack load_ragged(const item_bits *from, u32 inside) {
     return items;
 }
 
-// The items from `first` to `end` of an array that starts on a vector. Places in it are positions.
+// The items from `first` to `end` of an array that starts on an aligned vector. Positions count from that vector.
 struct extent {
     const item_bits *items;
     position first, end;
@@ -122,7 +122,7 @@ struct batch {
         return chosen;
     }
 
-    // No item may be better than `best`.
+    // The items that sort no later than `last`. No item may be better than `best`.
     DEVICE u32 through(const entry &last, ordinal best = BEST_ORDINAL) const {
         u32 chosen = reaching(last.order) & before(last.at + 1);
         if (last.order != best)

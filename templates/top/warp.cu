@@ -1,4 +1,4 @@
-// A warp does a short segment, whose items it holds in registers.
+// One warp selects from a short segment, whose items it holds in registers: for top/warps.cu and top/tasks.cu.
 //@ include("top/best.cu")
 
 constexpr u32 LANE_ITEMS = $geometry.lane_items, WARP_ITEMS = 32 * LANE_ITEMS;
@@ -33,7 +33,8 @@ struct lane_ordinals {
         return warp_sum(count);
     }
 
-    // The entry at `place` in sorted order. Its ordinal is found bit by bit, until it is the greatest under a bound.
+    // The entry at `place` in sorted order. A bound is narrowed bit by bit, until the entry has the greatest ordinal
+    // within it.
     DEVICE entry entry_at(u32 place) const {
         ordinal low = 0, bound = LAST_ORDINAL;
         u32 through = WARP_ITEMS;
@@ -50,7 +51,7 @@ struct lane_ordinals {
             low = of[j] <= bound ? max(low, of[j]) : low;
         entry found = {0, warp_greatest(low)};
 
-        u32 later = through - place - 1; // so many with that ordinal come after it
+        u32 later = through - place - 1; // the entries with that ordinal that come after it
 #pragma unroll
         for (u32 j = LANE_ITEMS; j-- > 0;) {
             const u32 ties = __ballot_sync(ALL_LANES, of[j] == found.order);
@@ -89,13 +90,14 @@ DEVICE void warp_segment(const top_args &args, const segment &own, u32) {
 }
 //@ else
 constexpr u32 WARP_LIST = $geometry.warp_list;
-constexpr u32 MOST_BY_LANES = 24; // beyond so many, the lanes' best give a loose bound
+constexpr u32 MOST_BY_LANES = 24; // for a greater k, the lanes' best items give a loose bound
 
 DEVICE bool suits_warp(const top_args &args, const segment &own) {
     return own.length <= WARP_ITEMS && kept_of(args, own) <= WARP_LIST;
 }
 
-// A bit for each item that reaches the `kept`th best of the lanes' best. Those are seldom many more than `kept`.
+// Takes each lane's best item, and the `kept`th best of those as a bound. Gives a bit for each item that reaches the
+// bound. Such items are seldom many more than `kept`.
 DEVICE u32 chosen_by_lanes(const lane_items &items, u32 kept) {
     unit best_item = items.of[0];
 #pragma unroll
@@ -112,7 +114,7 @@ DEVICE u32 chosen_by_lanes(const lane_items &items, u32 kept) {
     return chosen_by_bound<LANE_ITEMS>(bound, [&](u32 j) { return items.of[j]; });
 }
 
-// It lists a few more entries than it keeps, and each finds its place by counting the better ones.
+// The warp lists a few more entries than it keeps, and each finds its place by counting the better ones.
 DEVICE void warp_segment(const top_args &args, const segment &own, u32 own_warp) {
     entry *list = (entry *)dynamic_shared + own_warp * WARP_LIST;
     const lane_items items(own);

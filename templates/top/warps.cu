@@ -1,4 +1,4 @@
-// A warp for each short row.
+// The variant `warps`: a warp for each short row.
 //@ include("top/warp.cu")
 
 KERNEL wt_top(const __grid_constant__ top_args args) {

@@ -1,5 +1,6 @@
-// The search for the entry at some place in sorted order. A window holds it, and each pass over the items counts the
-// window's entries in even bins and narrows it to one of those: first by ordinal, and once one is left, by position.
+// The search for the entry at some place in sorted order. A window is a range of the sorted order that holds the entry.
+// Each pass over the items counts the window's entries in even bins, and narrows the window to one bin: first by
+// ordinal, and once one ordinal is left, by position.
 //@ include("top/bins.cu")
 //@ include("top/walk.cu")
 
@@ -21,8 +22,8 @@ struct alignas(2 * sizeof(ordinal)) ordinal_range {
 // The entries with ordinals from `least` to `most`, in the vectors from `first` to `last`. The vectors are narrowed
 // only when there is one ordinal, so the entries are consecutive in sorted order.
 //
-// It fills whole vectors. Otherwise the compiler's wide loads of one in shared memory take in its neighbours too, and
-// race with their writers.
+// The struct fills whole vectors. Otherwise the compiler's wide loads of a window in shared memory take in its
+// neighbours too, and race with their writers.
 struct alignas(16) window {
     ordinal least, most;
     position first, last;
@@ -76,7 +77,7 @@ struct alignas(16) window {
             atomicAdd(bins + bin, entries);
     }
 
-    // Narrows it to a bin, and to the ordinals that the pass saw: equal ordinals then take no further passes.
+    // Narrows the window to a bin, and to the ordinals that the pass saw: equal ordinals then take no further passes.
     DEVICE void narrow(u32 bin, u32 bin_bits, position skipped, position in_bin, const ordinal_range &seen) {
         const u32 shift = bin_shift(bin_bits);
         if (least != most) {
