@@ -1,5 +1,5 @@
-// The second step of split.cu. The parts of the heavy buckets, and then the other buckets, are dealt to the blocks in
-// turn.
+// The second step of split.cu. A heavy bucket has far more rows than the others, and is cut into parts. The parts, and
+// then the other buckets, are dealt to the blocks in turn.
 //@ include("aggregate/last_work.cu")
 //@ include("aggregate/partials.cu")
 
@@ -71,7 +71,7 @@ DEVICE bucket_piece piece_of_part(const split_plan &plan, const bucket_part &par
     return {part.bucket, bounds[0], bounds[1]};
 }
 
-// Of a bucket's places from `first` on, those that may have a group.
+// How many of a bucket's places from `first` on may have a group.
 DEVICE u32 places_from(const split_plan &plan, u32 bucket, u32 first) {
     const u32 earlier = MOST_BUCKETS > OWNERS ? bucket / OWNERS * BUCKET_GROUPS : 0;
     return max((i32)(min(plan.own_groups - earlier, BUCKET_GROUPS) - first), 0);
@@ -84,7 +84,7 @@ DEVICE void write_places(const Aggregate &aggregate, u32 bucket, u32 place, cons
         write_results(aggregate, group, totals, group_count(aggregate.args) - group);
 }
 
-// A bucket's parts take turns at joining its groups.
+// Merges the tables of a bucket's parts. Each part's block joins an interleaved share of the groups.
 DEVICE void merge_part(const split_plan &plan, u32 place) {
     constexpr u32 SPAN = JOIN_TEAM < 128 ? JOIN_TEAM : 128;
     const bucket_part part = plan.parts[place];
@@ -120,8 +120,8 @@ DEVICE void add_rows(const split_plan &plan, table_filler<false> &filler, const 
     });
 }
 
-// It takes the table clear, and leaves it so. `place` is the piece's among the parts, if it is one. Meanwhile it
-// starts the `next` piece.
+// Aggregates a piece: a whole bucket, or with `is_part` the part at `place` in the plan's list. The table must be
+// clear, and is left clear. The first loads of the `next` piece start meanwhile.
 DEVICE void aggregate_piece(const split_plan &plan, table_filler<false> &filler, const bucket_piece &piece, u32 place,
                             bool is_part, bucket_piece &next) {
 #pragma unroll 1

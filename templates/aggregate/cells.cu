@@ -1,8 +1,9 @@
-// Cells in shared memory, to which any thread may add, and a block's table of them for TABLE_GROUPS groups.
+// A cell is an accumulator in shared memory, to which any thread may add. A block's table has cells for TABLE_GROUPS
+// groups.
 //
-// Sums and extremes are updated by integer atomics on 32-bit words, and each word of a cell lies in a plane of its own.
-// In the table a group has COPIES cells, among which the lanes spread to avoid bank conflicts. A user's operator may
-// not be exact, so for that the warps take turns.
+// Sums and extremes are updated by integer atomics on 32-bit words, and each word of a cell lies in its own array, a
+// plane. In the table a group has COPIES cells, among which the lanes spread to avoid bank conflicts. A user's operator
+// may not be exact, so the warps apply it one after another.
 //@ include("aggregate/operators.cu")
 //@ include("aggregate/fixed_point.cu")
 //@ include("block/counting.cu")
@@ -11,7 +12,7 @@
 constexpr u32 TABLE_GROUPS = $geometry.width, COPIES = $(policy.copies or 1), PLANE = TABLE_GROUPS * COPIES;
 constexpr u32 CELLS_BYTES = PLANE * $asked.cell_bytes, EXTRAS_BYTES = TABLE_GROUPS * $asked.extra_bytes;
 
-// Of so many rows, those that a thread adds at once.
+// How many of COUNT rows a thread adds at once.
 template <u32 COUNT> constexpr u32 STEP_OF = COUNT < 4 ? COUNT : 4;
 
 // The whole block calls it, and each warp's `work` is done after that of the warps before it.
@@ -164,7 +165,7 @@ template <class Aggregate> struct table_of {
         each_below<COPIES>([&](u32 copy) { cells().clear(cell_at(group, copy)); });
     }
 
-    // A user's operator has one of these for each group.
+    // A user's operator has one plain operand for each group, in place of cells.
     static DEVICE operand *operands() {
         return (operand *)cells().words;
     }

@@ -1,14 +1,15 @@
-// How a block fills its table from some rows, and reads it.
+// How a block fills its table from some rows, and reads it: for shared.cu, and the second step of split.cu.
+// fixed_point.cu explains levels, scales and residues.
 //
 // At first each float sum has one scale for all its groups, from its greatest value. That is exact for values down to
 // about 2^-42 of the greatest, and those that need their residue are few. If any value is smaller still, the block
 // starts again and reads the rows twice more: once to find each group's own scale, and once to add at that scale.
-// Either way the order in which threads run cannot show.
+// Either way the result does not depend on the order in which threads run.
 //@ include("aggregate/real_cells.cu")
 
-// Warps fill a table at their own pace, and every one must come here before any goes on. One that has a value too great
-// for the sum `index` asks for a `level`, and the others give 0. Gives all the threads' findings, and HAS_RISEN if any
-// warp asked.
+// A barrier at which the block may raise a float sum's scale. A warp that has a value too great for the sum `index`
+// passes the `level` that it needs, and the other warps pass 0. Gives all the threads' findings, and HAS_RISEN if any
+// warp asked for a level.
 __device__ $(policy.variant == "shared" and "__noinline__" or "__forceinline__") u32
     meet(const table_args &args, u32 findings, u32 index, u32 level, u32 most_rows) {
     if (USUALLY(!__syncthreads_or((int)(findings | level))))
@@ -38,7 +39,7 @@ template <bool RAISES> struct table_filler {
     u32 turns = 0;    // with RAISES, the caller counts here how often add() has been called for every aggregate
 
     // `walk()` must pass all the rows to add(), unless settle() tells it to give up. The whole block calls this, with a
-    // clear table. One that has needed the groups' own scales starts with them next time.
+    // clear table. A filler that has once needed the groups' own scales starts with them next time.
     template <class Walk> DEVICE void fill(Walk walk) {
         pass = pass == ONE_SCALE ? ONE_SCALE : FINDING_SCALES;
 #pragma unroll 1
@@ -135,8 +136,8 @@ template <bool RAISES> struct table_filler {
         }
     }
 
-    // A level rises by more than it must, so that it seldom has to again. With a user's operator the warps keep in
-    // step.
+    // Raises the sum's level by more than it must, so that it seldom has to rise again. With a user's operator every
+    // warp settles here each time, which keeps the warps in step.
     template <class Aggregate, class Real, u32 COUNT> DEVICE void raise(const Real (&values)[COUNT], u32 level) {
         typedef fixed_point<Real> fixed;
         u32 &common = common_levels[Aggregate::INDEX];

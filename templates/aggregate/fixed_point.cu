@@ -1,9 +1,9 @@
-// Float sums in integers, whose order of addition cannot show.
+// Float sums in fixed point, so that the result does not depend on the order of the additions.
 //
-// A value's level is its exponent, or for an f64 half of that. Times a scale's power of two, a value of a lower level
-// than the scale is at most 2^39, so 64 bits hold the sum of nearly 2^24 of them. An f64 has a third word, for 32 bits
-// below the point. So a value that is just below its scale keeps 38 bits, or as an f64, 68. Its residue is the next 32
-// bits.
+// A value's level is its exponent, or for an f64 half of that. A scale is a level too, and sets the power of two that
+// values are multiplied by. For a value of a lower level than the scale, the product is at most 2^39, so 64 bits hold
+// the sum of nearly 2^24 values. An f64 has a third word, for 32 bits below the point. So a value that is just below
+// its scale keeps 38 bits, or as an f64, 68. Its residue is the next 32 bits.
 //@ include("aggregate/rows.cu")
 
 template <class Real> struct fixed_point {
@@ -16,7 +16,8 @@ template <class Real> struct fixed_point {
     u64 whole;
     u32 fraction;
 
-    // It orders values as their levels do, and costs less. Only a zero's is 0.
+    // A value's size is its top bits without the sign. Sizes order values as levels do, but cost less to work out. Only
+    // a zero has size 0.
     static DEVICE u32 size_of(Real value) {
         return IS_DOUBLE ? 2u * __double2hiint(value) + min((u32)__double2loint(value), 1u)
                          : 2 * __float_as_uint(value);
@@ -30,7 +31,7 @@ template <class Real> struct fixed_point {
         return level_at(size_of(value));
     }
 
-    // The greatest level of the finite values. The sizes of the others wrap round.
+    // The greatest level of the finite values. The sizes of infinities and NaNs wrap round to below the others.
     template <u32 COUNT> static DEVICE u32 finite_level(const Real (&values)[COUNT]) {
         u32 greatest = 0 - INFINITE_SIZE;
         each_below<COUNT>([&](u32 k) { greatest = max(greatest, size_of(values[k]) - INFINITE_SIZE); });
@@ -47,13 +48,13 @@ template <class Real> struct fixed_point {
         return greatest_size(values) < INFINITE_SIZE;
     }
 
-    // For values below a level. Where they are fewer than 2^24, they may be up to 2^49, and so keep more bits. Where
-    // they are more, they keep fewer.
+    // The scale for up to `most_values` values below `level`. Fewer than 2^24 values may be scaled up as far as 2^49,
+    // and so keep more bits. More values keep fewer.
     static DEVICE u32 scale_for(u32 level, u32 most_values) {
         return max((i32)level - (min(__clz((int)most_values) - 8, 10) >> (LEVEL_BITS - 1)), 0);
     }
 
-    // Whether no bit of the values is lost at a scale, if so many more bits are kept.
+    // Whether no bit of the values is lost at a scale, if `more_bits` further bits are kept.
     template <u32 COUNT> static DEVICE bool are_exact(const Real (&values)[COUNT], u32 scale, i32 more_bits = 0) {
         const u32 exponent = max((i32)(LEVEL_BITS * scale) - (IS_DOUBLE ? 19 : 16) - more_bits, 0);
         u32 least = ~0u; // of the sizes less one, in which a zero's comes last
@@ -72,7 +73,7 @@ template <class Real> struct fixed_point {
         return (i64)((u64)(__double2hiint(nearest) - 0x43380000u) << 32 | (u32)__double2loint(nearest));
     }
 
-    // So many of the last word's units, which may be negative.
+    // `count` units of the last word. The count may be negative.
     static DEVICE fixed_point units(i64 count) {
         return {(u64)(IS_DOUBLE ? count >> 32 : count), IS_DOUBLE ? (u32)count : 0};
     }

@@ -1,5 +1,5 @@
-// Merges the tables of one cluster's blocks. Each block takes a share of the groups, and the others send their results
-// for those straight to its shared memory.
+// Merges the tables of one cluster's blocks, for merge.cu. Each block takes a share of the groups. Its inbox is the
+// shared memory to which every block of the cluster sends its results for those groups.
 //@ include("aggregate/operators.cu")
 //@ include("arch/cluster.cu")
 //@ include("arch/send.cu")

@@ -1,8 +1,9 @@
-// Work that needs every block's results, done within the same launch. It is cut into shares, which go to the holders of
-// the last tickets. One may wait for the others only if it has seen that all tickets are drawn, so that every block is
-// running or done. If not, it leaves its share to the holder of the very last ticket, who always knows that.
+// Work that needs every block's results, done within the same launch: for buckets.cu. It is cut into shares, which go
+// to the holders of the last tickets. A holder may wait for the other blocks only if it has seen that all tickets are
+// drawn, so that every block is running or done. Otherwise it leaves its share to the holder of the very last ticket,
+// for which that is always true.
 //
-// It has a word of the mailbox for each block.
+// This uses one word of the mailbox for each block.
 //@ include("block/mailbox.cu")
 
 __shared__ ticket held_ticket;
@@ -11,7 +12,7 @@ struct last_work {
     const scratch_args &scratch;
     u64 drawn = 0;
 
-    // If any block of the grid makes these two calls, every thread of every block must. This follows enter_kernel(),
+    // Call this after enter_kernel(). If any block calls draw and share_out, every thread of the grid must.
     DEVICE void draw() {
         if (threadIdx.x == 0) {
             drawn = draw_ticket(scratch);
@@ -19,7 +20,7 @@ struct last_work {
         }
     }
 
-    // and this has some whole block call `work` for each share. That sees all that any block has written before.
+    // Some whole block calls `work(share)` for each share, and sees all that any block wrote before its share_out.
     template <class Work> DEVICE void share_out(u32 shares, Work work) const {
         if (threadIdx.x == 0)
             held_ticket = read_ticket(scratch, drawn, gridDim.x);

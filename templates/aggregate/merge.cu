@@ -1,8 +1,9 @@
-// Merges the blocks' tables into the output.
+// Merges the blocks' tables into the output, for private.cu and shared.cu.
 //
-// The grid has a block for each walker, along x, and each slice of up to WIDTH groups, along y. A lone walker writes
-// its results. Otherwise each block writes partial results to scratch, and a second kernel joins them. If they are few,
-// they go in boxes instead, to the last block to have started. Walkers that are one cluster need neither.
+// A walker reads a share of the rows, and a slice is up to WIDTH of the groups. The grid has a block for each walker,
+// along x, and each slice, along y. A lone walker writes its results. Otherwise each block writes partial results to
+// scratch, and a second kernel joins them. Few partial results go in boxes instead, to the last block to have started.
+// Walkers that are one cluster use inbox.cu.
 //@ include("block/mailbox.cu")
 //@ include("aggregate/partials.cu")
 
@@ -75,7 +76,7 @@ struct table_merge {
     group_range slice = own_slice(args);
     u64 drawn = 0;
 
-    // Every thread calls this after enter_kernel(),
+    // Every thread calls this after enter_kernel().
     DEVICE void start() {
         //@ if cluster > 1 then
         if (gridDim.x == SENDERS)
@@ -92,9 +93,9 @@ struct table_merge {
             });
     }
 
-    // and this once it has added its rows. After a barrier, which it `has_met` already or meets here, the threads of
-    // `read(deliver)` must between them call `deliver(aggregate, group, totals, count)` for each aggregate and all the
-    // groups of the slice.
+    // Every thread calls this once it has added its rows. `has_met` says that the block has passed a barrier since
+    // then. The threads of `read(deliver)` must between them call `deliver(aggregate, group, totals, count)` for each
+    // aggregate and all the groups of the slice.
     template <class Read> DEVICE void finish(bool has_met, Read read) const {
         __shared__ ticket held;
         if (IS_BOXED && gridDim.x > 1 && threadIdx.x == 0)
@@ -145,7 +146,7 @@ struct table_merge {
     }
 };
 
-// The kernel that walks the rows, which each variant has.
+// The body of the kernel that walks the rows. private.cu and shared.cu each define it.
 DEVICE void aggregate_slice(const table_args &args, const partials_layout &partials);
 
 //@ if geometry.is_boxed then

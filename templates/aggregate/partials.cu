@@ -1,5 +1,5 @@
-// Joins the partial results that several blocks have for the same groups, in an order that does not depend on who does
-// it.
+// Joins the partial results that several blocks have for the same groups, in a fixed order: for merge.cu and
+// buckets.cu.
 //@ include("aggregate/operators.cu")
 
 // Partial results that were written before a signal, or by an earlier kernel.
@@ -30,7 +30,7 @@ DEVICE void write_partials(Operand *to, const Total (&totals)[COUNT], u32 count)
     write_run(to, totals, count, [](Total total, const Operand &) { return (Operand)total; });
 }
 
-// Each aggregate has a team of threads, which it shares with others only if there are more of them than warps.
+// Each aggregate has a team of threads, which it shares with others only if there are more aggregates than warps.
 constexpr u32 JOIN_TEAM = $geometry.join_team, JOIN_TEAMS = THREADS / JOIN_TEAM;
 
 // The whole block calls it for up to SPAN groups, once dynamic shared memory is free. Part k of group g is at

@@ -1,5 +1,5 @@
-// Aggregates for a few groups: each thread has a total of its own for each, so nothing is atomic, and the order of
-// every operation is fixed. A lone group's totals stay in registers until the end.
+// The variant `private`, for a few groups: each thread has a total of its own for each, so nothing is atomic, and the
+// order of every operation is fixed. A lone group's totals stay in registers until the end.
 //@ include("aggregate/merge.cu")
 //@ local aggregates = problem.query.aggregates
 

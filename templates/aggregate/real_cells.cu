@@ -1,6 +1,6 @@
 // What a float sum has in a block's table beside its cells: a spare word for each group. From the lowest bit up, that
-// holds two marks for infinities and NaNs, the group's own scale if it has one, and the sum of its residues. A table
-// any larger would halve Hopper's L1 cache.
+// word holds two marks (flags for +inf and -inf, of which a NaN sets both), the group's own scale if it has one, and
+// the sum of its residues. A table any larger would halve Hopper's L1 cache.
 //@ include("aggregate/cells.cu")
 
 __shared__ u32 common_levels[AGGREGATES]; // all of a float sum's finite values so far are below its level
@@ -33,8 +33,8 @@ template <class Aggregate> struct reals_of : table_of<Aggregate> {
         real values[COUNT];
     };
 
-    // Marks the groups of the values that are not finite, and makes those zero. While scales are found, a mark comes
-    // with one that no other can replace.
+    // Marks the groups of the values that are not finite, and makes those zero. While scales are being found, a marked
+    // group also gets the greatest scale, so that no atomicMax can erase the mark.
     template <u32 COUNT> static DEVICE void mark(some_rows<COUNT> &rows, u32 pass) {
         each_below<COUNT>([&](u32 k) {
             real &value = rows.values[k];
@@ -46,7 +46,7 @@ template <class Aggregate> struct reals_of : table_of<Aggregate> {
         });
     }
 
-    // Does what the pass needs with any values. Gives USES_SPARE and IS_INEXACT.
+    // The slow path of every pass, which takes any values. Gives the findings USES_SPARE and IS_INEXACT.
     template <u32 COUNT> static DEVICE u32 add_any(some_rows<COUNT> rows, u32 pass, u32 most_rows) {
         u32 findings = pass == ONE_SCALE ? 0 : USES_SPARE;
         if (RARELY(!fixed::are_finite(rows.values)))

@@ -1,12 +1,14 @@
-// Combines the rows of a tile that have the same group, so that a common group does not crowd its bucket.
+// For split_rows.cu: combines the rows of a tile that have the same group, so that a common group does not crowd its
+// bucket.
 //
 // Every fourth row claims the slot that its group hashes to, and the tile's earliest claim wins, which favours common
 // groups. All the rows of the winner's group add to the slot's cell. The winner takes the total, and the others are
-// dropped. A row whose float would not add exactly stays as it is. So the order in which threads run cannot show.
+// dropped. A row whose float would not add exactly stays as it is. So the result does not depend on the order in which
+// threads run.
 
 constexpr u32 SLOTS = TILE / 2;
 
-// An address has 31 bits, and so has its hash, which no other shares. The high bits are the slot.
+// A group's address has 31 bits, and the hash is one-to-one on those. The hash's high bits are the slot.
 DEVICE u32 hash_of(u32 address) {
     return address * (0x9e3779b1u * 2);
 }
@@ -15,7 +17,7 @@ DEVICE u32 slot_of(u32 address) {
     return __umulhi(hash_of(address), SLOTS);
 }
 
-// A claim has the row's rank in its high bits, and in the others what the slot does not tell of the hash.
+// A claim has the row's rank in its high bits, and below those the bits of the hash that the slot leaves out.
 constexpr u32 RANK_UNIT = (1ull << 31) / SLOTS, UNCLAIMED = ~0u;
 
 DEVICE u32 claim_of(u32 address, u32 row) {

@@ -38,7 +38,7 @@ struct tile_span {
     u32 ragged; // likewise for the rows of the table's last pack, if that is not whole
 };
 
-// The bits of COUNT of a thread's rows, each in its place.
+// The null bits of COUNT of a thread's rows from `row` on, each at its row's place in the mask.
 template <u32 COUNT> DEVICE u32 load_nulls(const table_args &args, u32 word, u64 first, u32 row) {
     const u8 *bitmap = column_bitmap(args, word) + first / 8;
     return (load_bits<COUNT>(bitmap, column_first_bit(args, word) + place_in_tile(row)) ^ ((1 << COUNT) - 1)) << row;
@@ -60,7 +60,7 @@ template <class Item> struct column_part {
             return load_words<PACK * sizeof(Item), PACK * sizeof(Item)>(from);
     }
 
-    // The packs that have a wanted row.
+    // Loads the packs that have a wanted row.
     template <bool NULLABLE> DEVICE void load_packs(const table_args &args, u32 word, u64 first, u32 wanted) {
         const Item *own = (const Item *)column_address(args, word) + place_in_tile(0) + first;
         each_below<ROWS / PACK>([&](u32 k) {
@@ -164,7 +164,7 @@ DEVICE row_count tiles_of(row_count count) {
     return count / TILE + (count % TILE != 0);
 }
 
-// The groups that a block takes: so many from the `first` on, `step` apart.
+// The groups that a block takes: `count` of them from the `first` on, `step` apart.
 struct group_range {
     u32 first, step, count;
     u32 inverse = 1, twos = 0; // of the step's odd factor, modulo 2^32; and how often 2 divides the step

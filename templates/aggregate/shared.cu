@@ -1,4 +1,4 @@
-// Aggregates for as many groups as a block's shared memory holds, or for more in slices.
+// The variant `shared`: a table for each block, with as many groups as shared memory holds. More groups go in slices.
 //@ include("aggregate/merge.cu")
 //@ include("aggregate/filling.cu")
 

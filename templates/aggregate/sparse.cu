@@ -1,8 +1,8 @@
 // The second step of split.cu, for far more groups than rows.
 //
 // Spare blocks of the first step write the identity to every group. Each block here has one bucket, whose rows it adds
-// to a hash table, and it writes only the groups that it finds. If those are too many for the table, it starts again
-// with a part of its bucket, and takes longer parts again where the groups thin out.
+// to a hash table, and it writes only the groups that it finds. If those are too many for the table, the block starts
+// again with a narrower range of its groups, and widens the range where the groups thin out.
 
 constexpr u32 MOST_KEYS = TABLE_GROUPS / 2, NO_KEY = ~0u;
 
@@ -48,7 +48,7 @@ DEVICE void find_slots(const u32 (&keys)[4], u32 live, u32 (&slots)[4]) {
     atomicAdd(&key_count, added);
 }
 
-// Adds the rows whose places are among so many from the `first`.
+// Adds the rows whose groups are among the bucket's `count` places from `first` on.
 DEVICE void add_rows(const split_plan &plan, table_filler<false> &filler, const bucket_rows<1> &held, u32 first,
                      u32 count) {
     u32 keys[4], slots[4], live = held.live;

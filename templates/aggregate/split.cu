@@ -1,4 +1,5 @@
-// Aggregates for more groups than the chip holds.
+// The variants `split` and `sparse`, for more groups than shared memory holds. A bucket is the groups that one block
+// aggregates together.
 //
 // 1. wt_split_rows puts each tile's keys and operands in the order of their buckets. A tile keeps its own place in the
 //    buffer, so nothing is counted beforehand, and every store is a whole vector.
@@ -6,9 +7,9 @@
 //    the others is cut into parts, each of which has a range of the tiles, and their tables are merged at the end.
 //    The variant `sparse` has the second step of sparse.cu instead.
 //
-// Lines of neighbouring groups are dealt in turn to the OWNERS blocks of the second step, so that a busy range of
-// groups is shared out. OWNERS is odd, which does the same for groups that are a power of two apart. A block's groups
-// are cut into buckets of BUCKET_GROUPS, and it takes one bucket in each round.
+// A line is LINE neighbouring groups. Lines are dealt in turn to the OWNERS blocks of the second step, so that a busy
+// range of groups is shared out. OWNERS is odd, which does the same for groups that are a power of two apart. A block's
+// groups are cut into buckets of BUCKET_GROUPS, and it takes one bucket in each round.
 //@ include("aggregate/filling.cu")
 //@ include("block/runs.cu")
 
@@ -41,8 +42,8 @@ struct bucket_part {
     u32 bucket, number, count, unused; // `count` is the bucket's parts
 };
 
-// Each block of the first step adds here the rows that it has given a bucket beyond its `quota`. The second step leaves
-// it as zeros again.
+// Each block of the first step, a splitter, adds here the rows that it has given a bucket beyond its `quota`. The
+// second step zeroes the survey again.
 struct row_survey {
     u64 excess[MOST_BUCKETS];
     u32 readers;

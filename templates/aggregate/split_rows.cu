@@ -3,8 +3,8 @@
 // If a tile crowds some bucket, its repeats are combined first, and so are the next tile's while that drops many rows.
 //@ if device.arch >= 90 then include("arch/outgoing.cu") end
 
-// The rows that were dropped have the last 32 counters, which is quicker than a branch round them. Before those,
-// one counter follows the last bucket's.
+// Dropped rows are counted in the last 32 counters, which is quicker than a branch round them. At least one unused
+// counter lies between those and the last bucket's, and gives the end of that bucket's run.
 constexpr u32 COUNTERS = $geometry.counters, KEPT_COUNTERS = COUNTERS - 32, DROPPED = KEPT_COUNTERS * BUCKET_GROUPS;
 constexpr u32 OWN_COUNTERS = $geometry.own_counters; // of each thread that has any
 constexpr u32 CROWD = $geometry.crowd;               // more of a tile's rows than even keys give a bucket
@@ -41,7 +41,7 @@ DEVICE split_room &room() {
 
 __shared__ u32 own_notes[AGGREGATES + 1], kept_rows;
 
-// After this and a barrier, the last tile's copy has left the room free.
+// After this and a barrier, the last tile's copy has finished reading the room's `tile`.
 DEVICE void await_copy() {
     //@ if device.arch >= 90 then
     if (threadIdx.x == THREADS - 1)
@@ -53,8 +53,8 @@ DEVICE bool has_counters() {
     return threadIdx.x < COUNTERS / OWN_COUNTERS;
 }
 
-// Clears the counts, and turns them into places. If it `minds_crowds` and finds a crowded bucket, it only clears them,
-// and gives false.
+// Clears the counts, and turns them into places. With `minds_crowds`, a crowded bucket makes it only clear the counts,
+// and give false.
 DEVICE bool place_buckets(const split_plan &plan, u32 tile, bool minds_crowds) {
     __shared__ u32 of_warp[WARPS];
     const u32 first = threadIdx.x * OWN_COUNTERS;

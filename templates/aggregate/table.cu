@@ -1,5 +1,5 @@
 // What a call asks for: its arguments, and the user's expressions as functions of a row. lists.cu and weights.cu each
-// supply `table_args`, and of those:
+// supply the type `table_args`, and these functions of it:
 //
 //   group_count, output_address
 //   column_address, column_bitmap, column_first_bit   by the column's `word` in gen/aggregate/query.lua
