@@ -1,6 +1,7 @@
-// The items as a matrix of `inner` columns, whose rows go in slabs of `length`. A block takes a strip of the columns.
-// Its threads stand `across` to a row, and each has a cell of every row that it visits: PIECES loads of WIDTH columns.
-// Where there is one column, a load may take DEPTH of its items, which then count as one row.
+// What the kernels that go down columns share. The items are a matrix of `inner` columns. A slab is `length`
+// consecutive rows, and each of its columns is reduced or scanned apart. A block takes a strip, which here is some
+// neighbouring columns, with `across` threads to a row. A thread's cell is its part of one row: PIECES loads of WIDTH
+// columns. Where there is one column, a load may take DEPTH of its items, which then count as one row.
 //@ include("segments/base.cu")
 //@ include("block/batch.cu")
 //@ include("arch/lean.cu")
@@ -13,7 +14,7 @@ constexpr u32 RUN = $run; // the rows that a thread has in flight
 // Whether an operator may be given what is not an item, if the result goes unused.
 constexpr bool JUNK_IS_HARMLESS = OPERATOR_IS_PURE && $(not problem.map and not problem.nullable);
 
-// From one row to the next.
+// The items from one row to the next.
 DEVICE position inner_of(const segments_args &args) {
     return $(problem.inner_class and "args.inner" or "DEPTH");
 }
@@ -23,7 +24,7 @@ DEVICE u32 small_quotient(u32 whole, u32 part) {
     return (u32)(((f32)whole + 0.5f) * ptx_reciprocal((f32)part));
 }
 
-// For any `whole`. Small calls have no time for a division.
+// For any `whole`. A true division would slow a small call, so only large numbers get one.
 template <class Whole> DEVICE Whole quotient(Whole whole, Whole part) {
     return RARELY(whole >> 20) ? whole / part : small_quotient(whole, sizeof part > 4 && part >> 20 ? 1 << 20 : part);
 }
@@ -34,7 +35,7 @@ struct own_columns {
 
     own_columns() = default;
 
-    // With one piece, by the cell's place in a row.
+    // Where PIECES is 1, from the cell's number in its row.
     DEVICE explicit own_columns(position cell) : first(cell * WIDTH), step(0), end(~(position)0) {}
 
     DEVICE own_columns(const segments_args &args, u32 strip, u32 across, u32 x)
@@ -95,7 +96,8 @@ struct loaded_cells {
                   index);
     }
 
-    // Column k of the rows that are `wanted(row)`. With JUNK_IS_HARMLESS, that alone decides.
+    // Column k of the rows for which `wanted(row)` holds. With JUNK_IS_HARMLESS, a wanted row counts even if it does
+    // not exist.
     template <class Wanted> DEVICE inner::batch_of<RUN * DEPTH> column(u32 k, Wanted wanted) const {
         inner::batch_of<RUN * DEPTH> batch;
 #pragma unroll

@@ -1,5 +1,6 @@
-// The reduce down columns. A team of ACROSS by DOWN threads takes one strip of one slab, and a block has as many teams
-// as fit. Where that makes too few blocks, each has one team, and several share the rows.
+// The variant `columns`: a reduce down columns. A team of ACROSS by DOWN threads takes one strip of one slab, and a
+// block has as many teams as fit. Where that makes too few blocks, each block has one team, and several blocks share
+// the rows: see axes/splits.cu.
 //@ include("axes/folds.cu")
 //@ include("axes/splits.cu")
 
@@ -16,7 +17,7 @@ template <u32 COUNT> struct alignas(PIECE_OF<COUNT * sizeof(part)>) parts_of {
     }
 };
 
-// A team stands in lines of RESULTS / COUNT threads, each with COUNT parts. Its thread k gets the total of result k.
+// A team is rows of RESULTS / COUNT threads, each with COUNT partial results. Its thread k gets the total of result k.
 template <u32 COUNT> DEVICE part join_team(parts_of<COUNT> own) {
     constexpr u32 LINE = RESULTS / COUNT, IN_WARP = TEAM < 32 ? TEAM : 32, GROUP = LINE > IN_WARP ? LINE : IN_WARP;
     __shared__ room_for<parts_of<COUNT>, THREADS / GROUP * LINE> of_groups;
@@ -91,7 +92,7 @@ KERNEL wt_columns(const __grid_constant__ segments_args args, u64 strips) {
         const u32 each = (gridDim.y + LINES - 1) / LINES, first = member / RESULTS * each;
         const auto box_of = [&](u32 k) { return share.box_of(k, member % RESULTS); };
         sum = collect_parts<part, AT_ONCE>(first, min(first + each, gridDim.y), share.tag, box_of);
-        __syncwarp(); // lanes that have parted shuffle far more slowly
+        __syncwarp(); // lanes that have diverged shuffle far more slowly
         sum = join_team<1>({sum});
     }
     //@ end

@@ -1,4 +1,4 @@
-// How a thread reduces its share of some columns, and writes their results.
+// How a thread reduces its share of some columns, and writes their results: for axes/columns.cu and axes/lines.cu.
 //@ include("axes/cells.cu")
 //@ include("block/running.cu")
 
@@ -17,7 +17,7 @@ template <u32 DOWN> struct own_rows {
     }
 };
 
-// The first `live` of the rows, which lie `step` apart from `row` on. An indexed operator ranks an item by its row.
+// Folds the first `live` rows, which lie `step` apart from `row` on. An indexed operator ranks an item by its row.
 DEVICE cell fold_columns(const loaded_cells &loaded, u32 live, position row, u32 step) {
     const auto is_live = [&](u32 place) { return place == 0 || place < live; };
     cell folded;
@@ -32,7 +32,7 @@ DEVICE cell fold_columns(const loaded_cells &loaded, u32 live, position row, u32
 //@ if problem.operator.indexed and half and is_plain and geometry.width > 1 and device.arch >= 90 then
 //@ include("arch/pairs.cu")
 //@ include("arch/matching.cu")
-// Likewise for RUN rows. It takes two columns at a time, in a third of the instructions.
+// As fold_columns, for all RUN rows of f16 or bf16. It takes two columns at a time, in a third of the instructions.
 DEVICE cell fold_whole(const loaded_cells &loaded, position row, u32 step) {
     constexpr u32 FLIP = $problem.operator.flip ? 0x80008000 : 0;
     const auto equal = [](u32 a, u32 b) { return $("ptx_equal_"..half.."x2")(a, b); };
@@ -92,7 +92,7 @@ DEVICE cell fold_rows(const segments_args &args, position slab, const own_column
         return loaded;
     };
     //@ if problem.length_class == 1 and problem.operator.indexed then
-    // A lone item wins, so its index alone needs no load.
+    // A lone item always wins, so it need not be loaded if only its index is wanted.
     return fold_columns(load(!JUNK_IS_HARMLESS || args.out || args.init.given), 1, row, STEP);
     //@ elseif (problem.length_class or math.huge) <= math.min(run, 2) and policy.variant == "lines" then
     return fold_columns(load($problem.length_class), $problem.length_class, row, STEP); // the class is the length

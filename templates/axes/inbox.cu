@@ -1,9 +1,9 @@
-// Where a block receives values from the blocks of its cluster. It needs no scratch, and takes a quarter of the time of
-// a trip through global memory.
+// An inbox is shared memory in which a block receives values from the blocks of its cluster. It needs no scratch, and
+// takes a quarter of the time of a trip through global memory.
 //@ include("arch/cluster.cu")
 //@ include("arch/send.cu")
 
-// It lies in shared memory. A block that is sent anything must wait for that before it ends.
+// A block that is sent anything must wait for it before the block ends.
 template <class Value, u32 COUNT> struct inbox {
     static_assert(sizeof(Value) % 4 == 0, "values are sent as words");
     room_for<Value, COUNT> values;

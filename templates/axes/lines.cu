@@ -1,11 +1,12 @@
-// The reduce or scan in which a thread has columns to itself, and goes down the whole of their slab. Nothing is
-// exchanged. The cells of all slabs are dealt out in a row, and each thread takes LINES of them.
+// The variant `lines`: a reduce or scan in which a thread has columns to itself, and goes down the whole of their slab.
+// Nothing is exchanged. A line here is one cell's columns in one slab. The lines of all slabs are numbered in order,
+// and each thread takes LINES of them.
 //@ include(problem.scans and "axes/runs.cu" or "axes/folds.cu")
 //@ include("block/running.cu")
 
 constexpr u32 LINES = $lines;
 
-// A thread's cell number k lies k * THREADS cells after its first. For one past the end, a reduce reads the first slab.
+// A thread's line k lies k * THREADS lines after its first. For a line past the end, a reduce reads the first slab.
 struct own_lines {
     position slabs[LINES], columns[LINES];
     bool exists[LINES];

@@ -1,11 +1,12 @@
-// Partial results, which threads and blocks pass to each other. A Part has `append`, and is at first the neutral.
+// A part here is a partial result, which threads and blocks pass to each other. A Part has `append`, and its default
+// value is the neutral.
 //@ include("segments/base.cu")
 //@ include("block/mailbox.cu")
 //@ include("block/shuffle.cu")
 
 //@ if geometry.has_pivots then
-// Moments as sums of distances from the line's first item, which are joined in two instructions and not thirty. Even if
-// that item is an outlier, f64 has digits enough for a variance in f32.
+// Moments as sums of distances from a pivot: the first item of those that are reduced. Two such parts are joined in two
+// instructions and not thirty. Even if the pivot is an outlier, f64 has digits enough for a variance in f32.
 struct alignas(16) part {
     f64 sum = 0, squares = 0;
 
@@ -46,7 +47,7 @@ struct part {
     }
 };
 
-// Makes parts of a line's values, and back. Only moments need the line's first item for that.
+// Converts between values and parts. Only moments need a pivot for that.
 struct pivot {
     DEVICE void load(const input_args &, position) {}
 

@@ -1,5 +1,5 @@
-// The reduce of rows of one length, for operators that commute. Each row gets `lanes` threads, a power of two up to the
-// whole block, and where the rows are few it gets several blocks.
+// The variant `rows`: a reduce of rows of one length, for operators that commute. Each row gets `lanes` threads, a
+// power of two up to the whole block, and where the rows are few it gets several blocks.
 //@ include("segments/folds.cu")
 //@ include("axes/splits.cu")
 
@@ -87,7 +87,7 @@ KERNEL wt_rows(const __grid_constant__ segments_args args, u32 given_lanes) {
         sum = {};
         while (threadIdx.x < gridDim.y && !peek(share.box_of(threadIdx.x, 0), sum, share.tag - 1)) {
         }
-        __syncwarp(); // lanes that have parted shuffle far more slowly
+        __syncwarp(); // lanes that have diverged shuffle far more slowly
         sum = gridDim.y <= 32 ? join_warp(sum, 32) : join_warps(sum, THREADS);
     }
     if (member == 0 && own.length())

@@ -1,7 +1,7 @@
-// How a thread scans the rows that it holds.
+// How a thread scans its run, the RUN rows that it holds: for axes/tile.cu and axes/lines.cu.
 //@ include("axes/cells.cu")
 
-// Of a thread's rows, those from the last head on. Bit k of `heads` says that a slab starts at row k.
+// Folds a thread's rows from the last head on. Bit k of `heads` says that a slab starts at row k.
 DEVICE cell fold_open(const loaded_cells &loaded, u32 heads) {
     const u32 first = 31 - __clz(heads | 1);
     cell sum;
@@ -50,7 +50,8 @@ DEVICE void store_piece(result *to, room_for<unrounded, WIDTH * DEPTH> &results)
 }
 //@ end
 
-// `to` is the place of the first result, and `sum` comes before it. With `is_first`, that holds no item.
+// Scans and writes the rows. `to` is the first result's place, and `sum` its prefix, which with `is_first` has no
+// items.
 DEVICE void write_rows(const loaded_cells &loaded, u32 heads, bool is_first, const initial_value &start, cell &sum,
                        result *to) {
     each_row<$(policy.variant ~= "staged")>(to, loaded.step, [&](u32 row, result *cell_results) {

@@ -1,5 +1,6 @@
-// The scan down columns; rows are the case of one column. A tile is whole slabs where they fit, and then needs nothing
-// from any other. A longer slab is cut into tiles.
+// The variants `direct` and `staged`: a scan down columns, of which a scan of rows is the case of one column. A tile is
+// whole slabs where they fit, and then needs nothing from any other tile. A longer slab is cut into tiles, whose totals
+// axes/tree.cu or axes/turns.cu passes on.
 //@ include(cluster > 0 and "axes/turns.cu" or "axes/tree.cu")
 
 KERNEL wt_scan_down(const __grid_constant__ segments_args args, u32 strips, u32 lines, u32 tiles, u32 tile_rows,

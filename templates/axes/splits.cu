@@ -1,6 +1,6 @@
-// For reduces in which several blocks share the same results. Those of a cluster send their partial results to its
-// first. Where gridDim.y clusters share them, each first block posts its cluster's, and the last of them to start,
-// which knows that the others are running, waits for them all.
+// For reduces in which several blocks work on the same results. A cluster's blocks send their partial results to its
+// first block. Where gridDim.y clusters share the results, each first block posts its cluster's part. The last of those
+// blocks to start knows that the others are running, and waits for them all.
 //@ include("axes/parts.cu")
 //@ if cluster > 1 then include("axes/inbox.cu") end
 
@@ -8,7 +8,7 @@ constexpr u32 CLUSTER = $cluster;
 
 struct split {
     const scratch_args &scratch;
-    u32 boxes; // of each cluster, in lines of their own
+    u32 boxes; // for each cluster, rounded up to whole cache lines
     u64 drawn = 0;
     u32 order = 0, tag = 0;
 

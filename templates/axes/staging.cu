@@ -1,5 +1,5 @@
-// A tile of whole rows is one range of each array. It passes through shared memory, so that global memory sees only
-// whole vectors, whatever the rows' width and alignment.
+// For the variant `staged`. A tile of whole rows is one range of each array. It passes through shared memory, so that
+// global memory sees only whole vectors, whatever the rows' width and alignment.
 //@ include("axes/cells.cu")
 //@ include("block/stage.cu")
 
@@ -25,7 +25,7 @@ template <class Loader> DEVICE void load_share(Loader &loader, const input_args 
                                           input.count * sizeof(item), (u64)first * sizeof(item) + own.start, own.bytes);
 }
 
-// The whole block calls these two. This gives where the first item is put. A barrier must come between turns.
+// The whole block calls these two. stage_items gives where the first item is put. A barrier must come between turns.
 DEVICE const item *stage_items(const input_args &input, position first, u32 count, u32 turn) {
     __shared__ u64 barriers[WARPS];
     if (turn == 0)

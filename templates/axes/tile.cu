@@ -8,13 +8,13 @@ constexpr bool IS_STAGED = $is_staged, ONE_STRIP = $geometry.has_one_strip;
 
 __shared__ room_for<cell, THREADS> shared_cells;
 
-// How the rows are cut. A band is some whole slabs, and a line is one strip of a band, which has `tiles` tiles.
+// How the rows are cut. A band is some whole slabs. A line here is one strip of one band, and has `tiles` tiles.
 struct tiling {
     u32 strips, lines, tiles, tile_rows;
     position band_rows;
 };
 
-// Where a thread stands in its block. One that is left over has a `y` of `down`.
+// A thread's place in a block of `across` by `down` threads. A thread that is left over has a `y` of `down`.
 struct stand {
     u32 across, down, y, x;
 };
@@ -57,8 +57,8 @@ DEVICE void prefetch_tile(const segments_args &args, const stand &own, const til
 }
 
 //@ if geometry.across then
-// As the one below, for threads whose places in a warp are known. `own_reach` is 0 for a thread whose rows start a
-// slab, and else `reach`.
+// As the other scan_down, by shuffles, where `across` is a constant. `own_reach` is 0 for a thread in whose rows a slab
+// starts, and else `reach`.
 DEVICE cell scan_down(const cell &own, u32 own_reach, u32 reach, u32, u32) {
     constexpr u32 ACROSS = $geometry.across, GROUP = ACROSS > 32 ? ACROSS : 32, LINES = GROUP / ACROSS;
     const u32 line = threadIdx.x % GROUP / ACROSS, x = threadIdx.x % ACROSS, group = threadIdx.x / GROUP;

@@ -1,6 +1,6 @@
-// The tiles of a long slab, taken by ticket, and their exchange, which has a fixed grouping. The tiles of a strip form
-// groups of RADIX, which form groups again, and the last tile of each posts its total. A tile's prefix is the earlier
-// members of its group at every level, which it reads all at once.
+// The driver of axes/scan.cu in which blocks take a long slab's tiles by ticket, and add their totals up in a fixed
+// tree. The tiles of a strip form groups of RADIX, which form groups again, and the last tile of each posts its total.
+// A tile's prefix is the earlier members of its group at every level, which it reads all at once.
 //@ include("axes/tile.cu")
 
 //@ local most_readers = math.min(threads // (geometry.across or 1), problem.inner_class and 16 or 32)
@@ -16,7 +16,7 @@ struct tile_tree {
         : own(own), boxes(mailbox_words(scratch) + ((u64)at.line * own.across + own.x) * BOX_WORDS<cell>),
           spacing((u64)cut.lines * own.across * BOX_WORDS<cell>), tile(at.tile), tiles(cut.tiles) {}
 
-    // Level 0 comes last, after the others have each been given twice their room.
+    // Each level above 0 starts at an offset equal to its own size, so levels never overlap. Level 0 comes last.
     DEVICE u64 *box_of(u32 level, u32 node) const {
         return boxes + ((level ? tiles >> level * DIGIT_BITS : 2 * (tiles >> DIGIT_BITS)) + node) * spacing;
     }
@@ -27,7 +27,8 @@ struct tile_tree {
             ptx_prefetch(box_of(own.y, tile >> own.y * DIGIT_BITS));
     }
 
-    // The nodes from `level` up that `digits` counts, combined. Every thread gets its columns' totals.
+    // Combines the earlier nodes from `level` up, as many at each level as its digit of `digits`. Every thread gets its
+    // columns' totals.
     DEVICE cell gather(u32 level, u32 digits, u32 tag) const {
         constexpr u32 MOST_READERS = $most_readers;
         u32 count = 0;
@@ -72,7 +73,8 @@ struct tile_tree {
 
 DEVICE void scan_tiles(const segments_args &args, const tiling &cut, const stand &own) {
     __shared__ ticket held;
-    // Tickets go to the first tile of every line, and so on, so that few tiles wait for one that has just started.
+    // Tickets go to the first tile of every line, then to the second, and so on, so that few tiles wait for one that
+    // has just started.
     const auto place_of = [&](u32 number) {
         const u32 tile = cut.tiles > 1 ? quotient(number, cut.lines) : 0;
         return tile_place(args, cut, number - tile * cut.lines, tile);
@@ -85,7 +87,7 @@ DEVICE void scan_tiles(const segments_args &args, const tiling &cut, const stand
     enter_kernel();
     if (cut.tiles > 1) {
         const u64 drawn = threadIdx.x == 0 ? draw_ticket(args.scratch) : 0;
-        // Some block will draw this one's index, so that tile can travel while the ticket does.
+        // Some block will get the tile numbered blockIdx.x, so prefetch that tile while the ticket is on its way.
         if ($(ahead == 0) || blockIdx.x < $(ahead * device.sm_count))
             prefetch(blockIdx.x);
         if (threadIdx.x == 0)

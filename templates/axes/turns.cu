@@ -1,5 +1,5 @@
-// A line's tiles, taken in turns by one block or one cluster, which needs no tickets and no scratch. In each turn every
-// block takes a tile, and sends its total to the others.
+// The driver of axes/scan.cu in which one block or cluster takes all of a line's tiles, with no tickets and no scratch.
+// In each turn every block takes a tile, and sends its total to the others.
 //@ include("axes/tile.cu")
 //@ include("block/running.cu")
 //@ if cluster > 1 then include("axes/inbox.cu") end
