@@ -8,7 +8,7 @@
 #ifndef WT_ARRAYS_LIST_H
 #define WT_ARRAYS_LIST_H
 
-enum { SMALL_ARRAY_BYTES = 128 << 10 }; /* one block reads so many before several could have joined their results */
+enum { SMALL_ARRAY_BYTES = 128 << 10 }; /* one block reads this many bytes before several could join their results */
 
 /* A list of up to PLAIN_ROOM arrays has entries of two whole words, in which a recording can find the addresses. In a
  * longer one, LISTED_BYTES hold any 48-bit address and 2^32 items. */

@@ -1,5 +1,5 @@
-// The list of arrays, and how one warp reduces a piece of one: the items before its first aligned pack, the packs, and
-// the items after.
+// Reads the list of arrays/list.h, and has one warp reduce a piece, which is a range of one array: the items before its
+// first aligned pack, the packs, and the items after.
 //@ include("reduce/tally.cu")
 //@ include("arrays/args.h")
 //@ include("block/prefetch.cu")
@@ -40,7 +40,7 @@ struct list_reader {
     }
 };
 
-// What comes before `count` items. A float sum of none is +0, which is not the neutral.
+// The value that a reduce of `count` items starts from. A float sum of none is +0, which is not the neutral.
 DEVICE value start_of(const arrays_args &args, u64 count) {
     //@ if problem.init then
     return lift(read_scalar<result>(args.init), 0);

@@ -1,5 +1,5 @@
-// Reduces a list of arrays. Each warp takes an equal share of the line that they lie on, whatever their sizes: a part
-// of one large array, or many small ones.
+// The variant `shares`. The arrays lie end to end on a line, as arrays/list.h says, and each warp takes an equal share
+// of it: a part of one large array, or many small ones.
 //@ include("arrays/spans.cu")
 //@ include("arch/generic.cu")
 
@@ -13,7 +13,8 @@ struct placed_array {
         count = list.count(index), end = start + list.args.gap + count;
     }
 
-    // The item at which a warp's share that starts at `place` does. Between two shares it starts an aligned load.
+    // The item of this array at which a share that starts at `place` begins. A cut inside the array falls on an aligned
+    // load.
     DEVICE u64 cut(u64 place) const {
         const u64 first = end - count + items_before_pack(items);
         return place >= end ? count : place <= first ? 0 : place - (place - first) % (32 * PACK_ITEMS) - (end - count);

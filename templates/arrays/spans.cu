@@ -1,5 +1,6 @@
-// What a stretch of the line leaves for its neighbours, and how the stretches of a grid are joined. An array's result
-// is written by the one join that brings its two ends together.
+// A span is the partial results of a range of the line in arrays/list.h: its carries for the arrays that cross its two
+// ends, and its total. This file joins the spans of a grid. An array's result is written by the one join that brings
+// its two ends together.
 //@ include("arrays/piece.cu")
 //@ include("block/shuffle.cu")
 //@ include("block/mailbox.cu")
@@ -33,7 +34,7 @@ DEVICE span join(span a, const span &b) {
 
 // A join may write, so no lane makes one whose result goes unused.
 DEVICE span join_lanes(const span &mine, u32 lanes) {
-    __syncwarp(); // lanes that have parted shuffle far more slowly
+    __syncwarp(); // lanes that have diverged shuffle far more slowly
     return wt::reduce_lanes(
         mine, lanes, [](const span &a, const span &b) { return join(a, b); },
         [](u32 distance) { return lane() % (2 * distance) == 0; });

@@ -1,5 +1,5 @@
-// Reduces each of a list of small arrays with a team of warps of its own, so that nothing is searched for, and only a
-// total makes a block wait for the others.
+// The variant `whole`: each of a list of small arrays gets its own team of warps, so nothing is searched for, and only
+// a total makes a block wait for the others.
 //@ include("arrays/spans.cu")
 
 KERNEL wt_arrays(const __grid_constant__ arrays_args args, const __grid_constant__ array_list listed, u32 team) {

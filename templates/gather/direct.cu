@@ -1,6 +1,6 @@
-// Gather: each item is loaded from where it lies. The grid is cut into turns, which start in order, so that L2 need
-// hold only what one turn reads. With `order` of "columns" each turn moves one plain column. Where a row is enough for
-// a block, each moves one slice of the structs.
+// The variant `direct`: each item is loaded from where it lies. The grid is cut into turns: groups of blocks that each
+// go through all the indices. Turns start in order, so L2 need hold only what one turn reads. With `order` of "columns"
+// each turn moves one plain column. Where one row is work enough for a block, each turn moves one slice of its structs.
 //@ include("gather/rows.cu")
 
 constexpr u32 BATCH = $batch, TURNS = $geometry.blocks_per_tile;

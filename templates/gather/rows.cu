@@ -33,7 +33,7 @@ struct tile_rows {
         return (u64)given + $(problem.item.kind == "signed" and "(given < 0 ? args.wrap : 0)" or "0");
     }
 
-    // What is used once is marked so, which leaves L2 to the columns.
+    // Indices that are read once get a streaming load, which leaves L2 to the columns.
     DEVICE u64 position(u32 row) const {
         return position_of($(problem.structs and "indices()[row]" or "__ldcs(indices() + row)"));
     }

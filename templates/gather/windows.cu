@@ -1,9 +1,11 @@
-// Gather from long columns. A load from just anywhere costs a request to L2, and beyond L2, 64 bytes of slow traffic.
+// The variant `windows`, for long columns. A load from a random place costs a request to L2, and beyond L2, 64 bytes of
+// slow traffic.
 //
-// The columns are cut into equal windows. wt_split sorts each tile's indices by their window. Then, for each column,
-// wt_fetch loads the items window by window, and wt_place puts each tile's items back in the order of its indices.
+// A window is one of the equal ranges that the columns are cut into. wt_split sorts each tile's indices by their
+// window. Then, for each column, wt_fetch_WIDTH loads the items window by window, and wt_place_WIDTH puts each tile's
+// items back in the order of its indices.
 //
-// Where a tile's indices follow each other or crowd a window, the caches serve them better than that. So wt_sample
+// Where a tile's indices follow each other or crowd a window, plain loads through the caches are faster. So wt_sample
 // comes first, and gathers such tiles at once. It needs few registers and little shared memory, which leaves it most of
 // L1.
 //@ include("gather/rows.cu")
@@ -31,7 +33,7 @@ struct window_plan {
     }
 };
 
-// For so many of a tile's rows.
+// Whether `in_window`, out of `rows` of a tile's rows, is far more than one window's fair share.
 DEVICE bool is_crowded(const window_plan &plan, u32 in_window, u32 rows) {
     return in_window * plan.starts.buckets > 3 * rows + (rows == TILE_ROWS ? 24 : 12) * plan.starts.buckets;
 }
@@ -180,8 +182,9 @@ DEVICE void fetch_piece(const window_plan &plan, const bucket_piece &piece, cons
     });
 }
 
-// A block copies a window to its shared memory, if that has room and there are indices enough. Otherwise so many blocks
-// share each window, by tiles, that L2 holds those in use. Blocks claim the pieces in order.
+// A block copies a window to its shared memory, if that has room and there are indices enough. Otherwise several blocks
+// share each window, enough that the windows in use fit in L2. A piece is one window's runs in a range of the tiles,
+// and blocks claim the pieces in order.
 template <class Element> DEVICE void fetch(const window_plan &plan, u32 slot, Element *items) {
     __shared__ block_sums<u32> sums;
     __shared__ u32 next;

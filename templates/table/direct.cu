@@ -1,5 +1,5 @@
-// A part whose rows stay in registers. Each lane has one row of every 32, and stores its items straight to their
-// places.
+// table.cu's job for `fetch=direct`: a part's rows stay in registers. Each lane has one row of every 32, and stores its
+// items straight to their places.
 //@ include("select/ballots.cu")
 //@ local widths = problem.columns.widths
 

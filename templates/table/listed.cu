@@ -1,6 +1,6 @@
-// A part whose rows move by lists. The columns that the tests read are staged, and each lane tests a run of rows. It
-// lists the positions of those that go to each output. Runs have an odd length, so that shared memory is read without
-// bank conflicts.
+// table.cu's job for `fetch=staged` and `fetch=gathered`. The columns that the tests read are staged, and each lane
+// tests a run of rows. The warp lists the positions of the rows that go to each output, and moves every column by those
+// lists. Runs have an odd length, so that shared memory is read without bank conflicts.
 //@ include("select/given.cu")
 //@ local room, columns = problem.room(policy), problem.columns
 

@@ -1,4 +1,4 @@
-// Which output a row goes to.
+// The tests that decide which output a row goes to, for table/direct.cu and table/listed.cu.
 //@ include("block/pack.cu")
 //@ local test, tests = problem.test, problem.tests
 //@ if test == "compare" then include("select/compare.cu") end
