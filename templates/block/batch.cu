@@ -1,4 +1,4 @@
-// One thread's batch of items, as one value. Some operators do that with far less work than item by item.
+// Folds one thread's batch of items into one value. Some operators do that with far less work than item by item.
 //@ include("block/operator.cu")
 //@ local operator = problem.operator
 //@ local by_floats = operator.indexed and problem.result.kind == "float" and problem.result.size <= 4

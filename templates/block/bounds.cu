@@ -5,7 +5,7 @@ struct bounds {
     u64 first, end;
 };
 
-// Both are clamped to `count`, and the end is never before the first, whatever the offsets hold.
+// `first` and `end` are clamped to `count`, and the end is never before the first, whatever the offsets hold.
 DEVICE bounds bounds_of(u64 segment, u64 count, const void *offsets, u64 length) {
     //@ if problem.by == "offsets" then
     const $problem.marks *own = (const $problem.marks *)offsets + segment;

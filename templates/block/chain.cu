@@ -54,10 +54,10 @@ __device__ __noinline__ void put_item(void *to, const input_args &input, u64 ind
     //@ end
 }
 
-// What the items after a range need to know of it.
+// A link is a range's carry: what the items after the range need to know of it.
 struct __align__(16) link {
-    u8 open[(sizeof(result) + 15) / 16 * 16]; // those since the last segment's end, after `init`
-    u64 ended;                                // how many segments end among them
+    u8 open[(sizeof(result) + 15) / 16 * 16]; // `init`, and then the items since the last segment's end
+    u64 ended;                                // how many segments end in the range
     bool present;                             // whether `open` holds anything
 
     DEVICE void restart(const scalar_args &init) {
@@ -66,7 +66,7 @@ struct __align__(16) link {
             copy_result(open, init.device ? init.device : init.words);
     }
 
-    // Becomes `a` and then `b`. It may be `a` itself.
+    // Sets this link to the range `a` followed by the range `b`. `a` may be this link.
     DEVICE void join(const link &a, const link &b) {
         const bool takes_a = a.present && !b.ended;
         if (takes_a && b.present)

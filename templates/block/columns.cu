@@ -40,7 +40,7 @@ DEVICE void move_batch(const Rows &rows, u32 first_row, const Position (&positio
     }
 }
 
-// The end of the columns from FIRST on whose items of a batch fit in a thread's registers together.
+// Where a group of columns that starts at FIRST ends: a group's items of one batch fit in a thread's registers.
 template <u32 FIRST, u32 END, u32 BATCH, u32 WORDS = 0> DEVICE constexpr u32 end_of_group() {
     if constexpr (FIRST == END) {
         return END;

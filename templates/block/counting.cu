@@ -48,7 +48,7 @@ template <class Number> DEVICE Number sum_through_lane(Number mine) {
     return wt::scan_lanes(mine, [](Number a, Number b) { return a + b; });
 }
 
-// These two have one barrier each, and need another before their next use.
+// block_sums::before and block_extremes::widen have one barrier each, and need another before their next use.
 template <class Number> struct block_sums {
     Number of_warp[WARPS];
 

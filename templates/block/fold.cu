@@ -51,7 +51,7 @@ DEVICE value fold_words(const pack &items, u64 index) {
 }
 //@ end
 
-// The items whose bits are set in `valid`, one by one, as a binary tree. `index` is the first item's.
+// Folds the items whose bits are set in `valid`, one by one, as a binary tree. `index` is the first item's.
 DEVICE value fold_items(const input_args &input, const pack &items, u64 index, u32 valid) {
     value values[PACK_ITEMS];
 #pragma unroll
@@ -60,7 +60,7 @@ DEVICE value fold_items(const input_args &input, const pack &items, u64 index, u
     return fold(values);
 }
 
-// The items of a pack whose bits are set in `valid`.
+// Folds the items of a pack whose bits are set in `valid`, a word at a time where the operator allows.
 DEVICE value fold_valid(const input_args &input, const pack &items, u64 index, u32 valid) {
     //@ if packed and not operator.indexed then
     // The other items are replaced by one that changes nothing: 0 in a sum or an xor, and else a copy of a valid one.

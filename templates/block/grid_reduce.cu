@@ -2,7 +2,7 @@
 //
 // Each block draws a ticket as it starts and posts its value as it ends. The holder of the last ticket knows that all
 // the others are running, so it can wait for their values. After the last load only one round trip through L2 remains.
-// Each of its threads takes one block's value, so a grid has at most THREADS blocks.
+// Each thread of that last block takes one block's value, so a grid has at most THREADS blocks.
 //@ include("block/reduce.cu")
 //@ include("block/mailbox.cu")
 

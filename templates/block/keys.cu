@@ -23,7 +23,7 @@ typedef order_of<$role, $(type.size == 8 and "u64" or "u32"), $(type.kind ~= "un
 
 constexpr bool FOR_MIN = true, FOR_MAX = false;
 
-// The bits to invert so that the order turns round, or does not.
+// The bits of an item to invert, so that with `for_min` its order is reversed.
 template <class Order> DEVICE typename Order::word flip_bits(bool for_min) {
     return !for_min ? 0 : Order::IS_FLOAT ? Order::SIGN : Order::ALL;
 }

@@ -28,7 +28,7 @@ DEVICE bare_value bare(const value &v) {
     return v;
 }
 
-// Padding that is passed off as a value here is the neutral, or else goes unused.
+// There is no flag to set: any padding that comes here is the neutral, or else goes unused.
 DEVICE value from_bare(const bare_value &v, bool = true) {
     return v;
 }

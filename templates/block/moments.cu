@@ -53,12 +53,13 @@ DEVICE moments merge(const moments &a, const moments &b) {
     return {isfinite(gap) ? mean : weighed, isfinite(gap) ? step - (mean - heavy.mean) : 0, squares, count};
 }
 
-// The items that count, in two passes: for a rough mean, and for their distances from that. Both are scaled by powers
-// of two, so that only the result itself can overflow: the mere rounding of a huge mean has too large a square.
+// The moments of the items that count, in two passes: one for a rough mean, and one for their distances from it. Both
+// are scaled by powers of two, so that only the result itself can overflow: the mere rounding of a huge mean has too
+// large a square.
 template <u32 COUNT> DEVICE moments moments_of(const result (&items)[COUNT], const bool (&counts)[COUNT]) {
     static_assert(COUNT <= 128, "the sum might overflow");
     constexpr real GREATEST = $(is_f64 and "0x1.fffffffffffffp1023" or "0x1.fffffep127f");
-    constexpr real ROOT = $(is_f64 and "0x1p512" or "0x1p64f"); // of that
+    constexpr real ROOT = $(is_f64 and "0x1p512" or "0x1p64f"); // about the square root of GREATEST
     real sum = -0.0f, off = 0, squares = 0;
     u32 counted = 0;
 #pragma unroll

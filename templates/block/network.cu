@@ -29,7 +29,7 @@ DEVICE u32 one_of(u32 own, u32 other, bool takes_least) {
     return takes_least ? min(own, other) : max(own, other);
 }
 
-// Sorts each `size` neighbours of a run, once they rise and then fall, or the other way round.
+// Sorts each `size` neighbours of a run, which must be bitonic: they rise and then fall, or the other way round.
 template <u32 RUN, class Entry> DEVICE void merge_in_run(Entry (&run)[RUN], u32 size) {
 #pragma unroll
     for (u32 distance = RUN / 2; distance > 0; distance /= 2)
@@ -50,8 +50,8 @@ template <u32 RUN, class Entry> DEVICE void sort_run(Entry (&run)[RUN]) {
     }
 }
 
-// Meets the run of the thread whose number differs by the bits of `apart`, back to front if MIRRORED. The lower of the
-// two threads keeps the lesser of each pair.
+// Compares and exchanges with the run of thread `threadIdx.x ^ apart`, taken back to front if MIRRORED. The lower of
+// the two threads keeps the lesser of each pair.
 template <bool MIRRORED, u32 RUN, class Entry> DEVICE void meet_run(Entry (&run)[RUN], u32 apart, Entry *room) {
     Entry other[RUN];
     if (room && apart >= 32) {

@@ -26,7 +26,7 @@ DEVICE ordinal ordinal_of(item_bits bits) {
     return is_nan(bits) ? NAN_ORDINAL : (bits & SIGN_BIT ? SIGN_BIT - size : SIGN_BIT + size) ^ TURN;
 }
 
-// The reverse. For a shared ordinal it gives +0, or one of the NaNs.
+// The inverse of ordinal_of. For a shared ordinal it gives +0, or one of the NaNs.
 DEVICE item_bits bits_of(ordinal order) {
     order ^= TURN;
     return order & SIGN_BIT ? order - SIGN_BIT : (SIGN_BIT - order) | SIGN_BIT;

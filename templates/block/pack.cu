@@ -1,6 +1,6 @@
-// A pack: the items that a thread loads at once. It is a 16-byte vector. Of structs whose size or address does not
-// allow that, it is the few small ones that fill whole words, or else one. It is held as words, so that narrow items
-// stay packed in registers.
+// A pack: the items that a thread loads at once. It is usually a 16-byte vector. Where a struct's size or address does
+// not allow that, a pack is the few small structs that fill whole words, or else one struct. A pack is held as words,
+// so that narrow items stay packed in registers.
 //@ include("common/input.cu")
 //@ include("block/words.cu")
 //@ local size = problem.item.size
@@ -33,7 +33,7 @@ DEVICE item load_item(const item *from) {
     return bits_as<item>(loaded);
 }
 
-// CACHED keeps it in L1, for a thread whose next load takes the rest of its sector.
+// CACHED keeps the pack in L1, for a thread whose next load takes the rest of its sector.
 template <bool CACHED = false> DEVICE pack load_pack(const item *from) {
     //@ if problem.no_in then
     return {};

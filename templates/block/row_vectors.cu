@@ -1,4 +1,4 @@
-// The aligned vectors that rows touch, and how block/walk.cu's blocks go through them.
+// The aligned vectors that rows touch, and how block/walk_rows.cu's threads go through them.
 
 // An item's place in a row. It may lie past the end of the row, or of the input.
 struct row_place {
@@ -33,7 +33,7 @@ DEVICE u32 place_in_vector(u64 address) {
     return (u32)address / sizeof(item) % PACK_ITEMS;
 }
 
-// The count is at least a vector's.
+// Whether the vector that starts at `first_index` lies wholly inside the input. `count` is at least PACK_ITEMS.
 DEVICE bool is_inside(u64 first_index, u64 count) {
     return first_index <= count - PACK_ITEMS;
 }

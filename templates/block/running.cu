@@ -33,7 +33,7 @@ struct running_value {
 };
 //@ elseif operator.core == "moments" then
 struct running_value {
-    moments running = {}; // but for its squares
+    moments running = {}; // its own `squares` stays 0
     f64 squares = 0;
 
     DEVICE void add(const value &next) {
@@ -41,7 +41,7 @@ struct running_value {
         squares += running.squares, running.squares = 0;
     }
 
-    // Once there are as many items as a batch has, their mean is near enough to measure it from, in one pass.
+    // Once the running mean has as many items as a batch, it is near enough to measure the batch from, in one pass.
     template <class Batch> DEVICE void add_items(const Batch &batch) {
         constexpr u32 COUNT = sizeof batch.counts;
         if (running.count >= COUNT) {
@@ -68,7 +68,7 @@ struct running_value {
     }
 };
 //@ elseif operator.leading then
-// With a bool for the flag, which the compiler follows through unrolled loops.
+// The flag is a bool here, which the compiler can follow through unrolled loops.
 struct running_value {
     core sum = bare(neutral());
     bool present = false;

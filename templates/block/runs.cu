@@ -24,8 +24,8 @@ struct run_starts {
     }
 };
 
-// A bucket's rows in some tiles. Those are dealt in turn to lists of up to 32 runs, of which there are at most as many
-// at once as warps. Where they are fewer, several warps share each.
+// A piece is a bucket's rows in a range of tiles. The tiles are dealt in turn to lists of up to 32 runs. A block works
+// on at most one list for each warp at once, and where there are fewer lists, several warps share each.
 struct bucket_piece {
     u32 bucket, first_tile, end_tile;
     bucket_run first_run; // this lane's
@@ -45,7 +45,7 @@ struct bucket_piece {
 
 // A lane's rows in one turn. A quad is four rows at a multiple of four, of which some may be another bucket's.
 template <u32 QUADS> struct bucket_rows {
-    u32 tiles[QUADS], quads[QUADS]; // one that has no live row is the buffer's first
+    u32 tiles[QUADS], quads[QUADS]; // a quad with no live row points at the buffer's first
     u32 live;
 
     // Where a quad's items lie, given where the first tile's do.

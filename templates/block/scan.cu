@@ -42,7 +42,7 @@ struct operator_scanner {
 
 //@ local operator = problem.operator
 //@ if device.arch >= 80 and (operator.redux or operator.wide_redux == "add") then
-// As wt::prefix_tree, where an instruction reduces a warp's values and the grouping makes no difference.
+// As wt::prefix_tree, for operators where one instruction reduces a warp's values and the grouping makes no difference.
 template <u32 COUNT, u32 PER_LANE, u32 TREES = 1> struct prefix_tree {
     value held[PER_LANE];
     operator_scanner scanner;

@@ -1,5 +1,6 @@
 // How a warp moves a range of an array between global and shared memory, at any alignment and in whole vectors. The
-// policy's `load` and `store` are "bulk", for Hopper's copy engine, or "vectors".
+// policy's `load` and `store` are "bulk", for Hopper's copy engine, or "vectors". A room is the shared memory that a
+// warp stages into.
 //@ include("block/words.cu")
 //@ if device.arch >= 90 then include("arch/bulk.cu") end
 //@ local async = policy.load == "vectors" and device.arch >= 80
@@ -16,7 +17,7 @@ struct cover {
     const u8 *first;
     u32 start, end; // the range
     u32 low, high;  // the vectors
-    bool ragged;    // whether the two may differ
+    bool ragged;    // whether the range and the vectors may differ
 
     DEVICE cover(const void *array, u64 array_bytes, u64 offset, u32 bytes) : first((const u8 *)array + offset) {
         start = (u32)(u64)first % 16;
@@ -131,7 +132,7 @@ DEVICE void open_barriers(u64 *barriers, u32 count = 1) {
     //@ end
 }
 
-// Waits for a batch, after which the warp has closed at least LATER more.
+// Waits for a batch. The warp must have closed at least LATER more batches since that one.
 template <u32 LATER> DEVICE void await_batch(u64 *barrier, u32 parity) {
     //@ if policy.load == "bulk" then
     while (!ptx_barrier_try_wait(barrier, parity)) {

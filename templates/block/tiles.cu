@@ -73,7 +73,7 @@ template <class Job, class Args> DEVICE void stage_part(const Args &args, u64 co
     batch.close();
 }
 
-// Waits for the part's loads, after which LATER more parts were staged, and writes its total.
+// Waits for the part's loads and writes its total. The warp has staged LATER more parts since this one.
 template <u32 LATER, class Job>
 DEVICE void reduce_part(Job &job, const part &at, u64 *barrier, u32 parity, typename Job::kept &kept, value &total) {
     await_batch<LATER>(barrier, parity);

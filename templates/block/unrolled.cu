@@ -1,5 +1,5 @@
-// A loop that is always unrolled. `#pragma unroll` is only a wish, and an array that a loop indexes leaves the
-// registers.
+// A loop that is always unrolled. `#pragma unroll` is only a hint, and an array that a rolled loop indexes goes to
+// local memory.
 //@ include("common/base.cu")
 
 template <u32 COUNT, class Visit> DEVICE void each_below(Visit visit) {

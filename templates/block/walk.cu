@@ -1,12 +1,12 @@
 // Visits every item once, over the whole grid, for kernels to which order does not matter. Aligned packs go to
-// `on_pack(pack, index)`, in rising order within a thread, and the items around them to `on_item(item, index)`.
-// Every thread calls `on_start()` before either, where possible while its first loads are on their way.
-// With `on_end(pack, index, valid)`, the peeled items at a row's end go there at once, as the bits of `valid` in a
-// pack.
+// `on_pack(pack, index)`, in rising order within a thread, and the items around them to `on_item(item, index)`. Every
+// thread calls `on_start()` before either, where possible while its first loads are on their way. In problems with
+// rows, a pack that is partly outside a row goes to `on_end(pack, index, valid)`, with a bit of `valid` for each item
+// inside.
 //
-// The policy gives `vectors`, the packs that a thread has in flight, and `early_tiles`. With the geometry's
-// `overlap`, the next tile loads while this one is visited, which suits kernels that do much work on each pack. With
-// `slices`, so many neighbouring clusters visit the same items. Each channel of a pixel is an item here.
+// The policy gives `vectors`, the packs that a thread has in flight, and `early_tiles`. With the geometry's `overlap`,
+// the next tile loads while this one is visited, which suits kernels that do much work on each pack. With `slices`,
+// that many neighbouring clusters visit the same items. Each channel of a pixel is an item here.
 //@ include("common/input.cu")
 //@ include("block/pack.cu")
 
@@ -63,7 +63,8 @@ DEVICE void walk(const input_args &input, u64 count, OnPack on_pack, OnItem on_i
     u64 peeled_index = count;
     words_of<item> peeled = {};
 
-    // The first block takes the peeled items at both ends. They load beside the first tile, not after the last.
+    // The first block takes the peeled items, which lie outside the aligned packs at both ends. They load beside the
+    // first tile, not after the last.
     if (RARELY(ragged)) {
         head = min((u64)items_before_pack(items), count);
         if (walker() == 0)

@@ -16,7 +16,7 @@ template <u32 LANES = 32> DEVICE value warp_reduce(value mine) {
     //@ if operator.redux then
     return $("__reduce_"..operator.redux.."_sync")(ALL_LANES, mine);
     //@ elseif operator.wide_redux == "add" then
-    // In three pieces, none of whose sums can overflow unless it may wrap.
+    // In three pieces. The two 16-bit ones cannot overflow, and the top one may wrap, as the whole sum does.
     const u64 low = __reduce_add_sync(ALL_LANES, (u32)mine & 0xffff);
     const u64 middle = __reduce_add_sync(ALL_LANES, (u32)mine >> 16);
     return low + (middle << 16) + ((u64)__reduce_add_sync(ALL_LANES, (u32)(mine >> 32)) << 32);
@@ -39,7 +39,7 @@ template <u32 LANES = 32> DEVICE value warp_reduce(value mine) {
 }
 
 //@ if problem.operator.exact then
-// As the one below, where the grouping makes no difference.
+// As the other carry_tree, for operators whose grouping makes no difference.
 struct carry_tree {
     value sum = neutral();
 

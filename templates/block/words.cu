@@ -15,7 +15,7 @@ template <> struct piece<$(type[1])> {
 };
 //@ end
 
-// In both, `index` must be a constant after unrolling.
+// Here and in put_element, `index` must be a constant after unrolling.
 template <class Element> DEVICE Element element_in(const u32 *words, u32 index) {
     words_of<Element> one = {};
     const u32 first = index * sizeof(Element) / 4, skew = index * sizeof(Element) % 4;
@@ -27,7 +27,7 @@ template <class Element> DEVICE Element element_in(const u32 *words, u32 index) 
     return bits_as<Element>(one);
 }
 
-// Elements are put in rising order. Of a wider one, BYTES says how many of the low bytes.
+// Elements must be put in rising order. With BYTES below the element's size, only its low bytes are put.
 template <class Element, u32 BYTES = sizeof(Element)>
 DEVICE void put_element(u32 *words, u32 index, const Element &one) {
     const u32 at = index * BYTES, bits = to_words(one).words[0];
@@ -39,7 +39,8 @@ DEVICE void put_element(u32 *words, u32 index, const Element &one) {
         words[at / 4] = __byte_perm(words[at / 4], bits, at % 4 == 1 ? 0x3240 : at % 4 == 2 ? 0x5410 : 0x4210);
 }
 
-// BYTES from any multiple of ALIGN. It reads whole aligned pieces, so up to 15 bytes more on either side.
+// Loads BYTES from an address that is a multiple of ALIGN. It reads whole aligned pieces, so up to 15 bytes more on
+// either side.
 template <u32 BYTES, u32 ALIGN> DEVICE run_of<BYTES> load_words(const void *from) {
     constexpr u32 PIECE = PIECE_OF<BYTES> >= 4 || PIECE_OF<BYTES> <= ALIGN ? PIECE_OF<BYTES> : ALIGN;
     constexpr u32 PIECES = BYTES / PIECE, WORDS = (BYTES + 3) / 4;
@@ -68,7 +69,7 @@ template <u32 BYTES, u32 ALIGN> DEVICE run_of<BYTES> load_words(const void *from
     return bits_as<run_of<BYTES>>(words);
 }
 
-// To a multiple of PIECE_OF<BYTES>.
+// `to` must be a multiple of PIECE_OF<BYTES>.
 template <u32 BYTES> DEVICE void store_words(void *to, const run_of<BYTES> &run) {
     typedef typename piece<PIECE_OF<BYTES>>::type piece_type;
 #pragma unroll

@@ -43,7 +43,7 @@ template <u32 COUNT> DEVICE u32 valid_items(const input_args &input, u64 index) 
     //@ end
 }
 
-// Likewise for the first `live` of COUNT items, of any number. The other bits are clear.
+// As valid_items, for the first `live` of COUNT items, where COUNT may be any number. The other bits are clear.
 template <u32 COUNT> struct valid_run {
     u32 words[(COUNT + 31) / 32];
 

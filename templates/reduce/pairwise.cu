@@ -21,7 +21,7 @@ DEVICE bool is_whole_run(const input_args &input, u64 count, u64 index) {
     //@ end
 }
 
-// A pack's worth of items, of which any may lie past the end. Rare, so it is kept out of line.
+// Folds a pack's worth of items, of which any may lie past the end. Rare, so it is kept out of line.
 __noinline__ __device__ value fold_ragged_pack(const input_args &input, u64 count, u64 index) {
     value values[PACK_ITEMS];
 #pragma unroll

@@ -3,7 +3,8 @@
 //@ include("block/tiles.cu")
 //@ include("block/mailbox.cu")
 
-// The words from one box to the next. Up to `spread_tiles` tiles all wait at once, and their boxes are a line apart.
+// The words from one box to the next. In a grid of up to `spread_tiles`, all tiles wait at once, so boxes are a cache
+// line apart.
 DEVICE u32 box_stride() {
     constexpr u32 WORDS = $(geometry.box_bytes // 8), LINE_WORDS = 16;
     constexpr u32 SPREAD_TILES = $(geometry.spread_tiles or 0);

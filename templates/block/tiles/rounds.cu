@@ -1,7 +1,8 @@
-// Look-ahead, with at most one block on each SM. In each round a block claims a tile by ticket and starts its loads. It
-// reduces that tile and posts the total LEAD rounds later. It finishes the tile AHEAD rounds after that, by when the
-// totals of the tiles before it have usually been posted. Beside the working warps, one or two spare warps draw the
-// tickets, post the totals and keep the running total. All the warps meet at one barrier in each round.
+// The persistent driver, which loads ahead, with at most one block on each SM. In each round a block claims a tile by
+// ticket and starts its loads. It reduces that tile and posts the total LEAD rounds later. It finishes the tile AHEAD
+// rounds after that, by when the totals of the tiles before it have usually been posted. Beside the working warps, one
+// or two spare warps draw the tickets, post the totals and keep the running total. All the warps meet at one barrier in
+// each round.
 //
 // A block waits only for tiles with lower tickets, whose blocks are running, so any number of blocks may be resident.
 //@ include("block/tiles/boxes.cu")

@@ -1,5 +1,5 @@
 // The driver in which each block takes one tile, by ticket, so that it only ever waits for blocks that are running.
-// Whoever includes this has defined prefetch_boxes and exchange.
+// lookback.cu and tree.cu include it, after they have defined prefetch_boxes and exchange.
 
 template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
     constexpr u32 AHEAD = $geometry.prefetch_tiles;
@@ -9,8 +9,8 @@ template <class Job, class Args> DEVICE void run_tiles(const Args &args) {
     const u32 place = uniform_warp();
     enter_kernel();
 
-    // The ticket is drawn first, or it would queue behind the prefetches. Some block will draw this one's index, so
-    // that tile can travel while the ticket does.
+    // The ticket is drawn first, or it would queue behind the prefetches. Some block will get the tile numbered
+    // blockIdx.x, so prefetch that tile while the ticket is on its way.
     const u64 drawn = threadIdx.x == 0 ? draw_ticket(args.scratch) : 0;
     if (AHEAD == 0 || blockIdx.x < AHEAD)
         prefetch_early<Job>(args, blockIdx.x, place);
