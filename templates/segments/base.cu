@@ -1,4 +1,5 @@
-// What all the segments kernels share: the operator, whose names are in `inner`, and the initial value.
+// What all the segments kernels share: the operator, whose names are in `inner`, and the initial value. `args.marks` is
+// the array that defines the segments: their offsets or their keys.
 //@ include("block/outputs.cu")
 //@ include("segments/args.h")
 
@@ -35,7 +36,7 @@ DEVICE void write_result(const segments_args &args, const inner::outputs &to, po
     to.write(segment, sum, has_items, first, [](u64 index) { return index; });
 }
 
-// Likewise for one that has items, where that is seldom enough to read `init` each time.
+// The same for a segment that has items. It reads `init` each time, so it suits callers that write seldom.
 DEVICE void write_result(const segments_args &args, position segment, const inner::value &sum) {
     write_result(args, outputs_of(args), segment, sum, true);
 }

@@ -1,6 +1,6 @@
-// The reduce by offsets or by a length in which each segment gets a block. The GPU starts a block whenever one ends,
-// which balances the SMs and keeps their reads near each other. With offsets, the first blocks of the grid are probers:
-// they find the giant segments and share them, as segments/giants.cu says.
+// The variant `blocks`: a reduce by offsets or by a length in which each segment gets a block. The GPU starts a block
+// whenever one ends, which balances the SMs and keeps their reads near each other. With offsets, the first blocks of
+// the grid are probers: they find the giant segments and share them, as segments/giants.cu says.
 //@ include(problem.by == "offsets" and "segments/giants.cu" or "segments/by_block.cu")
 
 KERNEL wt_segments(const __grid_constant__ segments_args args) {

@@ -18,7 +18,7 @@ struct boundaries {
         //@ end
     }
 
-    // The length of the work: the number of items or of boundaries, whichever is greater.
+    // The span is the length of the work: the number of items or of boundaries, whichever is greater.
     DEVICE position span() const {
         return max(items, count);
     }
@@ -45,7 +45,7 @@ struct boundaries {
 
     DEVICE void prefetch(position) const {}
 
-    // How many are at or before a place that is short of the end.
+    // How many boundaries are at or before a place that is short of the end.
     DEVICE position rank(position place) const {
         return place / (position)args.length + 1;
     }
@@ -73,8 +73,8 @@ struct boundaries {
 
     // How many boundaries pass `test(index, position)`, which those up to about `place` do. The warp probes 32 at a
     // time, first around the guess: for even segments that is the only round trip to memory, and it brings in the
-    // offsets that come next. A narrow miss gives a better guess. After a wide one the search starts afresh, so that
-    // all warps probe the same few places.
+    // offsets that come next. A near miss gives a better guess. After a far miss the search starts afresh, so that all
+    // warps probe the same few places.
     template <class Test> DEVICE position search(position guessed, position place, Test test) const {
         position seen = 0;
         const auto passing = [&](position first, position step, position end) {

@@ -1,4 +1,4 @@
-// One segment, or a part of one, reduced by a whole block.
+// One segment, or a part of one, reduced by a whole block: for the variants `blocks`, `teams` and `ranges`.
 //@ include("segments/boundaries.cu")
 //@ include("segments/folds.cu")
 

@@ -1,5 +1,6 @@
-// A faster way through short segments that all have one length. Where their number divides the count, a team of lanes
-// loads the items that its next segments would then have, beside their offsets. A warp goes on until an offset differs.
+// A faster way through short segments that all have one length. Where the number of segments divides the count, the
+// kernel guesses that they are even. A team of lanes then loads its next segments' items at the same time as their
+// offsets, and a warp goes on until an offset proves the guess wrong.
 //@ include("segments/boundaries.cu")
 //@ include("segments/folds.cu")
 

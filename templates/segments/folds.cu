@@ -10,7 +10,7 @@ constexpr u32 BATCH_ITEMS = VECTORS * PACK_ITEMS; // and so the items of one bat
 // Whether every range is known to be whole packs, and to need only one batch of its threads' loads.
 constexpr bool ALIGNED = $(geometry.is_aligned == true), ONE_BATCH = $(geometry.is_one_batch == true);
 
-// Whether whole packs get code of their own. Teams with segments of many lengths would run both kinds.
+// Whether whole packs get a path with no masks. Teams whose segments have many lengths would run both paths.
 constexpr bool SPARES_MASKS =
     $(policy.variant == "rows" or problem.mean ~= nil and (problem.item.size < 4 or problem.value_size > 4));
 
@@ -90,7 +90,7 @@ struct folder {
 #pragma unroll
             for (i32 k = 0; k < (i32)VECTORS; k++)
                 loaded[k] = load_pack<SHARES_SECTORS>(item_address(input, at + (k * stride < left ? k * stride : 0)));
-            // All of the range's threads take the same side.
+            // This condition is the same in all of the range's threads.
             const bool has_whole_packs =
                 ALIGNED || (SPARES_MASKS && !skip && (left % PACK_ITEMS == 0 || left + own >= (i32)VECTORS * stride));
             const inner::value batch = has_whole_packs

@@ -1,5 +1,6 @@
 // Giants: the segments that are far longer than the mean. The blocks of segments/blocks.cu skip them. Each of the
-// grid's first blocks takes one range of the items, and probes it so closely that no giant can lie between two probes.
+// grid's first blocks, a prober, takes one range of the items, and looks up the segment at places so close together
+// that no giant can lie between two probes.
 //@ include("segments/by_block.cu")
 //@ include("segments/fixup.cu")
 

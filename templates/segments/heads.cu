@@ -1,4 +1,5 @@
-// Turns the boundaries that fall in a part into its runs' head flags, through a word of shared memory for each lane.
+// Turns the boundaries that fall in a part into its runs' head flags, through a word of shared memory for each lane:
+// for segments/starts.cu and segments/strips.cu.
 //@ include("segments/boundaries.cu")
 //@ include("segments/run.cu")
 

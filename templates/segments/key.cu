@@ -1,4 +1,4 @@
-// A key, as its bits.
+// A key as its bits, and when two keys differ: for segments/keys.cu and segments/chain.cu.
 //@ include("common/base.cu")
 //@ local key = problem.key
 

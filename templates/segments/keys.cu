@@ -1,5 +1,5 @@
-// Segments as runs of equal keys. A part's keys are staged with one neighbouring key, which decides the head flag at
-// that end.
+// segments/tiled.cu's head flags, where segments are runs of equal keys. A part's keys are staged with one neighbouring
+// key, which decides the head flag at that end.
 //@ include("segments/run.cu")
 //@ include("block/tiles.cu")
 //@ include("segments/key.cu")

@@ -1,15 +1,15 @@
-// A block's queue of long segments, and of its shares of giants. Each is split into interleaved parts, at most one for
-// each warp, and the parts of all of them are dealt to the warps in turn. How one is split does not depend on the order
-// of the queue.
+// A block's queue of the segments that are too long for one warp, for segments/whole.cu. Each is split into interleaved
+// parts, at most one for each warp, and the parts of all of them are dealt to the warps in turn. How a segment is split
+// does not depend on the order of the queue.
 //@ include("segments/folds.cu")
 
 constexpr u32 MOST_QUEUED = 256, MOST_PARTS = 2 * MOST_QUEUED;
 constexpr u32 WARP_BATCH_ITEMS = 32 * BATCH_ITEMS;
-constexpr u32 MOST_WARP_BATCHES = 2; // up to so many, one warp is about as fast as the queue
+constexpr u32 MOST_WARP_BATCHES = 2; // up to this many batches, one warp is about as fast as the queue
 
 struct queue_room {
     u32 size, batches;
-    position spent; // the items of the segments that were afforded
+    position spent; // the items of the segments that afford() has accepted
     item_range waiting[MOST_QUEUED];
     u16 first_parts[MOST_QUEUED];
     room_for<inner::value, MOST_PARTS> sums;
@@ -34,7 +34,7 @@ struct block_queue {
         return false;
     }
 
-    // There is room for all the segments that it takes.
+    // Whether a segment should be queued. The queue has room for all the segments that pass this test.
     DEVICE bool takes(const item_range &of) const {
         return of.length() > MOST_WARP_BATCHES * WARP_BATCH_ITEMS &&
                (most_segments <= MOST_QUEUED || of.length() > most_items / MOST_QUEUED);

@@ -1,4 +1,4 @@
-// The reduce by offsets or by a length in which each block takes one range of the segments.
+// The variant `ranges`: a reduce by offsets or by a length in which each block takes one range of the segments.
 //
 // If the shares of segments/sample.cu have about as many items each, they are the ranges, and the blocks need no search
 // and no scratch. Otherwise each block searches for an equal part of the work. Long segments are then split between
@@ -9,7 +9,7 @@
 //@ if device.arch >= 80 then include("arch/touch.cu") end
 
 constexpr u32 SPLIT_ITEMS = $(math.max((8 << 10) // problem.item.size, 128)); // a longer segment may be split
-constexpr u32 SPARE_ITEMS = 4 * SPLIT_ITEMS; // so many more than the mean cost a block less than a search would
+constexpr u32 SPARE_ITEMS = 4 * SPLIT_ITEMS; // this many items above the mean cost a block less than a search
 
 // How much of a block's range is prefetched. More on its way to L2 would delay the offsets that the search needs.
 constexpr u32 L2_BYTES = 16 << 10, L1_BYTES = 32 << 10;
@@ -30,8 +30,8 @@ template <class Element> DEVICE void prefetch_from(const Element *first, positio
         ptx_prefetch(first + place);
 }
 
-// Likewise to L1. A warp reads its segments one after another, and would otherwise wait for L2 each time. OF_ITEMS only
-// gives the items and the offsets a sink each.
+// As prefetch_from, but to L1. A warp reads its segments one after another, and would otherwise wait for L2 each time.
+// OF_ITEMS only makes two instances, so that the items and the offsets have separate `sinks`.
 template <bool OF_ITEMS, class Element> DEVICE void touch_from(const Element *first, position count) {
     //@ if device.arch >= 80 then
     __shared__ u32 sinks[L1_BYTES / 32];

@@ -1,7 +1,7 @@
-// A run: the items in a row that one lane holds, and their head flags. Bit k of `heads` says that a new segment starts
-// at the run's item k, so a run's first and last bits are shared with its neighbours. A scan, which needs to know where
-// segments start, counts a shared bit with the later run; a reduce counts it with the earlier. So does a scan that
-// overwrites its keys: a part may then read the key after its own, but the one before may be gone.
+// A run: the consecutive items that one lane holds, and their head flags. Bit k of `heads` says that a new segment
+// starts at the run's item k, so a run's first and last bits are shared with its neighbours. A scan needs to know where
+// segments start, and gives a shared bit to the later run. A reduce gives it to the earlier run. So does a scan that
+// overwrites its keys, since the key after a part can still be read, while the key before it may have been overwritten.
 //@ include("segments/value.cu")
 //@ include("block/scan.cu")
 //@ include("block/stage.cu")

@@ -2,7 +2,8 @@
 // sample, so all agree on how to divide the work with no exchange between them. A grid has at most THREADS blocks.
 //@ include("segments/even.cu")
 
-// At least `work` over the grid's blocks, and hardly more. An exact division would delay the first loads.
+// `work` divided by the grid's blocks, rounded up and perhaps a little more. An exact division would delay the first
+// loads.
 DEVICE position over_blocks(position work) {
     return (position)(__fdividef(max(work, (position)1) - 1, gridDim.x) * (1 + 0x1p-20f)) + 1;
 }
@@ -10,7 +11,7 @@ DEVICE position over_blocks(position work) {
 struct sample {
     const boundaries &list;
     position segments, share;
-    boundaries::offset low = 0, high = 0; // thread k has those at the ends of block k's share
+    boundaries::offset low = 0, high = 0; // thread k has the offsets at the ends of block k's share
 
     // There is at least one segment.
     DEVICE sample(const boundaries &list) : list(list), segments(list.count - 1), share(over_blocks(segments)) {

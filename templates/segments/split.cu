@@ -1,11 +1,11 @@
-// How a reduce deals its items and boundaries to strips, one for each working warp of the grid.
+// How segments/strips.cu deals its items and boundaries to strips, one for each working warp of the grid.
 //
 // Strips start at equal steps through the items, which keeps their loads aligned. Where many boundaries lie close
 // together, that would give some strips far more work. So a strip's items and boundaries together may differ only so
 // much from an equal share. Beyond that, its start moves along the merged list of the two, as in a merge path.
 //@ include("segments/boundaries.cu")
 
-// So many items and boundaries come before it.
+// A point on the merge path: how many items and how many boundaries come before it.
 struct point {
     position item, boundary;
 };

@@ -1,4 +1,4 @@
-// Where segments start within a part of a scan by offsets or by a length. Each part looks for its own first boundary.
+// segments/tiled.cu's head flags, for a scan by offsets or by a length. Each part looks for its own first boundary.
 //@ include("segments/heads.cu")
 //@ include("block/tiles.cu")
 

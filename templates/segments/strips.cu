@@ -1,7 +1,7 @@
-// The reduce by offsets or by a length. Each warp works through one strip of the items, a part at a time, and carries
-// its place among the boundaries with it. A part is scanned in shared memory, and then each of its boundaries picks up
-// the running value before it. A spare warp finds where the block's last strip ends, and does the fix-up.
-// Segments that turn out to be even take the path of segments/even.cu instead.
+// The variant `strips`: a reduce by offsets or by a length. Each warp works through one strip of the items, a part at a
+// time, and carries its place among the boundaries with it. A part is scanned in shared memory, and then each of its
+// boundaries picks up the running value before it. A spare warp finds where the block's last strip ends, and does the
+// fix-up. Segments that turn out to be even take the path of segments/even.cu instead.
 //@ include("segments/heads.cu")
 //@ include("segments/split.cu")
 //@ include("segments/fixup.cu")
@@ -12,13 +12,13 @@ constexpr u32 PART_ITEMS = $geometry.part.items, PART_BYTES = $geometry.part.byt
 
 extern __shared__ __align__(128) unsigned char dynamic_shared[];
 
-// After a start at any address, a short part brings the later ones back to whole lines.
+// After a start at any address, a short part aligns the later parts to cache lines.
 DEVICE u32 part_size(const boundaries &list, position first, position end) {
     const u32 skew = (first + (u32)(u64)list.args.input.items % 128 / sizeof(item)) % 32;
     return end - first <= PART_ITEMS ? end - first : PART_ITEMS - skew;
 }
 
-// What is kept of an item's running value. Without nulls, that is always present.
+// What is kept of an item's running value. Without nulls the value is always present, so its flag is dropped.
 //@ if problem.nullable then
 typedef inner::value kept_value;
 

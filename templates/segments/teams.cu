@@ -1,5 +1,6 @@
-// The reduce by offsets or by a length for small inputs. It has no search and no scratch, and no block waits for
-// another. Segments are dealt to teams of lanes by their numbers. Where there are few segments, each gets a block.
+// The variant `teams`: a reduce by offsets or by a length, for small inputs. It has no search and no scratch, and no
+// block waits for another. Segments are dealt to teams of lanes by their numbers. Where there are few segments, each
+// gets a block.
 //@ include("segments/whole.cu")
 
 constexpr u32 THREAD_ITEMS = $(geometry.tile_items // threads);
@@ -38,7 +39,7 @@ KERNEL wt_segments(const __grid_constant__ segments_args args) {
     __shared__ queue_room room;
     open_operator(args.input);
 
-    // All the items set out for L2 while the offsets are on their way.
+    // Prefetch all the items to L2 while the offsets load.
     const position nearby = ((position)blockIdx.x * THREADS + threadIdx.x) * THREAD_ITEMS;
     if (HAS_ITEMS && nearby < (position)args.input.count)
         ptx_prefetch(item_address(args.input, nearby));

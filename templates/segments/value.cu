@@ -3,10 +3,9 @@
 //@ include("segments/base.cu")
 //@ include("block/shuffle.cu")
 
-// What the items after a range need to know of it.
 struct value {
-    inner::value open; // its items from its last head on
-    position heads;    // how many it has; only a reduce by keys needs more than whether it has any
+    inner::value open; // the items from the last head on
+    position heads;    // only a reduce by keys needs the exact number; others ask if it is 0
 };
 
 DEVICE value neutral() {

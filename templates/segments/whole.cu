@@ -1,5 +1,6 @@
 // Whole segments, each reduced by as many threads as suit it. A team of lanes, sized for the mean length, takes each
-// one. One that is too long for its team goes to the whole warp, and one too long for that is queued for the block.
+// one. A segment that is too long for its team goes to the whole warp, and one too long for a warp is queued for the
+// block. segments/teams.cu and segments/ranges.cu use this.
 //@ include("segments/by_block.cu")
 //@ include("segments/even.cu")
 //@ include("segments/queue.cu")
@@ -13,7 +14,7 @@ DEVICE u32 team_bits(const boundaries &list, position items, position segments) 
     return lane_bits(items, segments * (0.375f * BATCH_ITEMS));
 }
 
-// Goes through a team's segments. The bounds of each load while the one before is worked on.
+// Goes through a team's segments. A segment's offsets load while the segment before it is reduced.
 struct team_cursor : dealt_segments {
     boundaries::offset low = 0, high = 0;
 
@@ -22,7 +23,7 @@ struct team_cursor : dealt_segments {
             low = list.load(segment), high = list.load(segment + 1);
     }
 
-    // Past the end, an empty one.
+    // Past the last segment, it gives an empty range.
     DEVICE item_range next(const boundaries &list) {
         const position first = list.clamp(low);
         const item_range own = {segment, first, segment < end ? max(first, list.clamp(high)) : first};
@@ -66,7 +67,8 @@ struct whole_segments {
             const item_range own = dealt.next(list);
             bool fits = own.length() <= usual;
             if (RARELY(__any_sync(ALL_LANES, !fits))) {
-                // A warp takes its segments one by one, so where many are not much longer their teams keep them.
+                // A warp takes overlong segments one by one, so where many are only a little too long, their teams keep
+                // them.
                 const bool is_due = leads && !fits && queue.afford(own), is_long = queue.takes(own);
                 const u32 near = __ballot_sync(ALL_LANES, is_due && own.length() <= 4 * usual);
                 fits |= __popc(near) > 4 && near >> (lane() & ~(lanes - 1)) & 1;
