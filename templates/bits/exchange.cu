@@ -1,4 +1,4 @@
-// How the blocks of a small grid learn the number of set bits before their own. Each posts its count, and then its
+// How the blocks of bits/strips.cu learn the number of set bits before their own. Each posts its count, and then its
 // threads read those of all the blocks with lower tickets.
 //@ include("bits/field.cu")
 //@ include("block/mailbox.cu")
@@ -12,7 +12,7 @@ DEVICE void prefetch_box(const scratch_args &scratch) {
         ptx_prefetch(box_of(scratch, blockIdx.x));
 }
 
-// Every thread calls these three. The first thread passes what it has drawn, and then the block's count.
+// Every thread calls these three. Only thread 0's `drawn` and `count` are used.
 DEVICE ticket share_ticket(const scratch_args &scratch, u64 drawn) {
     __shared__ ticket held;
     if (threadIdx.x == 0)

@@ -43,7 +43,7 @@ struct bit_field {
         head = shuffle(byte, 0), tail = shuffle(byte, 4);
     }
 
-    // These two add up to word `k`. Only the first goes to memory.
+    // Word `k` is whole_word(k) | partial_word(k). Only whole_word reads memory.
     DEVICE u32 whole_word(u32 k) const {
         return k - first_whole < whole_words ? words[k] : 0;
     }

@@ -1,6 +1,6 @@
-// The indices of the set bits of a short field. A warp takes a few words, and a lane one bit of each, whose index it
-// stores straight to its place. Each block counts all the bits before its own for itself, so it needs no ticket and
-// waits for no other.
+// The variant `recount`: the indices of the set bits of a short field. A warp takes a few words, and a lane one bit of
+// each, whose index it stores straight to its place. Each block counts all the bits before its own for itself, so it
+// needs no ticket and waits for no other.
 //@ include("bits/field.cu")
 
 constexpr u32 WARP_WORDS = $words, TILE_WORDS = WARPS * WARP_WORDS;

@@ -1,5 +1,5 @@
-// The indices of the set bits of a long field. Each warp has one strip of it, and a grid that covers the field is
-// often resident all at once, so the blocks exchange their counts only once.
+// The variant `strips`: the indices of the set bits of a long field. Each warp has one strip of it, and a grid that
+// covers the field is often resident all at once, so the blocks exchange their counts only once.
 //
 // A row is a word for each lane. While its strip loads, a warp lists as much of it as is sparse and fits, and only
 // counts the rest. After the exchange it writes the list, and reads that rest again, two rows at a time.
@@ -7,10 +7,11 @@
 //@ include("bits/exchange.cu")
 
 constexpr u32 BATCH_ROWS = $rows, PAIR_WORDS = 64;
-constexpr u32 CROWDED = 8; // a word with so many set bits ends the sparse part
+constexpr u32 CROWDED = 8; // a word with this many set bits ends the sparse part
 
-// A warp's room has its list, which holds a pair of rows after what write_list leaves. Then comes a queue of sparse
-// words that are not 0, each with the offset of its bit 0, so that no lane spends a turn on an empty word.
+// A warp's room is its shared memory. First comes its list, which holds the offsets of a full pair of rows, after the
+// fewer than 32 that strip::write keeps back. Then comes a queue of sparse words that are not 0, each with the offset
+// of its bit 0, so that no lane spends a turn on an empty word.
 constexpr u32 ROOM_BYTES = $geometry.room_bytes, LIST_ENTRIES = 32 + 32 * PAIR_WORDS;
 constexpr u32 QUEUE_WORDS = (ROOM_BYTES - 2 * LIST_ENTRIES) / 8;
 
@@ -50,7 +51,7 @@ struct strip {
         return (u16 *)__cvta_shared_to_generic(room);
     }
 
-    // Each lane has two of its entries.
+    // Each lane reads two of the queue's entries at once.
     DEVICE uint4 *queue() const {
         return (uint4 *)(list() + LIST_ENTRIES) + lane();
     }
@@ -173,7 +174,7 @@ KERNEL wt_bits(const __grid_constant__ select_args args) {
     bit_field field(args, count);
     const u32 length = ((max(field.word_count, 1u) - 1) / THREADS / gridDim.x + 1) * 32; // of a strip
 
-    // Some block will draw this one's index, so the strips' first rows can travel while the ticket does.
+    // Some block will get the ticket blockIdx.x, so prefetch its strips' first rows while the ticket is on its way.
     if (32 * lane() < min(length, 32 * BATCH_ROWS))
         field.prefetch((blockIdx.x * WARPS + place) * length + 32 * lane());
     field.load_ends(count);

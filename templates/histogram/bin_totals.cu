@@ -1,5 +1,5 @@
-// A block's counts by bin, for the merges in which each bin is written once. Place k is bin k % SLOTS of the slice, in
-// channel k / SLOTS. Where counting goes by value, there are no more bins than values.
+// A block's counts by bin, for merge_cluster.cu and merge_scratch.cu, which write each bin once. Place k is bin k %
+// SLOTS of the slice, in channel k / SLOTS. Where counting goes by value, there are no more bins than values.
 
 constexpr u32 PLACES = COUNTED * SLOTS, OWN_PLACES = (PLACES + THREADS - 1) / THREADS;
 

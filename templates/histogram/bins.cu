@@ -9,7 +9,7 @@
 //                                             keep in registers and pass; it is made after prepare_bins
 //@ include("histogram/samples.cu")
 
-// How many of the inner edges from `low` + 1 to `high` pass a test that the lower ones pass, added to `low`.
+// A binary search for the last edge from `low` + 1 to `high` that passes, or else `low`. Lower edges must pass too.
 template <class Passes> DEVICE u32 search_edges(u32 low, u32 high, Passes passes) {
 #pragma unroll 1
     while (low < high) {

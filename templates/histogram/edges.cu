@@ -32,7 +32,7 @@ template <class Value> DEVICE level level_$(way[1])(Value value) {
 }
 //@ end
 
-// What cells are worked out in.
+// The type in which a sample's cell is worked out.
 typedef $((level == "f32" or problem.item.size <= 2) and "f32" or "f64") rough;
 
 struct __align__(16) edge_range {
@@ -80,7 +80,7 @@ DEVICE level edge_or_stop(const histogram_args &args, u32 channel, u32 index) {
                                                                : edge_ranges[channel].stop;
 }
 
-// It never falls as x rises. A NaN goes to the first cell.
+// The cell never falls as x rises. A NaN goes to the first cell.
 DEVICE u32 *cell_of(const edge_range &range, level x) {
     const float key = __saturatef((float)fma((rough)x, range.scale, range.offset)) + range.least;
     return (u32 *)__cvta_shared_to_generic(range.guide + 4 * __umulhi(__float_as_uint(key), range.cells_per_key));

@@ -1,4 +1,5 @@
-// Histogram for any number of bins: samples are added straight to the output, which a memset has cleared.
+// The variant `global`, for any number of bins: samples are added straight to the output, which an earlier step has
+// cleared unless the call accumulates.
 //
 // Additions to one address queue up. So a table in shared memory takes the counts of the first bin that comes to each
 // of its places, and bins that are common tend to come first. Of the other samples, the lanes that have the same bin

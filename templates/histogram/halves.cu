@@ -2,11 +2,11 @@
 // bit set moves that bit to the output before it counts its next run. So no half ever wraps.
 //
 // Lanes that add to one word take turns. So after a channel's own words come 32 for the samples that are dropped, and
-// then one for each lane that stands in for the word which the samples hit most.
+// then a stand-in for each lane, which takes that lane's additions to the most common word.
 
 constexpr u32 TOP_BITS = 0x80008000, DROPPED = WORDS, STAND_INS = WORDS + 32;
 static_assert(THREADS * run::LENGTH < 0x8000, "the additions that may find a top bit set must fit below it");
-__shared__ u32 common_votes[COUNTED]; // the word that is hit most, under its votes
+__shared__ u32 common_votes[COUNTED]; // the most common word, plus WORDS times its votes
 
 DEVICE u32 common_word(u32 channel) {
     return common_votes[channel] % WORDS;
@@ -108,8 +108,8 @@ struct counting {
     //@ end
 };
 
-// Each thread looks at one pixel, from all over the input, and votes with the counters themselves. A counter may be
-// drained at any time afterwards, so this also waits until the output is zeroed.
+// Finds the most common word by a vote: each thread samples one pixel, and the counters themselves tally the votes. A
+// counter may be drained at any time afterwards, so this also waits until the output is zeroed.
 DEVICE void prepare_counting(const histogram_args &args) {
     const u64 count = input_count(args.input);
     const item *pixel = item_address(args.input, count / THREADS * threadIdx.x * CHANNELS);

@@ -1,5 +1,5 @@
-// The merge for a slice that one cluster counts alone. Each block owns a part of the bins. All send it their counts for
-// that part, and it writes their sums.
+// The merge for a slice that one cluster counts alone. Each block owns a part of the bins. Every block sends its counts
+// for that part to the owner's inbox, in shared memory, and the owner writes their sums.
 //@ include("histogram/bin_totals.cu")
 //@ include("arch/cluster.cu")
 //@ include("arch/send.cu")

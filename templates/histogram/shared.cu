@@ -1,5 +1,5 @@
-// Histogram in shared memory. Each block counts one slice of the bins, over its share of the samples, and then the
-// blocks merge their counts.
+// The variants `single` and `private`: a histogram in shared memory. Each block counts one slice of the bins, over its
+// share of the samples, and then the blocks merge their counts.
 //
 // words.cu and halves.cu each supply a kind of counter:
 //

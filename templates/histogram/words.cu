@@ -15,7 +15,7 @@ struct counting {
 
     template <u32 COUNT>
     static DEVICE void count_slots(const histogram_args &, u32 channel, const u32 (&slots)[COUNT]) {
-        // From sm_80 the lanes that add 1 to the same counter cost as much as one, and so less than a branch.
+        // From sm_80, many lanes that add 1 to the same counter cost as much as one lane, and less than a branch.
 #pragma unroll
         for (const u32 slot : slots)
             if ($(device.arch >= 80) || slot < SLOTS)

@@ -1,5 +1,5 @@
-// What the jobs share whose items stay in registers. A lane's item k is the part's item 32 * k + lane, so a ballot
-// gives the flags of 32 items in a row.
+// What select/direct.cu and table/direct.cu share: jobs whose items stay in registers. A lane's item k is the part's
+// item 32 * k + lane, so a ballot gives the flags of 32 items in a row.
 //@ include("arch/lean.cu")
 //@ include("block/pack.cu")
 

@@ -1,5 +1,6 @@
-// Writes a warp's runs back into its room, the kept items first and in order. A partition's rejects follow: in order,
-// or last first if they are to fill the output from the back. What lies past the input's end counts as rejected.
+// For select/staged.cu: writes a warp's runs back into its room, the kept items first and in order. A partition's
+// rejects follow: in order, or last first if they are to fill the output from the back. What lies past the input's end
+// counts as rejected.
 //@ include("select/run.cu")
 
 constexpr bool PARTITIONS = $(problem.rejects ~= nil), REVERSES = $(problem.rejects == "back");

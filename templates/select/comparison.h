@@ -1,4 +1,4 @@
-/* How an item can stand to a value. A comparison is the set of those that it keeps. */
+/* The four outcomes of comparing an item with a value. A comparison is the set of outcomes that it keeps. */
 #ifndef WT_SELECT_COMPARISON_H
 #define WT_SELECT_COMPARISON_H
 

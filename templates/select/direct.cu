@@ -1,5 +1,5 @@
-// A part whose items stay in registers. Each lane has one item of every 32, and stores it straight to its place. That
-// is the shortest chain of instructions, and suits small inputs.
+// The job for `fetch=direct`: a part's items stay in registers. Each lane has one item of every 32, and stores it
+// straight to its place. That is the shortest chain of instructions, and suits small inputs.
 //@ include("select/ballots.cu")
 //@ include("select/tests.cu")
 //@ local test = problem.test
@@ -21,8 +21,8 @@ struct job {
         prefetch_given<Loader>(args, at);
     }
 
-    // True, but only once the item has been loaded. A user's test may ignore the item, and in place a later part may
-    // overwrite it as soon as this one has voted. No count has 48 bits, which the compiler cannot know.
+    // Always true, but it makes the vote wait for the item's load. A user's test may ignore the item, and in place a
+    // later part may overwrite it as soon as this one has voted. No count has 48 bits, which the compiler cannot know.
     DEVICE bool has_arrived(const item &loaded) const {
         u32 bits = 0;
         memcpy(&bits, &loaded, sizeof loaded < 4 ? sizeof loaded : 4);

@@ -1,5 +1,5 @@
-// The outputs that come from a part's listing: the mask, indices, run lengths, and the kept elements of an array that
-// is not staged.
+// The outputs that come from a part's listing, which select/listing.cu makes: the mask, indices, run lengths, and the
+// kept elements of an array that is not staged.
 //@ include("arch/lean.cu")
 //@ include("select/listing.cu")
 //@ local room, gathered = problem.room(policy), problem.gathered(policy)

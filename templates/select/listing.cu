@@ -1,6 +1,6 @@
-// Visits a part's kept items, each with its position in the part and its rank among them, from a bitmap of its flags.
-// If there are few, their positions are listed first, so that the work grows with their number. If there are many, the
-// warp takes the bitmap a word at a time, with a lane for each bit.
+// A listing visits a part's kept items, each with its position in the part and its rank among them, from a bitmap of
+// its flags. If there are few, their positions are listed first, so that the work grows with their number. If there are
+// many, the warp takes the bitmap a word at a time, with a lane for each bit.
 //@ local room = problem.room(policy)
 
 constexpr u32 BITMAP_WORDS = PART_ITEMS / 32;

@@ -11,7 +11,7 @@ template <u32 BYTES> struct packed {
         return (x & y) | (sum & (x | y));
     }
 
-    // The other bits of these two are junk.
+    // at_least and above leave junk in all but the fields' top bits.
     static DEVICE u32 at_least(u32 x, u32 y) {
         return overflows(x, ~y, EACH);
     }

@@ -1,4 +1,5 @@
-// A part of which only the flags or the mask go to shared memory, as bits. Items that are not kept are never loaded.
+// The job for `fetch=gathered`: only a part's flags or mask go to shared memory, as bits. Items that are not kept are
+// never loaded.
 //@ include("select/given.cu")
 //@ include("select/listed.cu")
 

@@ -1,5 +1,5 @@
-// A part whose items are all staged. They are tested and compacted there before the part's place in the output is
-// known, so that only a copy is left for then.
+// The job for `fetch=staged`: all of a part's items go to shared memory. They are tested and compacted there before the
+// part's prefix is known, so that only a copy is left to do once it is.
 //@ include("select/compact.cu")
 //@ local room = problem.room(policy)
 //@ if room.bitmap then include("select/listed.cu") end
