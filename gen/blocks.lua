@@ -43,7 +43,7 @@ function blocks.box_bytes(size)
   return size <= 4 and 8 or (size + 7) // 8 * 16
 end
 
--- From one box to the next, for those that are polled as they fill, which are best a sector apart.
+-- The bytes from one box to the next, where boxes are polled while others are posted, and so are best a sector apart.
 ---@param size integer
 ---@return integer
 function blocks.spaced_box_bytes(size)

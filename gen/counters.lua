@@ -25,7 +25,7 @@ local function merge_of(policy, problem)
   return is_alone and counters.writes_once(problem) and "cluster" or policy.merge or "output"
 end
 
--- Adds the edges and their guide to `counter_bytes` of shared memory.
+-- Adds the edges, and the guide of templates/histogram/edges.cu, to `counter_bytes` of shared memory.
 ---@param policy Policy
 ---@param problem Problem
 ---@param device Device

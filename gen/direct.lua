@@ -4,10 +4,10 @@ local family = require("gen.family")
 
 local direct = {}
 
--- The other kinds of `fetch` have odd lengths.
+-- The values of `vectors`, called lengths here, under `fetch=direct`. The other kinds of `fetch` have odd ones.
 local LENGTHS = { 2, 4, 8, 16 }
 
--- Adds the kind and its lengths to a job's space.
+-- Adds `fetch=direct` and its lengths to a job's space.
 ---@param space Space
 ---@return Space
 function direct.widen(space)
@@ -16,7 +16,8 @@ function direct.widen(space)
   return space
 end
 
--- Whether the length goes with the kind. Where nothing is staged, the policy's `load` makes no difference.
+-- Whether the policy's `vectors` goes with its `fetch`. Where nothing is staged, the policy's `load` makes no
+-- difference.
 ---@param policy Policy
 ---@param row_bytes integer of registers
 ---@return boolean
@@ -28,7 +29,7 @@ function direct.fits(policy, row_bytes)
   return has_length and policy.load == "vectors" and policy.variant ~= "rounds"
 end
 
--- On Hopper it wins only while the GPU holds all the tiles at once.
+-- Narrows each variant's `suits`: on Hopper `fetch=direct` wins only while the GPU holds all the tiles at once.
 ---@param variants table<string, Variant>
 ---@return table<string, Variant>
 function direct.confine(variants)
@@ -53,8 +54,8 @@ local SHAPES = {
   { variant = "tree", radix = 32, warps = 16, longest = 8, waves = 1 },
 }
 
--- The first of them that holds the input, with the shortest length that will do. There is none for a large input.
--- Rows of several columns are more work, and are spread over as many more SMs as `spread`.
+-- The first of SHAPES that holds the input, with the shortest length that will do. There is none for a large input.
+-- Rows of several columns are more work, and are spread over `spread` times as many SMs.
 ---@param variants table<string, Variant>
 ---@param spread integer
 ---@param problem Problem

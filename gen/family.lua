@@ -129,8 +129,8 @@ function family.geometry(variant, policy, problem, device)
   return geometry
 end
 
--- A cluster needs its SMs side by side, and a GPU that other kernels have nearly filled seldom has more than two such.
--- So no search or default chooses a larger one, though a stored or pinned policy may have one.
+-- A cluster needs neighbouring SMs, and a GPU that other kernels have nearly filled seldom has more than two of those
+-- free. So no search or default chooses a cluster that needs more, though a stored or pinned policy may have one.
 ---@param geometry Geometry
 ---@param device Device
 ---@return boolean
@@ -287,7 +287,7 @@ end
 -- A policy whose parameters go together. Its `text` is false if its geometry rules it out, and nil until that is known.
 ---@alias Candidate { policy: Policy, parameters: string[], text: string|false|nil }
 
--- Those of the listed spaces, in a fixed order. They are the same for every size class.
+-- The candidates of the listed spaces, in a fixed order. They are the same for every size class.
 ---@param description Family
 ---@param problem Problem
 ---@param device Device

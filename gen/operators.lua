@@ -215,7 +215,8 @@ function operators.of(problem)
   return operator
 end
 
--- For families whose time goes by their instructions for each item. The min and max of floats need no keys.
+-- The problem's operator in its cheapest form, for families that are bound by their instructions for each item: the min
+-- and max of floats then compare floats, and make no keys.
 ---@param problem Problem
 ---@param least_size integer of the floats that it serves
 ---@return Operator

@@ -1,4 +1,5 @@
--- What the families that use templates/select/ share: the shape of a part, and the layout of its room.
+-- What the families that use templates/select/ share: the shape of a part, and the layout of its room, which is the
+-- part's shared memory.
 --
 -- `fetch` says how items arrive. "staged": all of them in shared memory, and a lane holds `vectors` 16-byte vectors of
 -- them. "gathered": the kept ones alone, and a lane has `vectors` words of flags. "direct": in registers, `vectors`
@@ -94,7 +95,8 @@ local function room_of(policy, problem)
   -- Listing the kept items pays while they are no more than this.
   room.list_items = math.min(items // 6, 1024)
   if policy.fetch == "staged" then
-    -- Unique also stages the item before the part. Bulk copies are fastest when the part's own land on a line.
+    -- Unique also stages the item before the part. Bulk copies are fastest when the part's own items start on a cache
+    -- line.
     local before = problem.test == "unique" and whole_vectors(problem.item.size) or 0
     room.lead, room.item_bytes = -before % 128, items * problem.item.size + before
     room.items = add(room.lead + room.item_bytes + 16)

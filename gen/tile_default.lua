@@ -3,7 +3,7 @@
 
 local family = require("gen.family")
 
--- What a family gives the rule.
+-- A family's habits are what it tells the rule about its own parameters.
 ---@class TileHabits
 ---@field lengths integer[] the values of `vectors`, rising
 ---@field own? table<string, Word> its other parameters
@@ -29,6 +29,7 @@ local BOUNDED = {
 
 local WIDE_TREE = { variant = "tree", warps = { 8 }, radix = 32 }
 
+-- For a share of a GPU, which has only some of its SMs.
 local FOR_A_SHARE = {
   { variant = "lookback", warps = { 8 }, load = "bulk" },
   { variant = "tree", warps = { 4 }, radix = 32, load = "bulk", shortest = 7 },
@@ -39,7 +40,7 @@ local FOR_A_SHARE = {
 local PREFETCHING_TREE = { variant = "tree", warps = { 8, 4 }, radix = 32, prefetch_mib = 3, longest = 5 }
 local PREFETCHING_L2_BYTES = 12 << 20
 
--- Beyond them, it takes the largest tile of the first of these that has one.
+-- For an input that none of BOUNDED holds, the rule takes the first of these that is admitted, with its largest tile.
 local UNBOUNDED = {
   { variant = "rounds", warps = { 12, 10, 8, 16 }, ahead = 2, blocks = 256 },
   { variant = "rounds", warps = { 8, 4, 2 }, ahead = 1, blocks = 128 },

@@ -60,7 +60,8 @@ local function shape_ticketed(geometry, layout)
   geometry.tagged = { fixed = fixed, per_tile = geometry.box_bytes + geometry.box_bytes // 16 + 1 }
 end
 
--- A kernel with wide values has the registers for 32 warps on an SM, and a second, short wave costs as much as a first.
+-- Whether the tiles just overflow one wave. A kernel with wide values has the registers for 32 warps on an SM, and a
+-- second, short wave costs as much as a first.
 ---@param layout Layout
 ---@return boolean
 local function spills_a_wave(layout)

@@ -160,7 +160,7 @@ variants.blocks = {
   end,
   geometry = function(policy, problem, device)
     local extra = most_probers(policy, problem, device)
-    -- As many as leave the registers for all of a batch's loads.
+    -- The most threads on an SM that leave each the registers for all of a batch's loads.
     local is_lean = device.arch >= 80 and policy.vectors * problem.pack.bytes <= 64 and problem.operator.size <= 16
     local threads_per_sm = not is_lean and 1024 or problem.operator.size <= 8 and 1536 or 1280
     return {
@@ -175,7 +175,7 @@ variants.blocks = {
   end,
 }
 
--- None where strips are better, or alone apply.
+-- The default policy, or nil where the variant `strips` is better or is the only one that applies.
 ---@param problem Problem
 ---@param device Device
 ---@return Policy?

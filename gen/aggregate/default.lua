@@ -1,11 +1,12 @@
--- The default rule of aggregates. Its thresholds are Hopper's.
+-- The default rule of aggregates. It lists wishes, which are policies in order of preference, and takes the first that
+-- the problem and the device admit. Its thresholds are Hopper's.
 
 local family = require("gen.family")
 local tables = require("gen.aggregate.tables")
 
----@alias Wish table<string, any> a policy, in whose place a smaller block may serve unless it `is_exact`
+---@alias Wish table<string, any> a policy to try. Unless it `is_exact`, it may be tried with fewer threads or rows
 
--- The widest table that so many blocks of an SM each have room for.
+-- The widest table that `resident` blocks of an SM each have room for.
 ---@param problem Problem
 ---@param device Device
 ---@param resident integer
@@ -19,7 +20,7 @@ local function widest(problem, device, resident)
   return width
 end
 
--- One block for a small input, and then one cluster, whose blocks merge their tables for little. Nothing for more.
+-- One block for a small input, or one cluster for a larger, since its blocks merge their tables cheaply. Else nil.
 ---@param variant string
 ---@param problem Problem
 ---@param device Device
@@ -41,7 +42,7 @@ local function small_walk(variant, problem, device, threads)
   return wish
 end
 
--- About a tile for each SM, and then tiles that grow.
+-- A wish for many blocks: about a tile for each SM, and larger tiles as the input grows.
 ---@param variant string
 ---@param problem Problem
 ---@return Wish
@@ -98,8 +99,8 @@ local function small_shared(problem, device)
   return width <= math.min(widest(problem, device, 1), 8192) and wish or nil
 end
 
--- The fewer the blocks, the shorter the merge. So a wide table has a whole SM, and so does one that is narrow enough
--- for boxes, whose lanes also need copies.
+-- The fewer the blocks, the shorter the merge. So a wide table gets one block for each SM. So does a table that is
+-- narrow enough to merge through boxes, and that one also needs copies against bank conflicts.
 ---@param problem Problem
 ---@param device Device
 ---@return Wish[]
@@ -204,7 +205,7 @@ local CUTS = {
   { 2, 4 },
 }
 
--- Any wish is right at any size, and so serves if none suits this one.
+-- Takes the first wish that suits the size, or else the first that fits at all, since any is right at any size.
 ---@param variants table<string, Variant>
 ---@param problem Problem
 ---@param device Device

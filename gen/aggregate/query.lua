@@ -1,8 +1,8 @@
 -- What an aggregate's problem asks for: its columns, its expressions, and the sizes of its accumulators.
 --
--- runtime/calls/aggregate.c writes the call as one text of pieces. For each column they are its type, "?" if it has
--- nulls, and its name. `where` and `group` follow, and then each aggregation's operator, type, value, `combine` and
--- identity. An empty piece is an absent one.
+-- runtime/calls/aggregate.c writes the call as one text of pieces, which are strings that names.pieces takes apart. For
+-- each column the pieces are its type, "?" if it has nulls, and its name. `where` and `group` follow, and then each
+-- aggregation's operator, type, value, `combine` and identity. An empty piece is an absent one.
 
 local names = require("gen.names")
 local types = require("gen.types")
@@ -141,7 +141,7 @@ function query.of_table(problem)
   return complete(asked, problem.huge ~= nil)
 end
 
--- A weighted histogram's.
+-- The query of a weighted histogram.
 ---@param problem Problem
 ---@return Query
 function query.of_weights(problem)

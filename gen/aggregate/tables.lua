@@ -31,7 +31,7 @@ function tables.start_geometry(policy, problem, device, table_bytes)
     team = team // 2
   end
   local join_bytes = 8 * team * aggregates
-  -- A weighted histogram's edges follow.
+  -- A weighted histogram's edges follow the table in shared memory.
   local layout = counters.lay_out(policy, problem, device, math.max(table_bytes, join_bytes))
   return {
     threads = policy.threads,

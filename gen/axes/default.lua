@@ -7,7 +7,7 @@ local scans = require("gen.axes.scans")
 
 local KIB, MIB = 1 << 10, 1 << 20
 
--- What the rules go by. Sides and counts are the greatest of their classes.
+-- The facts about a problem that the rules use. Each side and count is the greatest of its class.
 ---@class Outline
 ---@field size integer of an item, or of a scan's result if that is wider
 ---@field items integer
@@ -57,7 +57,7 @@ local function word_width(of)
   return math.min(of.width, math.max(4 // of.size, 1))
 end
 
--- The greatest cluster of blocks of so many threads.
+-- The most blocks that a cluster may have, if each has `threads` threads.
 ---@param threads integer
 ---@param device Device
 ---@return integer
@@ -201,7 +201,7 @@ local function columns(problem, device, of)
     blocks_per_sm = 0,
   }
   if is_large and count >= 128 * device.sm_count then
-    -- As many batches as leave the GPU its threads, and a warp's loads 64 bytes in a row.
+    -- The most batches that still leave enough threads to fill the GPU, and a warp 64 contiguous bytes to load.
     policy.threads, policy.across = 256, 32
     policy.batches = first({ 16, 4, 2, 1 }, function(value)
       local down = (of.length + longest * value - 1) // (longest * value)
@@ -272,7 +272,7 @@ local function staged_by_cluster(problem, device, of, width)
   return nil
 end
 
--- Runs are as short as keep a slab in one tile and the tiles few.
+-- Takes the shortest runs that keep a slab in one tile, and the tiles few.
 ---@param problem Problem
 ---@param device Device
 ---@param of Outline

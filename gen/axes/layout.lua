@@ -1,4 +1,5 @@
--- What the variants of gen/axes/ share: a call's sizes, and how a block's threads stand in a matrix.
+-- What the variants of gen/axes/ share: a call's sizes, and how a block's threads are laid over the matrix.
+-- templates/axes/cells.cu explains slabs, strips and cells.
 
 local formula = require("gen.formula")
 local steps = require("gen.steps")
@@ -97,7 +98,7 @@ function layout.row_cells(policy, problem)
   return math.max((problem.inner_class or 1) // (layout.width(policy, problem) * (policy.pieces or 1)), 1)
 end
 
--- Cuts the columns into strips. Gives the threads across one, and how many there are.
+-- Cuts the columns into strips. Gives the threads across a strip, and the number of strips.
 ---@param policy Policy
 ---@param problem Problem
 ---@return integer, Amount

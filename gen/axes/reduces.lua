@@ -28,7 +28,7 @@ local function split(geometry, policy, device, groups, most, block_bytes)
   return splits
 end
 
--- Of so many turns, a block takes two sooner than it meets another.
+-- `turns`, or 0 if it is below 3: a block does two turns by itself sooner than it could join results with another.
 ---@param turns Amount
 ---@return Amount
 local function worth_splitting(turns)

@@ -54,7 +54,7 @@ local function geometry_of(policy, problem, device, shared_bytes)
   return geometry
 end
 
--- With 0, tiles are taken by ticket.
+-- The values of `cluster`. With 0, tiles are taken by ticket.
 ---@param device Device
 ---@return integer[]
 local function clusters(device)
@@ -74,14 +74,15 @@ local function fits(policy, problem, device, dynamic_bytes)
     and (policy.cluster == 0 or policy.radix == 16 and policy.ahead == 0)
 end
 
--- A large group is one hop, but few threads share a column of it unless there is only one.
+-- The values of `radix`. A large group saves a level of the tree, but needs many threads to read one column's boxes,
+-- which only a scan of a single column has.
 ---@param problem Problem
 ---@return integer[]
 local function radices(problem)
   return problem.inner_class and { 16 } or { 16, 32 }
 end
 
--- Of shared memory, with a share of whole vectors for each warp.
+-- The shared memory that stages a tile, with a share of whole vectors for each warp.
 ---@param policy Policy
 ---@param problem Problem
 ---@return integer

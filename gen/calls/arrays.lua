@@ -19,7 +19,7 @@ return {
     v.member("shift", "u32"),
     v.member("end_bytes", "u32"),
     v.member("address_bytes", "u32"),
-    v.items(), -- its count is the length of the line
+    v.items(), -- its count is the length of the line in templates/arrays/list.h
     v.scalar("init", "result"),
   },
   cases = {

@@ -11,7 +11,7 @@ return {
   options = { "no_out" },
   fields = {
     v.choice("by", { "offsets", "length", "keys" }),
-    v.type_choice("marks"),
+    v.type_choice("marks"), -- the type of the offsets or the keys
     v.choice("mean", { "short", "medium", "long", "longer", "huge" }, "short"),
     v.number("wide"),
     v.number("out_keys"),

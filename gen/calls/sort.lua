@@ -10,7 +10,7 @@ return {
   sizes = { "count", "boundaries" },
   fields = {
     v.choice("by", { "whole", "length", "offsets" }, "whole"),
-    v.type_choice("marks"),
+    v.type_choice("marks"), -- the type of the offsets
     v.number("row"), -- by a length, its class: a power of two that is at least the length, or else 2^30
     v.number("large"), -- a segment may have more than 2^28 items, though not more than 2^30
     v.number("huge"), -- a segment may have more than 2^30 items

@@ -11,7 +11,7 @@ return {
   includes = "top/ranks.h",
   fields = {
     v.choice("by", { "whole", "length", "offsets" }, "whole"),
-    v.type_choice("marks"),
+    v.type_choice("marks"), -- the type of the offsets
     v.number("row"), -- by a length, its class: a power of two that is at least the length, or else 2^20
     v.number("kept"), -- likewise of the items that a top-k keeps; absent if a block cannot sort them
     v.number("ranks"), -- likewise of wt_kth's ranks

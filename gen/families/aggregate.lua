@@ -38,7 +38,7 @@ local function powers(least, most)
   return list
 end
 
--- Those of a block's table.
+-- The values of `width`: the groups in a block's table.
 ---@param problem Problem
 ---@param last? string
 ---@return Word[]
@@ -48,7 +48,7 @@ local function widths(problem, last)
   return list
 end
 
--- Those that take the place of a lone block.
+-- The values of `cluster`. A cluster takes the place of a lone block, under `blocks_per_sm=0`.
 ---@param device Device
 ---@return integer[]
 local function clusters(device)
@@ -85,8 +85,8 @@ local function tiles_of(policy, problem)
   return (1 << problem.size_class) / (policy.threads * policy.rows)
 end
 
--- Small inputs are a matter of short chains, and large ones of bytes in flight. The thresholds here and in each `suits`
--- are Hopper's.
+-- A small input needs a short chain of instructions, and a large one many bytes in flight. The thresholds here and in
+-- each `suits` are Hopper's.
 ---@param policy Policy
 ---@param problem Problem
 ---@param device Device

@@ -13,7 +13,7 @@ local min, max, ceil_div = formula.min, formula.max, formula.ceil_div
 local round_arrays = formula.input({ name = "round_arrays", input = 3 })
 local round_largest = formula.input({ name = "round_largest", input = 4 }) -- in items
 
--- Each block may post a span of templates/arrays/spans.cu.
+-- Each block may post its partial results, which are a `span` of templates/arrays/spans.cu.
 ---@param policy Policy
 ---@param problem Problem
 ---@param device Device

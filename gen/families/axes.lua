@@ -35,7 +35,8 @@ return {
   variants = variants,
   complete = segments.complete,
 
-  -- Those scans serve rows that no cluster holds. They take narrow items as words, which slows a large call.
+  -- The scans of the segments family serve rows that no cluster holds. They take narrow items as words, which slows a
+  -- large call.
   default = function(problem, device)
     local is_tiled = scans_long_rows(problem) and (layout.size(problem) >= 4 or problem.size_class <= 20)
     local own = default(problem, device)

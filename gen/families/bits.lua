@@ -10,7 +10,7 @@ local selection = require("gen.selection")
 local steps = require("gen.steps")
 local types = require("gen.types")
 
--- A field is read from an aligned vector on and in whole words, which hold up to so many bits more than it has.
+-- A field is read in whole words from the start of an aligned vector, which adds up to this many bits.
 local SLACK_BITS = 127 + 31
 
 -- Another family's variant, for the problems that give one kind of result.

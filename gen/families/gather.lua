@@ -1,8 +1,8 @@
 -- Gather: the rows of one or more columns that an array of indices names.
 --
--- A problem's `type` is that of the indices, and gen/columns.lua has the fields of its columns. Their size class is
--- `longer` above the indices', or `shorter` below it. `huge` says that they have 2^32 items or more, or that there are
--- so many indices. The thresholds are Hopper's.
+-- A problem's `type` is that of the indices, and gen/columns.lua has the fields of its columns. The columns' size class
+-- is `longer` above the indices', or `shorter` below it. `huge` says that the columns or the indices have 2^32 items or
+-- more. The thresholds are Hopper's.
 
 local columns = require("gen.columns")
 local family = require("gen.family")
@@ -44,7 +44,7 @@ local function windows_geometry(policy, problem, device)
   local fetchers_per_sm = math.min(blocks_per_sm, device.shared_bytes // (window_bytes + STATIC_BYTES))
   local fetchers = math.max(fetchers_per_sm, 1) * device.sm_count
 
-  -- As many windows for each block, and as few as shared memory allows. Rounding makes each a little longer.
+  -- The fewest windows that fit shared memory, and the same number for each block. Rounding makes each a little longer.
   local positions = steps.units + 1
   local needed = formula.ceil_div(positions, (window_bytes - 512) // widths[1] * fetchers) * fetchers
   local windows = formula.max(formula.min(formula.min(needed, policy.windows - 1), positions // 4), 1)
@@ -133,7 +133,8 @@ local variants = {
       windows = { 32, 64, 128, 256, 512, 1024, 2048, 4096 },
       window_kib = { 16, 48, 96, 192 },
     },
-    -- Windows are for L2, and then need no shared memory, or else all fit in it and are not far fewer than is allowed.
+    -- Either the windows are sized for L2, and need little shared memory, or each fits shared memory and `windows` is
+    -- not far more than the column needs.
     suits = function(policy, problem, device)
       local room, bytes = policy.windows * policy.window_kib << 10, widest_column_bytes(problem)
       return windows_pay(problem, device)

@@ -1,7 +1,8 @@
 -- Histogram: how many samples fall in each bin, for up to four interleaved channels.
 --
 -- A problem has up to 2^bin_class bins, or in the greatest class any number. `edges` and `device_bounds` name the type
--- of those, and `huge` says that there are 2^32 pixels or more. The bounds themselves are never part of it.
+-- of the edges and of the bounds, and `huge` says that there are 2^32 pixels or more. The bounds themselves are never
+-- part of it.
 
 local counters = require("gen.counters")
 local limits = require("gen.limits")
@@ -146,7 +147,7 @@ local function has_slots(problem)
   return problem.raw or problem.bin_class < limits.GREATEST_BIN_CLASS
 end
 
--- Every block adds to every tally, so they serve only a few bins.
+-- Whether templates/histogram/merge_scratch.cu may serve. Every block adds to every tally, so the bins must be few.
 ---@param problem Problem
 ---@return boolean
 local function may_tally(problem)
@@ -212,7 +213,8 @@ local variants = {
   },
 }
 
--- The default rule tries shapes of the counters in turn. Its thresholds are Hopper's.
+-- The default rule tries shapes in turn. A shape is the parameters in which a policy differs from the usual ones. Its
+-- thresholds are Hopper's.
 ---@alias Shapes table<string, Word>[]
 
 -- The greatest power of two that is at most `most`, or else 1.

@@ -38,7 +38,7 @@ local function shared_space(problem)
   }
 end
 
--- What one load is sure to cover. A row may be as short as one item.
+-- The items that one load is sure to cover. A row may be as short as one item.
 ---@param problem Problem
 ---@return integer
 local function items_per_load(problem)

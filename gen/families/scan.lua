@@ -14,8 +14,8 @@ local function may_keep_runs(problem)
   return is_plain and problem.item.size == problem.result.size and problem.item.size <= 4
 end
 
--- An odd number of vectors is one run, and an even number is so many runs. The length of a run is part of the grouping,
--- so `fixed_order` has only one.
+-- The values of `vectors`. An odd number is one run of that many vectors, and an even number is that many runs of one.
+-- The length of a run is part of the grouping, so `fixed_order` has only one.
 ---@param problem Problem
 ---@return integer[]
 local function lengths(problem)

@@ -56,7 +56,7 @@ for name, variant in pairs(whole_segments.variants) do
   variants[name] = variant
 end
 
--- As a copy, since gen/chain.lua changes it.
+-- A copy of the axes family's variant, since gen/chain.lua changes its `applies`.
 variants.rows = setmetatable({}, { __index = axis_reduces.rows })
 
 variants.strips = {
@@ -173,7 +173,7 @@ local description = {
     problem.operator = operator
     problem.value_size = operator.size
     problem.key = problem.by == "keys" and types.named(problem.marks) or nil
-    -- Of what strips keep of each item's running value.
+    -- The bytes that strips keep of each item's running value.
     problem.core_size = problem.op == "custom" and not problem.nullable and problem.result.size or operator.size
     if operator.size == 4 and not problem.wide then
       operator.size = 8

@@ -42,7 +42,7 @@ local function slot_of_in(problem)
   return #list.widths + 1
 end
 
--- The text `map` has each named column's name, type and slot, and `equal` is where_second.
+-- In this family, `texts.map` has each named column's name, type and slot, and `texts.equal` has `where_second`.
 ---@param problem Problem
 ---@return Tests
 local function tests_of(problem)
@@ -174,7 +174,8 @@ local SHAPES = {
   { variant = "lookback", warps = 4, longest = 9, batch = 4, fetch = "staged" },
 }
 
--- With the longest runs that leave room for four blocks on an SM, and that give each SM several tiles of a large input.
+-- A shape's policy, with the longest runs that leave room for four blocks on an SM, and that give each SM several tiles
+-- of a large input.
 ---@param shape table<string, any>
 ---@param problem Problem
 ---@param device Device

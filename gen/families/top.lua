@@ -139,7 +139,7 @@ local function parts_fit(policy, problem)
   return policy.blocks_per_sm > 0 or not problem.wide
 end
 
--- A block for each segment suits those that are short, or many.
+-- A block for each segment suits segments that are short, or many.
 ---@param policy Policy
 ---@param problem Problem
 ---@return boolean
@@ -154,7 +154,7 @@ end
 ---@type table<string, Variant>
 local variants = {}
 
--- One launch, in which a block takes so many rows.
+-- One launch, in which each block takes `rows` rows.
 ---@param policy Policy
 ---@param problem Problem
 ---@param rows integer

@@ -13,7 +13,7 @@ local folder = {}
 -- A policy that was tuned before an edit is a worse guess than any that was tuned after it.
 local OTHER_EDITION = 1000
 
--- So many take a small part of the time that one request may.
+-- Listing this many policies takes a small part of one request's time limit.
 local MOST_LISTED = 2048
 
 local table_kind, function_kind = checks.of_type("table"), checks.of_type("function")

@@ -1,4 +1,5 @@
--- The clock that stops a folder's Lua cannot look inside a library function. This bounds those that memory does not.
+-- The clock that stops a folder's Lua cannot look inside a library function. So this file limits the string functions
+-- that could run for long without using much memory.
 
 local checks = require("gen.folder.checks")
 

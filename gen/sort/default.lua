@@ -24,7 +24,7 @@ local function network(problem, size_class)
   return { variant = "network", run = run, threads = math.max(row // run, run >= 32 and 64 or 128) }
 end
 
--- A sieve that suits the size, if one does.
+-- A policy of the variant `sieve` that suits the size, if one does.
 ---@param problem Problem
 ---@param size_class integer
 ---@return Policy?
@@ -105,7 +105,8 @@ local function least_bins(policy, problem)
     or 0
 end
 
--- Gives a policy few bins, and the most items up to its own, that the problem and the device admit.
+-- Gives a policy the fewest bins that the problem and the device admit, and shrinks its `tile` and `items` until some
+-- number of bins is admitted. Says whether that succeeded.
 ---@param policy Policy
 ---@param variant Variant
 ---@param problem Problem

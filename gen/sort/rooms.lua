@@ -19,7 +19,7 @@ function rooms.short(threads, run, problem)
   return threads * run // 32 * 33 * problem.entry_bytes
 end
 
--- By kernel.
+-- Each kernel's bytes, by its name.
 ---@param policy Policy
 ---@param problem Problem
 ---@param shape SortGeometry

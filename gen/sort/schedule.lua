@@ -9,9 +9,9 @@ local items, segments = steps.items, steps.units
 local length = formula.input({ name = "length", input = 3 }) -- of the longest segment, or with offsets the count
 
 local MOST_BLOCKS, CHUNKS_PER_SM = 1 << 30, 8
-local FEW_SEGMENTS_PER_SM = 4 -- so many get a block each, however short they are
+local FEW_SEGMENTS_PER_SM = 4 -- up to this many segments get a block each, however short they are
 
--- In the order of the kernels' parameters, with the bytes of an entry.
+-- The buffers in the order of the kernels' parameters, each with the bytes of one entry.
 ---@param problem Problem
 ---@param shape SortGeometry
 ---@return { [1]: string, [2]: integer }[]
@@ -77,7 +77,7 @@ local function hold_items(draft, needed)
   draft.entries.spare_keys = passes and passes > 2 and draft.problem.no_keys and held or nil
 end
 
--- The steps that scatter up to so many giants.
+-- Adds the steps that scatter up to `giants` giants.
 ---@param draft Draft
 ---@param giants Amount
 local function scatter(draft, giants)
