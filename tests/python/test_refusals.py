@@ -36,6 +36,17 @@ REFUSALS = [
     ("wt.histogram(f, 3, (1, 0))", ValueError, "range is"),
     ("wt.histogram(f, 3, (n, n))", TypeError, "range must be two numbers on the host"),
     ("wt.histogram(f, 3, (0, 1), out_edges=f[:4])", ValueError, "^out_edges overlaps a$"),
+    ("wt.histogram(f[4:8], 3, (5, 6), weights=f[:4], out_edges=f[:4])", ValueError, "^out_edges overlaps weights$"),
+    (
+        "wt.histogram(put(np.ones(12, 'f')), 3, weights=x, out=x[:3], out_edges=f[:4])",
+        ValueError,
+        "out overlaps weights",
+    ),
+    (
+        "wt.histogram(put(np.ones((3, 4), 'f')), 3, (5, 6), weights=m, channels=2, out_edges=f[:4])",
+        ValueError,
+        "channels",
+    ),
     ("wt.histogram(m, 3, channels=2)", ValueError, "channels and accumulate need a range"),
     ("wt.histogram(m, 3, (0, 1), channels=5)", ValueError, r"channels is 5, and a has the shape \(3, 4\)"),
     ("wt.histogram(f, 3, (0, 1), accumulate=True, out=x[:3])", ValueError, "accumulate needs an out"),

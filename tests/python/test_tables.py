@@ -62,6 +62,15 @@ def test_take_from_a_table(xp: Framework) -> None:
     agree(xp, wt.take(put_table(xp), xp.put([999, 0, -2])), rows_of(np.array([999, 0, -2])))
 
 
+@pytest.mark.parametrize("outs", [(1, 0), (2, 1), (2, 2)])
+def test_a_take_of_several_steps_writes_nothing_if_its_arrays_overlap(xp: Framework, outs: tuple[int, int]) -> None:
+    host = np.arange(12).reshape(3, 2, 2)
+    arrays = xp.put(host)
+    with pytest.raises(ValueError, match="overlaps"):
+        wt.take((arrays[0], arrays[1]), xp.put([1, 0]), 1, tuple(arrays[k] for k in outs))
+    agree(xp, arrays, host)
+
+
 @pytest.mark.parametrize("axis", [0, 1])
 def test_an_index_out_of_range_gives_zero_and_is_counted(xp: Framework, axis: int) -> None:
     host, missing = np.float32([[1, 2], [2, 3]]), xp.put(-1)

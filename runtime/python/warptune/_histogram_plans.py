@@ -70,6 +70,8 @@ class Samples:
         self.weights = None if weights is None else plan.array(weights, "weights")
         if self.weights and self.weights.shape != items.shape:
             raise ValueError(f"weights has the shape {self.weights.shape}, and {items.name} has {items.shape}")
+        if self.weights and self.fields.get("channels", 1) > 1:  # the library would say so after the edges are written
+            raise ValueError("weights cannot go with channels")
         self.items = contiguous(plan, items) if self.fields or self.weights else items.in_memory_order()
 
     def find_ends(self, ends: View) -> None:
@@ -151,8 +153,6 @@ def histogram(
 ) -> tuple[View, View]:
     items, out_edges = plan.array(a, "a"), plan.out(out_edges, "out_edges")
     samples = Samples(plan, items, options, weights, channels)
-    if out_edges:  # they are written before the samples are counted
-        plan.keep_apart(items, out_edges, may_coincide=False)
     if isinstance(bins, str | float) or (hasattr(bins, "__index__") and not hasattr(bins, "__dlpack__")):
         given = edges = even_edges(plan, samples, whole(bins, "bins", least=1), limits, out_edges)
         is_small = items.dtype.size == 8 and limits is not None and all(-(2**53) < each < 2**53 for each in limits)

@@ -1,6 +1,7 @@
 """A plan in the making: the arrays that a call allocates, and the steps that it takes."""
 
 import functools
+import itertools
 import math
 import struct
 from collections.abc import Callable, Iterator, Sequence
@@ -70,6 +71,8 @@ class Plan:
         self.results: list[View] = []
         self.rooms: list[View] = []  # outputs whose length the library does not know
         self.written: list[Memory] = []  # of the arguments
+        self.filled: list[View] = []  # those that the steps so far write
+        self.checks: list[Launch] = []  # they run before any step
         self.steps: list[Launch | Callable[[Sequence[Any]], None]] = []
         self.deliveries: dict[Memory, tuple[View, Sequence[int]]] = {}
 
@@ -140,7 +143,7 @@ class Plan:
 
     def result(self, shape: Sequence[int], dtype: DType, name: str, order: Sequence[int] = ()) -> View:
         if self.supplied:
-            return self.array(self.supplied.pop(0), name, written=True)
+            return self.array(self.supplied.pop(0), name)
         if not self.framework:
             raise TypeError(f"{name} is needed, since only PyTorch and CuPy arrays bring an allocator")
         self.results.append(self.temporary(shape, dtype, name, order))
@@ -195,11 +198,18 @@ class Plan:
         """A main step is one that policy() reports, and that is pinned and tuned."""
         params: Params = fields.get("code", {}).get("params") or Params({})
         views = list(views_in(fields))
-        for written in (view for name, view in views if name.startswith("out")):
+        outputs = [view for name, view in views if name.startswith("out")]
+        for written in outputs:
             for read in params.members.values():
                 self.keep_apart(read, written, may_coincide=False)
             for _, other in views if any(written is room for room in self.rooms) else ():
                 self.keep_apart(other, written, may_coincide=True)
+        # The library sees one step at a time, and so would refuse this one only after the earlier ones had written.
+        used = [view for view in (*(view for _, view in views), *params.members.values()) if isinstance(view, View)]
+        for written, other in itertools.product(self.filled + outputs if self.filled else (), used):
+            if other.memory is not written.memory:
+                self.keep_apart(other, written, may_coincide=False)
+        self.filled += [view for view in outputs if view.memory in self.written]
         self.steps.append(Launch(f"wt_{function}", fields, "main" if is_main else "side"))
 
     def keep_apart(self, read: object, written: View, may_coincide: bool) -> None:
@@ -207,12 +217,13 @@ class Plan:
             return
         if not any(view.memory in (read.memory, written.memory) for view in self.made):
             ends = zip(("read", "read_end", "written", "written_end"), (*read.ends(), *written.ends()), strict=True)
-            self.steps.append(Launch("apart", {**dict(ends), "may_coincide": may_coincide}, None))
+            self.checks.append(Launch("apart", {**dict(ends), "may_coincide": may_coincide}, None))
 
     def upload(self, target: View, numbers: Sequence[float]) -> None:
         framework, numbers = self.framework, fixed(numbers)
         if framework is None or target.memory.slot is None:
             raise TypeError(f"{target.name} must be PyTorch's or CuPy's to take numbers from the host")
+        self.filled += [target] * (target.memory in self.written)
         self.steps.append(lambda arrays: framework.upload(target.memory.find(arrays), numbers))
 
     # ---- The end
@@ -256,7 +267,7 @@ class Plan:
 
     def packed_steps(self, scope: Scope, handles: dict[str | None, int]) -> list[object]:
         steps: list[object] = []
-        for step in self.steps:
+        for step in (*self.checks, *self.steps):
             if not isinstance(step, Launch):
                 steps += [] if scope.prepares else [step]
                 continue
