@@ -97,6 +97,7 @@ REFUSALS = [
     ("wt.aggregate({'x': x}, {'s': 'sum'})", ValueError, r"aggregations\['s'\]"),
     ("wt.aggregate({'x': x}, {'s': ('sum', 'y')})", (ValueError, wt.CompileError), r"\by\b"),
     ("wt.aggregate({'x': x}, {'s': 'count'}, validity={'y': x})", ValueError, "validity has the key 'y'"),
+    ("wt.aggregate({'x': x}, {'s': 'count'}, groups=0, out={'s': x[:0]})", ValueError, "groups is 0"),
     ("wt.group_by(x[1:], {'x': x}, {'s': 'count'}, out_count=n)", ValueError, "keys has 11 items"),
     ("wt.group_by(x, {'x': x}, {'s': 'count'}, where='key > 6')", wt.CompileError, r"\bkey\b"),
     ("wt.group_by(x[:0], {}, {'s': ('sum', 'y')})", wt.CompileError, r"\by\b"),

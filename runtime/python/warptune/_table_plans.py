@@ -152,7 +152,7 @@ def aggregate(
     plan: Plan, columns: Any, aggregations: Any, group: Any, groups: Any, device_count: Any, out: Any, options: Any
 ) -> tuple[View, ...]:
     query, targets = Query(plan, columns, options), []
-    groups = None if groups is None else whole(groups, "groups", least=0)
+    groups = None if groups is None else whole(groups, "groups", least=1)
     for name in named(out or {}, "out"):
         if name not in named(aggregations, "aggregations"):
             raise ValueError(f"out has the key {name!r}, which is no aggregation")
