@@ -35,8 +35,14 @@ def test_select_moves_every_column(xp: Framework) -> None:
     agree(xp, tuple(column[: count.item()] for column in columns), tuple(rows_of(PRICE > 70).values()))
 
 
-def test_partition_into_three(xp: Framework) -> None:
-    found = wt.partition(put_table(xp), where="price > 70", where_second="price > 20")
+@pytest.mark.parametrize("test", ["where", "compare", "flags"])
+def test_partition_into_three(xp: Framework, test: str) -> None:
+    tests = {
+        "where": {"where": "price > 70"},
+        "compare": {"compare": ">", "value": 70},
+        "flags": {"flags": xp.put(PRICE > 70)},
+    }
+    found = wt.partition(put_table(xp), where_second="price > 20", **tests[test])
     agree(xp, found, (rows_of(PRICE > 70), rows_of((PRICE <= 70) & (PRICE > 20)), rows_of(PRICE <= 20)))
 
 

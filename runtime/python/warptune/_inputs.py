@@ -223,13 +223,17 @@ class Input:
 class Columns(Input):
     """The items that a test looks at, and the columns that move with them."""
 
-    def __init__(self, plan: Plan, a: Any, test: dict[str, Any], known: Collection[str]) -> None:
+    def __init__(
+        self, plan: Plan, a: Any, test: dict[str, Any], known: Collection[str], where_second: Any = None
+    ) -> None:
         first, *others = (plan.array(column, name) for name, column in columns_of(a, "a"))
         super().__init__(plan, first, test, known)
         self.take_test()
         self.table, self.moved = a, [(self.fields, first.dtype, self.element)]
-        if isinstance(a, dict) and test.get("where") is not None and test.get("struct") is None:
-            self.fields |= {"type": None, "in": None}  # so the first column has its name, and is not `x`
+        has_expression = test.get("where") is not None or where_second is not None
+        if isinstance(a, dict) and has_expression and test.get("struct") is None:
+            if test.get("compare") is None:
+                self.fields |= {"type": None, "in": None}  # so the first column has its name, and is not `x`
             self.moved, others = [], [self.view, *others]
         for view in others:
             if view.shape[: len(self.shape)] != self.shape:

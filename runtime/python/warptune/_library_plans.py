@@ -158,7 +158,7 @@ def partition(
     test: Any,
 ) -> tuple[View, ...]:
     """Gives the counts, and then the columns of each part."""
-    items = Columns(plan, a, test, Test.__annotations__)
+    items = Columns(plan, a, test, Test.__annotations__, where_second)
     counts, found = {"out_count": plan.count(out_count)}, items.rooms(out, "out")
     if where_second is not None:
         if (out_count is None) != (out_second_count is None):
