@@ -35,6 +35,12 @@ def test_select_moves_every_column(xp: Framework) -> None:
     agree(xp, tuple(column[: count.item()] for column in columns), tuple(rows_of(PRICE > 70).values()))
 
 
+def test_select_takes_a_column_whose_rows_are_empty(xp: Framework) -> None:
+    table = put_table(xp) | {"nothing": xp.put(np.zeros((1000, 0)))}
+    wanted = rows_of(PRICE > 70) | {"nothing": np.zeros((np.sum(PRICE > 70), 0))}
+    agree(xp, wt.select(table, compare=">", value=70), wanted)
+
+
 @pytest.mark.parametrize("test", ["where", "compare", "flags"])
 def test_partition_into_three(xp: Framework, test: str) -> None:
     tests = {

@@ -126,6 +126,12 @@ def item_fields(view: View, element: tuple[int, ...]) -> dict[str, Any]:
     return {"type": "struct", "in": view, "item_size": math.prod(element) * view.dtype.size}
 
 
+def spell_columns(plan: Plan, columns: list[dict[str, Any]], has_own: bool) -> None:
+    """`has_own` says that another column comes before these, as the call's own `in`."""
+    plan.spellings |= {f"columns[{k}]": fields["in"].name for k, fields in enumerate(columns)}
+    plan.spellings["column_count"] = "the number of columns after the first" if has_own else "the number of columns"
+
+
 class Input:
     """A call's items and its code, as the start of its fields."""
 
@@ -244,7 +250,9 @@ class Columns(Input):
         names = list(named(a, "a"))[len(a) - len(columns) :] if isinstance(a, dict) else []
         for fields, name in zip(columns, names, strict=False):
             fields["name"] = None if fields["type"] == "struct" else name
+        columns = [fields for fields in columns if fields.get("item_size") != 0]  # those have nothing to move
         self.fields |= {"columns": Structs("wt_column", columns), "column_count": len(columns)}
+        spell_columns(plan, columns, has_own=self.fields["in"] is not None)
 
     def rooms(self, out: Any, field: str) -> list[View]:
         for (fields, dtype, element), (name, given) in zip(self.moved, columns_of(out, field, self.table), strict=True):

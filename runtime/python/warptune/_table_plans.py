@@ -6,7 +6,7 @@ from typing import Any
 from ._arrays import BOOL, DTYPES, FLOAT64, INT64, UINT64, DType, View, dtype_of, whole, widened
 from ._axes import one_axis
 from ._header import constant
-from ._inputs import bit_field, check_names, code_from, columns_of, item_fields, named, text
+from ._inputs import bit_field, check_names, code_from, columns_of, item_fields, named, spell_columns, text
 from ._order_plans import find_distinct
 from ._packing import Number, Structs
 from ._plan import Plan, planner
@@ -72,6 +72,7 @@ def take(
     if columns:
         fields = {"count": indices.size, "in_count": rows, "indices": indices, "index_type": indices.dtype}
         fields |= {"columns": Structs("wt_column", columns[1:]), "column_count": len(columns) - 1}
+        spell_columns(plan, columns[1:], has_own=True)
         plan.launch("gather", columns[0] | fields | {"wrap": True, "out_missing": missing, "device_count": count})
     return tuple(targets)
 
