@@ -201,6 +201,11 @@ def test_a_range_that_is_not_finite_shows_in_every_edge(xp: Framework) -> None:
         assert np.isnan(xp.get(wt.histogram(xp.put(samples), 3)[1])).all()
 
 
+def test_a_histogram_in_which_no_sample_counts_has_numpys_edges(xp: Framework) -> None:
+    for host in (np.ones(3, int), np.ones(3)):
+        agree(xp, wt.histogram(xp.put(host), 2, device_count=xp.put(0)), np.histogram(host[:0], 2))
+
+
 def test_a_list_of_numpys_numbers_gives_edges_of_their_type(xp: Framework) -> None:
     host, bins = np.float32([0.1, 0.5, 2]), list(np.float32([0.1, 1]))
     agree(xp, wt.histogram(xp.put(host), bins), np.histogram(host, bins))

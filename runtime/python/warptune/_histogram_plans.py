@@ -36,6 +36,8 @@ E rounded(W edge) {
     return E(near == edge || __float_as_uint(near) & 1 ? near : nextafterf(near, edge > near ? INFINITY : -INFINITY));
 }
 E edge(W first, W last, u64 i, u64 bins) {
+    if (first > last) // the least and the greatest of no samples
+        first = W(0.0f), last = W(1.0f);
     const W span = W(last - first);
     if (span - span != 0)
         return E(NAN);
