@@ -65,8 +65,13 @@ class Stream:
         return SimpleNamespace(launch=lambda: check("cuGraphLaunch", runnable, stream))
 
 
+def wait_for_null_stream() -> None:
+    with Device(current_device()):
+        check("cuStreamSynchronize", None)
+
+
 def get_current_stream(device: int = -1) -> Stream | SimpleNamespace:
-    return getattr(local, "stream", SimpleNamespace(ptr=0))
+    return getattr(local, "stream", SimpleNamespace(ptr=0, synchronize=wait_for_null_stream))
 
 
 cuda = SimpleNamespace(
