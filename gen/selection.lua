@@ -99,7 +99,7 @@ local function room_of(policy, problem)
     -- line.
     local before = problem.test == "unique" and whole_vectors(problem.item.size) or 0
     room.lead, room.item_bytes = -before % 128, items * problem.item.size + before
-    room.items = add(room.lead + room.item_bytes + 16)
+    add(room.lead + room.item_bytes + 16)
   end
   selection.add_given(room, add, items, problem, policy.fetch == "gathered")
 

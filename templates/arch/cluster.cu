@@ -15,12 +15,6 @@ DEVICE void ptx_cluster_wait() {
     asm volatile("barrier.cluster.wait;" ::: "memory");
 }
 
-DEVICE u32 ptx_cluster_rank() {
-    u32 rank;
-    asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
-    return rank;
-}
-
 // The same place in the shared memory of the cluster's block `rank`, which must have started and not have ended.
 DEVICE void *ptx_map_shared(void *local, u32 rank) {
     void *remote;

@@ -8,9 +8,6 @@ inline void ptx_cluster_arrive_relaxed() {
 inline void ptx_cluster_wait() {
     standin_cluster_wait();
 }
-inline unsigned ptx_cluster_rank() {
-    return standin.cluster_rank;
-}
 inline void *ptx_map_shared(void *local, unsigned rank) {
     void *remote = standin_map_shared(local, rank);
     standin_check_peer(remote);
