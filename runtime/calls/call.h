@@ -24,11 +24,12 @@ enum {
     WT_SAME_VALUES = 16,
     WT_SAME_COUNT = 32,
     WT_SAME_SCALAR = 64,
-    WT_ALSO_READ = 128 /* with WT_WRITTEN: what it holds before the call matters */
+    WT_ALSO_READ = 128, /* with WT_WRITTEN: what it holds before the call matters */
+    WT_NO_RESULT = 256  /* with WT_WRITTEN: what it holds after the call does not matter */
 };
 
 /* Among its uses: which of the call's arguments the array belongs to, for steps that clear one. */
-#define WT_AS_ARGUMENT(index) (((unsigned)(index) + 1) << 8)
+#define WT_AS_ARGUMENT(index) (((unsigned)(index) + 1) << 9)
 #define WT_CLEARED WT_AS_ARGUMENT(1) /* a typed call's outputs: `steps.cleared` in gen/steps.lua */
 
 enum { WT_MAX_SPANS = WT_MAX_ARGUMENTS + 4 * WT_MAX_COLUMNS };
@@ -42,7 +43,7 @@ typedef struct wt_span {
 
 /* UINT_MAX if it has no WT_AS_ARGUMENT. */
 static inline unsigned wt_span_argument(const wt_span *span) {
-    return (span->use >> 8) - 1;
+    return (span->use >> 9) - 1;
 }
 
 typedef struct wt_call {

@@ -53,7 +53,7 @@ static void add_span(wt_recording *self, wt_span span, double tolerance) {
     wt_recorded_array added = {.read = !(span.use & WT_WRITTEN) || span.use & WT_ALSO_READ,
                                .written = span.use & WT_WRITTEN,
                                .type = (wt_type)(span.type - wt_types),
-                               .tolerance = tolerance,
+                               .tolerance = span.use & WT_NO_RESULT ? INFINITY : tolerance,
                                .address = span.start,
                                .bytes = span.end - span.start};
     snprintf(added.name, sizeof added.name, "%s", span.name);
@@ -83,8 +83,9 @@ static wt_status add_word(wt_recording *self, uint64_t word, bool is_in_params) 
     while (copy < self->array_count && (self->arrays[copy].written || self->arrays[copy].address != whole.start ||
                                         self->arrays[copy].bytes != whole.end - whole.start))
         copy++;
-    if (self->word_count == WT_RECORDED_WORDS || (whole.end && copy == WT_MAX_SPANS))
-        return wt_refuse("the call has too many arrays to be tuned");
+    if (self->word_count == WT_RECORDED_WORDS ||
+        self->array_count + (whole.end && copy == self->array_count) > WT_MAX_ARGUMENTS)
+        return wt_refuse("the call has too many arrays to be tuned: the limit is %d", WT_MAX_ARGUMENTS);
     if (whole.end && copy == self->array_count)
         self->arrays[self->array_count++] = (wt_recorded_array){
             "params", .read = true, .type = WT_U8, .address = whole.start, .bytes = whole.end - whole.start};

@@ -15,7 +15,7 @@ typedef struct wt_recorded_array {
     char name[WT_NAME_SIZE];
     bool read, written;
     wt_type type;
-    double tolerance; /* as its family declares it, or NaN */
+    double tolerance; /* as its family declares it, or NaN; infinite if it holds no result */
     uint64_t address, bytes, file_offset;
 } wt_recorded_array;
 

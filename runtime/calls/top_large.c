@@ -18,12 +18,13 @@ typedef struct large_top {
     wt_sort_args sort;
     bool is_in_place; /* the sort */
     size_t bytes[ARRAY_COUNT];
+    void *places[ARRAY_COUNT];
 } large_top;
 
 /* Gives their bytes. */
 static size_t place_arrays(large_top *self, char *memory) {
     top_args *kernel = self->kernel;
-    void *places[ARRAY_COUNT];
+    void **places = self->places;
     size_t total = 0;
     for (int k = 0; k < ARRAY_COUNT; total += roundup(self->bytes[k], 256), k++)
         places[k] = self->bytes[k] ? memory + total : NULL;
@@ -43,8 +44,12 @@ static size_t place_arrays(large_top *self, char *memory) {
 
 static wt_status run_both(void *context, char *memory) {
     large_top *self = context;
-    const size_t bytes = place_arrays(self, memory);
-    WT_TRY(wt_take_array(self->call, "the sort's arrays", memory, bytes, wt_element_of(WT_U8), WT_WRITTEN));
+    place_arrays(self, memory);
+    for (int k = 0; k < ARRAY_COUNT; k++) {
+        const unsigned use = k == ORDER ? WT_READ : k == LEAVES ? WT_WRITTEN | WT_NO_RESULT : WT_WRITTEN;
+        WT_TRY(
+            wt_take_array(self->call, "the sort's arrays", self->places[k], self->bytes[k], wt_element_of(WT_U8), use));
+    }
     const bool sorts = !self->sort.prepare, sorts_first = self->kernel->order;
     if (sorts && sorts_first)
         WT_TRY(wt_sort_inside(self->handle, &self->sort, false));

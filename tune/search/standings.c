@@ -10,6 +10,8 @@
 enum { SHOWN_BEST = 3, SHOWN_FAILURES = 3 };
 
 void show_progress(const search *self) {
+    if (target_workload(&self->subject)->recording) /* what it prints becomes the program's error message */
+        return;
     const tuner *owner = self->owner;
     const double now = tuner_now(owner);
     char doing[2 * WT_RECORD_SIZE];

@@ -235,6 +235,8 @@ static uint64_t count_close_floats(const job_array *array, const float *found, c
 static wt_status compare_items(const job *self, const job_array *array, uint64_t first, uint64_t count,
                                const char *found) {
     const uint64_t written = array->role & JOB_OUTPUT ? array->written : 0;
+    if (first < written && isinf(array->tolerance))
+        return WT_OK;
     const char *source = first < written ? array->expected : array->data;
     const size_t size = array->item_size;
     if (source ? memcmp(found, source + first * size, count * size) == 0

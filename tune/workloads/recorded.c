@@ -28,9 +28,6 @@ static wt_status define(job *self) {
     const wt_recording *file = workload_of(self)->file;
     self->own_size_class = file->size_class;
     self->own->offset = 0;
-    if (file->array_count > JOB_MAX_ARRAYS)
-        return wt_fail(WT_BAD_ARGUMENT, "the call has %zu arrays, and one of at most %d can be tuned",
-                       (size_t)file->array_count, JOB_MAX_ARRAYS);
     for (size_t slot = 0; slot < file->array_count; slot++) {
         const wt_recorded_array *recorded = &file->arrays[slot];
         const size_t size = wt_type_of(recorded->type)->size;
@@ -102,7 +99,7 @@ static wt_status map_file(const char *path, const wt_recording **mapped) {
     *mapped = is_long_enough ? mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_SHARED, file, 0) : MAP_FAILED;
     close(file);
     if (*mapped == MAP_FAILED || strcmp((*mapped)->mark, WT_RECORDING_MARK) != 0 ||
-        (*mapped)->file_bytes != (uint64_t)facts.st_size)
+        (*mapped)->file_bytes != (uint64_t)facts.st_size || (*mapped)->array_count > JOB_MAX_ARRAYS)
         return wt_refuse(
             "%s is no call that warptune " WT_VERSION " recorded: the library and `tune` must be of one release", path);
     return WT_OK;

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { COUNT = 1000 };
 
@@ -113,6 +114,42 @@ static void a_select_in_place_is_tuned(void **state) {
     check_device(in, wanted, kept * sizeof *wanted, __FILE__, __LINE__);
 }
 
+/* The first is sorted before its kernel runs. The second is sorted after, and its kernel keeps notes in a buffer. */
+static void a_top_k_that_a_sort_helps_is_tuned(void **state) {
+    (void)state;
+    enum { K = 3000, MOST = 800000 };
+    static int32_t many[MOST], wanted[K];
+    /* A search of a few policies, which ends before its budget does. */
+    char script[2 * PATH_MAX], brief[PATH_MAX];
+    snprintf(script, sizeof script, "#!/bin/sh\nexec '%s' \"$@\" '--policies=*bits=10*sm=1*256*s=4'\n", command);
+    snprintf(brief, sizeof brief, "%s/brief", write_test_file("brief", script));
+    assert_int_equal(chmod(brief, 0700), 0);
+    for (size_t count = 10000; count <= MOST; count *= 80) {
+        for (size_t k = 0; k < count; k++)
+            many[k] = (int32_t)(k * 7919 % count); /* each number under `count`, once */
+        for (size_t k = 0; k < K; k++)
+            wanted[k] = (int32_t)(count - 1 - k);
+        int32_t *in = to_device(many, count * sizeof *many), *out = to_device(NULL, sizeof wanted);
+        assert_ok(wt_tune_next_call(handle, 120, brief));
+        assert_ok(wt_top_k(handle, &(wt_top_k_args){.type = WT_I32, .in = in, .count = count, .k = K, .out = out}));
+        assert_true(was_tuned());
+        check_device(out, wanted, sizeof wanted, __FILE__, __LINE__);
+    }
+}
+
+static void a_call_of_too_many_arrays_is_refused(void **state) {
+    (void)state;
+    enum { MOST = 40 };
+    wt_items arrays[MOST];
+    for (size_t k = 0; k < MOST; k++)
+        arrays[k] = (wt_items){to_device(items, sizeof items), COUNT};
+    wt_reduce_arrays_args args = {.type = WT_I32, .arrays = arrays, .op = WT_SUM, .out = to_device(NULL, sizeof items)};
+    for (args.array_count = 24; args.array_count <= MOST; args.array_count += 8) {
+        assert_ok(wt_tune_next_call(handle, SECONDS, command));
+        assert_refused(wt_reduce_arrays(handle, &args), "too many arrays");
+    }
+}
+
 /* The sound ones dawdle, so that a faulty one would win if it got through. One of those is wrong only for items that
  * generated data never has. */
 static const char KERNEL[] =
@@ -212,6 +249,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(code_with_params_is_tuned_and_its_data_is_kept),
                                        cmocka_unit_test(params_may_reach_past_the_input),
                                        cmocka_unit_test(a_select_in_place_is_tuned),
+                                       cmocka_unit_test(a_top_k_that_a_sort_helps_is_tuned),
+                                       cmocka_unit_test(a_call_of_too_many_arrays_is_refused),
                                        cmocka_unit_test(candidates_are_held_to_the_default_on_the_real_data),
                                        cmocka_unit_test(observed_code_is_held_to_the_default_policy),
                                        cmocka_unit_test(a_call_that_cannot_be_tuned_fails_and_does_not_run)};
