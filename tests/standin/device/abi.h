@@ -12,7 +12,7 @@ typedef struct {
 /* The special registers of the thread that is running. */
 typedef struct {
     uint3 thread, block, block_size, grid_size;
-    unsigned lane, cluster_rank, cluster_size, dynamic_bytes;
+    unsigned lane, cluster_size, dynamic_bytes;
 } standin_registers;
 extern standin_registers standin;
 extern unsigned char *standin_dynamic_shared;

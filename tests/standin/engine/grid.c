@@ -96,7 +96,6 @@ void switch_block(void) {
     next->started = true;
     running.block = next;
     standin.block = next->index;
-    standin.cluster_rank = next->rank;
     standin_dynamic_shared = next->dynamic;
 }
 
