@@ -83,10 +83,10 @@ static wt_status add_word(wt_recording *self, uint64_t word, bool is_in_params) 
     while (copy < self->array_count && (self->arrays[copy].written || self->arrays[copy].address != whole.start ||
                                         self->arrays[copy].bytes != whole.end - whole.start))
         copy++;
-    if (self->word_count == WT_RECORDED_WORDS ||
-        self->array_count + (whole.end && copy == self->array_count) > WT_MAX_ARGUMENTS)
+    const bool is_new = whole.end && copy == self->array_count;
+    if (self->word_count == WT_RECORDED_WORDS || self->array_count + is_new > WT_MAX_ARGUMENTS)
         return wt_refuse("the call has too many arrays to be tuned: the limit is %d", WT_MAX_ARGUMENTS);
-    if (whole.end && copy == self->array_count)
+    if (is_new)
         self->arrays[self->array_count++] = (wt_recorded_array){
             "params", .read = true, .type = WT_U8, .address = whole.start, .bytes = whole.end - whole.start};
     self->words[self->word_count++] = whole.end ? (wt_recorded_place){copy + 1, word - whole.start} : place;

@@ -202,8 +202,9 @@ def host_fractions(q: Any) -> tuple[list[float], tuple[int, ...], DType | None] 
     given = host_list(q)
     if given is None and number_in(q) is None:
         return None
-    numbers: list[Any] = [number_in(each) for each in ([q] if given is None else given)]
-    for each, number in zip([q] if given is None else given, numbers, strict=True):
+    listed = [q] if given is None else given
+    numbers: list[Any] = [number_in(each) for each in listed]
+    for each, number in zip(listed, numbers, strict=True):
         if number is None or not 0 <= number <= 1:
             raise ValueError(f"q has {each}, and must be numbers from 0 to 1")
     usual = INT64 if numbers and all(isinstance(each, int) for each in numbers) else FLOAT64

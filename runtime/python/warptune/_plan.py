@@ -223,7 +223,8 @@ class Plan:
         framework, numbers = self.framework, fixed(numbers)
         if framework is None or target.memory.slot is None:
             raise TypeError(f"{target.name} must be PyTorch's or CuPy's to take numbers from the host")
-        self.filled += [target] * (target.memory in self.written)
+        if target.memory in self.written:
+            self.filled.append(target)
         self.steps.append(lambda arrays: framework.upload(target.memory.find(arrays), numbers))
 
     # ---- The end
