@@ -33,7 +33,7 @@ static wt_status measure_logged(timer_mode mode, size_t samples, size_t fail_at)
     static int numbers[SUBJECTS] = {0, 1, 2};
     timed subjects[SUBJECTS];
     for (int k = 0; k < SUBJECTS; k++)
-        subjects[k] = (timed){log_call, &numbers[k], COPIES};
+        subjects[k] = (timed){log_call, &numbers[k], COPIES, NULL};
     call_count = 0;
     failing_call = fail_at;
     double microseconds[SUBJECTS * samples];
@@ -95,7 +95,7 @@ static wt_status wait_for_stream(void *context, CUstream stream, size_t copy) {
 static void a_call_that_waits_for_its_stream_gets_past_the_gate(void **state) {
     (void)state;
     double microseconds = 0;
-    const timed waiting = {wait_for_stream, NULL, 1};
+    const timed waiting = {wait_for_stream, NULL, 1, NULL};
     assert_int_equal(timer_measure(stopwatch, TIMER_COLD, &waiting, 1, 1, &microseconds), WT_OK);
 }
 

@@ -153,6 +153,25 @@ CUDA
     refused "faulty/family.lua:4: the family has no field 'varaints'" "$work/faulty"
 }
 
+# The first calls at the timed size take a quarter of a second each, so a round of twelve samples outlasts the timeout.
+a_slow_kernel_is_not_taken_for_one_that_never_ends() {
+    begin
+    mkdir "$work/slow"
+    write_family slow '{ unused = { 0 } }' 'launch { kernel = "twice", grid = 1, block = 1 }'
+    cat >"$work/slow/kernel.cu" <<'CUDA'
+__device__ int calls = 0;
+extern "C" __global__ void twice(float *out, const float *x, int count) {
+    const bool is_slow = count == 500 && calls++ < 28;
+    for (const long long start = clock64(); is_slow && clock64() - start < 250000000;) {}
+    while (count--)
+        out[count] = 2 * x[count];
+}
+CUDA
+    tune_exits 0 "$work/slow" --case one --exhaustive --timeout 3s
+    said '0 failed'
+    said 'Stored 1 policy'
+}
+
 ten_million_policies_are_searched_unlisted() {
     begin
     mkdir "$work/huge"
@@ -226,6 +245,7 @@ after_an_edit_the_old_winner_is_only_a_guess
 calls_get_a_policy_that_works
 it_is_timed_on_a_file_of_the_users
 faulty_candidates_are_recorded_and_never_win
+a_slow_kernel_is_not_taken_for_one_that_never_ends
 ten_million_policies_are_searched_unlisted
 the_toolkits_headers_are_in_the_hash
 the_examples_tune_in_shards

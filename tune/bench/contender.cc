@@ -58,5 +58,5 @@ timed contender::subject() {
     timed_call *const forward = [](void *self, CUstream, size_t copy) {
         return static_cast<contender *>(self)->call(copy);
     };
-    return {forward, this, copies.size()};
+    return {forward, this, copies.size(), nullptr};
 }

@@ -142,7 +142,7 @@ static wt_status race(floor_probe *self, timer_mode mode, size_t count, size_t s
     timed subjects[SHAPE_COUNT] = {0};
     double microseconds[SHAPE_COUNT * MOST_SAMPLES];
     for (size_t k = 0; k < count; k++)
-        subjects[k] = (timed){launch_candidate, &self->candidates[k], self->copies};
+        subjects[k] = (timed){launch_candidate, &self->candidates[k], self->copies, NULL};
     WT_TRY(timer_measure(self->clock, mode, subjects, count, samples, microseconds));
     for (size_t k = 0; k < count; k++)
         self->candidates[k].microseconds = summarise_samples(&microseconds[k * samples], samples).median;
@@ -177,7 +177,7 @@ static wt_status find_fastest(floor_probe *self, timer_mode mode, uint64_t read,
 }
 
 static wt_status offer_first_candidate(floor_probe *self, timed *subject) {
-    *subject = (timed){launch_candidate, &self->candidates[0], self->copies};
+    *subject = (timed){launch_candidate, &self->candidates[0], self->copies, NULL};
     return launch_candidate(subject->context, timer_stream(self->clock), 0);
 }
 

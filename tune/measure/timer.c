@@ -168,6 +168,8 @@ wt_status timer_measure(timer *self, timer_mode mode, const timed *subjects, siz
         for (size_t turn = 0; turn < subject_count; turn++) {
             const size_t k = ((dice & 1 ? turn : subject_count - turn) + (dice >> 32)) % subject_count;
             double *sample = &microseconds[k * samples + round];
+            if (subjects[k].before_sample)
+                subjects[k].before_sample(subjects[k].context);
             WT_TRY(mode == TIMER_COLD ? time_cold_call(self, &subjects[k], &waits[k], sample)
                                       : time_stream(self, &subjects[k], round ? sample - 1 : NULL, sample));
         }

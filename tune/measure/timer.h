@@ -18,7 +18,8 @@ typedef wt_status timed_call(void *context, CUstream stream, size_t copy);
 typedef struct timed {
     timed_call *call;
     void *context;
-    size_t copies; /* see timer_copies; `cold` uses copy 0 alone */
+    size_t copies;                        /* see timer_copies; `cold` uses copy 0 alone */
+    void (*before_sample)(void *context); /* may be NULL; it is not timed */
 } timed;
 
 typedef struct timer timer;

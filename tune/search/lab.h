@@ -13,7 +13,7 @@ enum { MAX_FINALISTS = 12 };
 typedef struct lab_settings {
     gpu_choice gpu;
     bool portable;
-    double timeout; /* seconds that one step of a candidate may take */
+    double timeout; /* seconds that a candidate may take for one check or sample */
     input_file input;
 } lab_settings;
 

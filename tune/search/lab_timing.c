@@ -29,6 +29,7 @@ enum {
 static const double WORTH_SAMPLING = 1.25, WORTH_STREAMING = 1.1;
 
 typedef struct forced_call {
+    laboratory *lab;
     job *work;
     wt_handle *handle;
 } forced_call;
@@ -49,6 +50,11 @@ static wt_status make_call(void *context, CUstream stream, size_t copy) {
     return job_call(call->work, call->handle, copy);
 }
 
+/* Each sample has the whole timeout, or else a slow kernel's many samples would count as a hang. */
+static void restart_watchdog(void *context) {
+    lab_start_trial(((forced_call *)context)->lab);
+}
+
 /* Makes each call once, which loads its kernel, grows its scratch and makes the graph of the steps that this size has.
  */
 static wt_status enter(contest *self, laboratory *lab, const char *const *policies, int count, job *const *jobs,
@@ -61,8 +67,8 @@ static wt_status enter(contest *self, laboratory *lab, const char *const *polici
     for (int k = 0; k < count; k++)
         WT_TRY(lab_force(lab, k, policies[k]));
     for (int s = 0; s < self->subject_count; s++) {
-        self->calls[s] = (forced_call){jobs[s % self->cases], lab->handles[s / self->cases]};
-        self->subjects[s] = (timed){make_call, &self->calls[s], job_copies(self->calls[s].work)};
+        self->calls[s] = (forced_call){lab, jobs[s % self->cases], lab->handles[s / self->cases]};
+        self->subjects[s] = (timed){make_call, &self->calls[s], job_copies(self->calls[s].work), restart_watchdog};
         lab_start_trial(lab);
         wt_make_graphs(self->calls[s].handle, true);
         const wt_status status = make_call(&self->calls[s], NULL, 0);
@@ -74,7 +80,6 @@ static wt_status enter(contest *self, laboratory *lab, const char *const *polici
 
 static wt_status sample(contest *self, timer_mode mode, size_t count) {
     double microseconds[MAX_SUBJECTS * COLD_ROUND];
-    lab_start_trial(self->lab);
     WT_TRY(lab_end_trial(self->lab, timer_measure(self->lab->clock, mode, self->subjects, (size_t)self->subject_count,
                                                   count, microseconds)));
     for (int s = 0; s < self->subject_count; s++)
