@@ -26,18 +26,19 @@ static CUresult load_image(wt_image image, CUmodule *module) {
 }
 
 /* Machines that share a home folder share a cache, so a sound image may be from a toolkit too new for this driver. */
-static wt_status load_module(const loader *self, CUmodule *module) {
+wt_status wt_load_kernel(const wt_store *store, const wt_kernel *kernel, int arch, CUmodule *module,
+                         const char **origin) {
     wt_image image;
-    *self->origin = wt_find_image(self->store, self->kernel->hash, &image);
-    if (*self->origin) {
+    *origin = wt_find_image(store, kernel->hash, &image);
+    if (*origin) {
         const CUresult result = load_image(image, module);
         if (result != CUDA_ERROR_INVALID_IMAGE && result != CUDA_ERROR_NO_BINARY_FOR_GPU &&
             result != CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
             return wt_driver_status(result, "cuModuleLoadData");
-        wt_log("passed over a kernel from %s: this driver cannot load it", *self->origin);
+        wt_log("passed over a kernel from %s: this driver cannot load it", *origin);
     }
-    *self->origin = "NVRTC";
-    WT_TRY(wt_compile_and_keep(self->store, self->kernel, self->device->arch, &image));
+    *origin = "NVRTC";
+    WT_TRY(wt_compile_and_keep(store, kernel, arch, &image));
     return wt_driver_status(load_image(image, module), "cuModuleLoadData");
 }
 
@@ -57,7 +58,8 @@ static wt_status load(void *context, wt_entry *entry, void **made) {
     if (!module)
         return wt_out_of_memory();
     *module = (wt_module){.context = self->context->id, .entry = entry};
-    const wt_status status = load_module(self, &module->handle);
+    const wt_status status =
+        wt_load_kernel(self->store, self->kernel, self->device->arch, &module->handle, self->origin);
     if (status != WT_OK) {
         unload(module);
         return status;

@@ -12,8 +12,12 @@ typedef struct wt_module {
     wt_entry *entry;
 } wt_module;
 
-/* Holds the kernel in the current context, where it is loaded unless it is already. `*origin` says from where, for
- * people. The driver waits for all the context's work before it loads anything. */
+/* Loads the kernel into the current context, from the store or else from NVRTC. `*origin` says which, for people. The
+ * driver waits for all the context's work before it loads anything. */
+wt_status wt_load_kernel(const wt_store *store, const wt_kernel *kernel, int arch, CUmodule *module,
+                         const char **origin);
+
+/* Holds the kernel in the current context, where it is loaded unless it is already. */
 wt_status wt_hold_kernel(const wt_store *store, const wt_context *context, const wt_device *device,
                          const wt_kernel *kernel, const wt_module **module, const char **origin);
 

@@ -44,6 +44,14 @@ a_run_that_is_short_of_memory_keeps_the_stored_winner() {
     done
 }
 
+a_cached_kernel_that_the_driver_refuses_is_compiled_again() {
+    local load invalid_image=200
+    for load in 1 3; do
+        STANDIN_FAIL=cuModuleLoadData:$load:$invalid_image tune_sum --policies none --fresh
+        said ' 0 failed'
+    done
+}
+
 a_stored_lack_of_memory_bans_nothing() {
     sqlite3 "$WARPTUNE_DB" "UPDATE trials SET outcome = 'launch failed', cold_us = 0, stream_us = 0, samples = 0,
         reason = 'with 0 items: cuModuleLoadData failed: CUDA_ERROR_OUT_OF_MEMORY' WHERE policy = '$fast'"
@@ -65,5 +73,6 @@ a_policy_that_loses_at_any_count_or_offset_is_not_stored
 an_incumbent_needs_the_same_proof
 a_policy_that_gains_everywhere_is_stored_and_lent
 a_run_that_is_short_of_memory_keeps_the_stored_winner
+a_cached_kernel_that_the_driver_refuses_is_compiled_again
 a_stored_lack_of_memory_bans_nothing
 a_policy_that_loses_on_any_data_is_not_stored

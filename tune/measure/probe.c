@@ -2,7 +2,7 @@
 #include "tune/measure/probe.h"
 
 #include "runtime/base/embedded.h"
-#include "runtime/plan/choice.h"
+#include "runtime/plan/module.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,14 +30,6 @@ static char *probe_source(const char *name, unsigned vectors, bool dependent) {
     return length < 0 ? NULL : source;
 }
 
-static wt_status obtain_image(const wt_store *store, char *source, int arch, wt_image *image) {
-    if (!store)
-        return wt_compile(source, arch, image);
-    const wt_kernel kernel = {.source = source, .hash = wt_kernel_hash(source, arch)};
-    const char *origin = NULL;
-    return wt_obtain_image(store, &kernel, arch, image, &origin);
-}
-
 wt_status probe_load(probe *self, const wt_store *store, const char *name, unsigned vectors, bool dependent) {
     wt_device device;
     WT_TRY(wt_current_device(&device));
@@ -45,14 +37,12 @@ wt_status probe_load(probe *self, const wt_store *store, const char *name, unsig
     if (!source)
         return wt_out_of_memory();
 
-    wt_image image = {0};
+    const wt_kernel kernel = {.source = source, .hash = wt_kernel_hash(source, device.arch)};
+    const char *origin;
     self->vectors = vectors;
-    wt_status status = obtain_image(store, source, device.arch, &image);
-    if (status == WT_OK)
-        status = WT_CUDA(ModuleLoadData, &self->module, image.bytes);
+    wt_status status = wt_load_kernel(store ?: &(wt_store){0}, &kernel, device.arch, &self->module, &origin);
     if (status == WT_OK)
         status = WT_CUDA(ModuleGetFunction, &self->function, self->module, "wt_probe");
-    free(image.bytes);
     free(source);
     return status;
 }
