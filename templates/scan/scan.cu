@@ -16,7 +16,7 @@ struct scan_job {
 
     struct kept {
         value before[RUNS]; // the part's earlier runs
-        item_run items[KEEPS_RUNS ? RUNS : 1];
+        operand_run items[KEEPS_RUNS ? RUNS : 1];
     };
 
     DEVICE scan_job(const scan_args &given)
@@ -48,9 +48,19 @@ struct scan_job {
                                                                 place_of(k) * sizeof(item));
     }
 
+    // Where the part's operands lie. A map's results are put at the start of the room.
+    DEVICE const u8 *operands_of(const part &at) const {
+        return $(problem.map and "at.room" or "staged(at.room, args.input.items)");
+    }
+
+    DEVICE operand_run load_operands(const part &at, u32 k) const {
+        return load_words<RUN_ITEMS * sizeof(operand), $(problem.map and 16 or "ITEM_ALIGN")>(
+            operands_of(at) + place_of(k) * sizeof(operand));
+    }
+
     DEVICE loaded_run own_run(const part &at, const kept &state, u32 k) const {
         const u64 index = at.first + place_of(k);
-        return {KEEPS_RUNS ? state.items[k] : load_staged(at, k),
+        return {KEEPS_RUNS ? state.items[k] : load_operands(at, k),
                 index,
                 live_items(at, k),
                 {args.input, index, live_items(at, k)}};
@@ -81,11 +91,15 @@ struct scan_job {
             for (u32 k = 0; k < RUNS; k++)
                 state.items[k] = load_staged(at, k);
         }
+        //@ elseif problem.map then
+        const result_run mapped = map_run(args.input, load_staged(at, 0), at.first + place_of(0), live_items(at, 0));
+        __syncwarp();
+        store_words(at.room + place_of(0) * sizeof(result), mapped);
         //@ end
         value totals[RUNS];
 #pragma unroll
         for (u32 k = 0; k < RUNS; k++)
-            state.before[k] = totals[k] = fold_run(args.input, own_run(at, state, k));
+            state.before[k] = totals[k] = fold_run(own_run(at, state, k));
         return RUNS == 1 ? scan_runs(at, state) : shuffle(warp_reduce(fold(totals)), 0);
     }
 
@@ -106,11 +120,11 @@ struct scan_job {
         sum = combine(init, combine(prefix, sum));
         if (lane() != 0)
             return;
-        const item *items = is_direct(args.input.items, at) ? (const item *)args.input.items + at.first
-                                                            : (const item *)staged(at.room, args.input.items);
+        const operand *items = is_direct(args.input.items, at) ? (const operand *)args.input.items + at.first
+                                                               : (const operand *)operands_of(at);
 #pragma unroll 1
         for (u32 place = last_run * RUN_ITEMS; place < at.items; place++)
-            sum = combine(sum, fold_item(args.input, load_item(items + place), at.first + place));
+            sum = combine(sum, fold_operand(args.input, items + place, at.first + place));
         *(result *)args.out_total = count || args.init.given ? lower(sum) : identity();
     }
 
@@ -123,7 +137,7 @@ struct scan_job {
         result_run results[RUNS];
 #pragma unroll
         for (u32 k = 0; k < RUNS; k++)
-            results[k] = scan_run(args.input, own_run(at, state, k), combine(init, combine(prefix, state.before[k])));
+            results[k] = scan_run(own_run(at, state, k), combine(init, combine(prefix, state.before[k])));
         //@ if problem.exclusive and problem.operator.identity then
         if (at.first == 0 && lane() == 0 && !args.init.given) { // the sum of nothing is +0, which is not the neutral
             const result none = identity();
