@@ -177,7 +177,7 @@ variants.teams = {
     return problem.row and problem.row <= TEAM_ROW
   end,
   fits = function(policy, problem)
-    return problem.row <= 32 * policy.run
+    return policy.run <= problem.row and problem.row <= 32 * policy.run
   end,
   geometry = function(policy, problem)
     return rows_geometry(policy, problem, policy.threads * policy.run // problem.row)
@@ -352,7 +352,8 @@ local function default_short(problem)
   if not row or row > WARP_ROW then
     return nil
   elseif row <= 32 or row <= TEAM_ROW and (kept > math.max(row // 4, 16) or ranks > 2 or kept > 16 and not is_many) then
-    return { variant = "teams", threads = 128, run = is_many and 8 or math.max(row // 32, 1) }
+    local threads = is_many and row <= 4 and 256 or 128 -- starting the blocks takes longer than their work
+    return { variant = "teams", threads = threads, run = is_many and math.min(row, 8) or math.max(row // 32, 1) }
   elseif kept <= MOST_WARP_KEPT and (row <= 512 and (kept <= 16 or is_many) or kept <= 16 and is_many) then
     return { variant = "warps", threads = 256 }
   end

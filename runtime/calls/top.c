@@ -8,7 +8,7 @@
 /* Below this, a kernel's positions and their sums fit 32 bits. */
 #define NARROW_LIMIT (1ULL << 31)
 
-enum { MOST_KEPT = 2048, LEAST_KEPT = 8, LEAST_ROW = 8, WARP_ROW = 1024, GREATEST_ROW = 1 << 20 };
+enum { MOST_KEPT = 2048, LEAST_KEPT = 8, WARP_ROW = 1024, GREATEST_ROW = 1 << 20 };
 
 static int64_t class_of(uint64_t number, uint64_t least, uint64_t most) {
     return (int64_t)wt_ceil_power(MIN(MAX(number, least), most));
@@ -16,7 +16,7 @@ static int64_t class_of(uint64_t number, uint64_t least, uint64_t most) {
 
 /* Rows that are too long for a warp have a class for every other power of two. */
 static int64_t row_class(uint64_t length) {
-    const int64_t row = class_of(length, LEAST_ROW, GREATEST_ROW);
+    const int64_t row = class_of(length, 1, GREATEST_ROW);
     return row > WARP_ROW && __builtin_ctzll((uint64_t)row) % 2 ? 2 * row : row;
 }
 

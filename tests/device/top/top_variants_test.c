@@ -60,6 +60,8 @@ static void no_kind_of_data_gives_a_wrong_result(void **state) {
     check_each_kind("type=i64 k=1025 indices=u32", count + 110000, narrow);
     check_each_kind("type=f32 k=30 indices=u32 by=length length=100", count / 20, "warps");
     check_each_kind("type=f32 k=6 descending=1 indices=u32 by=length length=13", count / 20, "teams run=4");
+    check_each_kind("type=f32 k=3 descending=1 indices=u32 by=length length=1", count / 20, NULL);
+    check_each_kind("type=i16 rank_count=2 fractions=1 by=length length=3", count / 20, "teams run=2");
     check_each_kind("type=i8 k=3 descending=1 indices=u32 by=length length=1000", count / 4, "warps");
 }
 
