@@ -20,8 +20,8 @@ end
 local function network(problem, size_class)
   local row = problem.row
   local run = size_class <= 17 and (row >= 512 and 8 or 4) or row >= 512 and 32 or 16
-  run = math.min(run, problem.entry_bytes == 4 and 32 or 8)
-  return { variant = "network", run = run, threads = math.max(row // run, run >= 32 and 64 or 128) }
+  run = math.min(run, problem.entry_bytes == 4 and 32 or 8, math.max(row, 2)) -- a shorter row would be padded
+  return { variant = "network", run = run, threads = math.max(row // run, run >= 32 and 64 or run > 2 and 128 or 256) }
 end
 
 -- A policy of the variant `sieve` that suits the size, if one does.

@@ -80,6 +80,8 @@ static void every_variant_is_stable_in_place_with_a_count_on_the_device(void **s
     sweep("sort", wanted, "type=bf16 data=bits in_place=1 device_count=1 descending=1");
     sweep("sort", wanted, "type=f32 data=bits in_place=1 device_count=1 by=length length=700");
     spot_check("sort", "type=u8 data=mixed in_place=1 values=3");
+    spot_check("sort", "type=f32 data=bits in_place=1 indices=4 by=length length=1");
+    spot_check("sort", "type=u64 data=mixed device_count=1 by=length length=2");
     spot_check("sort", "type=u64 data=mixed no_keys=1 indices=4 values=16 by=length length=9000");
 }
 
