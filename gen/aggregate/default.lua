@@ -92,7 +92,9 @@ local function small_shared(problem, device)
   end
   local slices = wish.cluster == 1 and 128 or groups <= 1024 and 4 or 128 // wish.cluster
   local width = math.max(groups // slices, math.min(groups, wish.cluster == 1 and 512 or 256), 16)
-  if width > 8 * wish.threads and wish.cluster == 1 then
+  if width > 8192 and groups <= 1 << 22 and problem.size_class <= 11 and problem.result_bytes <= 4 then
+    width, wish.threads, wish.rows = 8192, 256, 4 -- small blocks, so that several slices share an SM
+  elseif width > 8 * wish.threads and wish.cluster == 1 then
     wish.threads, wish.rows = 1024, math.max(wish.threads * wish.rows // 1024, 1)
   end
   wish.width, wish.copies = width, 1
@@ -135,7 +137,8 @@ end
 ---@return Wish[]
 local function sparse_wishes(problem)
   local size = problem.size_class
-  if size > 18 or problem.group_class < math.max(size + 5, 21) or problem.query.has_custom then
+  local least_class = math.max(size + (problem.result_bytes > 4 and 4 or 5), 21)
+  if size > 18 or problem.group_class < least_class or problem.query.has_custom then
     return {}
   end
   local threads, rows = size == 18 and 1024 or 512, (size == 18 or size <= 11) and 2 or 4

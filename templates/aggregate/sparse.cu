@@ -6,15 +6,18 @@
 
 constexpr u32 MOST_KEYS = TABLE_GROUPS / 2, NO_KEY = ~0u;
 
-// For the blocks from y = 1 on, which are many, so that the SMs get equal shares.
+// For the blocks from y = 1 on, which are many, so that the SMs get equal shares. A thread's run is one store, so that
+// a warp writes whole sectors.
 DEVICE void clear_outputs(const table_args &args) {
-    const u32 first = 4 * (((blockIdx.y - 1) * gridDim.x + blockIdx.x) * THREADS + threadIdx.x);
+    const u32 first = ((blockIdx.y - 1) * gridDim.x + blockIdx.x) * THREADS + threadIdx.x;
     enter_kernel();
     each_aggregate(args, [&](auto aggregate) {
-        const auto none = aggregate.identity();
+        constexpr u32 RUN = sizeof(typename decltype(aggregate)::result) > 4 ? 2 : 4;
+        decltype(aggregate.identity()) none[RUN];
+        each_below<RUN>([&](u32 k) { none[k] = aggregate.identity(); });
 #pragma unroll 1
-        for (u32 group = first; group < group_count(args); group += 4 * THREADS * gridDim.x * (gridDim.y - 1))
-            write_results(aggregate, group, {none, none, none, none}, group_count(args) - group);
+        for (u32 group = RUN * first; group < group_count(args); group += RUN * THREADS * gridDim.x * (gridDim.y - 1))
+            write_results(aggregate, group, none, group_count(args) - group);
     });
 }
 
