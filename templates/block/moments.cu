@@ -17,18 +17,25 @@ struct moments {
     real count;
 };
 
-// The quick quotient is within 2 ulp, but its bits may depend on the GPU.
-DEVICE real share_of(real part, real whole) {
-    return $(is_quick and "part * ptx_reciprocal(whole)" or "part / whole");
+// A true division takes a slow path for 0, which is common here, so it is given 1 instead.
+DEVICE real divide(real part, real whole) {
+    const bool is_zero = part == 0 && whole > 0;
+    const real quotient = (part + (is_zero ? (real)1 : (real)0)) / whole;
+    return is_zero ? part : quotient;
 }
 
-// Exact where the quotient is a float. A true division of f32 takes a slow path for 0, which is common here.
+// The quick quotient is within 2 ulp, but its bits may depend on the GPU.
+DEVICE real share_of(real part, real whole) {
+    return $(is_quick and "part * ptx_reciprocal(whole)" or "divide(part, whole)");
+}
+
+// Exact where the quotient is a float.
 DEVICE real quotient_of(real part, real whole) {
     //@ if is_quick then
     const real inverse = share_of(1, whole), rough = part * inverse;
     return isfinite(rough) ? fma(fma(-rough, whole, part), inverse, rough) : rough;
     //@ else
-    return part / whole;
+    return divide(part, whole);
     //@ end
 }
 
