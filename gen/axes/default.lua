@@ -119,6 +119,8 @@ local function lines(problem, device, of)
   local threads = is_few and 128 or 256
   if problem.scans and of.length > 16 and of.inner > 1 and workers >= 1 << 17 and of.size == 4 and of.width > 1 then
     width, run = 2, 8
+  elseif not of.is_heavy and of.length > 64 and of.inner >= 1 << 18 and of.size == 4 and of.width > 1 then
+    threads, width, run = 128, of.width, 8
   elseif not problem.scans and of.length >= 64 and workers <= 512 * device.sm_count and problem.value_size <= 16 then
     threads, run = 128, 32 -- so few threads need more loads in flight
   end
@@ -302,6 +304,10 @@ local function staged(problem, device, of)
     and load_bytes == 16
     and of.inner == 1
     and (slab_loads <= 512 or of.bytes > 64 * MIB and is_cut)
+  local is_by_items = of.inner == 1 and width == 1 and load_bytes == 4
+  if is_by_items and slab_loads <= 512 and of.items >= 1 << 18 and of.items <= 1 << 21 then
+    run, is_halved, is_large = 7, true, false -- short rows of single items, which small blocks finish soonest
+  end
   local threads = is_halved and 128 or of.inner > 32 and is_large and problem.value_size <= 8 and 512 or 256
   local policy = {
     variant = "staged",
