@@ -2,6 +2,7 @@
 -- Hopper: on the whole of an H200, on shares of 16 and 48 SMs, and with only the instructions of sm_75.
 
 local family = require("gen.family")
+local shares = require("gen.shares")
 
 -- A family's habits are what it tells the rule about its own parameters.
 ---@class TileHabits
@@ -134,8 +135,8 @@ return function(variants, habits, problem, device)
     return for_bulky(variants.tree, habits, problem, device)
   end
   local policy = first_bounded(variants, habits, problem, device)
-  -- A share of a GPU has more L2 for each SM than a whole one. Its SMs are the limit, and rounds leave them idle.
-  for _, shape in ipairs(device.arch >= 90 and device.l2_bytes > device.sm_count << 20 and FOR_A_SHARE or {}) do
+  -- Rounds leave a share's SMs idle.
+  for _, shape in ipairs(device.arch >= 90 and shares.is_share(device) and FOR_A_SHARE or {}) do
     policy = policy or largest_tile(variants[shape.variant], shape, habits, problem, device)
   end
   if not policy and device.arch < 80 then

@@ -2,6 +2,7 @@
 -- the problem and the device admit. Its thresholds are Hopper's.
 
 local family = require("gen.family")
+local shares = require("gen.shares")
 local tables = require("gen.aggregate.tables")
 
 ---@alias Wish table<string, any> a policy to try. Unless it `is_exact`, it may be tried with fewer threads or rows
@@ -45,9 +46,10 @@ end
 -- A wish for many blocks: about a tile for each SM, and larger tiles as the input grows.
 ---@param variant string
 ---@param problem Problem
+---@param device Device
 ---@return Wish
-local function walk(variant, problem)
-  local count, is_wide = 1 << problem.size_class, problem.query.row_bytes > 16
+local function walk(variant, problem, device)
+  local count, is_wide = shares.as_on_h200(1 << problem.size_class, device), problem.query.row_bytes > 16
   local rows = is_wide and (count <= 1 << 22 and 2 or 4) or count >= 1 << 19 and 8 or 4
   local threads = math.min(math.max(count // (128 * rows), 256), is_wide and count > 1 << 22 and 1024 or 512)
   return { variant = variant, threads = threads, rows = rows, blocks_per_sm = 1, cluster = 1, ahead = 0 }
@@ -66,7 +68,7 @@ end
 local function private_wishes(problem, device)
   local is_narrow, bytes = problem.query.row_bytes <= 16, problem.query.row_bytes << problem.size_class
   local skips = problem.most_groups == 1 and problem.query.where and bytes >= 1 << 23
-  local lazy, usual = skips and problem.lazy_values[#problem.lazy_values] or 0, walk("private", problem)
+  local lazy, usual = skips and problem.lazy_values[#problem.lazy_values] or 0, walk("private", problem, device)
   local wishes = { small_walk("private", problem, device, 256) }
   if skips or bytes >= 1 << 24 then
     local threads, rows = is_narrow and not skips and 512 or 1024, not is_narrow and 2 or skips and 4 or 8
@@ -108,7 +110,7 @@ end
 ---@return Wish[]
 local function shared_wishes(problem, device)
   local size, groups, wishes = problem.size_class, problem.most_groups, { small_shared(problem, device) }
-  local usual = but(walk("shared", problem), { width = math.max(groups, 16), copies = 1 })
+  local usual = but(walk("shared", problem, device), { width = math.max(groups, 16), copies = 1 })
   local whole_sm = but(usual, { threads = 1024, rows = 8 })
   if groups > widest(problem, device, 1) and groups >= 64 then
     local slices = groups / tables.width_of({ width = "full" }, problem, device)
@@ -124,7 +126,8 @@ local function shared_wishes(problem, device)
     elseif is_narrow and size >= 16 then
       usual.threads, usual.rows, usual.copies = 512, 8, 4
     end
-    wishes[#wishes + 1] = size >= 20 and but(usual, { blocks_per_sm = 2, is_exact = true }) or nil
+    local is_large = shares.as_on_h200(1 << size, device) >= 1 << 20
+    wishes[#wishes + 1] = is_large and but(usual, { blocks_per_sm = 2, is_exact = true }) or nil
     wishes[#wishes + 1] = size >= 20 and whole_sm or usual
     wishes[#wishes + 1] = but(usual, { copies = 1 })
   end

@@ -4,6 +4,7 @@ local layout = require("gen.axes.layout")
 local lines_variant = require("gen.axes.lines")
 local reduces = require("gen.axes.reduces")
 local scans = require("gen.axes.scans")
+local shares = require("gen.shares")
 
 local KIB, MIB = 1 << 10, 1 << 20
 
@@ -211,6 +212,9 @@ local function columns(problem, device, of)
       return of.length <= 4096 and value * longest <= of.length and has_threads and down * of.inner * of.size >= 64
     end)
   elseif not is_large and takes_one_batch(policy, device, of) then
+    if shares.has_few_sms(device) and policy.cluster == 1 and of.bytes > MIB then
+      policy.across = math.max(policy.across, 8)
+    end
     return fitted(reduces.columns, policy, problem, device)
   elseif not is_large and of.bytes > MIB and count >= 256 and of.length > 256 and most_cluster(256, device) > 1 then
     policy.threads, policy.across, policy.cluster = 256, 16, 8

@@ -7,6 +7,7 @@
 local counters = require("gen.counters")
 local limits = require("gen.limits")
 local family = require("gen.family")
+local shares = require("gen.shares")
 local types = require("gen.types")
 
 local KIB, MIB = 1 << 10, 1 << 20
@@ -254,7 +255,7 @@ end
 local function want_private(wanted, problem, device)
   local per_sm, size = math.max(input_bytes(problem) // device.sm_count, 1), problem.item.size
   -- Copies pay where shared memory is slower than the loads. On a share of a GPU each SM loads faster.
-  local is_share = device.l2_bytes > device.sm_count * MIB
+  local is_share = shares.is_share(device)
   local copies_from = problem.raw and 6 * KIB or problem.edges and 24 * KIB or (size == 2 or is_share) and 192 * KIB
   for _, copies in ipairs(copies_from and per_sm >= copies_from and { 32, 16, 8 } or {}) do
     wanted[#wanted + 1] = { copies = copies }

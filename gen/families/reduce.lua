@@ -2,6 +2,7 @@
 -- are as measured on Hopper.
 
 local blocks = require("gen.blocks")
+local shares = require("gen.shares")
 local with_chain = require("gen.chain")
 
 -- Whether operands may be taken in any order and grouping.
@@ -102,18 +103,6 @@ local function is_light(problem)
   return any_order(problem) and folds_words and is_plain and problem.pack.bytes <= 16 and operator.size <= 16
 end
 
--- The input that gives each of an H200's 132 SMs about as much as `packs` gives each of this device's.
----@param packs integer
----@param device Device
----@return integer
-local function as_on_h200(packs, device)
-  local sm_count = device.sm_count
-  while sm_count < 96 do
-    packs, sm_count = 2 * packs, 2 * sm_count
-  end
-  return packs
-end
-
 ---@type Family
 local description = {
   variants = {
@@ -170,7 +159,7 @@ local description = {
     local strided = any_order(problem)
     local pack_bytes = problem.pack.bytes
     local packs = (1 << problem.size_class) // items_per_load(problem)
-    local load = as_on_h200(packs, device)
+    local load = shares.as_on_h200(packs, device)
     local most_threads = problem.operator.size > 32 and 256 or 512
     local is_heavy = pack_bytes > 16 or problem.rows and problem.item.size < 4 and not is_light(problem)
     local is_lean = strided and not problem.rows and not (problem.op == "minmax" and problem.item.size == 8)

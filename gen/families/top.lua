@@ -1,6 +1,7 @@
 -- Top-k, and the items at some ranks.
 
 local formula = require("gen.formula")
+local shares = require("gen.shares")
 local steps = require("gen.steps")
 
 local TEAM_ROW, WARP_ROW, LONGEST_ROW = 256, 1024, 1 << 20 -- classes of a row's length
@@ -309,8 +310,9 @@ local function default_passes(problem)
 end
 
 ---@param problem Problem
+---@param device Device
 ---@return Policy
-local function default_pyramid(problem)
+local function default_pyramid(problem, device)
   local longest, segments = usual_shape(problem)
   local kept, pack = problem.kept, 16 // problem.item.size
   local vectors, is_many = longest // pack, segments >= 256 or problem.by == "offsets"
@@ -332,6 +334,14 @@ local function default_pyramid(problem)
     policy.threads, policy.leaf = 512, clamp(vectors // 1024, 8, vectors <= 1 << 17 and 16 or 32)
     policy.fan, policy.top = 32, clamp(vectors // policy.leaf // pack, 512, 4096)
     policy.top = policy.top > 2048 and 512 or policy.top
+    local per_sm = all // device.sm_count
+    if shares.is_share(device) and per_sm >= 2048 then -- each SM needs more loads in flight, and less work for each
+      policy.threads, policy.blocks_per_sm = per_sm < 4096 and 256 or 512, 2
+      policy.vectors = math.max(policy.vectors, per_sm < 16384 and 4 or 8)
+      if vectors >= 1 << 22 then
+        policy.leaf, policy.top = per_sm < 1 << 18 and 64 or 128, 1024
+      end
+    end
   end
   -- Rows all have the same number of parts, so with a block for each SM, 67 rows would leave half the SMs idle.
   if is_many or segments >= 64 then
@@ -365,12 +375,12 @@ return {
   variants = variants,
 
   -- The thresholds are Hopper's.
-  default = function(problem)
+  default = function(problem, device)
     local short = default_short(problem)
     if short then
       return short
     end
-    local policy = problem.kept and default_pyramid(problem) or default_passes(problem)
+    local policy = problem.kept and default_pyramid(problem, device) or default_passes(problem)
     policy.variant = problem.kept and "pyramid" or "passes"
     return policy
   end,

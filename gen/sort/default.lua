@@ -1,6 +1,7 @@
 -- Sort's default rule. Its shapes are those that did best on an H200, and shrink where shared memory is smaller.
 
 local family = require("gen.family")
+local shares = require("gen.shares")
 
 -- A policy without its bins, which are chosen to suit the size.
 ---@param variant string
@@ -54,8 +55,9 @@ end
 -- Policies for segments that may be longer than a block holds, the best first.
 ---@param problem Problem
 ---@param size_class integer
+---@param device Device
 ---@param add fun(wanted: any, policy: Policy)
-local function add_long(problem, size_class, add)
+local function add_long(problem, size_class, device, add)
   local size, is_light = problem.item.size, problem.item.size <= 4 and not problem.has_payload
   local is_whole, piece = not problem.by, size_class <= 20 and 16384 or 65536
   add(
@@ -78,6 +80,9 @@ local function add_long(problem, size_class, add)
     return
   end
   add(size_class <= 15, shaped("gather", 256, 8, 4, 25, "tiles"))
+  local wants_full_tasks = is_whole and is_light and size == 4 and shares.has_few_sms(device)
+  add(wants_full_tasks and size_class <= 18, shaped("gather", 512, 16, 16, 33, "tiles"))
+  add(wants_full_tasks and size_class <= 20, shaped("gather", 256, 32, 16, 50, "kernel"))
   add(size_class <= 18, shaped("gather", 256, 16, 4, 25, "tiles"))
   add(size_class <= 20 and size == 8, shaped("gather", 512, 24, 16, 33, "tiles"))
   add(size_class <= 20, shaped("gather", 512, 32, size_class == 20 and 16 or 8, 25, "tiles"))
@@ -97,7 +102,7 @@ end
 ---@return integer
 local function least_bins(policy, problem)
   if policy.fill == 50 then
-    return policy.variant == "scatter" and 512 or math.min(problem.row // 1024, 1024)
+    return policy.variant == "scatter" and 512 or math.min((problem.row or 0) // 1024, 1024)
   end
   return policy.fill == 33
       and policy.sampler == "tiles"
@@ -148,7 +153,7 @@ return function(variants, problem, device)
     add(row <= 2048, { variant = "network", threads = 256, run = 8 })
     add(row == 8192, shaped("block", size_class > 20 and 256 or 512, 32))
   end
-  add_long(problem, size_class, add)
+  add_long(problem, size_class, device, add)
   add(true, shaped("digits", 256, 16, 16))
   for _, policy in ipairs(candidates) do
     if settle(policy, variants[policy.variant], problem, device) then

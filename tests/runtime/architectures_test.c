@@ -47,17 +47,11 @@ static void bulk_loads_and_stores_compile_for_sm_120(void **state) {
 }
 
 static void check_defaults(const char *family, const char *spec) {
-    wt_problem problem = problem_of(family, spec);
+    const wt_problem problem = problem_of(family, spec);
     for (size_t a = 0; a < LENGTH(archs); a++)
-        for (int size = WT_LEAST_SIZE_CLASS; size <= WT_GREATEST_SIZE_CLASS; size++) {
-            wt_device device;
-            char policy[WT_RECORD_SIZE];
-            problem.size_class = size;
-            assert_ok(wt_device_of_arch(archs[a], &device));
-            assert_ok(wt_default_policy(&problem, &device, policy));
-            if (wt_check_policy(&problem, &device, policy) != WT_OK)
-                fail_msg("%s %s, 2^%d items, sm_%d: %s", family, spec, size, archs[a], wt_message());
-        }
+        check_default_policies(problem, archs[a], 0, 1);
+    check_default_policies(problem, 90, 16, 1);
+    check_default_policies(problem, 90, 48, 1);
 }
 
 static void the_default_is_in_the_space_at_every_size(void **state) {

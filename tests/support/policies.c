@@ -92,3 +92,17 @@ wt_problem problem_of(const char *family, const char *spec) {
     job_destroy(made);
     return problem;
 }
+
+void check_default_policies(wt_problem problem, int arch, int sms, int step) {
+    wt_device device;
+    assert_ok(wt_device_of_arch(arch, &device));
+    device.sm_count = sms ?: device.sm_count;
+    for (problem.size_class = WT_LEAST_SIZE_CLASS; problem.size_class <= WT_GREATEST_SIZE_CLASS;
+         problem.size_class += step) {
+        char policy[WT_RECORD_SIZE];
+        assert_ok(wt_default_policy(&problem, &device, policy));
+        if (wt_check_policy(&problem, &device, policy) != WT_OK)
+            fail_msg("%s %s, 2^%d items, %d SMs of sm_%d: %s", problem.family, problem.text, problem.size_class,
+                     device.sm_count, arch, wt_message());
+    }
+}

@@ -81,6 +81,9 @@ size_t sample_variants(const workload *family, const wt_device *on, uint64_t see
 /* The problem of a spec, at a count large enough to show all its fields. Any code in it must be static. */
 wt_problem problem_of(const char *family, const char *spec);
 
+/* The default is in the space at one size class in every `step`. With `sms`, a share of the device has so many. */
+void check_default_policies(wt_problem, int arch, int sms, int step);
+
 /* ---- sweep.c. A spec is a printf format. Each policy costs the stand-in a compile, of about half a second. */
 
 /* A seed from the text and TEST_SEED. */
