@@ -304,25 +304,22 @@ local function staged(problem, device, of)
     return value == longest or tiles <= (is_cut and 64 or 1024) and (value > 1 and is_cut or slab_loads <= 256 * value)
   end)
   local is_large = of.bytes > 4 * MIB
-  local is_halved = is_large
-    and load_bytes == 16
-    and of.inner == 1
-    and (slab_loads <= 512 or of.bytes > 64 * MIB and is_cut)
+  -- At middle sizes, short rows that are read item by item finish soonest in small blocks with plain loads.
   local is_by_items = of.inner == 1 and width == 1 and load_bytes == 4
-  if is_by_items and slab_loads <= 512 and of.items >= 1 << 18 and of.items <= 1 << 21 then
-    run, is_halved, is_large = 7, true, false -- short rows of single items, which small blocks finish soonest
-  end
+  local wants_plain_blocks = is_by_items and slab_loads <= 512 and of.items >= 1 << 18 and of.items <= 1 << 21
+  local is_halved = wants_plain_blocks
+    or is_large and load_bytes == 16 and of.inner == 1 and (slab_loads <= 512 or of.bytes > 64 * MIB and is_cut)
   local threads = is_halved and 128 or of.inner > 32 and is_large and problem.value_size <= 8 and 512 or 256
   local policy = {
     variant = "staged",
     threads = threads,
     threads_per_sm = is_large and device.arch >= 80 and (is_cut or of.size < 4) and not is_halved and 1536 or 1024,
     width = width,
-    run = run,
+    run = wants_plain_blocks and 7 or run,
     cluster = 0,
     radix = of.inner == 1 and 32 or 16,
     ahead = 0,
-    load = device.arch >= 90 and is_large and "bulk" or "vectors",
+    load = device.arch >= 90 and is_large and not wants_plain_blocks and "bulk" or "vectors",
   }
   policy.threads = scans.staged.fits(policy, problem, device) and threads or 256
   return policy
