@@ -17,8 +17,8 @@ local function scans_long_rows(problem)
   return problem.scans ~= nil and not problem.inner_class and (problem.length_class or math.huge) > 4096
 end
 
--- Rows can also be scanned as any segments are.
-for _, name in ipairs({ "cluster", "tree", "rounds" }) do
+-- Rows can also be scanned as any segments are. The default below may be any of these.
+for _, name in ipairs({ "cluster", "tree", "lookback", "rounds" }) do
   local tiled = segments.variants[name]
   variants[name] = setmetatable({
     applies = function(problem, device)

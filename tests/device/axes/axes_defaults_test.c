@@ -36,7 +36,9 @@ static void every_shape_has_a_default_at_every_size(void **state) {
         char spec[WT_RECORD_SIZE];
         snprintf(spec, sizeof spec, "%s length=%d inner=%d", operands[k / LENGTH(inners) / LENGTH(lengths)],
                  lengths[k / LENGTH(inners) % LENGTH(lengths)], inners[k % LENGTH(inners)]);
-        check_default_policies(problem_with_sides(spec), k % 3 ? 90 : 75, k % 3 == 1 ? 16 : 0, 2);
+        const wt_problem problem = problem_with_sides(spec);
+        check_default_policies(problem, k % 3 ? 90 : 75, 0, 2);
+        check_default_policies(problem, 90, 16, 2);
     }
 }
 

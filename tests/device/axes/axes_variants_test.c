@@ -89,6 +89,7 @@ static void every_variant_is_right_at_awkward_counts(void **state) {
     const coverage wanted = is_thorough() ? EACH_VALUE : EACH_VARIANT;
     sweep("axes", wanted, "op=sum type=i32 length=100");
     sweep("axes", wanted, "scans=1 op=max type=f32 inner=24");
+    sweep("axes", EACH_VARIANT, "scans=1 op=sum type=i32 length=5001 inner=1");
 }
 
 static void structs_of_any_size_go_along_any_axis(void **state) {
