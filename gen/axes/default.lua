@@ -18,6 +18,7 @@ local KIB, MIB = 1 << 10, 1 << 20
 ---@field width integer the most items of one load
 ---@field columns integer about how many there are in all the slabs
 ---@field is_ragged boolean the items are numbers, and a row of them is not whole vectors
+---@field drifts boolean the call is large, and neighbouring warps need the same 64 bytes
 ---@field is_heavy boolean combining two values is much work
 
 ---@param problem Problem
@@ -34,6 +35,7 @@ local function outline_of(problem)
     columns = math.max(items // length, inner),
     width = problem.width or 1,
     is_ragged = problem.item.kind ~= "struct" and (problem.width or 16) < problem.pack.items,
+    drifts = layout.drifts(problem) and size * items > 16 * MIB,
     is_heavy = problem.value_size > 4 and not problem.scans,
   }
 end
@@ -128,6 +130,9 @@ local function lines(problem, device, of)
   local most_lines = of.length > 8 and 1 or layout.clamp(16 // run, 1, of.is_heavy and 2 or 4)
   local count = layout.clamp(workers >> 17, 1, most_lines)
   local policy = { variant = "lines", threads = threads, width = width, run = run, lines = count }
+  if of.drifts and width * of.size < 16 then
+    policy.lockstep, policy.threads = 1, problem.scans and of.size <= 4 and 512 or threads
+  end
   return fitted(lines_variant, policy, problem, device)
 end
 
@@ -203,7 +208,14 @@ local function columns(problem, device, of)
     cluster = 1,
     blocks_per_sm = 0,
   }
-  if is_large and count >= 128 * device.sm_count then
+  local wants_lockstep = of.drifts and problem.operator.commutes and of.length > 256 and problem.value_size <= 16
+  if wants_lockstep and of.inner >= 256 * width and (width * of.size >= 4 or of.length > 4096) then
+    -- Only a strip's two edges are read twice, so it is the widest that leaves strips enough to fill the GPU.
+    policy.threads, policy.blocks_per_sm, policy.lockstep = 512, 2, 1
+    policy.across = first({ 256, 128, 64 }, function(value)
+      return value * width <= 256 and value * value * width <= 16 * of.inner
+    end)
+  elseif is_large and count >= 128 * device.sm_count then
     -- The most batches that still leave enough threads to fill the GPU, and a warp 64 contiguous bytes to load.
     policy.threads, policy.across = 256, 32
     policy.batches = first({ 16, 4, 2, 1 }, function(value)
@@ -225,6 +237,7 @@ local function columns(problem, device, of)
     local per_sm = of.bytes <= MIB and 4 or is_narrow and (of.bytes <= 4 * MIB or width * of.size >= 8) and 1 or 2
     policy.threads, policy.across = per_sm == 4 and 256 or 512, is_large and not has_gaps and 32 or 16
     policy.run = math.min(of.bytes <= MIB and 8 or 16, longest)
+    policy.lockstep = wants_lockstep and width * of.size >= 4 and 1 or 0
     if of.length > 256 then
       policy.blocks_per_sm = per_sm
       policy.cluster = per_sm == 2 and count <= 16 and math.min(most_cluster(512, device), 2) or 1

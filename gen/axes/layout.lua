@@ -60,6 +60,14 @@ function layout.width(policy, problem)
   return (problem.inner_class or problem.scans) and math.min(policy.width, problem.width or 1) or 1
 end
 
+-- Whether the columns are long and their rows start off a boundary of 64 bytes, as templates/axes/cells.cu explains.
+---@param problem Problem
+---@return boolean
+function layout.drifts(problem)
+  local is_long = problem.inner_class ~= nil and (problem.length_class or math.huge) > 128
+  return is_long and (problem.straddles ~= nil or problem.width < problem.pack.items)
+end
+
 -- The values of `run`.
 ---@param problem Problem
 ---@return integer[]

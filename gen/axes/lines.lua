@@ -14,7 +14,13 @@ end
 return {
   template = "axes/lines.cu",
   space = function(problem)
-    return { threads = { 128, 256 }, width = layout.widths(problem), run = layout.runs(problem), lines = { 1, 2, 4 } }
+    return {
+      threads = { 128, 256, 512 },
+      width = layout.widths(problem),
+      run = layout.runs(problem),
+      lines = { 1, 2, 4 },
+      lockstep = { 0, 1 },
+    }
   end,
   fits = function(policy, problem)
     return layout.registers_fit(policy, problem, policy.lines)
@@ -26,6 +32,7 @@ return {
     return policy.width <= ((problem.inner_class or problem.scans) and problem.width or 1)
       and policy.run <= math.max(length, 2)
       and (policy.lines == 1 or length <= batch_rows(policy, problem))
+      and (policy.lockstep == 0 and policy.threads <= 256 or layout.drifts(problem))
       and (length <= 64 or problem.inner_class ~= nil and columns >= 128 * device.sm_count)
   end,
   geometry = function(policy, problem, device)
@@ -37,7 +44,7 @@ return {
       tile_items = threads * policy.lines * policy.run * width,
       width = width,
       is_one_batch = (problem.length_class or math.huge) <= batch_rows(policy, problem),
-      min_blocks = problem.value_size <= 16 and 4 or nil,
+      min_blocks = problem.value_size <= 16 and math.min(1024 // threads, 4) or nil,
     }
     local grid, slabs = formula.ceil_div(layout.outer * cells, threads * policy.lines), threads // cells
     geometry.steps = layout.launch("wt_lines", { grid }, { slabs, threads - slabs * cells }, geometry, device)

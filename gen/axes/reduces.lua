@@ -124,12 +124,13 @@ variants.columns = {
   space = function(problem, device)
     return {
       threads = { 128, 256, 512 },
-      across = { 1, 2, 4, 8, 16, 32 },
+      across = { 1, 2, 4, 8, 16, 32, 64, 128, 256 },
       width = layout.widths(problem),
       run = layout.runs(problem),
       batches = { 1, 2, 4, 16 },
       cluster = layout.clusters(device),
       blocks_per_sm = { 0, 1, 2, 4 },
+      lockstep = { 0, problem.operator.commutes and 1 or nil },
     }
   end,
   -- A thread writes one result.
@@ -148,6 +149,7 @@ variants.columns = {
       and (policy.blocks_per_sm == 0 or most_length > 256)
       and (policy.cluster == 1 or policy.batches == 1 and most_length >= policy.run * policy.cluster)
       and (policy.across * policy.width >= 16 or not is_large(problem) or not problem.inner_class)
+      and (policy.lockstep == 0 and policy.across <= 32 or is_large(problem) and layout.drifts(problem))
       and (problem.inner_class ~= nil or policy.width == 1 and problem.width < problem.pack.items)
   end,
   geometry = function(policy, problem, device)

@@ -23,6 +23,7 @@ return {
     v.number("length_class"),
     v.number("inner_class"),
     v.number("width"),
+    v.number("straddles"), -- the columns are long, and a row is whole vectors but no multiple of 64 bytes
   },
   arguments = {
     v.output("out", "result", "values", {

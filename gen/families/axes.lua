@@ -45,14 +45,15 @@ return {
 
   -- A policy is made for a shape, and is worse than the default rule for any other.
   likeness = function(problem)
-    return ("%s %d %d %d %d %d %d"):format(
+    return ("%s %d %d %d %d %d %d %d"):format(
       problem.scans and "scan" or problem.operator.indexed and "indexed" or "reduce",
       problem.item.size,
       problem.scans and problem.result.size or 0,
       problem.value_size,
       problem.length_class or 0,
       problem.inner_class or 1,
-      problem.width or 1
+      problem.width or 1,
+      problem.straddles or 0
     )
   end,
 }

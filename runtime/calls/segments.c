@@ -52,6 +52,12 @@ static int64_t width_of(const segments_shape *shape, const void *in, const void 
     return (int64_t)(items & -items);
 }
 
+/* Memory moves 64 bytes at once, which matters for long columns. A `width` under a vector already tells of such rows. */
+static bool straddles(const segments_shape *shape) {
+    const uint64_t size = shape->item.size;
+    return shape->inner > 1 && shape->length > 128 && (uint64_t)shape->width * size == 16 && shape->inner * size % 64;
+}
+
 /* The family `axes` has no kernel for results too large for registers. Those of `segments` are also the better ones for
  * rows of wide structs, and for a reduce of rows whose operands must keep their order. */
 static bool suits_axes(const segments_shape *shape, wt_op op, const wt_code *code) {
@@ -127,6 +133,7 @@ static wt_status take_shared_fields(wt_call *call, const wt_input *input, wt_op 
         call->signature.hashed.family = axes;
         shape->length_class = side_class(shape->length);
         shape->width = width_of(shape, input->in, out);
+        shape->straddles = straddles(shape);
     }
     /* The further sizes of gen/axes/layout.lua. */
     const uint64_t sizes[] = {shape->outer, shape->length, MAX(shape->inner, 1), wt_ceil_power(shape->length)};

@@ -14,6 +14,11 @@ constexpr u32 RUN = $run; // the rows that a thread has in flight
 // Whether an operator may be given what is not an item, if the result goes unused.
 constexpr bool JUNK_IS_HARMLESS = OPERATOR_IS_PURE && $(not problem.map and not problem.nullable);
 
+// Memory moves 64 bytes at once, and where rows do not start on such a boundary, neighbouring warps need the same 64.
+// A barrier after each batch of loads keeps the warps so close that L2 serves the later one. Threads that have no
+// columns must take part too.
+constexpr bool LOCKSTEP = $(policy.lockstep == 1);
+
 // The items from one row to the next.
 DEVICE position inner_of(const segments_args &args) {
     return $(problem.inner_class and "args.inner" or "DEPTH");

@@ -62,7 +62,10 @@ KERNEL wt_columns(const __grid_constant__ segments_args args, u64 strips) {
     if (writes)
         last_pivot.load(args.input, top + column);
     const own_rows<DOWN> rows(args.length, split::block(), split::blocks(), member / ACROSS);
-    const cell folded = reads && rows.first < rows.end ? fold_rows(args, slab, own, rows) : cell();
+    const bool is_spare = LOCKSTEP && !reads;
+    const cell folded = (reads || is_spare) && rows.first < rows.end
+                            ? fold_rows(args, is_spare ? 0 : slab, is_spare ? own_columns(0) : own, rows)
+                            : cell();
     parts_of<WIDTH> found;
 #pragma unroll
     for (u32 k = 0; k < WIDTH; k++)

@@ -15,6 +15,12 @@ template <u32 DOWN> struct own_rows {
         first = (block * DOWN + y) * share, stride = RUN, end = min(first + share, length);
         //@ end
     }
+
+    // Whether every thread of the block has a whole batch, when this one is at `row`. Unless the operator commutes,
+    // DOWN must be 1.
+    DEVICE bool all_have(position row) const {
+        return row - row % DOWN + RUN * DOWN <= end;
+    }
 };
 
 // Folds the first `live` rows, which lie `step` apart from `row` on. An indexed operator ranks an item by its row.
@@ -105,8 +111,12 @@ DEVICE cell fold_rows(const segments_args &args, position slab, const own_column
     //@ else
     inner::running_value running[COLUMNS];
 #pragma unroll 1
-    for (; is_whole(); row += rows.stride)
-        add_rows(running, load(RUN), true, row, STEP);
+    for (; is_whole(); row += rows.stride) {
+        const loaded_cells loaded = load(RUN);
+        if (LOCKSTEP && rows.all_have(row))
+            __syncthreads();
+        add_rows(running, loaded, true, row, STEP);
+    }
     if (row < rows.end)
         add_rows(running, load(rows_left()), false, row, STEP);
     cell sum;

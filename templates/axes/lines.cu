@@ -48,6 +48,8 @@ DEVICE void work_on(const segments_args &args, const own_lines &lines) {
             loaded[k] = {&args.input, own, first, pitch, lines.exists[k] ? (u32)min(length - row, (position)RUN) : 0};
             loaded[k].load<true>(item_address(args.input, first));
         });
+        if (LOCKSTEP)
+            __syncthreads();
         const initial_value start(args.init);
 #pragma unroll
         for (u32 k = 0; k < LINES; k++) {
@@ -84,6 +86,6 @@ KERNEL wt_lines(const __grid_constant__ segments_args args, u32 block_slabs, u32
     const own_lines lines(args, block_slabs, block_cells);
     open_operator(args.input);
     enter_kernel();
-    if (lines.exists[0])
+    if (LOCKSTEP || lines.exists[0])
         work_on(args, lines);
 }

@@ -62,6 +62,17 @@ static void any_axis_is_scanned(void **state) {
                  1, UINT64_MAX);
 }
 
+/* The last block has spare threads, and the last batch is short. */
+static void warps_in_lockstep_go_down_any_columns(void **state) {
+    (void)state;
+    check_shapes("op=custom own=chain nullable=1", "lines threads=128 run=4 lines=2 lockstep=1", 1, UINT64_MAX);
+    check_shapes("scans=1 op=sum type=f32 in_place=1", "lines threads=512 run=4 lockstep=1", 1, UINT64_MAX);
+    check_shapes("op=argmax type=i16 map=1", "columns threads=256 across=64 run=4 batches=16 lockstep=1", 1,
+                 UINT64_MAX);
+    check_shapes("op=mean_variance type=f32 data=far",
+                 "columns threads=512 across=256 width=2 run=4 blocks_per_sm=2 lockstep=1", 2, UINT64_MAX);
+}
+
 static void halves_are_compared_two_at_a_time(void **state) {
     (void)state;
     check_shape("op=argmax type=bf16 data=bits", "columns threads=128 across=4 width=2 run=8", 2, 700, 22);
@@ -105,6 +116,7 @@ static void a_problem_is_a_spec_for_itself(void **state) {
     static const char *const specs[] = {
         "by=length length_class=32 op=sum type=f32 width=4",
         "by=length inner_class=64 length_class=512 op=sum scans=1 type=bf16 width=2",
+        "by=length inner_class=128 length_class=256 op=sum straddles=1 type=f32 width=4",
         "by=length indices=4 inner_class=4 length_class=8 op=argmax type=f64 width=1",
     };
     for (size_t k = 0; k < LENGTH(specs); k++)
@@ -116,6 +128,7 @@ int main(void) {
         cmocka_unit_test(rows_of_any_length_are_reduced),
         cmocka_unit_test(columns_of_any_shape_are_reduced),
         cmocka_unit_test(any_axis_is_scanned),
+        cmocka_unit_test(warps_in_lockstep_go_down_any_columns),
         cmocka_unit_test(halves_are_compared_two_at_a_time),
         cmocka_unit_test(clusters_share_rows_and_strips),
         cmocka_unit_test(every_variant_is_right_at_awkward_counts),
