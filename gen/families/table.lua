@@ -184,7 +184,8 @@ local SHAPES = {
 ---@return Policy
 local function policy_of(shape, problem, device)
   local load = device.arch >= 90 and not shape.rows and "bulk" or "vectors"
-  local policy = setmetatable({ load = load, store = "vectors", scan = "shuffles" }, { __index = shape }) --[[@as Policy]]
+  local usual = { load = load, store = "vectors", scan = "shuffles" }
+  local policy = setmetatable(usual, { __index = shape }) --[[@as Policy]]
   policy.prefetch_mib, policy.batch = shape.prefetch_mib or 0, shape.batch or 2
   local most_rows = shape.rows and math.huge or (1 << problem.size_class) // (4 * device.sm_count * shape.warps)
   for place = #LENGTHS, 1, -1 do

@@ -52,7 +52,7 @@ static int64_t width_of(const segments_shape *shape, const void *in, const void 
     return (int64_t)(items & -items);
 }
 
-/* Memory moves 64 bytes at once, which matters for long columns. A `width` under a vector already tells of such rows. */
+/* Memory moves 64 bytes at once, which matters for long columns. A `width` under a vector implies such rows. */
 static bool straddles(const segments_shape *shape) {
     const uint64_t size = shape->item.size;
     return shape->inner > 1 && shape->length > 128 && (uint64_t)shape->width * size == 16 && shape->inner * size % 64;
