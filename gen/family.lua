@@ -126,6 +126,11 @@ function family.geometry(variant, policy, problem, device)
   if geometry.dependent == nil then
     geometry.dependent = device.arch >= 90
   end
+  -- The compiler must leave an SM the registers for half a cluster, as fits_two_sms assumes.
+  local on_each = math.min((geometry.cluster or 1) // 2, 1024 // geometry.threads)
+  if on_each > (geometry.min_blocks or 1) then
+    geometry.min_blocks = on_each
+  end
   return geometry
 end
 

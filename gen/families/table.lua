@@ -164,34 +164,31 @@ for _, variant in pairs(variants) do
   end
 end
 
--- The default is the first of these that holds the input and is in the space. `rows` counts rows of up to 32 bytes,
--- and `outputs` is the fewest parts.
+-- The default is the first of these that holds the input and is in the space. `rows` counts rows of up to 32 bytes.
 local SHAPES = {
   { rows = 1 << 10, variant = "cluster", blocks = 1, warps = 8, longest = 5, fetch = "staged" },
   { rows = 1 << 15, variant = "tree", radix = 128, warps = 4, longest = 3, fetch = "staged" },
   { rows = 1 << 18, variant = "tree", radix = 128, warps = 8, longest = 5, fetch = "staged" },
   { rows = 1 << 20, variant = "tree", radix = 128, warps = 8, longest = 15, batch = 4, fetch = "gathered" },
   { variant = "lookback", warps = 8, longest = 15, batch = 4, fetch = "gathered" },
-  { outputs = 3, variant = "tree", radix = 128, warps = 16, longest = 15, prefetch_mib = 3, fetch = "gathered" },
   { variant = "lookback", warps = 4, longest = 9, batch = 4, fetch = "staged" },
 }
 
--- A shape's policy, with the longest runs that leave room on an SM for four blocks or 32 warps, and that give each SM
--- several tiles of a large input.
+-- A shape's policy, with the longest runs that leave room for four blocks on an SM, and that give each SM several tiles
+-- of a large input.
 ---@param shape table<string, any>
 ---@param problem Problem
 ---@param device Device
 ---@return Policy
 local function policy_of(shape, problem, device)
   local load = device.arch >= 90 and not shape.rows and "bulk" or "vectors"
-  local usual = { load = load, store = "vectors", scan = "shuffles" }
+  local usual = { load = load, store = "vectors", scan = "shuffles", prefetch_mib = 0, batch = shape.batch or 2 }
   local policy = setmetatable(usual, { __index = shape }) --[[@as Policy]]
-  policy.prefetch_mib, policy.batch = shape.prefetch_mib or 0, shape.batch or 2
   local most_rows = shape.rows and math.huge or (1 << problem.size_class) // (4 * device.sm_count * shape.warps)
   for place = #LENGTHS, 1, -1 do
     policy.vectors = LENGTHS[place]
     local room = room_of(policy, problem)
-    local fits = math.min(4 * shape.warps, 32) * room.bytes <= device.shared_bytes and room.items <= most_rows
+    local fits = 4 * shape.warps * room.bytes <= device.shared_bytes and room.items <= most_rows
     if policy.vectors <= shape.longest and fits then
       break
     end
@@ -210,8 +207,7 @@ local function default(problem, device)
   local rows = (1 << problem.size_class) * math.max(problem.columns.row_bytes // 32, 1)
   for _, shape in ipairs(problem.is_bulky and {} or SHAPES) do
     local policy = policy_of(shape, problem, device)
-    local serves = rows <= (shape.rows or math.huge) and problem.outputs >= (shape.outputs or 1)
-    if serves and family.admits(variants[shape.variant], policy, problem, device) then
+    if rows <= (shape.rows or math.huge) and family.admits(variants[shape.variant], policy, problem, device) then
       return policy
     end
   end

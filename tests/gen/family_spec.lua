@@ -54,6 +54,22 @@ describe("a family", function()
     assert.equal(8, family.policy(clusters, "only blocks=8", problem(24), roomy).blocks)
   end)
 
+  it("leaves two SMs the registers for a cluster, unless it has too many threads for them", function()
+    local function min_blocks(given)
+      local variant = {
+        geometry = function()
+          return given
+        end,
+      }
+      return family.geometry(variant, {}, problem(14), device).min_blocks
+    end
+    assert.equal(2, min_blocks({ threads = 512, cluster = 4, min_blocks = 1 }))
+    assert.equal(4, min_blocks({ threads = 256, cluster = 8 }))
+    assert.equal(6, min_blocks({ threads = 256, cluster = 8, min_blocks = 6 }))
+    assert.equal(2, min_blocks({ threads = 512, cluster = 8 }))
+    assert.is_nil(min_blocks({ threads = 256, cluster = 2 }))
+  end)
+
   it("lists the same from candidates that another size class has used", function()
     local candidates = family.candidates(description, problem(24), device)
     for _, size_class in ipairs({ 24, 0, 10, 24 }) do
