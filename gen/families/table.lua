@@ -172,10 +172,13 @@ local SHAPES = {
   { rows = 1 << 20, variant = "tree", radix = 128, warps = 8, longest = 15, batch = 4, fetch = "gathered" },
   { variant = "lookback", warps = 8, longest = 15, batch = 4, fetch = "gathered" },
   { variant = "lookback", warps = 4, longest = 9, batch = 4, fetch = "staged" },
+  -- For inputs on which those tiles would need too much scratch.
+  { variant = "lookback", warps = 8, longest = 31, batch = 4, fetch = "gathered" },
+  { variant = "tree", radix = 128, warps = 16, longest = 15, batch = 4, fetch = "gathered" },
 }
 
--- A shape's policy, with the longest runs that leave room for four blocks on an SM, and that give each SM several tiles
--- of a large input.
+-- A shape's policy, with the longest runs that leave room on an SM for four blocks or 32 warps, and that give each SM
+-- several tiles of a large input.
 ---@param shape table<string, any>
 ---@param problem Problem
 ---@param device Device
@@ -188,7 +191,7 @@ local function policy_of(shape, problem, device)
   for place = #LENGTHS, 1, -1 do
     policy.vectors = LENGTHS[place]
     local room = room_of(policy, problem)
-    local fits = 4 * shape.warps * room.bytes <= device.shared_bytes and room.items <= most_rows
+    local fits = math.min(4 * shape.warps, 32) * room.bytes <= device.shared_bytes and room.items <= most_rows
     if policy.vectors <= shape.longest and fits then
       break
     end
