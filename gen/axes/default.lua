@@ -126,6 +126,8 @@ local function lines(problem, device, of)
     threads, width, run = 128, of.width, 8
   elseif not problem.scans and of.length >= 64 and workers <= 512 * device.sm_count and problem.value_size <= 16 then
     threads, run = 128, 32 -- so few threads need more loads in flight
+  elseif of.is_heavy and of.inner > 1 and of.width * of.size < 4 and of.length == 32 and of.bytes > MIB then
+    run = 8 -- instructions are the limit, and a batch that is not full takes as many as one that is
   end
   local most_lines = of.length > 8 and 1 or layout.clamp(16 // run, 1, of.is_heavy and 2 or 4)
   local count = layout.clamp(workers >> 17, 1, most_lines)
@@ -208,8 +210,12 @@ local function columns(problem, device, of)
     cluster = 1,
     blocks_per_sm = 0,
   }
-  local wants_lockstep = of.drifts and problem.operator.commutes and of.length > 256 and problem.value_size <= 16
-  if wants_lockstep and of.inner >= 256 * width and (width * of.size >= 4 or of.length > 4096) then
+  local wants_lockstep = of.drifts
+    and problem.operator.commutes
+    and of.length > 256
+    and problem.value_size <= 16
+    and (of.size >= 4 or of.bytes > 256 * MIB and (width * of.size >= 4 or of.length > 4096))
+  if wants_lockstep and of.inner >= 256 * width then
     -- Only a strip's two edges are read twice, so it is the widest that leaves strips enough to fill the GPU.
     policy.threads, policy.blocks_per_sm, policy.lockstep = 512, 2, 1
     policy.across = first({ 256, 128, 64 }, function(value)
@@ -237,7 +243,7 @@ local function columns(problem, device, of)
     local per_sm = of.bytes <= MIB and 4 or is_narrow and (of.bytes <= 4 * MIB or width * of.size >= 8) and 1 or 2
     policy.threads, policy.across = per_sm == 4 and 256 or 512, is_large and not has_gaps and 32 or 16
     policy.run = math.min(of.bytes <= MIB and 8 or 16, longest)
-    policy.lockstep = wants_lockstep and width * of.size >= 4 and 1 or 0
+    policy.lockstep = wants_lockstep and of.size >= 4 and of.inner <= 64 and of.bytes > 64 * MIB and 1 or 0
     if of.length > 256 then
       policy.blocks_per_sm = per_sm
       policy.cluster = per_sm == 2 and count <= 16 and math.min(most_cluster(512, device), 2) or 1
