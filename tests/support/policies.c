@@ -70,7 +70,10 @@ size_t sample_variants(const workload *family, const wt_device *on, uint64_t see
         case_count++;
     char covered[COVERED_SIZE] = "";
     for (size_t c = 0; c < case_count; c++) {
-        const char *spec = family->cases[(c + job_random(seed, 0) % case_count) % case_count].spec;
+        const workload_case *each = &family->cases[(c + job_random(seed, 0) % case_count) % case_count];
+        if (each->role == CASE_SCORED_ONLY)
+            continue;
+        const char *spec = each->spec;
         const wt_problem problem = problem_of(family->name, spec);
         policy_list list;
         sample_policies(&problem, on, EACH_VARIANT, seed, &list);

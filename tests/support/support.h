@@ -74,7 +74,8 @@ typedef struct variant_sample {
 
 enum { MAX_VARIANTS = 16 };
 
-/* A case and a policy for each variant that any of the family's cases has. Returns how many. */
+/* A case and a policy for each variant that any of the family's cases has. Returns how many. The cases that are
+ * only scored are passed over, since they add no variant and their spaces are slow to list. */
 size_t sample_variants(const workload *family, const wt_device *on, uint64_t seed,
                        variant_sample samples[MAX_VARIANTS]);
 
