@@ -2,6 +2,7 @@
 -- templates/axes/cells.cu explains slabs, strips and cells.
 
 local formula = require("gen.formula")
+local limits = require("gen.limits")
 local steps = require("gen.steps")
 
 local min, max, ceil_div = formula.min, formula.max, formula.ceil_div
@@ -64,7 +65,7 @@ end
 ---@param problem Problem
 ---@return boolean
 function layout.drifts(problem)
-  local is_long = problem.inner_class ~= nil and (problem.length_class or math.huge) > 128
+  local is_long = problem.inner_class ~= nil and (problem.length_class or math.huge) > limits.DRIFT_ROWS
   return is_long and (problem.straddles ~= nil or problem.width < problem.pack.items)
 end
 

@@ -55,7 +55,8 @@ static int64_t width_of(const segments_shape *shape, const void *in, const void 
 /* Memory moves 64 bytes at once, which matters for long columns. A `width` under a vector implies such rows. */
 static bool straddles(const segments_shape *shape) {
     const uint64_t size = shape->item.size;
-    return shape->inner > 1 && shape->length > 128 && (uint64_t)shape->width * size == 16 && shape->inner * size % 64;
+    const bool is_long = shape->inner > 1 && shape->length > WT_DRIFT_ROWS;
+    return is_long && (uint64_t)shape->width * size == 16 && shape->inner * size % 64;
 }
 
 /* The family `axes` has no kernel for results too large for registers. Those of `segments` are also the better ones for
