@@ -8,31 +8,37 @@ local layout = require("gen.axes.layout")
 local min, max, ceil_div, clamp = formula.min, formula.max, formula.ceil_div, layout.clamp
 local outer, length = layout.outer, layout.length
 
--- Gives the geometry the scratch of templates/axes/splits.cu, and returns how many clusters share the results of each
--- of `groups`: as many as fill the GPU, up to `most`.
----@param geometry Geometry
----@param policy Policy
----@param device Device
----@param groups Amount
----@param most Amount
----@param block_bytes Amount of the boxes of each
----@return Amount
-local function split(geometry, policy, device, groups, most, block_bytes)
-  local resident = policy.blocks_per_sm * device.sm_count // policy.cluster
-  if resident == 0 then
-    return 1
-  end
-  local splits = clamp(resident // max(groups, 1), 1, most)
-  geometry.zeroed = { fixed = 4 * resident }
-  geometry.tagged = { fixed = blocks.mailbox_header + min(splits - 1, 1) * resident * block_bytes }
-  return splits
-end
+local WAVES, WAVE_TURNS = 4, 16
 
 -- `turns`, or 0 if it is below 3: a block does two turns by itself sooner than it could join results with another.
 ---@param turns Amount
 ---@return Amount
 local function worth_splitting(turns)
   return turns * min(turns // 3, 1)
+end
+
+-- Gives the geometry the scratch of templates/axes/splits.cu, and returns how many clusters share the results of each
+-- of `groups`: as many as fill the GPU, up to `most`. With under three to a group, that may load some SMs twice as much
+-- as others. So a call with work enough is then cut into several waves, which the GPU deals out evenly.
+---@param geometry Geometry
+---@param policy Policy
+---@param device Device
+---@param groups Amount
+---@param turns Amount that one cluster would take for a group
+---@param most integer
+---@param block_bytes Amount of the boxes of each
+---@return Amount
+local function split(geometry, policy, device, groups, turns, most, block_bytes)
+  local resident = policy.blocks_per_sm * device.sm_count // policy.cluster
+  if resident == 0 then
+    return 1
+  end
+  local has_waves = min(min(3 * groups // resident, groups * turns // (WAVES * WAVE_TURNS * resident)), 1)
+  local clusters = resident + has_waves * ((WAVES - 1) * resident)
+  local splits = clamp(clusters // max(groups, 1), 1, min(worth_splitting(turns), most))
+  geometry.zeroed = { fixed = 4 * WAVES * resident }
+  geometry.tagged = { fixed = blocks.mailbox_header + min(splits - 1, 1) * clusters * block_bytes }
+  return splits
 end
 
 -- Left to itself, the compiler saves registers by holding loads back.
@@ -109,8 +115,8 @@ variants.rows = {
         or not (problem.width or problem.mean),
       is_one_batch = is_aligned and most_length <= cluster * lanes * pack_items * policy.vectors,
     }
-    local most = min(worth_splitting(ceil_div(length, cluster * threads * lane_items)), threads)
-    local splits = split(geometry, policy, device, groups, most, 16 * blocks.box_bytes(problem.value_size))
+    local turns = ceil_div(length, cluster * threads * lane_items)
+    local splits = split(geometry, policy, device, groups, turns, threads, 16 * blocks.box_bytes(problem.value_size))
     geometry.steps = layout.launch("wt_rows", { groups * cluster, splits }, { lanes }, geometry, device)
     return geometry
   end,
@@ -174,9 +180,9 @@ variants.columns = {
       is_one_batch = most_length <= cluster * down * policy.run,
       min_blocks = min_blocks(policy, registers),
     }
-    local most = min(worth_splitting(ceil_div(length, cluster * down * thread_rows)), 16 * down)
+    local turns = ceil_div(length, cluster * down * thread_rows)
     local box_bytes = math.max(across * width, 16) * blocks.box_bytes(problem.value_size)
-    local splits = split(geometry, policy, device, groups, most, box_bytes)
+    local splits = split(geometry, policy, device, groups, turns, 16 * down, box_bytes)
     geometry.steps = layout.launch("wt_columns", { groups * cluster, splits }, { strips }, geometry, device)
     return geometry
   end,

@@ -79,6 +79,16 @@ static void halves_are_compared_two_at_a_time(void **state) {
     check_shape("op=argmin type=f16 data=zeros", "lines width=4 run=4", 3, 19, 44);
 }
 
+/* There are more results than blocks that the GPU holds at once, and each is long enough to be shared all the same. */
+static void blocks_share_results_in_several_waves(void **state) {
+    (void)state;
+    const uint64_t sms = (uint64_t)test_device.sm_count;
+    if (!is_in_shard())
+        return;
+    check_shape("op=argmax type=f64 offset=1", "rows threads=128 vectors=1 blocks_per_sm=2", 3 * sms, 12803, 1);
+    check_shape("op=custom own=chain", "columns threads=128 across=8 run=2 blocks_per_sm=1", sms + 1, 2053, 7);
+}
+
 /* A cluster takes one turn or several, alone or beside others. */
 static void clusters_share_rows_and_strips(void **state) {
     (void)state;
@@ -129,6 +139,7 @@ int main(void) {
         cmocka_unit_test(columns_of_any_shape_are_reduced),
         cmocka_unit_test(any_axis_is_scanned),
         cmocka_unit_test(warps_in_lockstep_go_down_any_columns),
+        cmocka_unit_test(blocks_share_results_in_several_waves),
         cmocka_unit_test(halves_are_compared_two_at_a_time),
         cmocka_unit_test(clusters_share_rows_and_strips),
         cmocka_unit_test(every_variant_is_right_at_awkward_counts),
