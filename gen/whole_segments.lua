@@ -27,7 +27,7 @@ end
 ---@param problem Problem
 ---@return boolean
 local function applies(problem)
-  return runs_in_strips(problem) and problem.operator.commutes and problem.operator.size <= 32
+  return runs_in_strips(problem) and problem.operator.commutes and problem.value_size <= 32
 end
 
 -- Whether a kernel has the path of segments/even.cu. Longer segments have few offsets to wait for, and with a count on
@@ -60,6 +60,13 @@ local function suits_teams(problem, device)
   return applies(problem) and work_bytes(problem) <= most_bytes and not suits_blocks(problem)
 end
 
+-- Strips combine item by item, which is slow for these operators. The other variants fold a batch of loads at once.
+---@param problem Problem
+---@return boolean
+local function is_slow_in_strips(problem)
+  return problem.operator.core == "moments" or problem.operator.indexed == true
+end
+
 -- An upper bound on the size of segments/fixup.cu's carry_pair.
 ---@param problem Problem
 ---@return integer
@@ -89,8 +96,8 @@ variants.ranges = {
     return policy.threads * policy.blocks_per_sm <= 1024 and blocks.loads_fit(policy, problem)
   end,
   suits = function(_, problem)
-    local is_small = work_bytes(problem) <= 32 * MIB and not suits_blocks(problem)
-    return work_bytes(problem) > 128 * KIB and (problem.mean == "huge" or is_small)
+    local beats_strips = work_bytes(problem) <= 32 * MIB or is_slow_in_strips(problem)
+    return work_bytes(problem) > 128 * KIB and (problem.mean == "huge" or beats_strips and not suits_blocks(problem))
   end,
   geometry = function(policy, problem)
     return {
@@ -191,14 +198,17 @@ local function default(problem, device)
   local bytes = work_bytes(problem)
   local vectors = (bytes <= 4 * KIB or problem.pack.bytes > 32) and 1 or bytes <= 16 * KIB and 2 or 4
   local sm_bytes = bytes // device.sm_count
-  local threads = sm_bytes <= 32 * KIB and 256 or 512
+  local needs_registers = problem.value_size > 16
+  local threads = (sm_bytes <= 32 * KIB or needs_registers) and 256 or 512
   ---@type Policy
   local policy = { variant = "ranges", threads = threads, vectors = vectors, blocks_per_sm = 2 }
   if suits_teams(problem, device) then
-    local is_narrow = problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean
+    local is_narrow = needs_registers or problem.mean == "medium" or bytes <= 64 * KIB and not problem.mean
     policy = { variant = "teams", threads = is_narrow and 256 or 512, vectors = vectors }
-  elseif sm_bytes > 128 * KIB and problem.mean ~= "huge" then -- strips lose less to skewed lengths
-    return nil
+  elseif sm_bytes > 128 * KIB and problem.mean ~= "huge" and not is_slow_in_strips(problem) then
+    return nil -- strips lose less to skewed lengths
+  elseif needs_registers and problem.pack.bytes <= 16 and problem.item.size >= 8 then
+    policy.vectors = 8
   end
   return family.admits(variants[policy.variant], policy, problem, device) and policy or nil
 end

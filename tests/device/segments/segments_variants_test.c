@@ -16,6 +16,12 @@ static void every_variant_reduces_by_offsets(void **state) {
     sweep("segments", EACH_VARIANT, "op=argmax type=f32 data=zeros lengths=mixed margins=1 nullable=1 indices=4");
 }
 
+static void every_variant_takes_the_widest_values(void **state) {
+    (void)state;
+    sweep("segments", EACH_VARIANT, "op=mean_variance type=f64 data=far lengths=mixed margins=1 nullable=1");
+    sweep("segments", EACH_VARIANT, "op=custom own=blob bytes=24 commutes=1 lengths=mixed init=host");
+}
+
 static void check_even_lengths(const char *fields, const char *policy) {
     static const unsigned lengths[] = {3, 16, 48, 256};
     for (size_t k = 0; k < LENGTH(lengths); k++) {
@@ -104,6 +110,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_variant_reduces_by_offsets),
         cmocka_unit_test(every_variant_reduces_even_segments),
+        cmocka_unit_test(every_variant_takes_the_widest_values),
         cmocka_unit_test(reduces_take_any_segments_types_and_operators),
         cmocka_unit_test(scans_take_any_segments_types_and_operators),
         cmocka_unit_test(every_strip_parameter_keeps_operands_in_order_in_mixed_segments),
