@@ -175,6 +175,18 @@ local function split_wishes(problem, device)
   return wishes
 end
 
+-- Whether the rows take less time to add with 32-bit atomics than a table for each thread takes to clear and merge.
+---@param problem Problem
+---@return boolean
+local function atomics_end_sooner(problem)
+  for _, each in ipairs(problem.query.aggregates) do
+    if each.kind ~= "integer_sum" or each.result.size > 4 then
+      return false
+    end
+  end
+  return problem.size_class <= 13 and problem.most_groups > 8
+end
+
 ---@param problem Problem
 ---@param device Device
 ---@return Wish[]
@@ -184,7 +196,7 @@ local function wishes_for(problem, device)
   local is_few = problem.most_groups == 1
     or thread_bytes <= (asked.has_custom and 1024 or math.min(128 * #asked.aggregates, 896))
   for _, list in ipairs({
-    is_few and private_wishes(problem, device) or {},
+    is_few and not atomics_end_sooner(problem) and private_wishes(problem, device) or {},
     shared_wishes(problem, device),
     sparse_wishes(problem),
     split_wishes(problem, device),

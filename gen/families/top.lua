@@ -306,7 +306,7 @@ local function default_passes(problem)
     local each, bin_bits = clamp(all >> 16, 1, most), longest <= 1 << 22 and 11 or 12
     return { threads = 512, blocks_per_sm = all <= 1 << 18 and 1 or 2, vectors = each, bin_bits = bin_bits }
   end
-  return { threads = 1024, blocks_per_sm = 1, vectors = most, bin_bits = 12 }
+  return { threads = 1024, blocks_per_sm = 1, vectors = math.max(most, 2), bin_bits = 12 }
 end
 
 ---@param problem Problem
