@@ -24,7 +24,7 @@ WIDE, INTEGERS = ("float32", "float32", "float64"), ("uint8", "int16", "int32", 
 FLOATS = (*WIDE, "float16", "bfloat16")
 NUMBERS = FLOATS + INTEGERS
 TOLERANCES = {torch.float64: 1e-9, torch.float32: 1e-4, torch.float16: 4e-3, torch.bfloat16: 3e-2}
-LARGEST_BITS, MOST_CHECKERS, WORST = 26, 12, 12
+LARGEST_BITS, MOST_CHECKERS, WORST, TURNS = 26, 12, 12, 3
 LONGEST_COLUMN = 2**18  # PyTorch takes seconds to scan a longer one
 
 # The family, our call, PyTorch's, and the types of x. Of x's axes {axis} is one, and {axes} one, several or all. {k} is
@@ -171,7 +171,9 @@ def cells_of(drawn: Draw) -> list[dict]:
     size = count * getattr(torch, drawn.dtype).itemsize
     name = f"{drawn.family}/draw_{drawn.number + 1}/{{}}/warptune/{count}"
     modes = {mode: {"name": name.format(mode), "time_unit": "us", "bytes": size} for mode in ("cold", "stream")}
-    ours, theirs = (measure(call, tuple(arrays.values()), modes) for call in drawn.calls(arrays))
+    # They take turns, so that a slow moment of the host's falls on both, or on a part of one's samples.
+    turns = [measure(call, tuple(arrays.values()), modes) for call in drawn.calls(arrays) * TURNS]
+    ours, theirs = ({mode: [us for turn in turns[k::2] for us in turn[mode]] for mode in modes} for k in (0, 1))
     return [
         each
         for mode, cell in modes.items()
