@@ -162,7 +162,7 @@ variants.blocks = {
   suits = function(policy, problem)
     local batch = batch_bytes(policy, problem)
     return suits_blocks(problem)
-      and batch >= 8 * KIB
+      and batch > 4 * KIB
       and (batch <= BLOCKS_FOR[problem.mean].batch_bytes or policy.vectors == 1)
   end,
   geometry = function(policy, problem, device)

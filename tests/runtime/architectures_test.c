@@ -90,6 +90,18 @@ static void large_structs_have_a_default_at_every_size(void **state) {
         }
 }
 
+static void small_structs_have_a_default_for_segments_of_every_length(void **state) {
+    (void)state;
+    static const char *const means[] = {"medium", "long", "longer", "huge"};
+    static const int sizes[] = {3, 12, 15, 17, 24};
+    for (size_t k = 0; k < LENGTH(means) * LENGTH(sizes); k++) {
+        char spec[WT_RECORD_SIZE];
+        snprintf(spec, sizeof spec, "op=custom own=blob commutes=1 bytes=%d mean=%s", sizes[k / LENGTH(means)],
+                 means[k % LENGTH(means)]);
+        check_defaults("segments", spec);
+    }
+}
+
 /* The compiler refuses a kernel with too much static shared memory. */
 static void the_largest_struct_compiles(void **state) {
     (void)state;
@@ -129,6 +141,7 @@ int main(void) {
         cmocka_unit_test(bulk_loads_and_stores_compile_for_sm_120),
         cmocka_unit_test(the_default_is_in_the_space_at_every_size),
         cmocka_unit_test(large_structs_have_a_default_at_every_size),
+        cmocka_unit_test(small_structs_have_a_default_for_segments_of_every_length),
         cmocka_unit_test(the_largest_struct_compiles),
         cmocka_unit_test(a_users_mistake_is_reported_once_at_its_own_line),
         cmocka_unit_test(a_gpu_newer_than_nvrtc_gets_ptx),
