@@ -70,6 +70,14 @@ static void the_sum_of_a_giant_segment_of_floats_is_within_1e_5(void **state) {
     check_large("op=sum type=f32 data=constant length=50000000", 1 << 26);
 }
 
+/* These take the variant `ranges` at sizes where a sum takes `strips`. */
+static void many_short_segments_are_right_for_indices_and_variances(void **state) {
+    (void)state;
+    check_large("op=argmax type=u8 indices=4 lengths=random length=20", (1 << 29) - 1);
+    check_large("op=argmin type=f32 lengths=hollow marks=i64", 1 << 25);
+    check_large("op=mean_variance type=f64 lengths=power", 1 << 24);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(segments_may_start_and_end_past_2_to_the_32),
@@ -77,6 +85,7 @@ int main(void) {
         cmocka_unit_test(a_scan_starts_again_past_2_to_the_32),
         cmocka_unit_test(millions_of_empty_segments_all_get_init),
         cmocka_unit_test(the_sum_of_a_giant_segment_of_floats_is_within_1e_5),
+        cmocka_unit_test(many_short_segments_are_right_for_indices_and_variances),
     };
     return cmocka_run_group_tests(tests, set_up, close_device);
 }
